@@ -1,0 +1,28 @@
+AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE -DPCRE2_CODE_UNIT_WIDTH=8 \
+	-DPKGDATADIR='"$(pkgdatadir)"' $(DEPS_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wvla $(MODE_CFLAGS)
+AM_LDFLAGS = -Wl,--as-needed -Wl,-z,relro -Wl,-z,now
+ARFLAGS = cr
+
+bin_PROGRAMS = spamlab
+spamlab_LDADD = libspamlab.a $(DEPS_LIBS) -lm
+noinst_LIBRARIES = libspamlab.a
+
+# A unit test or a fuzz target is one source file. A fuzz target has no main of its own, and
+# takes from libtest.a the one that replays its seeds.
+AM_DEFAULT_SOURCE_EXT = .c
+check_LIBRARIES = libtest.a
+LDADD = libtest.a libspamlab.a $(CMOCKA_LIBS) $(DEPS_LIBS) -lm
+check_PROGRAMS = $(unit_tests) $(fuzz_targets)
+TESTS = $(check_PROGRAMS)
+AM_TESTS_ENVIRONMENT = export SPAMLAB_SOURCE='$(abs_srcdir)' SPAMLAB_DATA='$(abs_srcdir)/data';
+
+include sources.am
+include install.am
+
+# Lets the program find rule sets and presets before it is installed.
+all-local: uninstalled-data
+uninstalled-data:
+	$(AM_V_GEN)$(LN_S) '$(abs_srcdir)/data' $@
+CLEANFILES = uninstalled-data

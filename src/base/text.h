@@ -1,0 +1,26 @@
+/* text.h - foreign text made safe to show, and words looked up in tables. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/span.h"
+
+/* Valid UTF-8 on one line, in which nothing can act on a terminal: control characters,
+ * bidirectional overrides and bad bytes appear as \xNN. The caller frees the result. */
+char *text_printable(struct span text);
+
+/* The same, but lines and tabs are kept; each line gets the indent and ends in LF. */
+char *text_printable_lines(struct span text, const char *indent);
+
+/* A table of words ends with NULL. Returns the index of word, ignoring case, or -1. */
+int words_find(const char *const *words, const char *word);
+
+/* The word that takes the fewest edits to reach from typed; NULL only for an empty table. */
+const char *words_nearest(const char *const *words, const char *typed);
+
+/* Like words_find, but -1 comes with a usage error: unknown WHAT "word"; use a, b or c. */
+int words_choose(const char *const *words, const char *word, const char *what, GError **error);
+
+/* Whether name can name a feed, product, run or period: 1 to 64 bytes of printable UTF-8. */
+bool name_is_valid(const char *name);
+
+#endif

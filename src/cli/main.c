@@ -1,0 +1,105 @@
+/* main.c - the options before the command, and the choice of command. */
+#include "config.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+
+/* In the order of --help, which leaves out those without a summary. */
+static const struct command *const commands[] = {
+    &cmd_init,    &cmd_import,  &cmd_extract, &cmd_presets,  &cmd_check,    &cmd_lookup,
+    &cmd_run,     &cmd_serve,   &cmd_status,  &cmd_wrap,     &cmd_report,   &cmd_diff,
+    &cmd_list,    &cmd_explain, &cmd_export,  &cmd_label,    &cmd_exclude,  &cmd_review,
+    &cmd_rescore, &cmd_period,  &cmd_outage,  &cmd_withdraw, &cmd_feedback, &cmd_dispute,
+    &cmd_verify,  &cmd_backup,  &cmd_prune,   &cmd_parser,
+};
+
+static void print_help(void)
+{
+    puts("Usage: spamlab [-C LAB] COMMAND [ARGUMENTS]\n\n"
+         "Tests mail filters, blocklists and reputation services on the same mail.\n\n"
+         "Commands:");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (commands[i] && commands[i]->summary)
+            printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    puts("\nOptions:\n"
+         "  -C LAB      the lab's folder (default: the current one)\n"
+         "  --help      this text; after a command, that command's\n"
+         "  --version   the version\n\n"
+         "Exit status: 0 done, 1 failed, 2 bad usage or settings.");
+}
+
+static const struct command *find_command(const char *name, GError **error)
+{
+    const char *names[G_N_ELEMENTS(commands) + 1] = { NULL };
+    size_t shown = 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (!commands[i])
+            continue;
+        if (g_str_equal(commands[i]->name, name))
+            return commands[i];
+        if (commands[i]->summary)
+            names[shown++] = commands[i]->name;
+    }
+    fail_usage(error, "unknown %s \"%s\"; did you mean \"%s\"? See spamlab --help",
+               *name == '-' ? "option" : "command", name,
+               *name == '-' ? "-C" : words_nearest(names, name));
+    return NULL;
+}
+
+static bool dispatch(char **args, GError **error)
+{
+    struct invocation call = { .lab = "." };
+
+    for (; *args && g_str_has_prefix(*args, "-C"); args++) {
+        call.lab = (*args)[2] ? *args + 2 : *++args;
+        if (!call.lab)
+            return fail_usage(error, "-C needs the lab's folder");
+    }
+    if (!*args)
+        return fail_usage(error, "no command given; see spamlab --help");
+    if (g_str_equal(*args, "--version")) {
+        puts(PACKAGE_STRING);
+        return true;
+    }
+    if (g_str_equal(*args, "--help") || g_str_equal(*args, "-h")) {
+        print_help();
+        return true;
+    }
+    call.command = find_command(*args, error);
+    if (!call.command)
+        return false;
+    call.args = args + 1;
+    call.count = (int)g_strv_length(call.args);
+
+    g_autofree char *usage_name = g_strconcat("spamlab [-C LAB] ", call.command->name, NULL);
+    g_set_prgname(usage_name);
+    return call.command->run(&call, error);
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+
+    /* Results must not depend on the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    /* A file that may not grow is a full disk, to be reported as such. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    bool done = dispatch(argv + (argc > 0), &error);
+
+    progress_clear();
+    if (done && (fflush(stdout) != 0 || ferror(stdout)))
+        done = fail(&error, "cannot write the output: %s", g_strerror(errno));
+    if (error)
+        log_note("%s", error->message);
+    if (done)
+        return 0;
+    return error && error->domain == SPAMLAB_ERROR ? error->code : ERROR_FAILED;
+}

@@ -1,0 +1,10 @@
+/* fuzz.h - the entry point of a fuzz target, for libFuzzer and for replay.c alike. */
+#ifndef TESTS_FUZZ_H
+#define TESTS_FUZZ_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#endif
