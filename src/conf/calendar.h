@@ -1,0 +1,43 @@
+/* calendar.h - the lab's year in the settings: official periods, holidays and maintenance. */
+#ifndef CONF_CALENDAR_H
+#define CONF_CALENDAR_H
+
+#include "base/clock.h"
+
+struct section;
+struct calendar;
+
+enum period_kind {
+    PERIOD_OFFICIAL,
+    PERIOD_HOLIDAY,
+    PERIOD_MAINTENANCE,
+};
+
+/* Holds the mail that arrived at from or later, and before to. */
+struct period {
+    char *name; /* never NULL; unique among official periods */
+    enum period_kind kind;
+    usec_t from, to;
+};
+
+/* Reads "periods", "holidays" and "maintenance". Never NULL: the reader keeps any error. */
+struct calendar *calendar_read(struct section *root);
+void calendar_free(struct calendar *calendar);
+
+/* Everything below is borrowed from the calendar. */
+
+/* Entries of every kind, in order of their start; NULL past the last. */
+const struct period *calendar_entry(const struct calendar *calendar, size_t index);
+
+/* The official period of that name, in any letter case; else NULL and a usage error. */
+const struct period *calendar_find(const struct calendar *calendar, const char *name,
+                                   GError **error);
+
+/* The entry of that kind that holds the moment, or NULL. */
+const struct period *calendar_at(const struct calendar *calendar, enum period_kind kind,
+                                 usec_t moment);
+
+/* "official period", "holiday" or "maintenance". */
+const char *period_kind_name(enum period_kind kind);
+
+#endif
