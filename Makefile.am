@@ -24,5 +24,5 @@ include install.am
 # Lets the program find rule sets and presets before it is installed.
 all-local: uninstalled-data
 uninstalled-data:
-	$(AM_V_GEN)$(LN_S) '$(abs_srcdir)/data' $@
+	$(AM_V_GEN)rm -f $@ && $(LN_S) '$(abs_srcdir)/data' $@
 CLEANFILES = uninstalled-data
