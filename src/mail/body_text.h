@@ -1,0 +1,16 @@
+/* body_text.h - what a mail says, for a person who must label it. */
+#ifndef MAIL_BODY_TEXT_H
+#define MAIL_BODY_TEXT_H
+
+#include "base/span.h"
+
+enum {
+    BODY_TEXT_MAX = 64 << 10 /* bytes; the rest is left off, and a last line says so */
+};
+
+/* The text parts, or else the HTML parts without their markup, and a line for each attachment:
+ * valid UTF-8, but not yet safe for a terminal. The caller frees the result. A command reads it
+ * through parser_body_text of run/parser_pool.h. */
+char *body_text(struct span mail);
+
+#endif

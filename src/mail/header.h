@@ -1,0 +1,33 @@
+/* header.h - the fields of a mail's header, read from its raw bytes in linear time.
+ *
+ * Lines may end in CRLF or LF. As in Postfix, the header ends at the first line that is neither a
+ * field nor the continuation of one. All spans are borrowed from the mail. */
+#ifndef MAIL_HEADER_H
+#define MAIL_HEADER_H
+
+#include "base/span.h"
+
+struct field {
+    struct span name;
+    struct span value; /* still folded; without the white space at either end */
+    struct span whole; /* from the name to the last line end, inclusive */
+};
+
+/* Takes the next field off the front of *rest, which starts as the whole mail. At the end of the
+ * header it returns false and leaves *rest at the line that ended it. */
+bool header_next(struct span *rest, struct field *field);
+
+/* The value of the first field of that name; its data is NULL if there is none. */
+struct span header_find(struct span mail, const char *name);
+
+/* The header with the empty line that ends it, and all that follows. */
+struct span header_section(struct span mail);
+struct span header_body(struct span mail);
+
+/* A value on one line. NUL bytes are dropped. The caller frees the result. */
+char *header_unfold(struct span value);
+
+/* The same as valid UTF-8, with the encoded words of RFC 2047 decoded. */
+char *header_decode(struct span value);
+
+#endif
