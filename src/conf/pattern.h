@@ -1,0 +1,18 @@
+/* pattern.h - a PCRE2 pattern that ignores case. Any thread may match with it. */
+#ifndef CONF_PATTERN_H
+#define CONF_PATTERN_H
+
+#include "base/error.h"
+#include "base/span.h"
+
+struct pattern;
+
+struct pattern *pattern_new(const char *source, GError **error);
+void pattern_free(struct pattern *pattern);
+const char *pattern_source(const struct pattern *pattern);
+
+/* text may be any bytes. If found is not NULL, it is set to the first group, or without groups
+ * to the whole match. */
+bool pattern_match(const struct pattern *pattern, struct span text, struct span *found);
+
+#endif

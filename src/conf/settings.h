@@ -1,0 +1,115 @@
+/* settings.h - spamlab.conf, checked and constant. Any thread may read it. */
+#ifndef CONF_SETTINGS_H
+#define CONF_SETTINGS_H
+
+#include "base/outcome.h"
+#include "base/smtp_options.h"
+#include "conf/pattern.h"
+
+#define SETTINGS_FILE "spamlab.conf"
+
+/* A header of that name is there and, if there is a pattern, its decoded value matches. */
+struct header_rule {
+    const char *header;
+    const struct pattern *match;
+};
+
+struct label_rule {
+    struct header_rule when;
+    unsigned categories;
+};
+
+struct feed {
+    const char *name;
+    unsigned categories;    /* the default label, or 0 */
+    GArray *rules;          /* of struct label_rule; the first that fits wins over the default */
+    GArray *trusted_relays; /* of struct ip_net: its own and the lab's */
+    const char *const *hide;
+    bool unlist;
+
+    const struct smtp_listener_options *listen; /* or NULL */
+    const char *maildir;                        /* or NULL */
+    const char *const *domains;                 /* of its recipients; NULL takes any */
+    double sample;                              /* the share of live mail that is tested */
+    usec_t pace;                                /* the least time between two tested mails */
+};
+
+/* Where products of one kind, local or hosted, get mail from and return it to. */
+struct site {
+    struct ip source;
+    GArray *backends; /* of struct smtp_listener_options; all but the first are side doors */
+};
+
+struct full_product {
+    struct smtp_sender_options server; /* without the password */
+    const char *password_env;
+    GArray *spam_if, *scanned_if;  /* of struct header_rule; any one will do */
+    struct header_rule score_from; /* header is NULL if not set */
+    const char *received;          /* the template of the Received header's value */
+    bool forwarded_for;
+    usec_t interval; /* the least time between two attempts; 0 for no limit */
+    usec_t deadline, retry_delay;
+    unsigned retries;
+};
+
+struct product {
+    const char *name;
+    enum track_kind track;
+    const char *type;                           /* "smtp", "dns" or "http" */
+    const char *preset, *description, *contact; /* or NULL */
+    const char *const *changes;                 /* declared by the vendor, or NULL */
+    bool is_public, hosted;
+    unsigned concurrency; /* 0 if not set: the type has its own default */
+    usec_t timeout;       /* the same */
+    const char *digest;   /* of its settings */
+    GPtrArray *shape;     /* see shape_add */
+
+    const struct full_product *full; /* one of the two, by track */
+    const struct partial_product *partial;
+};
+
+typedef struct settings {
+    const char *folder; /* the lab's */
+    const char *digest; /* of the whole file */
+
+    const char *domain, *hostname;
+    const char *note;  /* for the reports, or NULL */
+    GArray *resolvers; /* of struct endpoint; NULL for the system's */
+    GArray *trusted_relays;
+    struct site local, hosted;
+    usec_t deadline, retry_delay;
+    unsigned retries;
+    size_t max_size;
+
+    const char *const *addresses;    /* the lab's own recipients */
+    const char *const *drop_headers; /* besides the usual ones, or NULL */
+    const char *const *keep_headers; /* of the usual ones, or NULL */
+    bool renew_date;
+    uint64_t seed;
+    GPtrArray *shape; /* the lab's and its feeds' */
+
+    GPtrArray *feeds;    /* of struct feed */
+    GPtrArray *products; /* of struct product, in the file's order */
+    const struct calendar *calendar;
+
+    struct feed plain_feed;
+    struct reader *reader;
+} settings_t;
+
+settings_t *settings_load(const char *lab, GError **error);
+settings_t *settings_ref(settings_t *settings);
+void settings_unref(settings_t *settings); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(settings_t, settings_unref)
+
+/* Never NULL: a feed without an entry has the lab's defaults, and no name. */
+const struct feed *settings_feed(const settings_t *settings, const char *name);
+
+/* NULL comes with a usage error that suggests a name. */
+const struct product *settings_product(const settings_t *settings, const char *name,
+                                       GError **error);
+
+/* Notes a setting that shapes what is sent or asked. A run stores these, so no secret may be in
+ * one, and refuses to go on with others. */
+void shape_add(GPtrArray *shape, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+#endif

@@ -1,0 +1,39 @@
+/* intake.h - a mail's way into the store, for import and serve alike. */
+#ifndef RUN_INTAKE_H
+#define RUN_INTAKE_H
+
+#include "conf/settings.h"
+#include "store/mail.h"
+
+struct arrival {
+    const char *feed;
+    struct span content;
+    const char *source;
+    const char *from_line; /* or NULL */
+    unsigned categories;   /* given by import; 0 leaves it to the feed's rules and default */
+    bool live;
+
+    /* What only SMTP can tell; NULL takes it from the header. */
+    const char *sender, *recipient;
+    const struct origin *origin;
+};
+
+typedef struct intake intake_t;
+
+/* The costly part, which needs no transaction and may run on any thread. Borrows nothing. */
+intake_t *intake_prepare(const settings_t *settings, const struct arrival *arrival);
+void intake_free(intake_t *intake);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(intake_t, intake_free)
+
+/* Mail that is not live is stored once in a feed: for a repeat, *is_new is false, nothing
+ * changes, and the result is the first one's id. Live mail is stored as MAIL_HELD. */
+mail_id intake_store(txn_t *txn, const intake_t *intake, bool *is_new);
+
+/* The origin of a stored mail, by today's trusted relays. header is the mail's own. */
+struct origin intake_origin(const struct feed *feed, const struct mail_record *record,
+                            struct span header);
+
+/* Brings what the rows take from the settings up to date, if those have changed. */
+bool intake_refresh(store_t *store, const settings_t *settings, GError **error);
+
+#endif

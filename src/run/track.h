@@ -1,0 +1,37 @@
+/* track.h - how a track plugs into the loop. All calls are on the loop's thread. */
+#ifndef RUN_TRACK_H
+#define RUN_TRACK_H
+
+#include "run/runner.h"
+#include "store/status.h"
+
+struct track_ops {
+    /* Before the loop starts, and with the store to itself: may resume and reopen trials. The
+     * run and the entries of the selected products are stored by then. */
+    void *(*open)(struct runner *runner, GError **error);
+
+    /* Whether it could work with these settings, so that a reload is refused whole. */
+    bool (*accepts)(void *track, const settings_t *settings, GError **error);
+
+    /* runner->settings is new, and so may be products and entries. */
+    void (*reload)(void *track);
+
+    /* Begins what work there is room for. Not called while the runner is paused. */
+    void (*pump)(void *track, txn_t *txn);
+
+    /* Whether all that this run can do is done and stored. */
+    bool (*finished)(void *track, txn_t *txn);
+
+    /* Called every few seconds for each of its selected products, with the last values. */
+    void (*status)(void *track, txn_t *txn, const struct product *product,
+                   struct product_status *status);
+
+    /* Drops its network work and submits its last jobs; close follows their callbacks. */
+    void (*stop)(void *track);
+    void (*close)(void *track);
+};
+
+extern const struct track_ops full_track_ops;
+extern const struct track_ops partial_track_ops;
+
+#endif

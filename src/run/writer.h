@@ -1,0 +1,33 @@
+/* writer.h - the one thread that writes, committing all the jobs that are waiting at once. */
+#ifndef RUN_WRITER_H
+#define RUN_WRITER_H
+
+#include "store/store.h"
+
+#include <event2/event.h>
+
+struct writer;
+
+/* On the writer's thread, in the order of submission. After a failed commit it may be called
+ * again, so it must not use up its input. */
+typedef void write_fn(txn_t *txn, void *job);
+
+/* On the loop, once for each job; never from inside the call that submitted it. */
+typedef void written_fn(bool stored, void *job);
+
+/* On the loop, when commits begin to fail, and with NULL when they succeed again. */
+typedef void trouble_fn(const GError *error, void *context);
+
+struct writer *writer_new(struct event_base *base, store_t *store, trouble_fn *trouble,
+                          void *context, GError **error);
+
+/* Gives every job one last try, and calls back for each. Those callbacks may submit more. */
+void writer_free(struct writer *writer);
+
+/* Tries until it is stored, or until the writer is freed. */
+void writer_submit(struct writer *writer, write_fn *write, written_fn *written, void *job);
+
+/* Tries once: for a client that is waiting to hear 250 or 451. */
+void writer_offer(struct writer *writer, write_fn *write, written_fn *written, void *job);
+
+#endif
