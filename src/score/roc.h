@@ -1,0 +1,38 @@
+/* roc.h - what a product's numeric scores would give at every threshold. */
+#ifndef SCORE_ROC_H
+#define SCORE_ROC_H
+
+#include "score/tally.h"
+
+/* Blocking the mail that scores threshold or more gives these plain, unweighted percentages. */
+struct roc_point {
+    float threshold;
+    double fp_rate, catch_rate;
+};
+
+struct roc {
+    uint64_t scored;   /* mails that had a score */
+    double area_above; /* 1 - AUC, in percent; a tie counts half */
+
+    /* The threshold with the highest final score, and of equals the highest. INFINITY blocks none.
+     */
+    float best_threshold;
+    struct scores best;
+
+    GArray *points; /* of struct roc_point, falling thresholds, thinned to what a chart can show */
+};
+
+struct roc_builder;
+
+struct roc_builder *roc_builder_new(void);
+void roc_builder_free(struct roc_builder *builder);
+
+void roc_add(struct roc_builder *builder, float score, enum stratum stratum, bool blocked);
+
+/* all counts every trial, so that those without a score keep their verdict at each threshold.
+ * NULL unless both spam and legitimate mail had scores. */
+struct roc *roc_finish(struct roc_builder *builder, const struct tally *all,
+                       const struct rules *rules);
+void roc_free(struct roc *roc);
+
+#endif

@@ -1,0 +1,57 @@
+/* tally.h - counts of right and wrong verdicts, and the scores that follow from them. */
+#ifndef SCORE_TALLY_H
+#define SCORE_TALLY_H
+
+#include "score/rules.h"
+#include "score/stats.h"
+
+/* The kinds of mail that differ in weight. Each scored mail is of exactly one. */
+enum stratum {
+    STRATUM_HAM,
+    STRATUM_NEWSLETTER,
+    STRATUM_SPAM,
+    STRATUM_UNWANTED,
+    STRATUM_COUNT
+};
+
+static inline bool stratum_is_spam(enum stratum stratum)
+{
+    return stratum >= STRATUM_SPAM;
+}
+
+struct count {
+    uint64_t total, blocked;
+};
+
+struct tally {
+    struct count of[STRATUM_COUNT];
+};
+
+/* Percentages, NAN where undefined. */
+struct scores {
+    double catch_rate, fp_rate, final_score;
+};
+
+struct score_estimates {
+    struct estimate catch_rate, fp_rate, final_score;
+};
+
+void tally_add(struct tally *sum, const struct tally *more);
+
+/* Spam with unwanted mail, and ham with newsletters. */
+struct count tally_spam(const struct tally *tally);
+struct count tally_legitimate(const struct tally *tally);
+
+/* What the rules call ham. */
+struct count tally_ham(const struct tally *tally, const struct rules *rules);
+
+struct scores tally_scores(const struct tally *tally, const struct rules *rules);
+
+/* The scores, with the Clopper-Pearson intervals of the strata combined by estimate_add. */
+struct score_estimates tally_estimates(const struct tally *tally, const struct rules *rules);
+
+/* Exact comparisons, false where the score is undefined. */
+bool tally_catch_rate_reaches(const struct tally *tally, const struct rules *rules, milli_t least);
+bool tally_final_score_reaches(const struct tally *tally, const struct rules *rules, milli_t least);
+
+#endif
