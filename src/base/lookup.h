@@ -1,0 +1,109 @@
+/* lookup.h - one question to a partial product: what came back, and what that means.
+ * All the numbers are stored. */
+#ifndef BASE_LOOKUP_H
+#define BASE_LOOKUP_H
+
+#include "base/clock.h"
+#include "base/span.h"
+
+/* Where in a mail an item was found. */
+enum item_source {
+    SOURCE_CLIENT,
+    SOURCE_LINK,
+    SOURCE_SENDER,
+    SOURCE_FROM,
+    SOURCE_REPLY_TO,
+    SOURCE_HELO,
+    SOURCE_RDNS,
+    SOURCE_DKIM,
+    SOURCE_COUNT
+};
+
+/* Why there is no answer. A product's health is one of these too, with CAUSE_NONE for good. */
+enum cause {
+    CAUSE_NONE,
+
+    /* No reply. */
+    CAUSE_TIMEOUT,
+    CAUSE_NO_CONNECTION,
+    CAUSE_TLS,
+    CAUSE_TOO_LARGE,
+    CAUSE_NAME_TOO_LONG,
+    CAUSE_GIVEN_UP, /* not sent, since nothing had been answered for long */
+
+    /* A reply that is no answer. */
+    CAUSE_SERVFAIL,
+    CAUSE_REFUSED,
+    CAUSE_REFUSAL_CODE,
+    CAUSE_UNKNOWN_CODE,
+    CAUSE_REWRITTEN,
+    CAUSE_NODATA,
+    CAUSE_REFERRAL,
+    CAUSE_BAD_REPLY,
+    CAUSE_HTTP_STATUS,
+    CAUSE_SERVER_ERROR,
+    CAUSE_ERROR_REPLY,
+    CAUSE_RATE_LIMITED,
+    CAUSE_OVER_QUOTA,
+
+    /* No items. */
+    CAUSE_UNREADABLE_MAIL,
+
+    /* What the test points showed. */
+    CAUSE_LIST_UNREACHABLE,
+    CAUSE_LIST_DEAD,
+    CAUSE_LISTS_EVERYTHING,
+    CAUSE_LIST_REFUSES,
+    CAUSE_RESOLVER_REWRITES,
+
+    CAUSE_COUNT
+};
+
+struct reply {
+    enum cause failure; /* CAUSE_NONE if a reply came */
+    unsigned status;    /* of HTTP; 0 for DNS */
+    struct span bytes;  /* the DNS packet, the HTTP body, or words on the failure; keys masked */
+    usec_t latency;
+    usec_t retry_after; /* as the server asked, or 0 */
+};
+
+enum answer {
+    ANSWER_NONE,
+    ANSWER_LISTED,
+    ANSWER_CLEAR,
+};
+
+struct finding {
+    enum answer answer;
+    enum cause cause;  /* with ANSWER_NONE */
+    uint32_t sublists; /* bit i: the product's sub-list i holds the item */
+    float score;       /* NAN if there is none */
+};
+
+/* The text and bytes are borrowed. */
+struct lookup {
+    const char *item;
+    enum item_source source;
+    unsigned round; /* 0, or for a recheck its place in the product's list, from 1 */
+    unsigned tries; /* 0 if it was never sent */
+    bool reused;    /* an earlier lookup's reply, with that one's time and tries */
+    usec_t asked_at;
+    struct reply reply; /* to the last try */
+    struct span reason; /* the packet that answered the TXT query, if any */
+    struct finding finding;
+};
+
+/* Indexed by the enums above, and ended by NULL. */
+extern const char *const source_words[];
+extern const char *const cause_words[];  /* "lists_everything" */
+extern const char *const answer_words[]; /* "unanswered", "listed", "clear" */
+
+/* For people: "the list lists everything". */
+const char *cause_text(enum cause cause);
+
+struct finding finding_none(enum cause cause);
+
+/* Overwrites each occurrence of key, in any letter case, with as many x's. key may be NULL. */
+void key_mask(char *bytes, size_t len, const char *key);
+
+#endif

@@ -1,0 +1,110 @@
+/* partial_product.h - the settings of a product that is asked by DNS or by HTTP. */
+#ifndef CONF_PARTIAL_PRODUCT_H
+#define CONF_PARTIAL_PRODUCT_H
+
+#include "base/lookup.h"
+#include "conf/condition.h"
+#include "conf/settings.h"
+#include "conf/template.h"
+
+enum {
+    MAX_SUBLISTS = 32,
+    MAX_ITEMS = 1000,
+};
+
+enum input {
+    INPUT_IP,
+    INPUT_DOMAIN,
+    INPUT_HOST,
+    INPUT_URL,
+};
+
+extern const char *const input_words[];
+
+/* A records, as numbers. */
+struct code_range {
+    uint32_t first, last;
+};
+
+/* A code fits if it is in a range and its last octet has a bit of the mask. Either may be absent,
+ * but with both absent nothing fits. */
+struct code_rule {
+    GArray *ranges; /* of struct code_range, or NULL */
+    uint8_t mask;
+};
+
+struct sublist {
+    const char *name;
+    struct code_rule codes;            /* DNS */
+    const struct condition *listed_if; /* HTTP */
+};
+
+struct dns_product {
+    const char *zone, *zone6; /* may hold {key} */
+    GArray *resolvers;        /* of struct endpoint; NULL for the system's */
+    struct code_rule listed, refused, ignored;
+    bool reasons; /* ask for the TXT record too, when there is an A record */
+};
+
+struct http_product {
+    const char *url, *body; /* templates; there is a body only for POST */
+    enum escape body_escape;
+    const char *const *headers; /* templates; never NULL */
+    const struct condition *listed_if;
+    const struct condition *clear_if, *error_if, *quota_if; /* or NULL */
+    GArray *clear_status;                                   /* of unsigned */
+    const char *proxy, *ca_file;                            /* or NULL */
+    bool tls_verify;
+    size_t max_reply;
+};
+
+struct partial_product {
+    enum input input;
+    unsigned sources; /* bit i: enum item_source i */
+    bool ipv4, ipv6, ip_hosts;
+    unsigned max_items;
+
+    /* What it is shown: "ip", "domain", "host", "url", "domain+from+helo"; or "allowlist". */
+    const char *group;
+    bool allowlist;
+
+    unsigned sublist_count;
+    struct sublist sublists[MAX_SUBLISTS];
+    const char *score_from; /* a JSON pointer, or NULL */
+
+    const char *key_env;                  /* or NULL */
+    const char *test_listed, *test_clear; /* or NULL */
+    unsigned test_every;                  /* lookups */
+    usec_t test_interval;
+
+    unsigned concurrency, retries;
+    usec_t timeout;
+    usec_t interval;      /* the least time between two requests; 0 for no limit */
+    uint64_t daily_limit; /* 0 for none */
+    usec_t reuse;
+    GArray *recheck; /* of usec_t, rising */
+
+    const struct dns_product *dns; /* one of the two */
+    const struct http_product *http;
+};
+
+const struct partial_product *
+partial_product_read(struct section *section, const settings_t *settings, struct product *product);
+
+/* Sets *key to the environment's value, or to NULL for a product that has none. */
+bool partial_product_key(const struct product *product, const char **key, GError **error);
+
+/* The halves of partial_product_read. */
+void dns_product_read(struct section *section, const settings_t *settings,
+                      struct partial_product *partial, GPtrArray *shape);
+void http_product_read(struct section *section, struct partial_product *partial, GPtrArray *shape);
+
+/* Names the sub-lists and returns their groups, at most MAX_SUBLISTS, for the rest to be read. */
+struct section *const *sublists_read(struct section *section, struct partial_product *partial);
+
+/* Notes an error unless text is a template that holds only the placeholders in allowed, and
+ * {key} only if the product has one. Returns those that it holds. */
+unsigned section_check_template(struct section *section, const char *key, const char *text,
+                                unsigned allowed, const struct partial_product *partial);
+
+#endif
