@@ -15,14 +15,13 @@ enum period_kind {
 
 /* Holds the mail that arrived at from or later, and before to. */
 struct period {
-    char *name; /* never NULL; unique among official periods */
+    const char *name; /* never NULL; unique among official periods */
     enum period_kind kind;
     usec_t from, to;
 };
 
-/* Reads "periods", "holidays" and "maintenance". Never NULL: the reader keeps any error. */
-struct calendar *calendar_read(struct section *root);
-void calendar_free(struct calendar *calendar);
+/* Reads "periods", "holidays" and "maintenance". The reader keeps the result, and any error. */
+const struct calendar *calendar_read(struct section *root);
 
 /* Everything below is borrowed from the calendar. */
 

@@ -3,13 +3,10 @@
 #ifndef REPORT_EXPLAIN_HISTORY_H
 #define REPORT_EXPLAIN_HISTORY_H
 
-#include <glib.h>
-#include <stdint.h>
-
-struct txn;
+#include "store/mail.h"
 
 /* Appends whole sections, with headings, safe for a terminal; nothing if there is nothing to say.
  */
-void explain_history(GString *out, struct txn *txn, uint64_t mail);
+void explain_history(GString *out, txn_t *txn, mail_id mail);
 
 #endif

@@ -2,9 +2,8 @@
 #ifndef STORE_HOLD_H
 #define STORE_HOLD_H
 
-#include "base/clock.h"
+#include "store/mail.h"
 
-struct txn;
 struct holds;
 
 enum hold {
@@ -14,9 +13,9 @@ enum hold {
 };
 
 /* A snapshot, which outlives the transaction. The caller frees it. */
-struct holds *holds_read(struct txn *txn);
+struct holds *holds_read(txn_t *txn);
 void holds_free(struct holds *holds);
 
-enum hold holds_find(const struct holds *holds, uint64_t mail, usec_t arrived);
+enum hold holds_find(const struct holds *holds, mail_id mail, usec_t arrived);
 
 #endif

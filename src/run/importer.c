@@ -1,0 +1,149 @@
+#include "run/importer.h"
+
+enum {
+    BATCH_MAILS = 2048,
+    BATCH_BYTES = 8 << 20,
+    MOST_THREADS = 8,
+};
+
+struct job {
+    struct arrival arrival; /* owns its content, source and from_line until it is prepared */
+    unsigned categories;
+    intake_t *intake;
+    GAsyncQueue *prepared;
+};
+
+struct batch {
+    GPtrArray *jobs;
+    size_t bytes;
+    GAsyncQueue *prepared; /* gets each job as its thread ends it */
+};
+
+/* One batch is prepared while the one before it is written. */
+struct importer {
+    store_t *store;
+    GThreadPool *pool;
+    struct batch filling, waiting;
+    struct import_counts counts;
+};
+
+static void prepare(void *data, void *settings)
+{
+    struct job *job = data;
+
+    job->intake = intake_prepare(settings, &job->arrival);
+    g_free((void *)job->arrival.content.data);
+    g_free((void *)job->arrival.source);
+    g_free((void *)job->arrival.from_line);
+    g_async_queue_push(job->prepared, job);
+}
+
+static void job_free(void *data)
+{
+    struct job *job = data;
+
+    intake_free(job->intake);
+    g_free(job);
+}
+
+static struct batch batch_new(void)
+{
+    return (struct batch){ g_ptr_array_new_with_free_func(job_free), 0, g_async_queue_new() };
+}
+
+static void batch_clear(struct batch *batch)
+{
+    g_ptr_array_unref(batch->jobs);
+    g_async_queue_unref(batch->prepared);
+}
+
+importer_t *importer_new(store_t *store, const settings_t *settings)
+{
+    importer_t *importer = g_new0(importer_t, 1);
+    int threads = (int)MIN(g_get_num_processors(), MOST_THREADS);
+
+    importer->store = store;
+    importer->pool = g_thread_pool_new(prepare, (void *)settings, threads, TRUE, NULL);
+    importer->filling = batch_new();
+    importer->waiting = batch_new();
+    return importer;
+}
+
+void importer_free(importer_t *importer)
+{
+    g_thread_pool_free(importer->pool, FALSE, TRUE);
+    batch_clear(&importer->filling);
+    batch_clear(&importer->waiting);
+    g_free(importer);
+}
+
+static void store_job(txn_t *txn, const struct job *job, struct import_counts *counts)
+{
+    bool is_new = false;
+    mail_id mail = intake_store(txn, job->intake, &is_new);
+    unsigned categories = mail_row_get(txn, mail).categories;
+
+    if (is_new) {
+        counts->stored++;
+        counts->unlabelled += categories == 0;
+    } else {
+        counts->duplicates++;
+        counts->other_label += job->categories != 0 && job->categories != categories;
+    }
+}
+
+static bool commit(importer_t *importer, const struct batch *batch, GError **error)
+{
+    struct import_counts counts = importer->counts;
+    g_autoptr(txn_t) txn = NULL;
+
+    if (batch->jobs->len == 0)
+        return true;
+
+    /* Wait first, so that a running lab is not kept from writing meanwhile. */
+    for (guint i = 0; i < batch->jobs->len; i++)
+        g_async_queue_pop(batch->prepared);
+    txn = store_write(importer->store);
+    for (guint i = 0; i < batch->jobs->len; i++)
+        store_job(txn, batch->jobs->pdata[i], &counts);
+    if (!txn_finish(txn, error))
+        return false;
+    importer->counts = counts;
+    return true;
+}
+
+static bool turn_over(importer_t *importer, GError **error)
+{
+    if (!commit(importer, &importer->waiting, error))
+        return false;
+    batch_clear(&importer->waiting);
+    importer->waiting = importer->filling;
+    importer->filling = batch_new();
+    return true;
+}
+
+bool importer_add(importer_t *importer, const struct arrival *arrival, GError **error)
+{
+    struct batch *batch = &importer->filling;
+    struct job *job = g_new(struct job, 1);
+
+    *job = (struct job){ *arrival, arrival->categories, NULL, batch->prepared };
+    job->arrival.content.data = g_memdup2(arrival->content.data, arrival->content.len);
+    job->arrival.source = g_strdup(arrival->source);
+    job->arrival.from_line = g_strdup(arrival->from_line);
+    g_ptr_array_add(batch->jobs, job);
+    batch->bytes += arrival->content.len;
+    g_thread_pool_push(importer->pool, job, NULL);
+    return (batch->jobs->len < BATCH_MAILS && batch->bytes < BATCH_BYTES) ||
+           turn_over(importer, error);
+}
+
+bool importer_finish(importer_t *importer, GError **error)
+{
+    return turn_over(importer, error) && commit(importer, &importer->waiting, error);
+}
+
+struct import_counts importer_counts(const importer_t *importer)
+{
+    return importer->counts;
+}

@@ -1,0 +1,21 @@
+/* signature.h - who decided something, when and why. */
+#ifndef STORE_SIGNATURE_H
+#define STORE_SIGNATURE_H
+
+#include "base/clock.h"
+#include "base/pack.h"
+
+/* All zeros is "not decided". */
+struct signature {
+    const char *who;
+    usec_t when;
+    const char *reason; /* or NULL */
+};
+
+void pack_signature(GString *out, const struct signature *signature);
+struct signature unpack_signature(struct unpack *in); /* borrowed from the record */
+
+/* "2026-03-09T14:05:00Z by anna: a known sender", safe for a terminal. The caller frees it. */
+char *signature_format(const struct signature *signature);
+
+#endif
