@@ -13,6 +13,9 @@ struct field {
     struct span whole; /* from the name to the last line end, inclusive */
 };
 
+/* The name under which an mbox's "From " or ">From " line is read, if one is left in a header. */
+#define FIELD_MAILBOX_LINE "From "
+
 /* Takes the next field off the front of *rest, which starts as the whole mail. At the end of the
  * header it returns false and leaves *rest at the line that ended it. */
 bool header_next(struct span *rest, struct field *field);
@@ -29,5 +32,8 @@ char *header_unfold(struct span value);
 
 /* The same as valid UTF-8, with the encoded words of RFC 2047 decoded. */
 char *header_decode(struct span value);
+
+/* Finds the first run of encoded words in text; false if there is none. */
+bool header_find_encoded(struct span text, struct span *run);
 
 #endif

@@ -1,0 +1,252 @@
+/* received.c - one reading for the Received layouts of all common MTAs.
+ *
+ *   from HELO (RDNS [IP])           Postfix, Sendmail, OpenSMTPD, Haraka, Gmail
+ *   from RDNS ([IP] helo=HELO)      Exim; from [IP] (helo=HELO) where there is no RDNS
+ *   from RDNS (HELO HELO) (IP)      qmail; also from RDNS (HELO HELO [IP])
+ *   from HELO (IP)                  Exchange
+ *   from HELO [IP]                  fetchmail, IMail
+ *
+ * The client chooses its HELO and may make that look like any of this. But what the server writes
+ * itself comes later or in a comment, so the last address in the surest place wins. */
+#include "mail/received.h"
+
+#include "mail/header.h"
+#include "mail/scan.h"
+
+enum place {
+    PLACE_NONE,
+    PLACE_FIRST_WORD,
+    PLACE_LATER_WORD,
+    PLACE_COMMENT,
+};
+
+/* Parentheses are not matched up, so an odd one in a HELO cannot hide the rest of the field. */
+struct words {
+    struct span rest;
+    bool in_comment;
+    struct span word, previous;
+    unsigned index; /* of word in its comment, from 1 */
+};
+
+struct from_clause {
+    struct ip ip;
+    enum place place;
+    bool bracketed;
+    struct span name; /* the word after "from" */
+    struct span helo; /* where it is marked as such */
+    struct span rdns; /* the word before the address in a comment */
+};
+
+static bool next_word(struct words *words)
+{
+    words->previous = words->word;
+    while (words->rest.len > 0) {
+        char c = words->rest.data[0];
+        size_t len = 0;
+
+        while (len < words->rest.len && !is_white(words->rest.data[len]) &&
+               !char_in(words->rest.data[len], "()"))
+            len++;
+        words->word = span_take(&words->rest, MAX(len, 1));
+        if (len > 0) {
+            words->index++;
+            return true;
+        }
+        if (c == '(' || c == ')') {
+            words->in_comment = c == '(';
+            words->previous = (struct span){ 0 };
+            words->index = 0;
+        }
+    }
+    return false;
+}
+
+static bool is_keyword(const struct words *words, const char *keyword)
+{
+    return !words->in_comment && span_is(words->word, keyword);
+}
+
+/* Takes [IP], IP, name[IP] and ident@IP, with any IPv6 tag, zone or port. */
+static bool parse_address(struct span word, struct ip *ip)
+{
+    char text[sizeof(struct ip_text)];
+
+    if (span_starts(word, "<"))
+        return false;
+    word = span_after_last(span_after_last(span_trim_set(word, ",;"), '@'), '[');
+    word = span_head(word, span_count_until(word, "]%"));
+    span_skip(&word, "IPv6:");
+    if (span_index(word, '.') < span_index(word, ':'))
+        word.len = span_index(word, ':');
+    if (word.len == 0 || word.len >= sizeof text || span_has(word, '\0'))
+        return false;
+    memcpy(text, word.data, word.len);
+    text[word.len] = '\0';
+    return ip_parse(text, ip);
+}
+
+static void offer_address(struct from_clause *from, struct span word, enum place place,
+                          struct span before)
+{
+    struct ip ip;
+
+    if (place < from->place || !parse_address(word, &ip))
+        return;
+    from->ip = ip;
+    from->place = place;
+    from->bracketed = span_has(word, '[');
+    word = span_head(word, span_index(word, '['));
+    from->rdns = place != PLACE_COMMENT ? (struct span){ 0 } : before.len > 0 ? before : word;
+}
+
+static void skip_comment(struct words *words)
+{
+    span_take(&words->rest, span_index(words->rest, ')'));
+}
+
+static void read_comment_word(struct from_clause *from, struct words *words)
+{
+    static const char *const greetings[] = { "HELO", "EHLO", "LHLO", NULL };
+    static const char *const notes[] = { "account", "auth*", "user",    "envelope-*", "ident",
+                                         "via",     "using", "sender*", "for",        NULL };
+    struct span word = words->word;
+
+    if (span_skip(&word, "helo=") || span_skip(&word, "ehlo=")) {
+        from->helo = word;
+        skip_comment(words);
+    } else if (span_listed(words->previous, greetings) && !from->helo.data) {
+        from->helo = word;
+        words->word = (struct span){ 0 };
+        words->index = 0;
+    } else if (words->index <= 2 && !span_has(span_after_last(word, '@'), '=') &&
+               (!span_listed(words->previous, notes) || span_starts(word, "["))) {
+        offer_address(from, word, PLACE_COMMENT, words->previous);
+    }
+}
+
+static void read_from_clause(struct span text, struct from_clause *from)
+{
+    struct words words = { .rest = text };
+
+    for (bool first = true; next_word(&words); first = false) {
+        if (words.in_comment) {
+            read_comment_word(from, &words);
+        } else if (first) {
+            from->name = span_head(words.word, MAX(span_index(words.word, '['), 1));
+            if (span_starts(words.word, "["))
+                from->name = words.word;
+            offer_address(from, words.word, PLACE_FIRST_WORD, words.previous);
+        } else {
+            offer_address(from, words.word, PLACE_LATER_WORD, words.previous);
+        }
+    }
+}
+
+/* Up to the server's "by": the last one before the recipient, as a HELO may hold that word too. */
+static size_t from_clause_length(struct span text)
+{
+    static const char *const later[] = { "with", "id", "via", "for", NULL };
+    struct words words = { .rest = text };
+    const char *by = NULL;
+    const char *other = NULL;
+
+    while (next_word(&words)) {
+        if (words.word.data == text.data || words.in_comment)
+            continue;
+        if (by && (is_keyword(&words, "for") || span_starts(words.word, "<")))
+            break;
+        if (is_keyword(&words, "by"))
+            by = words.word.data;
+        else if (!other && span_listed(words.word, later))
+            other = words.word.data;
+    }
+    return by ? (size_t)(by - text.data) : other ? (size_t)(other - text.data) : text.len;
+}
+
+/* The word after "with", which only the server can have written. */
+static struct span protocol_of(struct span after_from)
+{
+    struct words words = { .rest = after_from };
+
+    while (next_word(&words) && !is_keyword(&words, "for"))
+        if (is_keyword(&words, "with") && next_word(&words))
+            return words.word;
+    return (struct span){ 0 };
+}
+
+static void copy_name(char out[HOST_NAME_SIZE], struct span name)
+{
+    name = span_head(name, HOST_NAME_SIZE - 1);
+    for (size_t i = 0; i < name.len; i++)
+        out[i] = (char)(g_ascii_iscntrl(name.data[i]) ? '?' : name.data[i]);
+    out[name.len] = '\0';
+}
+
+/* Leaves out "unknown", "<unknown>", "unverified", an address, and whatever else is no name. */
+static void copy_reverse_name(char out[HOST_NAME_SIZE], struct span name)
+{
+    struct ip ip;
+
+    name = span_trim_set(span_after_last(name, '@'), ".");
+    if ((span_has(name, '.') || span_is(name, "localhost")) &&
+        span_count_until(name, "<>[]=:,") == name.len && !parse_address(name, &ip))
+        copy_name(out, name);
+}
+
+static void name_client(struct origin *client, const struct from_clause *from, struct span tail)
+{
+    if (from->helo.data) {
+        copy_name(client->helo, from->helo);
+        copy_reverse_name(client->rdns, from->name);
+        return;
+    }
+    if (!span_is(from->name, "unknown"))
+        copy_name(client->helo, from->name);
+    copy_reverse_name(client->rdns, from->rdns);
+
+    /* Exim and qmail leave the HELO out where it equals the reverse name. qmail writes no id. */
+    bool is_qmail = from->place == PLACE_COMMENT && !from->bracketed &&
+                    !span_contains(tail, "Microsoft") && !span_contains(tail, "id ");
+
+    if (!client->rdns[0] && (is_qmail || span_contains(tail, "(Exim ")))
+        copy_reverse_name(client->rdns, from->name);
+}
+
+void received_parse(struct span value, struct hop *hop)
+{
+    static const char *const fetches[] = { "POP*", "APOP*", "KPOP*", "RPOP*", "IMAP*", NULL };
+    struct from_clause from = { 0 };
+
+    *hop = (struct hop){ 0 };
+    if (!span_skip(&value, "from") || !char_in(span_at(value, 0), " \t\r\n(["))
+        return;
+    value = span_trim(value);
+    read_from_clause(span_take(&value, from_clause_length(value)), &from);
+    hop->is_fetch = span_listed(protocol_of(value), fetches);
+    hop->client.ip = from.ip;
+    if (from.ip.version)
+        name_client(&hop->client, &from, value);
+}
+
+bool relay_is_trusted(const struct ip *ip, const GArray *trusted)
+{
+    return ip_is_private(ip) || ip_nets_contain(trusted, ip);
+}
+
+struct span received_origin(struct span mail, const GArray *trusted, struct origin *origin)
+{
+    struct field field;
+    struct hop hop;
+
+    while (header_next(&mail, &field)) {
+        if (!span_is(field.name, "Received"))
+            continue;
+        received_parse(field.value, &hop);
+        if (hop.client.ip.version && !hop.is_fetch && !relay_is_trusted(&hop.client.ip, trusted)) {
+            *origin = hop.client;
+            return field.whole;
+        }
+    }
+    *origin = (struct origin){ 0 };
+    return (struct span){ 0 };
+}
