@@ -12,8 +12,8 @@ typedef int64_t milli_t;
 
 /* Any of the four numbers may be NO_LIMIT. */
 struct award {
-    char *name;  /* "vbspam+" */
-    char *title; /* "VBSpam+" */
+    const char *name;  /* "vbspam+" */
+    const char *title; /* "VBSpam+" */
     milli_t least_final_score;
     milli_t least_catch_rate;
     int64_t most_false_positives;
@@ -21,9 +21,9 @@ struct award {
     enum colour slowest[PERCENTILE_COUNT];
 };
 
-struct rules {
-    char *name;
-    char *digest; /* SHA-256 of all the values below, in hex */
+typedef struct rules {
+    const char *name;
+    const char *digest; /* SHA-256 of the file's values, in hex */
 
     milli_t fp_penalty;
     milli_t unwanted_weight;
@@ -40,6 +40,8 @@ struct rules {
 
     struct award *awards; /* lowest first */
     size_t award_count;
-};
+
+    struct reader *reader; /* owns all of this */
+} rules_t;
 
 #endif

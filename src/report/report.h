@@ -1,0 +1,31 @@
+/* report.h - one track's report, in any format. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "report/scope.h"
+
+enum report_format {
+    REPORT_TEXT,
+    REPORT_JSON,
+    REPORT_CSV,
+    REPORT_HTML
+};
+
+extern const char *const report_format_words[];
+
+struct report_options {
+    enum report_format format;
+    bool summary; /* as text or HTML: only the ranking, the warnings and the essentials */
+    bool colour;  /* text may hold a terminal's escape codes */
+
+    /* For a period that has been closed: a sentence on that, and whether its figures have changed
+     * since, which makes it a warning. */
+    const char *closing;
+    bool closing_changed;
+};
+
+/* Appends the report. The same store, settings and rules give the same bytes. */
+bool report_write(GString *out, const scope_t *scope, const struct report_options *options,
+                  GError **error);
+
+#endif
