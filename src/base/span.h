@@ -41,6 +41,13 @@ static inline bool span_is(struct span span, const char *word)
     return span.len == strlen(word) && g_ascii_strncasecmp(span.data, word, span.len) == 0;
 }
 
+/* Drops the first count bytes, which it must have. */
+static inline void span_advance(struct span *span, size_t count)
+{
+    span->data += count;
+    span->len -= count;
+}
+
 static inline void span_append(GString *out, struct span span)
 {
     if (span.len > 0)

@@ -21,7 +21,7 @@ struct smtp_attempt {
     enum smtp_result result;
     enum smtp_step step;
     int code;         /* 0 without a reply */
-    const char *text; /* the reply without its codes, lines joined by a space; or the cause */
+    const char *text; /* as in "5.7.1 Spam", lines joined by a space; or the cause */
     bool origin_told; /* the server had taken this mail's origin from XCLIENT or PROXY */
     usec_t sent_at;   /* steady time at which the data began to go out; 0 if it never did */
 

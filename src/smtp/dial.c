@@ -1,0 +1,248 @@
+#include "smtp/dial.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <unistd.h>
+
+#define CONNECT_TIMEOUT (30 * SECOND)
+#define CACHE_LIFE MINUTE
+
+/* Only getaddrinfo knows all of the system's sources of names, and it blocks. So it has a thread,
+ * which shares nothing but a socket with the loop and can be left behind. */
+struct question {
+    char *host;
+    int socket;
+};
+
+struct answer {
+    int status;
+    struct ip addresses[DIAL_MAX_ADDRESSES];
+};
+
+struct dial {
+    struct event_base *base;
+    const struct smtp_sender_options *options;
+    struct address_cache *cache;
+    dial_fn *done;
+    void *context;
+
+    struct ip addresses[DIAL_MAX_ADDRESSES];
+    size_t tried;
+    int socket; /* to the thread, then to the server */
+    struct event *event;
+    struct dial_result result;
+    char *cause;
+};
+
+static void *look_up(void *context)
+{
+    struct question *question = context;
+    struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
+    struct addrinfo *found = NULL;
+    struct answer answer = { .status = getaddrinfo(question->host, NULL, &hints, &found) };
+    size_t count = 0;
+
+    for (struct addrinfo *each = found; each && count < DIAL_MAX_ADDRESSES; each = each->ai_next)
+        answer.addresses[count++] = endpoint_from_sockaddr(each->ai_addr).ip;
+    if (found)
+        freeaddrinfo(found);
+    send(question->socket, &answer, sizeof answer, MSG_NOSIGNAL);
+    close(question->socket);
+    g_free(question->host);
+    g_free(question);
+    return NULL;
+}
+
+static void close_socket(struct dial *dial)
+{
+    g_clear_pointer(&dial->event, event_free);
+    if (dial->socket >= 0)
+        close(dial->socket);
+    dial->socket = -1;
+}
+
+void dial_cancel(struct dial *dial)
+{
+    if (!dial)
+        return;
+    close_socket(dial);
+    g_free(dial->cause);
+    g_free(dial);
+}
+
+static void await(struct dial *dial, short what, event_callback_fn callback)
+{
+    usec_t timeout = dial->options->timeout;
+    struct timeval delay = timeval_of(timeout ? timeout : CONNECT_TIMEOUT);
+
+    dial->event = event_new(dial->base, dial->socket, what, callback, dial);
+    event_add(dial->event, &delay);
+}
+
+static void on_end(G_GNUC_UNUSED int socket, G_GNUC_UNUSED short what, void *context)
+{
+    struct dial *dial = context;
+    struct dial ended = *dial;
+    g_autofree char *cause = g_steal_pointer(&dial->cause);
+
+    dial_cancel(dial);
+    ended.result.cause = cause;
+    ended.done(&ended.result, ended.context);
+}
+
+static void give_up(struct dial *dial)
+{
+    dial->event = evtimer_new(dial->base, on_end, dial);
+    evtimer_add(dial->event, &(struct timeval){ 0 });
+}
+
+static void note_failure(struct dial *dial, const char *action, const char *object,
+                         const char *reason, bool our_fault)
+{
+    close_socket(dial);
+    g_free(dial->cause);
+    dial->cause = g_strdup_printf("cannot %s %s: %s", action, object, reason);
+    dial->result.our_fault = our_fault;
+}
+
+static void note_connect_failure(struct dial *dial, int error)
+{
+    bool ours = error == EMFILE || error == ENFILE || error == ENOMEM || error == ENOBUFS ||
+                error == EADDRNOTAVAIL || error == EADDRINUSE || error == EAFNOSUPPORT;
+
+    note_failure(dial, "connect to", endpoint_text(&dial->result.remote).str, g_strerror(error),
+                 ours);
+}
+
+static void try_next_address(struct dial *dial);
+
+static void on_connected(int socket, short what, void *context)
+{
+    struct dial *dial = context;
+    struct sockaddr_storage local = { 0 };
+    int error = ETIMEDOUT;
+
+    if (what & EV_WRITE)
+        getsockopt(socket, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){ sizeof error });
+    if (error) {
+        note_connect_failure(dial, error);
+        try_next_address(dial);
+        return;
+    }
+    getsockname(socket, (struct sockaddr *)&local, &(socklen_t){ sizeof local });
+    dial->result.local = endpoint_from_sockaddr((struct sockaddr *)&local);
+    dial->result.socket = socket;
+    dial->socket = -1;
+    on_end(-1, 0, dial);
+}
+
+static bool bind_source(struct dial *dial)
+{
+    struct endpoint source = { .ip = dial->options->source };
+    struct sockaddr_storage address;
+    socklen_t size = endpoint_to_sockaddr(&source, &address);
+
+    /* Lets connect choose the port, which can then serve several destinations. */
+    setsockopt(dial->socket, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, &(int){ 1 }, sizeof(int));
+    if (bind(dial->socket, (struct sockaddr *)&address, size) == 0)
+        return true;
+    note_failure(dial, "send from", ip_text(&source.ip).str, g_strerror(errno), true);
+    return false;
+}
+
+static bool start_connecting(struct dial *dial, const struct ip *ip)
+{
+    struct sockaddr_storage address;
+
+    dial->result.remote = (struct endpoint){ *ip, dial->options->port };
+
+    socklen_t size = endpoint_to_sockaddr(&dial->result.remote, &address);
+
+    dial->socket = socket(address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (dial->socket >= 0 && dial->options->source.version && !bind_source(dial))
+        return false;
+    if (dial->socket < 0 ||
+        (connect(dial->socket, (struct sockaddr *)&address, size) < 0 && errno != EINPROGRESS)) {
+        note_connect_failure(dial, errno);
+        return false;
+    }
+    await(dial, EV_WRITE, on_connected);
+    return true;
+}
+
+static void try_next_address(struct dial *dial)
+{
+    const struct ip *source = &dial->options->source;
+
+    while (dial->tried < DIAL_MAX_ADDRESSES && dial->addresses[dial->tried].version) {
+        const struct ip *ip = &dial->addresses[dial->tried++];
+
+        if ((!source->version || source->version == ip->version) && start_connecting(dial, ip))
+            return;
+    }
+    if (!dial->cause)
+        note_failure(dial, "send from", ip_text(source).str,
+                     "the server has no address of that family", true);
+    give_up(dial);
+}
+
+static void use_cache(struct dial *dial)
+{
+    memcpy(dial->addresses, dial->cache->addresses, sizeof dial->addresses);
+    try_next_address(dial);
+}
+
+static void on_answer(int socket, G_GNUC_UNUSED short what, void *context)
+{
+    struct dial *dial = context;
+    struct answer answer;
+
+    if (recv(socket, &answer, sizeof answer, MSG_DONTWAIT) != sizeof answer)
+        answer.status = EAI_AGAIN;
+    close_socket(dial);
+    if (answer.status == 0) {
+        memcpy(dial->cache->addresses, answer.addresses, sizeof answer.addresses);
+        dial->cache->expires = steady_now() + CACHE_LIFE;
+    }
+    /* Old addresses are better than charging our resolver's bad moment to the server. */
+    if (dial->cache->expires) {
+        use_cache(dial);
+        return;
+    }
+    note_failure(dial, "find", dial->options->host, gai_strerror(answer.status),
+                 answer.status == EAI_SYSTEM || answer.status == EAI_MEMORY);
+    give_up(dial);
+}
+
+static bool start_lookup(struct dial *dial)
+{
+    int pair[2];
+
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
+        return false;
+
+    struct question *question = g_new(struct question, 1);
+
+    *question = (struct question){ g_strdup(dial->options->host), pair[1] };
+    dial->socket = pair[0];
+    g_thread_unref(g_thread_new("resolver", look_up, question));
+    await(dial, EV_READ, on_answer);
+    return true;
+}
+
+struct dial *dial_start(struct event_base *base, const struct smtp_sender_options *options,
+                        struct address_cache *cache, dial_fn *done, void *context)
+{
+    struct dial *dial = g_new(struct dial, 1);
+
+    *dial = (struct dial){ base, options, cache, done, context, .socket = -1, .result.socket = -1 };
+    if (ip_parse(options->host, &dial->addresses[0])) {
+        try_next_address(dial);
+    } else if (steady_now() < cache->expires) {
+        use_cache(dial);
+    } else if (!start_lookup(dial)) {
+        note_failure(dial, "find", options->host, g_strerror(errno), true);
+        give_up(dial);
+    }
+    return dial;
+}

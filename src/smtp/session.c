@@ -1,0 +1,223 @@
+#include "smtp/session.h"
+
+#include "smtp/channel.h"
+#include "smtp/server.h"
+#include "smtp/tls.h"
+
+struct session {
+    struct smtp_sessions *sessions;
+    GList link;
+    struct smtp_terms *terms;
+    struct ip client;
+    struct channel *channel;
+    struct smtp_server *server;
+    usec_t since;    /* when it connected, or its last mail was answered */
+    size_t buffered; /* its share of the sessions' total */
+    struct unanswered *unanswered;
+};
+
+struct unanswered {
+    struct smtp_incoming incoming; /* first, so that the one leads to the other */
+    struct session *session;       /* NULL once the client has gone */
+};
+
+static void count_buffered(struct session *session)
+{
+    session->sessions->buffered -= session->buffered;
+    session->buffered = session->unanswered
+                            ? g_bytes_get_size(session->unanswered->incoming.content)
+                            : smtp_server_buffered(session->server);
+    session->sessions->buffered += session->buffered;
+}
+
+static void session_free(struct session *session)
+{
+    if (session->unanswered)
+        session->unanswered->session = NULL;
+    session->sessions->buffered -= session->buffered;
+    g_queue_unlink(&session->sessions->all, &session->link);
+    smtp_server_free(session->server);
+    channel_free(session->channel);
+    smtp_terms_release(session->terms);
+    g_free(session);
+}
+
+static void dismiss(struct session *session, const char *text)
+{
+    smtp_server_dismiss(session->server, text);
+    channel_flush(session->channel);
+    session_free(session);
+}
+
+/* The biggest unfinished mail gives way, so that a few hoarders cannot shut the others out. */
+static void make_room(struct smtp_sessions *sessions, size_t limit)
+{
+    while (sessions->buffered > limit) {
+        struct session *biggest = NULL;
+
+        for (GList *link = sessions->all.head; link; link = link->next) {
+            struct session *each = link->data;
+
+            if (!each->unanswered && each->buffered > (biggest ? biggest->buffered : 0))
+                biggest = each;
+        }
+        if (!biggest)
+            return;
+        smtp_server_shed(biggest->server);
+        count_buffered(biggest);
+    }
+}
+
+static void restart_timer(struct session *session)
+{
+    const struct smtp_listener_options *options = &session->terms->options;
+    usec_t left = session->since + options->mail_timeout - steady_now();
+
+    channel_set_timeout(session->channel,
+                        session->unanswered ? 0 : CLAMP(left, 1, options->idle_timeout));
+}
+
+/* Sends what has been said, and reads on only while that piles up neither input nor output. */
+static bool flush(struct session *session)
+{
+    bool drained = channel_flush(session->channel);
+    bool held_up = session->unanswered && smtp_server_has_backlog(session->server);
+
+    channel_set_reading(session->channel, drained && !held_up);
+    restart_timer(session);
+    return drained;
+}
+
+static void hand_over_mail(struct session *session)
+{
+    const struct smtp_sessions *sessions = session->sessions;
+    struct unanswered *unanswered = g_new(struct unanswered, 1);
+
+    smtp_server_take_mail(session->server, &unanswered->incoming);
+    unanswered->incoming.received_at = steady_now();
+    unanswered->session = session;
+    session->unanswered = unanswered;
+    count_buffered(session);
+    flush(session);
+    sessions->handlers.mail(&unanswered->incoming, sessions->context);
+}
+
+static void start_tls(struct session *session)
+{
+    g_autoptr(GBytes) received = smtp_server_take_backlog(session->server);
+
+    channel_start_tls(session->channel, tls_server_session(session->terms->tls),
+                      span_of_bytes(received));
+}
+
+/* Does what the server's state asks for. */
+static void drive(struct session *session)
+{
+    enum smtp_server_state state = smtp_server_state(session->server);
+
+    if (state == SMTP_SERVER_HAS_MAIL) {
+        hand_over_mail(session);
+        return;
+    }
+    count_buffered(session);
+    make_room(session->sessions, session->terms->options.max_buffered);
+    if (state == SMTP_SERVER_WANTS_TLS && !channel_is_shaking_hands(session->channel))
+        start_tls(session);
+    if (flush(session) && state == SMTP_SERVER_CLOSING)
+        session_free(session);
+}
+
+static void on_channel(enum channel_event event, struct span data, void *context)
+{
+    struct session *session = context;
+
+    switch (event) {
+    case CHANNEL_INPUT:
+    case CHANNEL_DRAINED:
+        smtp_server_feed(session->server, data);
+        break;
+    case CHANNEL_SECURED:
+        smtp_server_secured(session->server);
+        break;
+    case CHANNEL_CLOSED:
+        session_free(session);
+        return;
+    case CHANNEL_TIMEOUT:
+        dismiss(session, "4.4.2 Timed out");
+        return;
+    }
+    drive(session);
+}
+
+void smtp_incoming_reply(struct smtp_incoming *incoming, int code, const char *text)
+{
+    struct unanswered *unanswered = (struct unanswered *)incoming;
+    struct session *session = unanswered->session;
+
+    if (session) {
+        smtp_server_answer(session->server, code, text);
+        session->unanswered = NULL;
+        session->since = steady_now();
+        g_queue_unlink(&session->sessions->all, &session->link);
+        g_queue_push_tail_link(&session->sessions->all, &session->link);
+        count_buffered(session);
+        if (smtp_server_has_backlog(session->server) ||
+            smtp_server_state(session->server) == SMTP_SERVER_CLOSING) {
+            /* Reading stays off until the backlog has had its turn, lest a hang-up overtake it. */
+            channel_flush(session->channel);
+            channel_wake(session->channel);
+            restart_timer(session);
+        } else {
+            flush(session);
+        }
+    }
+    smtp_incoming_clear(incoming);
+    g_free(unanswered);
+}
+
+void smtp_session_start(struct smtp_sessions *sessions, struct smtp_terms *terms, int socket,
+                        const struct endpoint *peer)
+{
+    struct session *session = g_new0(struct session, 1);
+
+    session->sessions = sessions;
+    session->link.data = session;
+    session->terms = smtp_terms_acquire(terms);
+    session->client = peer->ip;
+    session->since = steady_now();
+    session->channel = channel_new(sessions->base, socket, on_channel, session);
+    session->server = smtp_server_new(&terms->options, peer, sessions->handlers.recipient,
+                                      sessions->context, channel_output(session->channel));
+    g_queue_push_tail_link(&sessions->all, &session->link);
+    drive(session);
+}
+
+unsigned smtp_sessions_from(const struct smtp_sessions *sessions, const struct ip *client)
+{
+    unsigned count = 0;
+
+    for (const GList *link = sessions->all.head; link; link = link->next)
+        count += ip_equal(&((const struct session *)link->data)->client, client);
+    return count;
+}
+
+bool smtp_sessions_evict(struct smtp_sessions *sessions, usec_t grace)
+{
+    usec_t now = steady_now();
+
+    for (GList *link = sessions->all.head; link; link = link->next) {
+        struct session *session = link->data;
+
+        if (!session->unanswered && now - session->since >= grace) {
+            dismiss(session, "4.4.5 Too many connections");
+            return true;
+        }
+    }
+    return false;
+}
+
+void smtp_sessions_close(struct smtp_sessions *sessions)
+{
+    for (struct session *session; (session = g_queue_peek_head(&sessions->all));)
+        dismiss(session, "4.3.2 Shutting down");
+}

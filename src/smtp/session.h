@@ -1,0 +1,28 @@
+/* session.h - one client of a listener: a server's state machine joined to a channel. */
+#ifndef SMTP_SESSION_H
+#define SMTP_SESSION_H
+
+#include "smtp/listener.h"
+#include "smtp/terms.h"
+
+/* What the sessions of one listener share. */
+struct smtp_sessions {
+    struct event_base *base;
+    struct smtp_handlers handlers;
+    void *context;
+    GQueue all;      /* first the one that has gone longest without bringing a mail */
+    size_t buffered; /* bytes of mail, unfinished or unanswered */
+};
+
+/* Takes the socket. The session frees itself. */
+void smtp_session_start(struct smtp_sessions *sessions, struct smtp_terms *terms, int socket,
+                        const struct endpoint *peer);
+
+unsigned smtp_sessions_from(const struct smtp_sessions *sessions, const struct ip *client);
+
+/* Hangs up on the first that is owed no answer and has had that long to bring a mail, if any. */
+bool smtp_sessions_evict(struct smtp_sessions *sessions, usec_t grace);
+
+void smtp_sessions_close(struct smtp_sessions *sessions);
+
+#endif
