@@ -1,0 +1,80 @@
+"""rspamd as a milter, with every module that needs the network turned off."""
+
+import os
+import pwd
+from pathlib import Path
+
+from .daemon import Daemon, find_program
+from .net import address, free_port, is_listening
+
+NETWORK_MODULES = (
+    "arc asn bimi dkim dkim_signing dmarc fuzzy_check greylist mid multimap neural phishing rbl "
+    "rspamd_update spf url_redirector whitelist"
+)
+OVERRIDES = dict.fromkeys(NETWORK_MODULES.split(), "enabled = false;") | {
+    "mime_types": 'file = ["/etc/rspamd/maps.d/mime_types.inc"];',
+    "actions": "reject = null; greylist = null;",
+    "milter_headers": """use = ["x-spamd-result", "x-spam-status", "x-rspamd-server"];
+        skip_local = false;""",
+    "settings": """rejecting {
+        request_header { "MTA-Name" = "^rejecting$"; }
+        apply { actions { reject = 6; "add header" = null; } }
+    }""",
+    "regexp": 'LAB_TEST_SPAM { re = "Subject=/LAB-TEST-SPAM/H"; score = 100; }',
+}
+
+
+class Rspamd(Daemon):
+    """Adds headers, or rejects spam for an MTA that calls itself "rejecting". A Subject with
+    LAB-TEST-SPAM is spam. Each keyword gives the local settings of the module of that name."""
+
+    def __init__(self, **modules: str) -> None:
+        self.port = free_port()
+        self.address = address(self.port)
+        self._modules = modules
+
+    def prepare(self) -> list[str | Path]:
+        user = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
+        state = self.folder / "state"
+        state.mkdir(exist_ok=True)
+        os.chown(state, user.pw_uid, -1)
+        for folder, modules in (("override.d", OVERRIDES), ("local.d", self._modules)):
+            for module, text in modules.items():
+                self.write(f"{folder}/{module}.conf", text + "\n")
+        # Compiling the whole Public Suffix List would add ten seconds to each start.
+        suffixes = self.write("suffixes", "com\nnet\norg\nexample\ntest\n")
+        options = self.write(
+            "override.d/options.inc",
+            f"""filters = "chartable,regexp"; disable_hyperscan = true; tempdir = "{state}";
+                url_tld = "{suffixes}";
+                dns {{ nameserver = ["{address(free_port())}"]; timeout = 0.1s; retransmits = 1; }}
+            """,
+        )
+        settings = self.write(
+            "rspamd.conf",
+            f""".include "$CONFDIR/common.conf"
+                options {{
+                    .include "$CONFDIR/options.inc"
+                    .include(priority=10) "{options}"
+                }}
+                logging {{
+                    type = "console";
+                    .include "$CONFDIR/logging.inc"
+                }}
+                worker "rspamd_proxy" {{
+                    bind_socket = "{self.address}"; milter = yes; count = 1;
+                    upstream "local" {{ default = yes; self_scan = yes; }}
+                }}
+            """,
+        )
+        return [
+            find_program("rspamd"),
+            "--no-fork",
+            f"--config={settings}",
+            f"--var=LOCAL_CONFDIR={self.folder}",
+            *(f"--var={name}={state}" for name in ("DBDIR", "RUNDIR", "LOGDIR")),
+            *(["--user=nobody", "--group=nogroup"] if os.geteuid() == 0 else []),
+        ]
+
+    def is_ready(self) -> bool:
+        return is_listening(self.port)
