@@ -64,7 +64,7 @@ int words_find(const char *const *words, const char *word)
     return -1;
 }
 
-static size_t edit_distance(const char *a, const char *b)
+size_t words_distance(const char *a, const char *b)
 {
     size_t row[COMPARED_MAX + 1];
     size_t a_len = strnlen(a, COMPARED_MAX);
@@ -92,7 +92,7 @@ const char *words_nearest(const char *const *words, const char *typed)
     size_t least = SIZE_MAX;
 
     for (; *words; words++) {
-        size_t distance = edit_distance(typed, *words);
+        size_t distance = words_distance(typed, *words);
 
         if (distance < least) {
             least = distance;

@@ -14,6 +14,9 @@ char *text_printable_lines(struct span text, const char *indent);
 /* A table of words ends with NULL. Returns the index of word, ignoring case, or -1. */
 int words_find(const char *const *words, const char *word);
 
+/* How many letters must be added, dropped or replaced to turn a into b, ignoring case. */
+size_t words_distance(const char *a, const char *b);
+
 /* The word that takes the fewest edits to reach from typed; NULL only for an empty table. */
 const char *words_nearest(const char *const *words, const char *typed);
 

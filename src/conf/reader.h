@@ -22,6 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(reader_t, reader_free)
 /* Frees object with the reader, and returns it. */
 void *section_keep(struct section *section, void *object, GDestroyNotify destroy);
 #define section_new0(section, type) ((type *)section_keep(section, g_new0(type, 1), g_free))
+GArray *section_array(struct section *section, guint element_size); /* a new, empty one */
 
 /* Notes an error at the key's line, or at the section's if key is NULL or absent. */
 void section_error(struct section *section, const char *key, const char *format, ...)

@@ -33,7 +33,7 @@ mail_id intake_store(txn_t *txn, const intake_t *intake, bool *is_new);
 struct origin intake_origin(const struct feed *feed, const struct mail_record *record,
                             struct span header);
 
-/* Brings what the rows take from the settings up to date, if those have changed. */
+/* Derives again, for all mail, what its row takes from the settings. */
 bool intake_refresh(store_t *store, const settings_t *settings, GError **error);
 
 #endif

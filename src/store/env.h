@@ -4,6 +4,8 @@
 
 #include "store/table.h"
 
+#define META_ID_SECRET "id_secret"
+
 struct store {
     char *path;
     MDB_env *env;

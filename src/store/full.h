@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/outcome.h"
+#include "base/smtp_options.h"
 #include "store/store.h"
 
 /* What a pending trial waits for. The numbers are stored. */

@@ -49,6 +49,7 @@ struct mail_record {
     usec_t stored;
     uint64_t size;
     uint8_t digest[DIGEST_SIZE]; /* SHA-256 of the bytes */
+    mail_id body; /* set by the store: the mail under whose id the bytes are kept */
 };
 
 /* Digests and compresses, which needs no transaction. Sets size and digest in record. */
@@ -77,6 +78,9 @@ GBytes *mail_content(txn_t *txn, mail_id mail);
 GBytes *mail_header(txn_t *txn, mail_id mail);
 
 void mail_row_put(txn_t *txn, mail_id mail, const struct mail_row *row);
+
+/* The same for a flag alone. */
+void mail_set_flag(txn_t *txn, mail_id mail, enum mail_flag flag, bool on);
 
 /* Every row, by rising id. Free it before its transaction ends. */
 typedef struct mail_scan mail_scan_t;

@@ -27,6 +27,9 @@ store_t *store_open(const char *lab, enum store_mode mode, GError **error);
 void store_close(store_t *store); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_t, store_close)
 
+/* A reader that was killed keeps freed pages from being used again until this is called. */
+void store_forget_dead_readers(store_t *store);
+
 /* Admits one run or serve at a time, until the store is closed. */
 bool store_lock_runner(store_t *store, GError **error);
 bool store_has_runner(const store_t *store);

@@ -1,0 +1,112 @@
+/* full_product.c - the settings of a full solution. */
+#include "conf/parts.h"
+
+#include "base/text.h"
+#include "conf/stamp_fields.h"
+
+enum { TEMPLATE_MAX = 300 };
+
+static const char *const layout_words[] = { "method", "postfix", NULL };
+static const char *const layouts[] = {
+    "from {rdns} (HELO {helo} [{ip}]) by {hostname} ({software}) with {protocol} id {id}; {date}",
+    "from {helo} ({rdns} [{ip_literal}])\n\tby {hostname} ({software}) with {protocol} id {id}\n"
+    "\tfor <{recipient}>; {date}",
+};
+
+static void check_template(struct section *section, const char *template)
+{
+    g_autofree char *fields = g_strjoinv(" ", (char **)stamp_field_words);
+
+    if (!strcasestr(template, "id {id}"))
+        section_error(section, "received",
+                      "must be \"method\", \"postfix\" or a template that holds \"id {id}\"");
+    if (strlen(template) > TEMPLATE_MAX)
+        section_error(section, "received", "is longer than %d bytes", TEMPLATE_MAX);
+    for (const char *c = template; *c; c++) {
+        if (*c == '{' && stamp_field_at(c) < 0)
+            section_error(section, "received", "has an unknown field; use %s", fields);
+        if (*c == '\r' || (*c == '\n' && c[1] != ' ' && c[1] != '\t'))
+            section_error(section, "received", "a line break must be followed by a space or tab");
+    }
+}
+
+static const char *received_read(struct section *section)
+{
+    const char *template = section_text(section, "received", layout_words[0]);
+    int layout = words_find(layout_words, template);
+
+    if (layout >= 0)
+        return layouts[layout];
+    if (g_ascii_strncasecmp(template, "Received:", strlen("Received:")) == 0)
+        template += strlen("Received:");
+    check_template(section, template);
+    return template + strspn(template, " ");
+}
+
+static GArray *header_rules_read(struct section *section, const char *key)
+{
+    GArray *rules = section_array(section, sizeof(struct header_rule));
+
+    for (struct section *const *each = section_groups(section, key); *each; each++) {
+        struct header_rule rule = header_rule_read(*each);
+
+        g_array_append_val(rules, rule);
+    }
+    return rules;
+}
+
+static struct smtp_sender_options server_read(struct section *section, const settings_t *settings,
+                                              const struct product *product)
+{
+    struct smtp_sender_options server = { .helo = settings->hostname, .timeout = product->timeout };
+    const char *address = section_text(section, "server", NULL);
+    char *host = NULL;
+
+    server.user = section_text(section, "user", NULL);
+    server.tls = section_choice(section, "tls", smtp_tls_words, SMTP_TLS_NONE);
+    server.tls_verify = section_bool(section, "tls_verify", server.tls != SMTP_TLS_OPTIONAL);
+    server.tls_ca_file = section_path(section, "tls_ca");
+    server.tls_name = section_text(section, "tls_name", NULL);
+    server.tell = section_choice(section, "origin", smtp_tell_words, SMTP_TELL_NONE);
+    server.mails_per_connection = section_int(section, "mails_per_connection", 0, 1, INT32_MAX);
+    server.source = section_ip(section, "source");
+    if (!server.source.version)
+        server.source = product->hosted ? settings->hosted.source : settings->local.source;
+
+    if (section_require(section, "server") && address &&
+        !host_port_parse(address, server.tls == SMTP_TLS_IMPLICIT ? 465 : 25, &host, &server.port))
+        section_error(section, "server", "\"%s\" is not a host and port such as 127.0.0.1:10025",
+                      address);
+    server.host = section_keep(section, host, g_free);
+    return server;
+}
+
+const struct full_product *full_product_read(struct section *section, const settings_t *settings,
+                                             struct product *product)
+{
+    struct full_product *full = section_new0(section, struct full_product);
+
+    full->server = server_read(section, settings, product);
+    full->password_env = section_text(section, "password_env", NULL);
+    if (full->server.user || full->password_env) {
+        section_require(section, "user");
+        section_require(section, "password_env");
+    }
+    full->spam_if = header_rules_read(section, "spam_if");
+    full->scanned_if = header_rules_read(section, "scanned_if");
+    if (section_has(section, "score_from"))
+        full->score_from = header_rule_read(section_group(section, "score_from"));
+    full->received = received_read(section);
+    full->forwarded_for = section_bool(section, "forwarded_for", false);
+    full->interval = section_rate(section, "rate");
+    full->deadline = section_duration(section, "deadline", settings->deadline);
+    full->retry_delay = section_duration(section, "retry_delay", settings->retry_delay);
+    full->retries = section_int(section, "retries", settings->retries, 0, MAX_RETRIES);
+    if (section_has(section, "deadline") && full->deadline == 0)
+        section_error(section, "deadline", "must be more than 0");
+
+    shape_add(product->shape, "received", "%s", full->received);
+    shape_add(product->shape, "forwarded_for", "%s", full->forwarded_for ? "true" : "false");
+    shape_add(product->shape, "origin", "%s", smtp_tell_words[full->server.tell]);
+    return full;
+}

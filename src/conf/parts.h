@@ -1,0 +1,28 @@
+/* parts.h - the readers of the parts of spamlab.conf, for src/conf alone. */
+#ifndef CONF_PARTS_H
+#define CONF_PARTS_H
+
+#include "conf/reader.h"
+#include "conf/settings.h"
+
+enum { MAX_RETRIES = 100 };
+
+/* Each needs the lab's own settings to be read already. */
+const struct feed *feed_read(struct section *section, const settings_t *settings);
+const struct product *product_read(struct section *section, const settings_t *settings);
+const struct full_product *full_product_read(struct section *section, const settings_t *settings,
+                                             struct product *product);
+
+/* All of a listener's options but its endpoint. */
+struct smtp_listener_options listener_read(struct section *section, const settings_t *settings);
+
+struct header_rule header_rule_read(struct section *section);
+
+/* Notes an error unless name is fit for HELO and for an address. */
+void check_host_name(struct section *section, const char *key, const char *name);
+
+GPtrArray *shape_new(struct section *section);
+void shape_add_texts(GPtrArray *shape, const char *key, const char *const *texts);
+void shape_add_nets(GPtrArray *shape, const char *key, const GArray *nets);
+
+#endif

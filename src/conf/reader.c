@@ -1,0 +1,332 @@
+/* reader.c - files and their groups, and which of several errors the user is told. */
+#include "conf/section.h"
+
+#include "base/text.h"
+
+enum { FILE_MAX_SIZE = 4 << 20, TYPO_MAX_EDITS = 2 };
+
+struct reader {
+    char *folder;
+    GPtrArray *sections;
+    GArray *kept;
+    GError *wrong, *missing; /* the first of each kind */
+};
+
+struct section {
+    reader_t *reader;
+    const config_setting_t *own, *inherited; /* either may be NULL */
+    const config_setting_t *place;           /* what an error points at for want of a key */
+    GPtrArray *keys;                         /* those asked for; ends with NULL */
+    bool excused;
+};
+
+struct kept {
+    void *object;
+    GDestroyNotify destroy;
+};
+
+struct file {
+    config_t config;
+    char *path;
+};
+
+static void *keep(reader_t *reader, void *object, GDestroyNotify destroy)
+{
+    struct kept kept = { object, destroy };
+
+    if (object)
+        g_array_append_val(reader->kept, kept);
+    return object;
+}
+
+void *section_keep(struct section *section, void *object, GDestroyNotify destroy)
+{
+    return keep(section->reader, object, destroy);
+}
+
+static void file_free(void *object)
+{
+    struct file *file = object;
+
+    config_destroy(&file->config);
+    g_free(file->path);
+    g_free(file);
+}
+
+static char *read_text(const char *path, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, FALSE, &problem);
+
+    if (!mapped) {
+        fail_usage(error, "%s", problem->message);
+        return NULL;
+    }
+    const char *text = g_mapped_file_get_contents(mapped);
+    size_t size = g_mapped_file_get_length(mapped);
+    if (size > FILE_MAX_SIZE)
+        fail_usage(error, "%s is larger than %d MB", path, FILE_MAX_SIZE >> 20);
+    else if (size > 0 && memchr(text, '\0', size))
+        fail_usage(error, "%s is not UTF-8 text (is it UTF-16?); save it as UTF-8", path);
+    else /* libconfig wants a line end after a final comment. */
+        return g_strdup_printf("%.*s\n", (int)size, size ? text : "");
+    return NULL;
+}
+
+static bool check_encoding(const char *path, const char *text, GError **error)
+{
+    const char *bad;
+    int line = 1;
+
+    if (g_utf8_validate(text, -1, &bad))
+        return true;
+    for (; text < bad; text++)
+        line += *text == '\n';
+    return fail_usage(error, "%s:%d: this line is not UTF-8; save the file as UTF-8", path, line);
+}
+
+static const config_setting_t *parse_file(reader_t *reader, const char *path, GError **error)
+{
+    static const char bom[] = "\xef\xbb\xbf";
+    g_autofree char *text = read_text(path, error);
+
+    if (!text || !check_encoding(path, text, error))
+        return NULL;
+    struct file *file = keep(reader, g_new0(struct file, 1), file_free);
+    file->path = g_strdup(path);
+    config_init(&file->config);
+    config_set_include_dir(&file->config, reader->folder);
+    if (!config_read_string(&file->config, text + (g_str_has_prefix(text, bom) ? strlen(bom) : 0))) {
+        const char *included = config_error_file(&file->config);
+
+        fail_usage(error, "%s:%d: %s", included ? included : path, config_error_line(&file->config),
+                   config_error_text(&file->config));
+        return NULL;
+    }
+    config_setting_set_hook(config_root_setting(&file->config), file);
+    return config_root_setting(&file->config);
+}
+
+static void note(GError **first, const config_setting_t *setting, const char *message)
+{
+    const struct file *file = config_setting_get_hook(config_root_setting(setting->config));
+    const char *included = config_setting_source_file(setting);
+
+    if (!*first)
+        fail_usage(first, "%s:%u: %s", included ? included : file->path,
+                   MAX(config_setting_source_line(setting), 1), message);
+}
+
+static struct section *section_new(reader_t *reader, const config_setting_t *own,
+                                   const config_setting_t *place)
+{
+    struct section *section = keep(reader, g_new0(struct section, 1), g_free);
+
+    *section = (struct section){ .reader = reader, .own = own, .place = own ? own : place };
+    section->keys = keep(reader, g_ptr_array_new_null_terminated(8, g_free, TRUE),
+                         (GDestroyNotify)g_ptr_array_unref);
+    g_ptr_array_add(reader->sections, section);
+    return section;
+}
+
+reader_t *reader_open(const char *path, GError **error)
+{
+    g_autoptr(reader_t) reader = g_new0(reader_t, 1);
+
+    reader->folder = g_path_get_dirname(path);
+    reader->sections = g_ptr_array_new();
+    reader->kept = g_array_new(FALSE, FALSE, sizeof(struct kept));
+
+    const config_setting_t *root = parse_file(reader, path, error);
+    if (!root)
+        return NULL;
+    section_new(reader, root, NULL);
+    return g_steal_pointer(&reader);
+}
+
+struct section *reader_root(reader_t *reader)
+{
+    return reader->sections->pdata[0];
+}
+
+void reader_free(reader_t *reader)
+{
+    for (guint i = reader->kept->len; i-- > 0;) {
+        const struct kept *kept = &g_array_index(reader->kept, struct kept, i);
+
+        kept->destroy(kept->object);
+    }
+    g_array_unref(reader->kept);
+    g_ptr_array_unref(reader->sections);
+    g_clear_error(&reader->wrong);
+    g_clear_error(&reader->missing);
+    g_free(reader->folder);
+    g_free(reader);
+}
+
+const char *section_folder(const struct section *section)
+{
+    return section->reader->folder;
+}
+
+static const config_setting_t *member(const config_setting_t *group, const char *key)
+{
+    for (int i = 0; group && i < config_setting_length(group); i++)
+        if (g_ascii_strcasecmp(config_setting_name(config_setting_get_elem(group, i)), key) == 0)
+            return config_setting_get_elem(group, i);
+    return NULL;
+}
+
+static const char *const *valid_keys(const struct section *section)
+{
+    return (const char *const *)section->keys->pdata;
+}
+
+const config_setting_t *section_find(struct section *section, const char *key)
+{
+    const config_setting_t *own = member(section->own, key);
+
+    if (words_find(valid_keys(section), key) < 0)
+        g_ptr_array_add(section->keys, g_strdup(key));
+    return own ? own : member(section->inherited, key);
+}
+
+void section_error(struct section *section, const char *key, const char *format, ...)
+{
+    const config_setting_t *setting = key ? section_find(section, key) : NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *problem = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    /* Without the key to point at, the cause may be a misspelt one, which is then told instead. */
+    g_autofree char *message = setting ? g_strconcat(key, ": ", problem, NULL) : NULL;
+    if (setting)
+        note(&section->reader->wrong, setting, message);
+    else
+        note(&section->reader->missing, section->place, problem);
+}
+
+bool section_has(struct section *section, const char *key)
+{
+    return section_find(section, key) != NULL;
+}
+
+bool section_require(struct section *section, const char *key)
+{
+    if (section_has(section, key))
+        return true;
+    section_error(section, NULL, "\"%s\" is missing", key);
+    return false;
+}
+
+void section_excuse_unknown(struct section *section)
+{
+    section->excused = true;
+}
+
+void section_inherit(struct section *section, const char *path)
+{
+    GError **first = &section->reader->wrong;
+
+    section->inherited = parse_file(section->reader, path, *first ? NULL : first);
+}
+
+struct section *section_group(struct section *section, const char *key)
+{
+    const config_setting_t *group = section_find(section, key);
+
+    if (group && !config_setting_is_group(group)) {
+        section_error(section, key, "must be a group, as in %s = { ... };", key);
+        group = NULL;
+    }
+    return section_new(section->reader, group, section->place);
+}
+
+struct section *const *section_groups(struct section *section, const char *key)
+{
+    const config_setting_t *list = section_find(section, key);
+    bool listed = list && (config_setting_is_list(list) || config_setting_is_array(list));
+    int count = listed ? config_setting_length(list) : list != NULL;
+    struct section **groups = section_keep(section, g_new0(struct section *, count + 1), g_free);
+
+    for (int i = 0; i < count; i++) {
+        const config_setting_t *group = listed ? config_setting_get_elem(list, i) : list;
+
+        if (!config_setting_is_group(group)) {
+            section_error(section, key, "must be a list of groups, as in ( { ... }, { ... } )");
+            break;
+        }
+        groups[i] = section_new(section->reader, group, NULL);
+    }
+    return groups;
+}
+
+/* libconfig's own parser has recursed as deep. NOLINTNEXTLINE(misc-no-recursion) */
+static void describe(GString *out, const config_setting_t *setting)
+{
+    if (config_setting_name(setting)) {
+        g_autofree char *key = g_ascii_strdown(config_setting_name(setting), -1);
+
+        g_string_append_printf(out, "%s=", key);
+    }
+    if (config_setting_is_aggregate(setting)) {
+        g_string_append_c(out, '(');
+        for (int i = 0; i < config_setting_length(setting); i++)
+            describe(out, config_setting_get_elem(setting, i));
+        g_string_append_c(out, ')');
+    } else if (config_setting_type(setting) == CONFIG_TYPE_STRING) {
+        const char *text = config_setting_get_string(setting);
+
+        g_string_append_printf(out, "%zu:%s", strlen(text), text);
+    } else {
+        /* Each getter gives 0 for the other types. */
+        g_string_append_printf(out, "%lld,%a,%d;", config_setting_get_int64(setting),
+                               config_setting_get_float(setting), config_setting_get_bool(setting));
+    }
+}
+
+const char *section_digest(struct section *section)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    if (section->own)
+        describe(text, section->own);
+    if (section->inherited)
+        describe(text, section->inherited);
+    return section_keep(section, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1),
+                        g_free);
+}
+
+static void check_keys(const struct section *section, const config_setting_t *group)
+{
+    for (int i = 0; group && i < config_setting_length(group); i++) {
+        const config_setting_t *setting = config_setting_get_elem(group, i);
+        const char *key = config_setting_name(setting);
+        const char *nearest = words_nearest(valid_keys(section), key);
+        g_autofree char *message = NULL;
+
+        if (member(group, key) != setting)
+            message = g_strdup_printf("\"%s\" is set twice", key);
+        else if (!nearest)
+            continue;
+        else if (words_find(valid_keys(section), key) < 0 &&
+                 (!section->excused || words_distance(key, nearest) <= TYPO_MAX_EDITS))
+            message = g_strdup_printf("unknown key \"%s\"; did you mean \"%s\"?", key, nearest);
+        if (message)
+            note(&section->reader->wrong, setting, message);
+    }
+}
+
+bool reader_finish(reader_t *reader, GError **error)
+{
+    for (guint i = 0; i < reader->sections->len; i++) {
+        const struct section *section = reader->sections->pdata[i];
+
+        check_keys(section, section->own);
+        check_keys(section, section->inherited);
+    }
+    const GError *first = reader->wrong ? reader->wrong : reader->missing;
+    return !first || fail_usage(error, "%s", first->message);
+}

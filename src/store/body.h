@@ -1,0 +1,14 @@
+/* body.h - a mail's compressed bytes, under the id of the first mail that had them. */
+#ifndef STORE_BODY_H
+#define STORE_BODY_H
+
+#include "store/table.h"
+
+/* frame comes from squeeze. Replaces what was there. */
+void body_put(txn_t *txn, mail_id body, struct span frame);
+
+/* Never NULL. */
+GBytes *body_get(txn_t *txn, mail_id body);
+GBytes *body_get_header(txn_t *txn, mail_id body);
+
+#endif

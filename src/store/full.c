@@ -1,0 +1,113 @@
+/* full.c - result rows by trial, and due work by (run, product, wait, time, mail). */
+#include "store/full.h"
+
+#include "store/table.h"
+
+G_STATIC_ASSERT(sizeof(struct full_row) == 48);
+
+enum { DUE_TIME_AT = KEY_PRODUCT_SIZE + 1, DUE_MAIL_AT = DUE_TIME_AT + sizeof(usec_t) };
+
+struct full_scan {
+    cursor_t cursor;
+    struct key first;
+};
+
+static struct key wait_key(uint32_t run, uint16_t product, enum full_wait wait)
+{
+    struct key key = key_product(run, product);
+
+    key_add_number(&key, wait, 1);
+    return key;
+}
+
+static struct key due_key(struct trial trial, const struct full_row *row)
+{
+    struct key key = wait_key(trial.run, trial.product, row->wait);
+
+    key_add_number(&key, row->due, sizeof row->due);
+    key_add_number(&key, trial.mail, sizeof trial.mail);
+    return key;
+}
+
+bool full_row_get(txn_t *txn, struct trial trial, struct full_row *row)
+{
+    struct key key = key_trial(trial);
+    struct span value;
+    bool found = table_get(txn, TABLE_FULL_RESULTS, &key, &value);
+
+    row_read(row, sizeof *row, value);
+    return found;
+}
+
+void full_row_put(txn_t *txn, struct trial trial, const struct full_row *old,
+                  const struct full_row *row)
+{
+    struct key key = key_trial(trial);
+
+    table_put(txn, TABLE_FULL_RESULTS, &key, ROW_SPAN(row));
+    if (old->wait == row->wait && old->due == row->due)
+        return;
+    if (old->wait != WAIT_NOTHING) {
+        key = due_key(trial, old);
+        table_delete(txn, TABLE_FULL_DUE, &key);
+    }
+    if (row->wait != WAIT_NOTHING) {
+        key = due_key(trial, row);
+        table_put(txn, TABLE_FULL_DUE, &key, span_of(""));
+    }
+}
+
+full_scan_t *full_scan_new(txn_t *txn, uint32_t run, uint16_t product, mail_id first)
+{
+    full_scan_t *scan = g_new(full_scan_t, 1);
+    struct key prefix = key_product(run, product);
+
+    scan->cursor = cursor_open(txn, TABLE_FULL_RESULTS, &prefix);
+    scan->first = key_trial((struct trial){ run, product, first });
+    return scan;
+}
+
+bool full_scan_next(full_scan_t *scan, mail_id *mail, struct full_row *row)
+{
+    cursor_t *cursor = &scan->cursor;
+
+    if (!(cursor->placed ? cursor_next(cursor) : cursor_seek(cursor, &scan->first)))
+        return false;
+    *mail = key_read(cursor->key, KEY_PRODUCT_SIZE, sizeof *mail);
+    row_read(row, sizeof *row, cursor->value);
+    if (row->outcome < FULL_OUTCOME_COUNT && row->cause < REJECTION_CAUSE_COUNT &&
+        row->step <= SMTP_STEP_END_OF_DATA)
+        return true;
+    txn_damaged(cursor->txn, "a result of mail %u cannot be read", *mail);
+    return false;
+}
+
+void full_scan_free(full_scan_t *scan)
+{
+    cursor_close(&scan->cursor);
+    g_free(scan);
+}
+
+bool full_first_due(txn_t *txn, uint32_t run, uint16_t product, enum full_wait wait, mail_id *mail,
+                    usec_t *due)
+{
+    struct key prefix = wait_key(run, product, wait);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_FULL_DUE, &prefix);
+
+    if (!cursor_next(&cursor))
+        return false;
+    *due = (usec_t)key_read(cursor.key, DUE_TIME_AT, sizeof *due);
+    *mail = key_read(cursor.key, DUE_MAIL_AT, sizeof *mail);
+    return true;
+}
+
+uint64_t full_count_waiting(txn_t *txn, uint32_t run, uint16_t product)
+{
+    struct key prefix = key_product(run, product);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_FULL_DUE, &prefix);
+    uint64_t count = 0;
+
+    while (cursor_next(&cursor))
+        count++;
+    return count;
+}

@@ -1,0 +1,57 @@
+/* squeeze.c - zstd frames, with an optional text that both sides know. */
+#include "store/squeeze.h"
+
+enum { KNOWN_MAX = 64 << 10, TEXT_MAX = INT32_MAX };
+
+static void free_compressor(void *context)
+{
+    ZSTD_freeCCtx(context);
+}
+
+static void free_decompressor(void *context)
+{
+    ZSTD_freeDCtx(context);
+}
+
+void squeeze(GString *out, struct span text, struct span known)
+{
+    static GPrivate context = G_PRIVATE_INIT(free_compressor);
+    size_t start = out->len, room = ZSTD_compressBound(text.len);
+
+    if (!g_private_get(&context))
+        g_private_set(&context, ZSTD_createCCtx());
+    ZSTD_CCtx *compressor = g_private_get(&context);
+    ZSTD_CCtx_refPrefix(compressor, known.data, MIN(known.len, KNOWN_MAX));
+    g_string_set_size(out, start + room);
+
+    size_t len = ZSTD_compress2(compressor, out->str + start, room, text.data, text.len);
+    if (ZSTD_isError(len))
+        g_error("zstd: %s", ZSTD_getErrorName(len)); /* no memory, which ends GLib's calls too */
+    g_string_truncate(out, start + len);
+}
+
+ZSTD_DCtx *unsqueeze_context(void)
+{
+    static GPrivate context = G_PRIVATE_INIT(free_decompressor);
+
+    if (!g_private_get(&context))
+        g_private_set(&context, ZSTD_createDCtx());
+    ZSTD_DCtx_reset(g_private_get(&context), ZSTD_reset_session_and_parameters);
+    return g_private_get(&context);
+}
+
+bool unsqueeze(GString *out, struct span frame, struct span known)
+{
+    unsigned long long size = ZSTD_getFrameContentSize(frame.data, frame.len);
+    ZSTD_DCtx *decompressor = unsqueeze_context();
+    size_t start = out->len;
+
+    if (size > TEXT_MAX)
+        return false;
+    ZSTD_DCtx_refPrefix(decompressor, known.data, MIN(known.len, KNOWN_MAX));
+    g_string_set_size(out, start + size);
+    if (ZSTD_decompressDCtx(decompressor, out->str + start, size, frame.data, frame.len) == size)
+        return true;
+    g_string_truncate(out, start);
+    return false;
+}

@@ -1,0 +1,271 @@
+/* store.c - making, opening and locking a store. */
+#include "store/env.h"
+
+#include "store/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Address space, not memory or disk. A process that may not have so much takes what it can get. */
+#define LARGEST_MAP (SIZE_MAX > UINT32_MAX ? (size_t)(UINT64_C(1) << 44) : (size_t)1 << 30)
+
+enum { SMALLEST_MAP = 1 << 24, MAX_TABLES = 128, MAX_READERS = 512 };
+
+static const char *const table_names[TABLE_COUNT] = {
+    [TABLE_META] = "meta",
+    [TABLE_FEEDS] = "feeds",
+    [TABLE_MAILS] = "mails",
+    [TABLE_LABELS] = "labels",
+    [TABLE_BODIES] = "bodies",
+    [TABLE_DIGESTS] = "digests",
+    [TABLE_HISTORY] = "history",
+    [TABLE_RULINGS] = "rulings",
+    [TABLE_PRODUCTS] = "products",
+    [TABLE_RUNS] = "runs",
+    [TABLE_ENTRIES] = "entries",
+    [TABLE_LIVE] = "live",
+    [TABLE_HELD] = "held",
+    [TABLE_STATUS] = "status",
+    [TABLE_COPIES] = "copies",
+    [TABLE_FULL_RESULTS] = "full_results",
+    [TABLE_FULL_EVENTS] = "full_events",
+    [TABLE_FULL_DUE] = "full_due",
+    [TABLE_FULL_STRAYS] = "full_strays",
+    [TABLE_LINKS] = "links",
+    [TABLE_PARTIAL_RESULTS] = "partial_results",
+    [TABLE_PARTIAL_EVIDENCE] = "partial_evidence",
+    [TABLE_PARTIAL_DUE] = "partial_due",
+};
+
+static bool open_env(store_t *store, const char *path, unsigned flags, GError **error)
+{
+    int status = ENOMEM;
+
+    for (size_t map = LARGEST_MAP; status == ENOMEM && map >= SMALLEST_MAP; map /= 4) {
+        g_clear_pointer(&store->env, mdb_env_close);
+        if ((status = mdb_env_create(&store->env)) != 0)
+            break;
+        mdb_env_set_mapsize(store->env, map);
+        mdb_env_set_maxdbs(store->env, MAX_TABLES);
+        mdb_env_set_maxreaders(store->env, MAX_READERS);
+        status = mdb_env_open(store->env, path, flags | MDB_NOTLS, 0600);
+    }
+    if (status == MDB_INVALID || status == MDB_VERSION_MISMATCH)
+        return fail(error, "%s is not a spamlab store, or is truncated", store->path);
+    return status == 0 ||
+           fail(error, "cannot open the store %s: %s", store->path, mdb_strerror(status));
+}
+
+static bool open_table(txn_t *txn, enum table table)
+{
+    return txn_check(txn, NULL) &&
+           txn_note(txn, mdb_dbi_open(txn->mdb, table_names[table], txn->writes ? MDB_CREATE : 0,
+                                      &txn->store->tables[table]));
+}
+
+static bool open_tables(txn_t *txn)
+{
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        if (!open_table(txn, table))
+            return false;
+    return true;
+}
+
+static bool write_first_transaction(store_t *store, GError **error)
+{
+    g_autoptr(txn_t) txn = store_write(store);
+    struct key key = key_text(META_ID_SECRET);
+    char secret[ID_SECRET_SIZE];
+
+    if (getentropy(secret, sizeof secret) != 0)
+        return fail(error, "cannot get random numbers: %s", g_strerror(errno));
+    open_tables(txn);
+    meta_put(txn, "format", STORE_FORMAT);
+    table_put(txn, TABLE_META, &key, (struct span){ secret, sizeof secret });
+    return txn_finish(txn, error);
+}
+
+static bool sync_folder(const char *path)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool synced = folder >= 0 && fsync(folder) == 0;
+
+    if (folder >= 0)
+        close(folder);
+    return synced;
+}
+
+/* Under another name first, so that a data file which exists is whole, and an empty one damaged. */
+static bool create(store_t *store, const char *lab, const char *data, GError **error)
+{
+    g_autofree char *draft = g_strdup_printf("%s.%ld", data, (long)getpid());
+
+    if (mkdir(store->path, 0700) != 0 && errno != EEXIST)
+        return fail(error, "cannot make %s: %s", store->path, g_strerror(errno));
+    unlink(draft);
+    bool made = open_env(store, draft, MDB_NOSUBDIR | MDB_NOLOCK, error) &&
+                write_first_transaction(store, error);
+    g_clear_pointer(&store->env, mdb_env_close);
+    if (made && ((link(draft, data) != 0 && errno != EEXIST) || !sync_folder(store->path) ||
+                 !sync_folder(lab)))
+        made = fail(error, "cannot make %s: %s", data, g_strerror(errno));
+    unlink(draft);
+    return made;
+}
+
+/* Reading a mapped page that the file lacks, or that the disk cannot give. */
+static void on_bus_error(G_GNUC_UNUSED int number)
+{
+    static const char message[] = "spamlab: the store is truncated, or its disk cannot be read\n";
+
+    G_GNUC_UNUSED ssize_t ignored = write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(ERROR_FAILED);
+}
+
+/* How many of the pages from first to last are free. */
+static size_t count_free(txn_t *txn, size_t first, size_t last)
+{
+    enum { FREE_LIST = 0 };
+    MDB_cursor *cursor;
+    MDB_val key, list;
+    size_t count = 0;
+
+    if (!txn_note(txn, mdb_cursor_open(txn->mdb, FREE_LIST, &cursor)))
+        return 0;
+    while (txn_note(txn, mdb_cursor_get(cursor, &key, &list, MDB_NEXT))) {
+        size_t length, page;
+
+        memcpy(&length, list.mv_data, sizeof length);
+        for (size_t i = 1; i <= length && i < list.mv_size / sizeof page; i++) {
+            memcpy(&page, (char *)list.mv_data + i * sizeof page, sizeof page);
+            count += page >= first && page <= last;
+        }
+    }
+    mdb_cursor_close(cursor);
+    return count;
+}
+
+/* LMDB never writes a page that it frees again at once, so a sound file may end early too. */
+static bool is_whole(store_t *store, const char *data)
+{
+    MDB_envinfo info;
+    MDB_stat layout;
+    struct stat file;
+
+    mdb_env_info(store->env, &info);
+    mdb_env_stat(store->env, &layout);
+    g_autoptr(txn_t) txn = store_read(store);
+    if (!txn_check(txn, NULL) || mdb_txn_id(txn->mdb) != info.me_last_txnid ||
+        stat(data, &file) != 0)
+        return true; /* a live writer, or an error that the next step reports */
+    size_t present = (size_t)file.st_size / layout.ms_psize;
+    return present > info.me_last_pgno ||
+           count_free(txn, present, info.me_last_pgno) == info.me_last_pgno + 1 - present;
+}
+
+/* Sets *complete unless it lacks a table that a later release has added to its format. */
+static bool check_format(store_t *store, bool *complete, GError **error)
+{
+    g_autoptr(txn_t) txn = store_read(store);
+    uint64_t format = open_table(txn, TABLE_META) ? meta_get(txn, "format") : 0;
+
+    if (!txn_check(txn, error))
+        return false;
+    if (format == 0)
+        return fail(error, "%s is not a spamlab store", store->path);
+    if (format > STORE_FORMAT)
+        return fail(error,
+                    "%s is from a newer release (format %" PRIu64 "; this one reads up to %d)",
+                    store->path, format, STORE_FORMAT);
+    *complete = open_tables(txn);
+    return txn_finish(txn, error);
+}
+
+static bool add_tables(store_t *store, GError **error)
+{
+    if (!open_env(store, store->path, 0, error))
+        return false;
+    g_autoptr(txn_t) txn = store_write(store);
+    open_tables(txn);
+    return txn_finish(txn, error);
+}
+
+static bool open_existing(store_t *store, const char *data, enum store_mode mode, GError **error)
+{
+    struct stat file;
+    bool complete = false;
+
+    if (stat(data, &file) == 0 && file.st_size == 0)
+        return fail(error, "the store is truncated: %s is empty", data);
+    signal(SIGBUS, on_bus_error);
+    if (!open_env(store, store->path, mode == STORE_READ ? MDB_RDONLY : 0, error))
+        return false;
+    store_forget_dead_readers(store);
+    if (!is_whole(store, data))
+        return fail(error, "the store is truncated: %s lacks its end", data);
+    return check_format(store, &complete, error) && (complete || add_tables(store, error));
+}
+
+store_t *store_open(const char *lab, enum store_mode mode, GError **error)
+{
+    g_autoptr(store_t) store = g_new0(store_t, 1);
+
+    store->path = g_build_filename(lab, STORE_FOLDER, NULL);
+    store->runner_lock = -1;
+
+    g_autofree char *data = g_build_filename(store->path, "data.mdb", NULL);
+    if (access(data, F_OK) != 0 && errno == ENOENT && !create(store, lab, data, error))
+        return NULL;
+    return open_existing(store, data, mode, error) ? g_steal_pointer(&store) : NULL;
+}
+
+void store_close(store_t *store)
+{
+    if (!store)
+        return;
+    if (store->runner_lock >= 0)
+        close(store->runner_lock);
+    g_clear_pointer(&store->env, mdb_env_close);
+    g_free(store->path);
+    g_free(store);
+}
+
+void store_forget_dead_readers(store_t *store)
+{
+    mdb_reader_check(store->env, NULL);
+}
+
+static int open_runner_lock(const store_t *store, int flags)
+{
+    g_autofree char *path = g_build_filename(store->path, "runner.lock", NULL);
+
+    return open(path, flags | O_CLOEXEC, 0600);
+}
+
+bool store_lock_runner(store_t *store, GError **error)
+{
+    struct flock whole = { .l_type = F_WRLCK };
+
+    store->runner_lock = open_runner_lock(store, O_RDWR | O_CREAT);
+    if (store->runner_lock >= 0 && fcntl(store->runner_lock, F_OFD_SETLK, &whole) == 0)
+        return true;
+    if (errno == EAGAIN)
+        return fail(error, "another spamlab run or serve is already running in this lab");
+    return fail(error, "cannot lock %s: %s", store->path, g_strerror(errno));
+}
+
+bool store_has_runner(const store_t *store)
+{
+    struct flock whole = { .l_type = F_RDLCK };
+    int lock = open_runner_lock(store, O_RDONLY);
+    bool held = lock >= 0 && fcntl(lock, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+
+    if (lock >= 0)
+        close(lock);
+    return held;
+}
