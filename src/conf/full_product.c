@@ -4,12 +4,14 @@
 #include "base/text.h"
 #include "conf/stamp_fields.h"
 
-enum { TEMPLATE_MAX = 300 };
+enum {
+    TEMPLATE_MAX = 300
+};
 
 static const char *const layout_words[] = { "method", "postfix", NULL };
 static const char *const layouts[] = {
     "from {rdns} (HELO {helo} [{ip}]) by {hostname} ({software}) with {protocol} id {id}; {date}",
-    "from {helo} ({rdns} [{ip_literal}])\n\tby {hostname} ({software}) with {protocol} id {id}\n"
+    "from {helo} ({client} [{ip_literal}])\n\tby {hostname} ({software}) with {protocol} id {id}\n"
     "\tfor <{recipient}>; {date}",
 };
 

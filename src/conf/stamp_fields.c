@@ -5,8 +5,8 @@
 #include <string.h>
 
 const char *const stamp_field_words[] = {
-    "{rdns}",     "{helo}", "{ip}",     "{ip_literal}", "{hostname}", "{software}",
-    "{protocol}", "{id}",   "{sender}", "{recipient}",  "{date}",     NULL,
+    "{rdns}",     "{client}", "{helo}",   "{ip}",        "{ip_literal}", "{hostname}", "{software}",
+    "{protocol}", "{id}",     "{sender}", "{recipient}", "{date}",       NULL,
 };
 
 int stamp_field_at(const char *text)

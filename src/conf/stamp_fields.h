@@ -4,6 +4,7 @@
 
 enum stamp_field {
     STAMP_RDNS,
+    STAMP_CLIENT,
     STAMP_HELO,
     STAMP_IP,
     STAMP_IP_LITERAL,

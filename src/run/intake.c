@@ -7,7 +7,9 @@
 #include "mail/traits.h"
 #include "store/names.h"
 
-enum { REFRESH_BATCH = 2000 };
+enum {
+    REFRESH_BATCH = 2000
+};
 
 struct intake {
     char *feed;
@@ -108,6 +110,11 @@ mail_id intake_store(txn_t *txn, const intake_t *intake, bool *is_new)
     mail_id first = row.flags & MAIL_LIVE ? 0 : mail_find(txn, row.feed, intake->record.digest);
     *is_new = first == 0;
     return first ? first : mail_add(txn, &row, &intake->record, intake->compressed);
+}
+
+bool intake_is_repeat(txn_t *txn, const intake_t *intake)
+{
+    return mail_is_stored(txn, intake->record.source, intake->record.digest);
 }
 
 static void refresh_mail(txn_t *txn, const settings_t *settings, mail_id mail)

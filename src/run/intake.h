@@ -29,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(intake_t, intake_free)
  * changes, and the result is the first one's id. Live mail is stored as MAIL_HELD. */
 mail_id intake_store(txn_t *txn, const intake_t *intake, bool *is_new);
 
+/* Whether these bytes have been stored from this source before. */
+bool intake_is_repeat(txn_t *txn, const intake_t *intake);
+
 /* The origin of a stored mail, by today's trusted relays. header is the mail's own. */
 struct origin intake_origin(const struct feed *feed, const struct mail_record *record,
                             struct span header);

@@ -10,7 +10,8 @@ struct track_ops {
      * run and the entries of the selected products are stored by then. */
     void *(*open)(struct runner *runner, GError **error);
 
-    /* Whether it could work with these settings, so that a reload is refused whole. */
+    /* Whether it could work with these settings, so that a reload is refused whole. After a
+     * refusal it is called with the old ones, and can so undo what it had to try out. */
     bool (*accepts)(void *track, const settings_t *settings, GError **error);
 
     /* runner->settings is new, and so may be products and entries. */

@@ -5,7 +5,10 @@
 
 G_STATIC_ASSERT(sizeof(struct full_row) == 48);
 
-enum { DUE_TIME_AT = KEY_PRODUCT_SIZE + 1, DUE_MAIL_AT = DUE_TIME_AT + sizeof(usec_t) };
+enum {
+    DUE_TIME_AT = KEY_PRODUCT_SIZE + 1,
+    DUE_MAIL_AT = DUE_TIME_AT + sizeof(usec_t)
+};
 
 struct full_scan {
     cursor_t cursor;
@@ -37,6 +40,11 @@ bool full_row_get(txn_t *txn, struct trial trial, struct full_row *row)
 
     row_read(row, sizeof *row, value);
     return found;
+}
+
+bool full_rows_equal(const struct full_row *a, const struct full_row *b)
+{
+    return span_equal(ROW_SPAN(a), ROW_SPAN(b));
 }
 
 void full_row_put(txn_t *txn, struct trial trial, const struct full_row *old,

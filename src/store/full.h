@@ -18,9 +18,10 @@ enum full_wait {
 enum full_flag {
     FULL_HAS_DELAY = 1 << 0, /* it came back, and the lab did not stop in between */
     FULL_HAS_SCORE = 1 << 1,
-    FULL_SIDE_DOOR = 1 << 2, /* the return that decided came by a side door */
-    FULL_DUPLICATE = 1 << 3, /* it came back more than once */
-    FULL_LATE = 1 << 4,      /* it came back, but only after the deadline */
+    FULL_SIDE_DOOR = 1 << 2,  /* the return that decided came by a side door */
+    FULL_DUPLICATE = 1 << 3,  /* it came back more than once */
+    FULL_LATE = 1 << 4,       /* it came back, but only after the deadline */
+    FULL_HAS_RETURN = 1 << 5, /* something with its id came, be it only a notice or before a redo */
 };
 
 struct full_row {
@@ -40,6 +41,8 @@ struct full_row {
 
 /* False, and a row of zeros, which is pending, if the trial has not begun. */
 bool full_row_get(txn_t *txn, struct trial trial, struct full_row *row);
+
+bool full_rows_equal(const struct full_row *a, const struct full_row *b);
 
 /* Also moves the trial in the index of due work, from where old had it. */
 void full_row_put(txn_t *txn, struct trial trial, const struct full_row *old,

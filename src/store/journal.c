@@ -59,6 +59,7 @@ static void pack_event(GString *out, const struct full_event *event, struct span
         pack_text(out, event->recipient);
         pack_ip(out, &event->peer);
         pack_uint(out, event->side_door);
+        pack_uint(out, event->id_place);
     }
 }
 
@@ -109,6 +110,7 @@ static struct full_event *unpack_event(struct unpack *in, struct span header)
         event.recipient = unpack_text(in);
         event.peer = unpack_ip(in);
         event.side_door = unpack_uint(in);
+        event.id_place = unpack_uint(in);
     }
     bool sound = !in->damaged && event.kind <= EVENT_REOPENED && event.result <= SMTP_OUR_FAULT &&
                  event.step <= SMTP_STEP_END_OF_DATA;
@@ -134,7 +136,9 @@ void journal_add(txn_t *txn, struct trial trial, struct full_row *row,
 /* Leaves in at the event itself, and returns the serial number of the one before it. */
 static uint64_t open_event(txn_t *txn, uint64_t serial, struct unpack *in)
 {
-    enum { TRIAL_FIELDS = 3 };
+    enum {
+        TRIAL_FIELDS = 3
+    };
     struct key key = key_number(serial, sizeof serial);
 
     in->damaged = !table_get(txn, TABLE_FULL_EVENTS, &key, &in->rest);

@@ -42,6 +42,7 @@ struct full_event {
     const char *sender, *recipient;
     struct ip peer;
     bool side_door;
+    uint8_t id_place; /* enum id_place */
 };
 
 /* Chains it after row->last_event, and updates that. header is the stored mail's own. */

@@ -49,6 +49,20 @@ mail_id mail_find(txn_t *txn, uint16_t feed, const uint8_t digest[DIGEST_SIZE])
     return 0;
 }
 
+bool mail_is_stored(txn_t *txn, const char *source, const uint8_t digest[DIGEST_SIZE])
+{
+    struct key prefix = digest_key(digest);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+
+    while (cursor_previous(&twins)) {
+        mail_id twin = key_read(twins.key, DIGEST_SIZE, sizeof twin);
+
+        if (g_str_equal(mail_record_get(txn, twin).source, source))
+            return true;
+    }
+    return false;
+}
+
 static mail_id find_body(txn_t *txn, const uint8_t digest[DIGEST_SIZE])
 {
     struct key prefix = digest_key(digest);

@@ -49,7 +49,7 @@ struct mail_record {
     usec_t stored;
     uint64_t size;
     uint8_t digest[DIGEST_SIZE]; /* SHA-256 of the bytes */
-    mail_id body; /* set by the store: the mail under whose id the bytes are kept */
+    mail_id body;                /* set by the store: the mail under whose id the bytes are kept */
 };
 
 /* Digests and compresses, which needs no transaction. Sets size and digest in record. */
@@ -57,6 +57,9 @@ GBytes *mail_compress(struct span content, struct mail_record *record);
 
 /* The first mail of the feed with these bytes, or 0. */
 mail_id mail_find(txn_t *txn, uint16_t feed, const uint8_t digest[DIGEST_SIZE]);
+
+/* Whether a mail with these bytes has been stored from this source. */
+bool mail_is_stored(txn_t *txn, const char *source, const uint8_t digest[DIGEST_SIZE]);
 
 /* Mails with the same bytes share them. */
 mail_id mail_add(txn_t *txn, const struct mail_row *row, const struct mail_record *record,

@@ -1,0 +1,88 @@
+/* dossier.c - every change to a full trial is an event, and its row is what the judge makes of
+ * all of them. So run and rescore cannot disagree. */
+#include "relay/dossier.h"
+
+#include "relay/fair_copy.h"
+
+static struct span span_or_empty(GBytes *bytes)
+{
+    return bytes ? span_of_bytes(bytes) : span_of("");
+}
+
+static void read_headers(txn_t *txn, dossier_t *dossier)
+{
+    g_autoptr(copy_plan_t) plan = fair_copy_find(txn, dossier->trial.run, dossier->trial.mail);
+
+    dossier->header = mail_header(txn, dossier->trial.mail);
+    if (!plan)
+        txn_damaged(txn, "mail %u was sent, but how is not on record", dossier->trial.mail);
+    else if (txn_check(txn, NULL))
+        dossier->sent = copy_apply(plan, span_of_bytes(dossier->header));
+}
+
+dossier_t dossier_read(txn_t *txn, struct trial trial)
+{
+    dossier_t dossier = { .trial = trial };
+
+    dossier.begun = full_row_get(txn, trial, &dossier.row);
+    if (dossier.row.flags & FULL_HAS_RETURN)
+        read_headers(txn, &dossier);
+    dossier.events = journal_read(txn, &dossier.row, span_or_empty(dossier.header));
+    return dossier;
+}
+
+void dossier_clear(dossier_t *dossier)
+{
+    g_clear_pointer(&dossier->events, g_ptr_array_unref);
+    g_clear_pointer(&dossier->header, g_bytes_unref);
+    g_clear_pointer(&dossier->sent, g_bytes_unref);
+}
+
+struct full_verdict dossier_judge(const dossier_t *dossier, const struct full_product *product)
+{
+    struct full_verdict verdict =
+        judge_full(dossier->events, span_or_empty(dossier->sent), product);
+
+    verdict.row.last_event = dossier->row.last_event;
+    return verdict;
+}
+
+void dossier_update(txn_t *txn, dossier_t *dossier, const struct full_event *event,
+                    const struct full_product *product)
+{
+    struct full_row old = dossier->row;
+
+    if (event && event->kind == EVENT_RETURNED) {
+        dossier->row.flags |= FULL_HAS_RETURN;
+        if (!dossier->header)
+            read_headers(txn, dossier);
+    }
+    if (event) {
+        journal_add(txn, dossier->trial, &dossier->row, event, span_or_empty(dossier->header));
+        g_ptr_array_add(dossier->events, g_memdup2(event, sizeof *event));
+    }
+    if (product)
+        dossier->row = dossier_judge(dossier, product).row;
+    if (!full_rows_equal(&old, &dossier->row))
+        full_row_put(txn, dossier->trial, &old, &dossier->row);
+}
+
+GBytes *dossier_as_sent(txn_t *txn, const dossier_t *dossier)
+{
+    g_autoptr(copy_plan_t) plan = fair_copy_find(txn, dossier->trial.run, dossier->trial.mail);
+    g_autoptr(GBytes) content = mail_content(txn, dossier->trial.mail);
+
+    for (guint i = dossier->events->len; plan && txn_check(txn, NULL) && i-- > 0;) {
+        const struct full_event *event = dossier->events->pdata[i];
+
+        if (event->kind == EVENT_BEGUN) {
+            g_autoptr(GBytes) copy = copy_apply(plan, span_of_bytes(content));
+            GString *whole = g_string_new(NULL);
+
+            span_append(whole, event->text);
+            span_append(whole, span_of_bytes(copy));
+            return g_string_free_to_bytes(whole);
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,19 @@
+/* fair_copy.h - the one form in which all the products of a run get a mail. */
+#ifndef RELAY_FAIR_COPY_H
+#define RELAY_FAIR_COPY_H
+
+#include "conf/settings.h"
+#include "mail/copy.h"
+#include "store/mail.h"
+
+typedef struct copy_plan copy_plan_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(copy_plan_t, copy_plan_free)
+
+/* NULL if the mail has not been sent in this run. */
+copy_plan_t *fair_copy_find(txn_t *txn, uint32_t run, mail_id mail);
+
+/* Finds it, or makes and stores it. content is the mail's own. */
+copy_plan_t *fair_copy_obtain(txn_t *txn, const settings_t *settings, uint32_t run, mail_id mail,
+                              struct span content);
+
+#endif

@@ -1,0 +1,90 @@
+/* revise.c - rescore, redo, and resuming with other time-outs. */
+#include "relay/revise.h"
+
+#include "relay/dossier.h"
+
+enum {
+    BATCH = 500
+};
+
+struct pass {
+    const entry_t *entry;
+    const struct full_product *product;
+    bool only_waiting;
+    enum full_outcome reopen; /* FULL_PENDING for none */
+    struct revision *revision;
+};
+
+static bool is_wanted(const struct pass *pass, const struct full_row *row)
+{
+    if (pass->reopen != FULL_PENDING)
+        return row->outcome == pass->reopen && full_is_flagged(row->outcome, row->cause);
+    return !pass->only_waiting || row->wait != WAIT_NOTHING;
+}
+
+static size_t collect(txn_t *txn, const struct pass *pass, mail_id first, mail_id mails[BATCH])
+{
+    g_autoptr(full_scan_t) scan = full_scan_new(txn, pass->entry->run, pass->entry->product, first);
+    struct full_row row;
+    size_t count = 0;
+
+    while (count < BATCH && full_scan_next(scan, &mails[count], &row))
+        count += is_wanted(pass, &row);
+    return count;
+}
+
+static void revise_trial(txn_t *txn, const struct pass *pass, mail_id mail)
+{
+    struct trial trial = { pass->entry->run, pass->entry->product, mail };
+    g_auto(dossier_t) dossier = dossier_read(txn, trial);
+    enum full_outcome before = dossier.row.outcome;
+
+    if (pass->reopen == FULL_PENDING) {
+        dossier_update(txn, &dossier, NULL, pass->product);
+    } else if (!(mail_row_get(txn, mail).flags & MAIL_PRUNED)) {
+        struct full_event reopened = { .kind = EVENT_REOPENED, .at = journal_clock(txn) };
+
+        reopened.at.wall = wall_now();
+        dossier_update(txn, &dossier, &reopened, pass->product);
+    }
+    pass->revision->trials++;
+    pass->revision->changed += dossier.row.outcome != before;
+}
+
+static bool go_over(store_t *store, const struct pass *pass, GError **error)
+{
+    mail_id mails[BATCH];
+
+    for (size_t count = BATCH, first = 1; count == BATCH;) {
+        g_autoptr(txn_t) txn = store_write(store);
+
+        count = collect(txn, pass, first, mails);
+        for (size_t i = 0; i < count; i++) {
+            revise_trial(txn, pass, mails[i]);
+            first = mails[i] + 1;
+        }
+        if (!txn_finish(txn, error))
+            return false;
+    }
+    return true;
+}
+
+bool revise_verdicts(store_t *store, const entry_t *entry, const struct full_product *product,
+                     struct revision *revision, GError **error)
+{
+    return go_over(store, &(struct pass){ entry, product, .revision = revision }, error);
+}
+
+bool revise_reopen(store_t *store, const entry_t *entry, const struct full_product *product,
+                   enum full_outcome outcome, struct revision *revision, GError **error)
+{
+    return go_over(store, &(struct pass){ entry, product, false, outcome, revision }, error);
+}
+
+bool revise_due_times(store_t *store, const entry_t *entry, const struct full_product *product,
+                      GError **error)
+{
+    struct revision unused = { 0 };
+
+    return go_over(store, &(struct pass){ entry, product, true, FULL_PENDING, &unused }, error);
+}

@@ -1,0 +1,206 @@
+/* writer.c - jobs go to the thread in one list and come back to the loop in another. */
+#include "run/writer.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#define RETRY_PAUSE SECOND
+
+/* One without a write_fn carries news of trouble to the loop, in order with the jobs. */
+struct job {
+    GList link;
+    write_fn *write;
+    written_fn *written;
+    void *data;
+    bool insists, stored;
+};
+
+struct writer {
+    store_t *store;
+    trouble_fn *trouble;
+    void *context;
+    GThread *thread;
+    int bell; /* an eventfd */
+    struct event *on_bell, *on_submit;
+    GQueue submitted; /* the loop's own: handed over at once, so that they share a commit */
+
+    GMutex lock; /* for all below */
+    GCond wake;
+    GQueue waiting, done;
+    bool closing;
+
+    bool in_trouble; /* the thread's own */
+};
+
+static struct job *job_new(write_fn *write, written_fn *written, void *data, bool insists)
+{
+    struct job *job = g_new(struct job, 1);
+
+    *job = (struct job){ { .data = job }, write, written, data, insists, false };
+    return job;
+}
+
+static void move_all(GQueue *to, GQueue *from)
+{
+    for (GList *link; (link = g_queue_pop_head_link(from));)
+        g_queue_push_tail_link(to, link);
+}
+
+/* Moves to done all but the jobs that are to be tried again. */
+static void commit(struct writer *writer, GQueue *batch, GQueue *done, bool last_try)
+{
+    g_autoptr(txn_t) txn = store_write(writer->store);
+    g_autoptr(GError) error = NULL;
+
+    for (GList *link = batch->head; link && txn_check(txn, NULL); link = link->next) {
+        struct job *job = link->data;
+
+        job->write(txn, job->data);
+    }
+    bool stored = txn_finish(txn, &error);
+    if (stored == writer->in_trouble)
+        g_queue_push_tail_link(done, &job_new(NULL, NULL, g_steal_pointer(&error), false)->link);
+    writer->in_trouble = !stored;
+
+    for (guint left = batch->length; left > 0; left--) {
+        struct job *job = g_queue_pop_head_link(batch)->data;
+
+        job->stored = stored;
+        g_queue_push_tail_link(stored || last_try || !job->insists ? done : batch, &job->link);
+    }
+}
+
+/* False when the writer is closing. */
+static bool wait_for_work(struct writer *writer, GQueue *batch)
+{
+    gint64 retry_at = g_get_monotonic_time() + RETRY_PAUSE;
+
+    g_mutex_lock(&writer->lock);
+    while (!writer->closing && writer->waiting.length == 0) {
+        if (batch->length == 0)
+            g_cond_wait(&writer->wake, &writer->lock);
+        else if (!g_cond_wait_until(&writer->wake, &writer->lock, retry_at))
+            break;
+    }
+    move_all(batch, &writer->waiting);
+    bool open = !writer->closing;
+    g_mutex_unlock(&writer->lock);
+    return open;
+}
+
+static void *work(void *argument)
+{
+    struct writer *writer = argument;
+    GQueue batch = G_QUEUE_INIT, done = G_QUEUE_INIT;
+
+    for (bool open = true; open;) {
+        open = wait_for_work(writer, &batch);
+        if (batch.length > 0)
+            commit(writer, &batch, &done, !open);
+        g_mutex_lock(&writer->lock);
+        move_all(&writer->done, &done);
+        g_mutex_unlock(&writer->lock);
+        eventfd_write(writer->bell, 1);
+    }
+    return NULL;
+}
+
+static void call_back(struct writer *writer, GQueue *done)
+{
+    for (GList *link; (link = g_queue_pop_head_link(done));) {
+        g_autofree struct job *job = link->data;
+
+        if (job->write) {
+            job->written(job->stored, job->data);
+        } else {
+            g_autoptr(GError) news = job->data;
+
+            writer->trouble(news, writer->context);
+        }
+    }
+}
+
+static void on_bell(evutil_socket_t bell, G_GNUC_UNUSED short what, void *context)
+{
+    struct writer *writer = context;
+    GQueue done = G_QUEUE_INIT;
+    eventfd_t rings;
+
+    eventfd_read(bell, &rings);
+    g_mutex_lock(&writer->lock);
+    move_all(&done, &writer->done);
+    g_mutex_unlock(&writer->lock);
+    call_back(writer, &done);
+}
+
+static void hand_over(G_GNUC_UNUSED evutil_socket_t none, G_GNUC_UNUSED short what, void *context)
+{
+    struct writer *writer = context;
+
+    g_mutex_lock(&writer->lock);
+    move_all(&writer->waiting, &writer->submitted);
+    g_cond_signal(&writer->wake);
+    g_mutex_unlock(&writer->lock);
+}
+
+struct writer *writer_new(struct event_base *base, store_t *store, trouble_fn *trouble,
+                          void *context, GError **error)
+{
+    int bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+
+    if (bell < 0) {
+        fail(error, "cannot start the writer: %s", g_strerror(errno));
+        return NULL;
+    }
+    struct writer *writer = g_new(struct writer, 1);
+    *writer =
+        (struct writer){ .store = store, .trouble = trouble, .context = context, .bell = bell };
+    g_mutex_init(&writer->lock);
+    g_cond_init(&writer->wake);
+    writer->on_submit = event_new(base, -1, 0, hand_over, writer);
+    writer->on_bell = event_new(base, bell, EV_READ | EV_PERSIST, on_bell, writer);
+    event_add(writer->on_bell, NULL);
+    writer->thread = g_thread_new("writer", work, writer);
+    return writer;
+}
+
+void writer_free(struct writer *writer)
+{
+    g_mutex_lock(&writer->lock);
+    writer->closing = true;
+    g_cond_signal(&writer->wake);
+    g_mutex_unlock(&writer->lock);
+    g_thread_join(writer->thread);
+
+    call_back(writer, &writer->done);
+    while (writer->submitted.length > 0) {
+        commit(writer, &writer->submitted, &writer->done, true);
+        call_back(writer, &writer->done);
+    }
+    event_free(writer->on_submit);
+    event_free(writer->on_bell);
+    close(writer->bell);
+    g_cond_clear(&writer->wake);
+    g_mutex_clear(&writer->lock);
+    g_free(writer);
+}
+
+static void submit(struct writer *writer, struct job *job)
+{
+    if (writer->submitted.length == 0)
+        event_active(writer->on_submit, 0, 0);
+    g_queue_push_tail_link(&writer->submitted, &job->link);
+}
+
+void writer_submit(struct writer *writer, write_fn *write, written_fn *written, void *job)
+{
+    submit(writer, job_new(write, written, job, true));
+}
+
+void writer_offer(struct writer *writer, write_fn *write, written_fn *written, void *job)
+{
+    submit(writer, job_new(write, written, job, false));
+}
