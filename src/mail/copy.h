@@ -15,13 +15,14 @@ struct copy_options {
     const char *const *addresses; /* the lab's users, whole or as local parts; default: 20 names */
     uint64_t seed;                /* decides which user stands for which recipient */
     const GArray *trusted;        /* of struct ip_net: the collector's relays */
-    const char *const *drop;      /* field names, which may end in *; NULL: copy_default_drop */
+    const char *const *drop;      /* see below; NULL: copy_default_drop */
     const char *const *drop_also; /* more of them */
     const char *const *hide;      /* addresses, and domains with all names under them */
     bool unlist;                  /* make list mail look as if its author had sent it */
     bool renew_date;              /* set Date to copy_input.now */
 };
 
+/* An entry is the name of a field, which may end in *, or a tag such as "Subject: [SPAM]". */
 extern const char *const copy_default_drop[];
 
 struct copy_input {

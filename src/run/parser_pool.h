@@ -1,6 +1,6 @@
 /* parser_pool.h - mail bodies parsed in confined child processes.
  *
- * A child has no network and no files of the lab, and may use 512 MB and 10 s of CPU on a mail. One
+ * A child has no network, can write to no file, and may use 512 MB and 10 s of CPU on a mail. One
  * that dies costs only the mail that it was reading: the others go to its successor. */
 #ifndef RUN_PARSER_POOL_H
 #define RUN_PARSER_POOL_H

@@ -1,0 +1,105 @@
+/* body_text.c - a mail's words, without markup and encodings. */
+#include "mail/body_text.h"
+
+#include "mail/entity.h"
+#include "mail/header.h"
+#include "mail/html.h"
+#include "mail/mime.h"
+#include "mail/scan.h"
+
+struct reading {
+    GString *text, *page, *attachments;
+};
+
+/* White space shrinks to one space, and no line starts with it. */
+static void append_words(GString *out, struct span words)
+{
+    for (size_t i = 0; i < words.len; i++)
+        if (!is_white(words.data[i]))
+            g_string_append_c(out, words.data[i]);
+        else if (out->len > 0 && !is_white(out->str[out->len - 1]))
+            g_string_append_c(out, ' ');
+}
+
+static void end_line(GString *out)
+{
+    if (span_ends(span_of_string(out), " "))
+        g_string_truncate(out, out->len - 1);
+    if (out->len > 0 && !span_ends(span_of_string(out), "\n"))
+        g_string_append_c(out, '\n');
+}
+
+static void append_page(GString *out, struct span page)
+{
+    g_autoptr(GString) words = g_string_new(NULL);
+    struct html_reader reader = { .rest = page };
+    struct html_token token;
+
+    while (out->len <= BODY_TEXT_MAX && html_next(&reader, &token)) {
+        const char *gap = html_gap(token.name);
+
+        if (token.kind == HTML_TEXT) {
+            entities_decode(g_string_truncate(words, 0), token.content, false);
+            append_words(out, span_of_string(words));
+        } else if (*gap == '\n') {
+            end_line(out);
+        } else {
+            append_words(out, span_of(gap));
+        }
+    }
+    end_line(out);
+}
+
+static void append_attachment(GString *out, const struct mime_part *part)
+{
+    g_autofree char *name =
+        mime_parameter(header_find(part->header, "Content-Disposition"), "filename");
+
+    if (!name)
+        name = mime_parameter(part->content_type, "name");
+
+    g_autofree char *decoded = header_decode(span_of(name ? name : "without a name"));
+    g_autofree char *type = header_decode(part->type);
+
+    g_string_append_printf(out, "[attachment %s, %s]\n", decoded, type);
+}
+
+static bool read_part(const struct mime_part *part, void *context)
+{
+    struct reading *reading = context;
+
+    if (part->kind == MIME_OTHER)
+        append_attachment(reading->attachments, part);
+    if (part->kind != MIME_TEXT && part->kind != MIME_HTML)
+        return true;
+
+    g_autoptr(GString) text = mime_text(part);
+
+    if (part->kind == MIME_HTML) {
+        append_page(reading->page, span_of_string(text));
+    } else {
+        span_append(reading->text, span_trim(span_of_string(text)));
+        end_line(reading->text);
+    }
+    return true;
+}
+
+char *body_text(struct span mail)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) page = g_string_new(NULL);
+    g_autoptr(GString) attachments = g_string_new(NULL);
+
+    mime_walk_all(mail, &(struct mime_budget){ 0 }, read_part,
+                  &(struct reading){ text, page, attachments });
+    if (text->len == 0)
+        span_append(text, span_of_string(page));
+    span_append(text, span_of_string(attachments));
+    if (text->len > BODY_TEXT_MAX) {
+        const char *end = g_utf8_prev_char(text->str + BODY_TEXT_MAX + 1);
+
+        g_string_append(g_string_truncate(text, (size_t)(end - text->str)),
+                        "\n[the rest is left off]\n");
+    }
+    return g_string_free(g_steal_pointer(&text), FALSE);
+}

@@ -1,0 +1,27 @@
+/* edits.h - a growing list of changes to some bytes. */
+#ifndef MAIL_EDITS_H
+#define MAIL_EDITS_H
+
+#include "mail/copy.h"
+
+struct edits {
+    struct span original;
+    GArray *list; /* of struct copy_edit */
+};
+
+GArray *edit_list_new(void);
+
+/* old lies in the original, after all earlier edits. */
+void edits_add(struct edits *edits, struct span old, struct span text, enum copy_reason reason);
+
+/* The same, but the words that old and text share at either end are left out of the edit. */
+void edits_add_difference(struct edits *edits, struct span old, struct span text,
+                          enum copy_reason reason);
+
+/* Whether all that the edit replaces is within bytes of that length. */
+bool edit_fits(const struct copy_edit *edit, size_t len);
+
+/* Appends the edited bytes. It stops editing at the first edit that does not fit. */
+void edit_list_apply(const GArray *list, struct span original, GString *out);
+
+#endif

@@ -1,0 +1,270 @@
+/* hider.c - looks each host name of a text up in a table, so that many traps cost no more. */
+#include "mail/hider.h"
+
+#include "mail/address.h"
+#include "mail/host.h"
+#include "mail/scan.h"
+
+enum {
+    LOCAL_PART_MAX = 64
+};
+
+/* What the table says of a host. */
+enum listing {
+    NOT_LISTED,
+    HAS_ADDRESSES,
+    WHOLE_DOMAIN,
+};
+
+struct hider {
+    const struct copy_options *options;
+    uint64_t mail_hash;
+    GHashTable *domains, *addresses, *address_hosts; /* sets of names in lower case */
+    bool has_single_label;
+};
+
+/* A hidden name. Without a local part, local and separator are empty and start at the host. */
+struct trace {
+    struct span local, separator, host;
+};
+
+char *lab_address_for(const struct copy_options *options, uint64_t mail_hash, struct span address)
+{
+    static const char *const default_users[] = {
+        "alex",  "anna", "ben",   "carla", "chris", "dana", "david",
+        "elena", "emma", "felix", "hana",  "james", "kim",  "laura",
+        "maria", "nina", "omar",  "paul",  "sara",  "tom",  NULL,
+    };
+    const char *const *users =
+        options->addresses && options->addresses[0] ? options->addresses : default_users;
+    size_t count = 1;
+
+    while (users[count])
+        count++;
+
+    const char *user = users[span_hash(mail_hash, address) % count];
+
+    return strchr(user, '@') ? g_strdup(user) : g_strconcat(user, "@", options->domain, NULL);
+}
+
+static void add_entry(struct hider *hider, struct span entry)
+{
+    struct span host = span_trim_set(span_after_last(entry, '@'), "*.");
+    struct span local = span_head(entry, span_has(entry, '@') ? span_index(entry, '@') : 0);
+    char *name = host_canonical(host);
+
+    if (!name)
+        return;
+    hider->has_single_label |= !strchr(name, '.');
+    if (local.len == 0 || span_is(local, "*")) {
+        g_hash_table_add(hider->domains, name);
+        return;
+    }
+
+    g_autofree char *user = g_ascii_strdown(local.data, (gssize)local.len);
+
+    g_hash_table_add(hider->addresses, g_strconcat(user, "@", name, NULL));
+    g_hash_table_add(hider->address_hosts, name);
+}
+
+static GHashTable *name_set_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+struct hider *hider_new(const struct copy_options *options, uint64_t mail_hash)
+{
+    if (!options->hide || !options->hide[0])
+        return NULL;
+
+    struct hider *hider = g_new(struct hider, 1);
+
+    *hider =
+        (struct hider){ options, mail_hash, name_set_new(), name_set_new(), name_set_new(), false };
+    for (const char *const *entry = options->hide; *entry; entry++)
+        add_entry(hider, span_trim(span_of(*entry)));
+    return hider;
+}
+
+void hider_free(struct hider *hider)
+{
+    if (!hider)
+        return;
+    g_hash_table_unref(hider->domains);
+    g_hash_table_unref(hider->addresses);
+    g_hash_table_unref(hider->address_hosts);
+    g_free(hider);
+}
+
+static void copy_lower(char *out, struct span text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        out[i] = g_ascii_tolower(text.data[i]);
+    out[text.len] = '\0';
+}
+
+static enum listing look_up(const struct hider *hider, struct span host)
+{
+    char name[HOST_NAME_SIZE];
+
+    if (!hider->has_single_label && !span_has(host, '.'))
+        return NOT_LISTED;
+    copy_lower(name, span_after(host, host.len - MIN(host.len, sizeof name - 1)));
+    for (const char *dot = NULL, *suffix = name; suffix; suffix = dot ? dot + 1 : NULL) {
+        if (g_hash_table_contains(hider->domains, suffix))
+            return WHOLE_DOMAIN;
+        dot = strchr(suffix, '.');
+    }
+    return g_hash_table_contains(hider->address_hosts, name) ? HAS_ADDRESSES : NOT_LISTED;
+}
+
+static bool is_host_char(char c)
+{
+    return g_ascii_isalnum(c) || c == '-' || c == '.';
+}
+
+static size_t escape_length(struct span text)
+{
+    if (span_at(text, 0) != '%' || !g_ascii_isxdigit(span_at(text, 1)) ||
+        !g_ascii_isxdigit(span_at(text, 2)))
+        return 0;
+    return span_starts(text, "%2540") ? 5 : 3;
+}
+
+/* The digits of an escape such as %40 are no part of the name that follows. */
+static struct span take_host(struct span *rest)
+{
+    size_t len = 0;
+
+    while (rest->len > 0 && !g_ascii_isalnum(rest->data[0]))
+        span_take(rest, MAX(escape_length(*rest), 1));
+    while (len < rest->len && is_host_char(rest->data[len]))
+        len++;
+
+    struct span host = span_trim_set(span_take(rest, len), ".-");
+    struct span last = span_after_last(host, '.');
+
+    /* Only an A-label ends a name and has a hyphen; otherwise something new starts there. */
+    if (last.len < host.len && !span_starts(last, "xn--"))
+        host.len -= last.len - span_index(last, '-');
+    return host;
+}
+
+/* The local part and the at sign, as mail, URLs and HTML spell it, with which before ends. */
+static void find_local_part(struct span before, bool in_address, struct trace *trace)
+{
+    static const char *const signs[] = { "@",      "%40",      "%2540", "&#64;", "&#064;",
+                                         "&#x40;", "&commat;", "=",     NULL };
+    const char *const *sign = signs;
+
+    trace->local = trace->separator = span_head(trace->host, 0);
+    while (*sign && !span_ends(before, *sign))
+        sign++;
+    /* A list's bounce address holds the subscriber's as local=domain. */
+    if (!*sign || (**sign == '=' && !in_address))
+        return;
+
+    size_t end = before.len - strlen(*sign);
+    size_t start = end;
+
+    while (start > 0 && end - start < LOCAL_PART_MAX &&
+           (is_host_char(before.data[start - 1]) || char_in(before.data[start - 1], "_+")))
+        start--;
+    if (start > 0 && escape_length(span_after(before, start - 1)) > 0)
+        start = MIN(start + 2, end);
+    start += span_count_in(span_after(span_head(before, end), start), ".-");
+    if (start < end) {
+        trace->local = span_after(span_head(before, end), start);
+        trace->separator = span_after(before, end);
+    }
+}
+
+static void spell_address(char out[ADDRESS_MAX + 2], struct span local, struct span host)
+{
+    copy_lower(out, local);
+    out[local.len] = '@';
+    copy_lower(out + local.len + 1, span_head(host, HOST_NAME_SIZE - 1));
+}
+
+/* Also with a +tag, and after the prefix that a bounce address puts before it. */
+static bool narrow_to_listed_address(const struct hider *hider, struct trace *trace)
+{
+    char address[ADDRESS_MAX + 2];
+    bool prefixed = span_is(trace->separator, "=");
+
+    for (struct span local = trace->local; local.len > 0;) {
+        spell_address(address, local, trace->host);
+        if (!g_hash_table_contains(hider->addresses, address))
+            spell_address(address, span_head(local, span_index(local, '+')), trace->host);
+        if (g_hash_table_contains(hider->addresses, address)) {
+            trace->local = local;
+            return true;
+        }
+        span_take(&local, prefixed ? span_count_until(local, "-+_") + 1 : local.len);
+    }
+    return false;
+}
+
+static bool find_trace(const struct hider *hider, struct span text, struct trace *trace)
+{
+    for (struct span rest = text; rest.len > 0;) {
+        trace->host = take_host(&rest);
+
+        enum listing listing = look_up(hider, trace->host);
+
+        if (listing == NOT_LISTED)
+            continue;
+        find_local_part(span_between(text.data, trace->host.data),
+                        span_starts(rest, "@") || listing == HAS_ADDRESSES, trace);
+        if (listing == WHOLE_DOMAIN || narrow_to_listed_address(hider, trace))
+            return true;
+    }
+    return false;
+}
+
+static void append_stand_in(const struct hider *hider, const struct trace *trace, GString *out)
+{
+    char address[ADDRESS_MAX + 2];
+
+    if (trace->local.len == 0) {
+        g_string_append(out, hider->options->domain);
+        return;
+    }
+    spell_address(address, trace->local, trace->host);
+
+    g_autofree char *stand_in = lab_address_for(hider->options, hider->mail_hash, span_of(address));
+    struct span domain = address_domain(span_of(stand_in));
+
+    span_append(out, span_head(span_of(stand_in), strlen(stand_in) - domain.len - 1));
+    span_append(out, trace->separator);
+    span_append(out, domain);
+}
+
+static bool hide(const struct hider *hider, struct span text, bool mask, GString *out)
+{
+    struct trace trace;
+    bool found = false;
+
+    for (; find_trace(hider, text, &trace); found = true) {
+        span_append(out, span_take(&text, (size_t)(trace.local.data - text.data)));
+
+        size_t len = span_take(&text, (size_t)(span_end(trace.host) - text.data)).len;
+
+        for (size_t i = 0; mask && i < len; i++)
+            g_string_append_c(out, 'x');
+        if (!mask)
+            append_stand_in(hider, &trace, out);
+    }
+    span_append(out, text);
+    return found;
+}
+
+bool hider_replace(struct hider *hider, struct span text, GString *out)
+{
+    return hide(hider, text, false, out);
+}
+
+bool hider_mask(struct hider *hider, struct span bytes, GString *out)
+{
+    return hide(hider, bytes, true, out);
+}

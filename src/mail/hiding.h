@@ -1,0 +1,14 @@
+/* hiding.h - the edits that hide a trap's names, also where they are encoded. */
+#ifndef MAIL_HIDING_H
+#define MAIL_HIDING_H
+
+#include "mail/edits.h"
+#include "mail/hider.h"
+
+/* text is a field, or the end of one, in edits->original. */
+void hide_in_field(struct hider *hider, struct span text, struct edits *edits);
+
+/* In all that follows the header of edits->original. False if a limit of mime.h was reached. */
+bool hide_in_body(struct hider *hider, struct edits *edits);
+
+#endif

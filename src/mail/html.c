@@ -1,0 +1,154 @@
+/* html.c - the tokenizer of the HTML standard (13.2.5), without its error reports. */
+#include "mail/html.h"
+
+#include "mail/scan.h"
+
+static void skip_white(struct span *rest)
+{
+    while (rest->len > 0 && is_white(rest->data[0]))
+        span_take(rest, 1);
+}
+
+static struct span take_name(struct span *rest, size_t at_least, char or_until)
+{
+    size_t len = at_least;
+
+    for (; len < rest->len; len++) {
+        char c = rest->data[len];
+
+        if (is_white(c) || c == '/' || c == '>' || c == or_until)
+            break;
+    }
+    return span_take(rest, len);
+}
+
+static struct span take_value(struct span *rest)
+{
+    char quote = span_at(*rest, 0);
+    size_t len = 0;
+
+    if (quote == '"' || quote == '\'') {
+        span_take(rest, 1);
+
+        struct span value = span_take(rest, span_index(*rest, quote));
+
+        span_take(rest, 1);
+        return value;
+    }
+    while (len < rest->len && !is_white(rest->data[len]) && rest->data[len] != '>')
+        len++;
+    return span_take(rest, len);
+}
+
+bool html_next_attribute(struct span *rest, struct span *name, struct span *value)
+{
+    while (rest->len > 0 && (is_white(rest->data[0]) || rest->data[0] == '/'))
+        span_take(rest, 1);
+    if (rest->len == 0 || rest->data[0] == '>')
+        return false;
+    *name = take_name(rest, 1, '=');
+    *value = span_head(*rest, 0);
+    skip_white(rest);
+    if (span_at(*rest, 0) == '=') {
+        span_take(rest, 1);
+        skip_white(rest);
+        *value = take_value(rest);
+    }
+    return true;
+}
+
+static void read_tag(struct html_reader *reader, struct html_token *token)
+{
+    struct span *rest = &reader->rest;
+    struct span name;
+    struct span value;
+
+    token->kind = span_at(*rest, 1) == '/' ? HTML_END : HTML_START;
+    span_take(rest, token->kind == HTML_END ? 2 : 1);
+    token->name = take_name(rest, 0, '>');
+    token->content = *rest;
+    while (html_next_attribute(rest, &name, &value))
+        continue;
+    token->content.len -= rest->len;
+    span_take(rest, 1);
+    if (token->kind == HTML_START && span_is(token->name, "script"))
+        reader->raw_until = "</script";
+    else if (token->kind == HTML_START && span_is(token->name, "style"))
+        reader->raw_until = "</style";
+}
+
+/* A comment ends at "-->" or "--!>", and its opening hyphens count towards the first. */
+static void skip_comment(struct span *rest)
+{
+    const char *start = rest->data + strlen("<!");
+
+    while (rest->len > 0) {
+        span_take(rest, span_index(*rest, '>') + 1);
+
+        struct span comment = span_between(start, rest->data);
+
+        if (span_ends(comment, "-->") || (comment.len > 4 && span_ends(comment, "--!>")))
+            return;
+    }
+}
+
+/* Whether markup starts at the "<" that text starts with. */
+static bool opens_markup(struct span text)
+{
+    return g_ascii_isalpha(span_at(text, 1)) || char_in(span_at(text, 1), "/!?");
+}
+
+static struct span take_text(struct span *rest)
+{
+    size_t len = span_index(*rest, '<');
+
+    while (len < rest->len && !opens_markup(span_after(*rest, len)))
+        len += 1 + span_index(span_after(*rest, len + 1), '<');
+    return span_take(rest, len);
+}
+
+bool html_next(struct html_reader *reader, struct html_token *token)
+{
+    struct span *rest = &reader->rest;
+
+    if (reader->raw_until) {
+        const char *end = g_steal_pointer(&reader->raw_until);
+
+        *token =
+            (struct html_token){ HTML_STYLE, .content = span_take(rest, span_find(*rest, end)) };
+        if (g_str_equal(end, "</style"))
+            return true;
+    }
+    while (rest->len > 0) {
+        *token = (struct html_token){ HTML_TEXT, .content = take_text(rest) };
+        if (token->content.len > 0)
+            return true;
+        if (g_ascii_isalpha(span_at(*rest, span_at(*rest, 1) == '/' ? 2 : 1))) {
+            read_tag(reader, token);
+            return true;
+        }
+        if (span_starts(*rest, "<!--") && !span_starts(*rest, "<!--[if "))
+            skip_comment(rest);
+        else
+            span_take(rest, span_index(*rest, '>') + 1);
+    }
+    return false;
+}
+
+const char *html_gap(struct span name)
+{
+    static const char *const blocks[] = {
+        "br",         "p",        "tr",         "div",     "table",   "li",      "ul",
+        "ol",         "dl",       "dt",         "dd",      "h1",      "h2",      "h3",
+        "h4",         "h5",       "h6",         "hr",      "pre",     "center",  "form",
+        "title",      "body",     "blockquote", "address", "article", "section", "header",
+        "footer",     "option",   "caption",    "nav",     "aside",   "main",    "figure",
+        "figcaption", "fieldset", "legend",     "marquee", NULL,
+    };
+    static const char *const boxes[] = { "td",     "th",       "a",      "img", "input",
+                                         "button", "textarea", "iframe", NULL };
+
+    if (span_listed(name, boxes))
+        return " ";
+    return span_listed(name, blocks) ? "\n" : "";
+}

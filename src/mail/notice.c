@@ -1,0 +1,146 @@
+/* notice.c - tells a failure notice from other notices, and from spam wrapped in a report. */
+#include "mail/returned.h"
+
+#include "mail/header.h"
+#include "mail/mime.h"
+#include "mail/scan.h"
+
+enum {
+    EXPLANATION_MAX_BYTES = 2000
+};
+
+/* What the mail says itself. An attached mail may be a notice too, and is not read. */
+struct findings {
+    bool past_header;
+    bool failed, other_action;
+    GString *explanation;
+};
+
+/* RFC 3464: one Action for each recipient. */
+static void read_actions(struct findings *findings, struct span status)
+{
+    while (status.len > 0) {
+        struct span line = span_take_line(&status);
+
+        if (!span_skip(&line, "Action:"))
+            continue;
+        if (span_starts(span_trim(line), "fail"))
+            findings->failed = true;
+        else
+            findings->other_action = true;
+    }
+}
+
+static bool read_part(const struct mime_part *part, void *context)
+{
+    struct findings *findings = context;
+
+    if (part->opens_mail && findings->past_header)
+        return false;
+    findings->past_header = true;
+    if (span_ends(part->type, "delivery-status")) {
+        g_autoptr(GString) buffer = g_string_new(NULL);
+
+        read_actions(findings, transfer_decode(part->transfer, part->body, buffer));
+    } else if (!findings->explanation && (part->kind == MIME_TEXT || part->kind == MIME_HTML)) {
+        findings->explanation = mime_text(part);
+    }
+    return true;
+}
+
+static bool says_any(struct span text, const char *const *phrases)
+{
+    for (; *phrases; phrases++)
+        if (span_contains(text, *phrases))
+            return true;
+    return false;
+}
+
+/* A subject often ends with that of the mail, which must not be taken for the notice's words. */
+static struct span own_words(struct span subject)
+{
+    struct span rest = subject;
+
+    if (span_skip(&rest, "Warning:") || span_skip(&rest, "Returned mail:"))
+        return subject;
+    return span_head(subject, span_index(subject, ':'));
+}
+
+/* Up to where the mail is quoted. */
+static struct span own_explanation(const GString *explanation)
+{
+    struct span text = explanation ? span_of_string(explanation) : span_of("");
+
+    text = span_head(text, EXPLANATION_MAX_BYTES);
+    return span_head(text, span_find(text, "Received:"));
+}
+
+/* Wrapped spam keeps its envelope, so spam from the null sender is told by the wrapper's marks. */
+static bool is_from_mail_system(struct span mail, const char *sender)
+{
+    static const char *const daemons[] = { "mailer-daemon", "mailer_daemon", "postmaster",
+                                           "mail delivery", NULL };
+
+    if (header_find(mail, "X-Spam-Checker-Version").data &&
+        span_contains(header_body(mail), "x-spam-type=original"))
+        return false;
+    return (sender && !*sender) || says_any(span_of(sender), daemons) ||
+           says_any(header_find(mail, "From"), daemons);
+}
+
+static bool is_automatic_reply(struct span mail)
+{
+    return span_starts(header_find(mail, "Auto-Submitted"), "auto-replied") ||
+           span_contains(header_find(mail, "Content-Type"), "disposition-notification");
+}
+
+/* qmail, Exim, older Exchange, Lotus and many appliances write notices in prose alone. */
+static enum notice notice_by_words(struct span mail, struct span explanation)
+{
+    static const char *const delays[] = { "delay",
+                                          "warning only",
+                                          "warning: message",
+                                          "still undeliver",
+                                          "not yet been",
+                                          "will retry",
+                                          "will be retried",
+                                          "keep trying",
+                                          "continue to try",
+                                          "could not send message for past",
+                                          NULL };
+    static const char *const failures[] = {
+        "undeliver",     "failure",          "failed",           "returned mail",
+        "not delivered", "not be delivered", "wasn't delivered", "able to deliver",
+        "rejected",      "blocked",          "refused",          "permanent error",
+        "non-delivery",  "nondeliver",       "n't be delivered", NULL,
+    };
+    static const char *const successes[] = { "success", "(relay)", "delivery receipt", NULL };
+    g_autofree char *decoded =
+        header_decode(span_head(header_find(mail, "Subject"), EXPLANATION_MAX_BYTES));
+    struct span subject = own_words(span_of(decoded));
+
+    if (says_any(subject, delays))
+        return NOTICE_OTHER;
+    if (header_find(mail, "X-Failed-Recipients").data || says_any(subject, failures))
+        return NOTICE_FAILURE;
+    if (says_any(subject, successes) || says_any(explanation, delays))
+        return NOTICE_OTHER;
+    if (says_any(explanation, failures))
+        return NOTICE_FAILURE;
+    return is_automatic_reply(mail) ? NOTICE_OTHER : NOTICE_NONE;
+}
+
+enum notice returned_notice(struct span mail, const char *sender)
+{
+    struct findings findings = { 0 };
+
+    mime_walk_all(mail, &(struct mime_budget){ 0 }, read_part, &findings);
+
+    g_autoptr(GString) explanation = findings.explanation;
+
+    if (findings.failed || findings.other_action)
+        return findings.failed ? NOTICE_FAILURE : NOTICE_OTHER;
+    if (is_from_mail_system(mail, sender))
+        return notice_by_words(mail, own_explanation(explanation));
+    return is_automatic_reply(mail) ? NOTICE_OTHER : NOTICE_NONE;
+}

@@ -1,0 +1,33 @@
+/* parser_child.h - the process that parses mail for a parser_pool, and what the two say.
+ *
+ * Both send frames over a socket that is the child's standard input. The child opens with an empty
+ * frame once it is confined, and then answers each request in turn. */
+#ifndef RUN_PARSER_CHILD_H
+#define RUN_PARSER_CHILD_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    PARSER_MAX_MEGABYTES = 512,
+    PARSER_MAX_SECONDS = 10, /* of CPU for one mail; the child then dies of SIGPROF */
+};
+
+enum parser_task {
+    PARSER_LINKS,     /* answered by pack_links */
+    PARSER_BODY_TEXT, /* answered by the text */
+};
+
+/* Followed by len bytes: the mail, or the answer. */
+struct parser_frame {
+    uint32_t task, len;
+};
+
+/* Serves until its input ends, and then ends the process. Returns only if it cannot start. */
+bool parser_child_serve(GError **error);
+
+/* Takes away the network, other programs, and writing to files, for good. */
+bool parser_child_confine(GError **error);
+
+#endif
