@@ -135,7 +135,30 @@ const struct period *calendar_at(const struct calendar *calendar, enum period_ki
     const struct period *period;
 
     for (size_t i = 0; (period = calendar_entry(calendar, i)); i++)
-        if (period->kind == kind && period->from <= moment && moment < period->to)
+        if (period->kind == kind && period_holds(period, moment))
             return period;
     return NULL;
+}
+
+bool calendar_range(const struct calendar *calendar, const char *period, const char *from,
+                    const char *to, struct period *range, GError **error)
+{
+    bool whole_day = false;
+
+    *range = (struct period){ .to = INT64_MAX };
+    if (period && (from || to))
+        return fail_usage(error, "give either --period or --from and --to, not both");
+    if (period) {
+        const struct period *found = calendar_find(calendar, period, error);
+
+        if (found)
+            *range = *found;
+        return found != NULL;
+    }
+    if ((from && !time_parse(from, &range->from, NULL, error)) ||
+        (to && !time_parse(to, &range->to, &whole_day, error)))
+        return false;
+    if (whole_day)
+        range->to += DAY;
+    return range->from < range->to || fail_usage(error, "--to must be after --from");
 }

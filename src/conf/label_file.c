@@ -171,14 +171,20 @@ static bool try_data(struct sheet sheet, enum label_file_kind kind, struct layou
  * a row that does not fit could be a mail. */
 static bool find_layout(struct sheet *sheet, enum label_file_kind kind, struct layout *layout)
 {
-    if (try_data(*sheet, kind, layout))
-        return true;
+    struct sheet below = *sheet;
+
     for (int i = 0; i <= TITLE_ROWS_MAX; i++) {
-        if (try_header(sheet, kind, layout))
+        if (try_header(&below, kind, layout)) {
+            *sheet = below;
             return true;
-        g_strfreev(sheet_next(sheet, '\n'));
+        }
+        g_strfreev(sheet_next(&below, '\n'));
+
+        /* "Spam of March" may be a title, but two such lines are an index. */
+        if (try_data(below, kind, layout) && try_data(*sheet, kind, layout))
+            break;
     }
-    return false;
+    return try_data(*sheet, kind, layout);
 }
 
 /* Takes in the categories that an unquoted comma has split off, and says how many they were. */

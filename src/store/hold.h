@@ -18,4 +18,7 @@ void holds_free(struct holds *holds);
 
 enum hold holds_find(const struct holds *holds, mail_id mail, usec_t arrived);
 
+/* For a single mail: whether it belongs to a closed period. */
+bool mail_is_closed(txn_t *txn, mail_id mail);
+
 #endif

@@ -1,0 +1,55 @@
+#include "cli/action.h"
+
+#include "base/text.h"
+
+bool action_run(struct invocation *call, const struct command *actions, GError **error)
+{
+    g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_autofree char *usage_name = NULL;
+    int chosen;
+
+    /* This answers --help, and anything else with a usage error. */
+    if (call->count == 0 || call->args[0][0] == '-') {
+        call->count = MIN(call->count, 1);
+        return command_parse(call, NULL, 2, ANY_NUMBER, error);
+    }
+    for (const struct command *action = actions; action->name; action++)
+        g_ptr_array_add(words, strchr(action->name, ' ') + 1);
+    chosen = words_choose((const char *const *)words->pdata, call->args[0], "action", error);
+    if (chosen < 0)
+        return false;
+    usage_name = g_strconcat(g_get_prgname(), " ", words->pdata[chosen], NULL);
+    g_set_prgname(usage_name);
+    call->command = &actions[chosen];
+    call->args++;
+    call->count--;
+    return call->command->run(call, error);
+}
+
+void signer_clear(signer_t *signer)
+{
+    g_free(signer->who);
+    g_free(signer->reason);
+}
+
+struct signature signer_sign(const signer_t *signer)
+{
+    const char *login = g_getenv("SUDO_USER") ? g_getenv("SUDO_USER") : g_get_user_name();
+
+    return (struct signature){ signer->who ? signer->who : login, wall_now(), signer->reason };
+}
+
+bool signer_needs_reason(const signer_t *signer, GError **error)
+{
+    return (signer->reason && *signer->reason) ||
+           fail_usage(error, "give --reason TEXT, which is kept with the decision");
+}
+
+uint64_t number_choose(const char *text, uint64_t count, const char *what, GError **error)
+{
+    guint64 number = 0;
+
+    if (count == 0 || !g_ascii_string_to_unsigned(text, 10, 1, count, &number, NULL))
+        fail_usage(error, "there is no %s \"%s\"; see spamlab %s list", what, text, what);
+    return number;
+}

@@ -1,0 +1,19 @@
+/* trial_records.h - trials and lookups as records, one a line, for list and export. */
+#ifndef REPORT_TRIAL_RECORDS_H
+#define REPORT_TRIAL_RECORDS_H
+
+#include "report/records.h"
+#include "report/trial_walk.h"
+#include "store/evidence.h"
+
+/* Each ends with NULL. */
+const char *const *trial_columns(enum track_kind track);
+extern const char *const lookup_columns[];
+
+void record_trial(records_t *records, txn_t *txn, const struct trial_view *view);
+
+/* One record for each lookup of a partial trial. */
+void record_lookups(records_t *records, txn_t *txn, evidence_reader_t *reader,
+                    const struct trial_view *view);
+
+#endif
