@@ -52,16 +52,10 @@ static void append_page(GString *out, struct span page)
 
 static void append_attachment(GString *out, const struct mime_part *part)
 {
-    g_autofree char *name =
-        mime_parameter(header_find(part->header, "Content-Disposition"), "filename");
-
-    if (!name)
-        name = mime_parameter(part->content_type, "name");
-
-    g_autofree char *decoded = header_decode(span_of(name ? name : "without a name"));
+    g_autofree char *name = mime_file_name(part);
     g_autofree char *type = header_decode(part->type);
 
-    g_string_append_printf(out, "[attachment %s, %s]\n", decoded, type);
+    g_string_append_printf(out, "[attachment %s, %s]\n", name ? name : "without a name", type);
 }
 
 static bool read_part(const struct mime_part *part, void *context)

@@ -125,6 +125,13 @@ char *host_canonical(struct span text)
     return is_name(name) ? g_steal_pointer(&mapped) : NULL;
 }
 
+/* libpsl 0.21 takes some single letters for top-level domains with a wildcard. */
+static bool is_listed_suffix(const char *name)
+{
+    return span_after_last(span_of(name), '.').len > 1 &&
+           psl_is_public_suffix2(psl_builtin(), name, PSL_TYPE_ICANN | PSL_TYPE_NO_STAR_RULE);
+}
+
 char *host_domain(const char *host)
 {
     const char *starts[SUFFIX_MAX_LABELS + 1];
@@ -140,14 +147,13 @@ char *host_domain(const char *host)
     /* libpsl's own search cannot leave out the private section. Any last label is a suffix. */
     size_t labels = MIN(count, SUFFIX_MAX_LABELS);
 
-    while (labels > 1 && !psl_is_public_suffix2(psl_builtin(), starts[labels - 1], PSL_TYPE_ICANN))
+    while (labels > 1 && !is_listed_suffix(starts[labels - 1]))
         labels--;
     return labels < count ? g_strdup(starts[labels]) : NULL;
 }
 
 bool host_has_known_suffix(const char *host)
 {
-    const int type = PSL_TYPE_ICANN | PSL_TYPE_NO_STAR_RULE;
     struct span name = span_of(host);
     struct span last = span_after_last(name, '.');
 
@@ -157,6 +163,5 @@ bool host_has_known_suffix(const char *host)
     /* Some top-level domains, such as za, are listed only with their second level. */
     struct span second = span_after_last(span_head(name, name.len - last.len - 1), '.');
 
-    return psl_is_public_suffix2(psl_builtin(), last.data, type) ||
-           psl_is_public_suffix2(psl_builtin(), second.data, type);
+    return is_listed_suffix(last.data) || is_listed_suffix(second.data);
 }

@@ -59,33 +59,42 @@ static char **distinct_finish(struct distinct *distinct)
     return (char **)g_ptr_array_free(distinct->list, FALSE);
 }
 
-/* Each list has its own limit, so that a thousand links to one site cannot hide another site. */
-static void add_link(struct span text, void *context)
+/* Each list has its own limit, so that many links to one site cannot hide another site. */
+static void add_url(struct gathering *gathering, struct url *url)
 {
-    struct gathering *gathering = context;
-    struct url url;
-
-    if (!url_parse(text, &url))
-        return;
-    if (strlen(url.text) > LINKS_MAX_URL_BYTES) {
-        url.text[LINKS_MAX_URL_BYTES] = '\0';
+    if (strlen(url->text) > LINKS_MAX_URL_BYTES) {
+        url->text[LINKS_MAX_URL_BYTES] = '\0';
         gathering->url_cut = true;
     }
-    if (distinct_add(&gathering->urls, url.text) && distinct_add(&gathering->hosts, url.host)) {
-        g_autofree char *domain = host_domain(url.host);
+    distinct_add(&gathering->urls, url->text);
+    if (distinct_add(&gathering->hosts, url->host)) {
+        g_autofree char *domain = host_domain(url->host);
 
         distinct_add(&gathering->domains, domain);
     }
-    url_clear(&url);
+}
+
+static void add_link(struct span text, void *gathering)
+{
+    struct url url;
+    bool found = url_parse(text, &url);
+
+    for (unsigned redirects = 0; found; redirects++) {
+        struct url target;
+
+        found = redirects < LINKS_MAX_REDIRECTS && url_redirect_target(&url, &target);
+        add_url(gathering, &url);
+        url_clear(&url);
+        if (found)
+            url = target;
+    }
 }
 
 static bool search_part(const struct mime_part *part, void *gathering)
 {
     const struct link_sink sink = { add_link, gathering };
 
-    /* The header of a mail has no links, even where it is attached as text. */
-    if ((part->kind != MIME_TEXT && part->kind != MIME_HTML) ||
-        span_is(part->type, "text/rfc822-headers"))
+    if (part->kind != MIME_TEXT && part->kind != MIME_HTML)
         return true;
 
     g_autoptr(GString) text = mime_text(part);

@@ -8,10 +8,11 @@
 #include "base/origin.h"
 
 enum {
-    LINKS_MAX_URLS = 1000, /* each of these three: distinct ones in a mail */
-    LINKS_MAX_HOSTS = 1000,
-    LINKS_MAX_DOMAINS = 1000,
+    LINKS_MAX_URLS = 10000, /* each of these three: distinct ones in a mail */
+    LINKS_MAX_HOSTS = 10000,
+    LINKS_MAX_DOMAINS = 10000,
     LINKS_MAX_URL_BYTES = 8192, /* a longer URL is cut, after its host has been read */
+    LINKS_MAX_REDIRECTS = 4,    /* URLs within each other, as in /go?to=https://... */
 };
 
 /* The limits that a mail reached, as bits. The numbers are stored. */

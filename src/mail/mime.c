@@ -132,19 +132,32 @@ static void open_multipart(struct walk *walk, struct mime_part *part)
         part->body.len = 0;
 }
 
+/* Phishing pages often come as a file of no stated type, which a client opens by its name. */
+static bool is_page(const struct mime_part *part)
+{
+    static const char *const types[] = { "text/html", "application/xhtml+xml", "text/x-amp-html",
+                                         "text/watch-html", NULL };
+    static const char *const endings[] = { "htm", "html", "shtml", "xhtml", NULL };
+
+    if (!span_is(part->type, "application/octet-stream"))
+        return span_listed(part->type, types);
+
+    g_autofree char *name = mime_file_name(part);
+
+    return span_listed(span_after_last(span_of(name), '.'), endings);
+}
+
 /* Returns whether the header of an attached mail comes next. */
 static bool read_body(struct walk *walk, struct mime_part *part)
 {
     static const char *const mails[] = { "message/rfc822", "message/global", "message/news", NULL };
-    static const char *const pages[] = { "text/html", "application/xhtml+xml", "text/x-amp-html",
-                                         "text/watch-html", NULL };
 
     if (span_starts(part->type, "multipart/")) {
         open_multipart(walk, part);
         return false;
     }
     if (!span_listed(part->type, mails)) {
-        part->kind = span_listed(part->type, pages)     ? MIME_HTML
+        part->kind = is_page(part)                      ? MIME_HTML
                      : span_starts(part->type, "text/") ? MIME_TEXT
                                                         : MIME_OTHER;
     } else if (part->transfer == TRANSFER_NONE) {

@@ -47,6 +47,9 @@ bool mime_walk_all(struct span mail, struct mime_budget *budget, mime_visit_fn *
 /* A parameter of a field's value, with RFC 2231 undone; NULL if absent. The caller frees it. */
 char *mime_parameter(struct span value, const char *name);
 
+/* Decoded; NULL if the part has none. The caller frees it. */
+char *mime_file_name(const struct mime_part *part);
+
 /* A part's content as valid UTF-8, flowed lines joined. The caller frees it. */
 GString *mime_text(const struct mime_part *part);
 

@@ -2,6 +2,7 @@
 #include "mail/mime.h"
 
 #include "mail/charset.h"
+#include "mail/header.h"
 #include "mail/scan.h"
 
 enum {
@@ -60,6 +61,16 @@ char *mime_parameter(struct span value, const char *name)
             span_append(joined, span_of_string(piece));
     }
     return joined->len > 0 ? g_strdup(joined->str) : NULL;
+}
+
+char *mime_file_name(const struct mime_part *part)
+{
+    g_autofree char *name =
+        mime_parameter(header_find(part->header, "Content-Disposition"), "filename");
+
+    if (!name)
+        name = mime_parameter(part->content_type, "name");
+    return name ? header_decode(span_of(name)) : NULL;
 }
 
 static bool has_parameter(const struct mime_part *part, const char *name, const char *wanted)

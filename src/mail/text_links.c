@@ -149,27 +149,18 @@ static void take_url(struct span *rest, size_t scheme_len, const struct link_sin
     sink->found(tail > 0 ? url : span_trim_set(url, ".-_"), sink->context);
 }
 
-/* Top-level domains that are more often the end of a file's name. */
+/* By an ending that is far more often a file's than a site's, or by an underscore, which no
+ * registered name has. Endings such as .pl and .in stay names, as they do for filters. */
 static bool reads_as_file(const char *host)
 {
-    static const char *const endings[] = { "py",  "sh",  "pl", "pm", "md", "rs",   "so",
-                                           "zip", "mov", "cc", "ps", "ac", "am",   "in",
-                                           "mk",  "ml",  "tf", "sc", "la", "java", "map",
-                                           "cab", "cf",  "ai", NULL };
+    static const char *const endings[] = {
+        "py", "sh", "md", "rs", "tf", "java", "zip", "mov", NULL
+    };
     g_autofree char *domain = host_domain(host);
 
-    return !domain || (span_listed(span_after_last(span_of(host), '.'), endings) &&
-                       strchr(domain, '.') == strrchr(domain, '.'));
-}
-
-/* As in "and so on.It is", where a space is missing. */
-static bool reads_as_sentence(struct span name)
-{
-    static const char *const common[] = { "com", "net", "org", NULL };
-    struct span last = span_after_last(name, '.');
-
-    return g_ascii_isupper(span_at(last, 0)) && g_ascii_islower(span_at(last, 1)) &&
-           !span_listed(last, common);
+    if (!domain || strchr(domain, '_'))
+        return true;
+    return span_listed(span_of(strchr(domain, '.') + 1), endings);
 }
 
 static bool is_bare_host(struct span name, bool has_path)
@@ -181,8 +172,7 @@ static bool is_bare_host(struct span name, bool has_path)
         return false;
     if (g_str_has_prefix(host, "www.") && strchr(host + strlen("www."), '.'))
         return true;
-    return host_has_known_suffix(host) &&
-           (has_path || (!reads_as_file(host) && !reads_as_sentence(name)));
+    return host_has_known_suffix(host) && (has_path || !reads_as_file(host));
 }
 
 static size_t local_part_length(struct span text)

@@ -17,7 +17,7 @@ enum {
     CHILDREN_MAX = 4,
     JOBS_PER_CHILD = 32,
     WAITING_MAX_BYTES = 8 << 20,
-    ANSWER_MAX_BYTES = 32 << 20,
+    ANSWER_MAX_BYTES = 128 << 20,
     WRITE_MAX_BYTES = 256 << 10,
     SILENCE_MAX_SECONDS = 120, /* for a child that is stopped, and so uses no CPU */
 };
