@@ -4,6 +4,7 @@
 
 #include "store/table.h"
 
+#define STORE_DATA_FILE "data.mdb"
 #define META_ID_SECRET "id_secret"
 
 struct store {
@@ -22,5 +23,8 @@ struct txn {
 
 /* Whether an LMDB call succeeded. Any failure but MDB_NOTFOUND becomes the transaction's error. */
 bool txn_note(txn_t *txn, int status);
+
+/* Makes a folder's list of files durable. False leaves the cause in errno. */
+bool sync_folder(const char *path);
 
 #endif

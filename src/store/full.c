@@ -23,7 +23,7 @@ static struct key wait_key(uint32_t run, uint16_t product, enum full_wait wait)
     return key;
 }
 
-static struct key due_key(struct trial trial, const struct full_row *row)
+struct key full_due_key(struct trial trial, const struct full_row *row)
 {
     struct key key = wait_key(trial.run, trial.product, row->wait);
 
@@ -56,11 +56,11 @@ void full_row_put(txn_t *txn, struct trial trial, const struct full_row *old,
     if (old->wait == row->wait && old->due == row->due)
         return;
     if (old->wait != WAIT_NOTHING) {
-        key = due_key(trial, old);
+        key = full_due_key(trial, old);
         table_delete(txn, TABLE_FULL_DUE, &key);
     }
     if (row->wait != WAIT_NOTHING) {
-        key = due_key(trial, row);
+        key = full_due_key(trial, row);
         table_put(txn, TABLE_FULL_DUE, &key, span_of(""));
     }
 }

@@ -62,4 +62,7 @@ bool full_first_due(txn_t *txn, uint32_t run, uint16_t product, enum full_wait w
 /* How many of its trials have begun and are not settled. */
 uint64_t full_count_waiting(txn_t *txn, uint32_t run, uint16_t product);
 
+/* For src/store alone: where that index has the trial while it waits. */
+struct key full_due_key(struct trial trial, const struct full_row *row);
+
 #endif

@@ -45,12 +45,24 @@ void live_mark_put(txn_t *txn, enum track_kind track, uint16_t product, uint64_t
     meta_put(txn, name, place);
 }
 
+static struct key held_key(uint16_t feed, mail_id mail)
+{
+    return key_number((uint64_t)feed << 32 | mail, sizeof feed + sizeof mail);
+}
+
 void live_hold(txn_t *txn, uint16_t feed, mail_id mail)
 {
-    struct key key = key_number(feed, sizeof feed);
+    struct key key = held_key(feed, mail);
 
-    key_add_number(&key, mail, sizeof mail);
     table_put(txn, TABLE_HELD, &key, span_of(""));
+}
+
+bool live_is_waiting(txn_t *txn, uint16_t feed, mail_id mail)
+{
+    struct key key = held_key(feed, mail);
+    struct span unused;
+
+    return table_get(txn, TABLE_HELD, &key, &unused);
 }
 
 uint64_t live_count_held(txn_t *txn, uint16_t feed, uint64_t most)

@@ -15,6 +15,7 @@ void live_mark_put(txn_t *txn, enum track_kind track, uint16_t product, uint64_t
 
 /* A paced feed's queue. */
 void live_hold(txn_t *txn, uint16_t feed, mail_id mail);
+bool live_is_waiting(txn_t *txn, uint16_t feed, mail_id mail);
 uint64_t live_count_held(txn_t *txn, uint16_t feed, uint64_t most);
 bool live_release_held(txn_t *txn, uint16_t feed); /* the oldest; false if there is none */
 

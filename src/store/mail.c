@@ -189,6 +189,36 @@ GBytes *mail_header(txn_t *txn, mail_id mail)
     return body_get_header(txn, mail_record_get(txn, mail).body);
 }
 
+/* From the last twin, since mail is pruned from the first. */
+static bool body_is_needed(txn_t *txn, const struct mail_record *record)
+{
+    struct key prefix = digest_key(record->digest);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+
+    while (cursor_previous(&twins)) {
+        mail_id twin = key_read(twins.key, DIGEST_SIZE, sizeof twin);
+
+        if (!(mail_row_get(txn, twin).flags & MAIL_PRUNED) &&
+            mail_record_get(txn, twin).body == record->body)
+            return true;
+    }
+    return false;
+}
+
+void mail_prune(txn_t *txn, mail_id mail)
+{
+    mail_set_flag(txn, mail, MAIL_PRUNED, true);
+
+    struct mail_record record = mail_record_get(txn, mail);
+    if (body_is_needed(txn, &record))
+        return;
+
+    g_autoptr(GBytes) header = body_get_header(txn, record.body);
+    g_autoptr(GString) frame = g_string_new(NULL);
+    squeeze(frame, span_of_bytes(header), span_of(NULL));
+    body_put(txn, record.body, span_of_string(frame));
+}
+
 mail_scan_t *mail_scan_new(txn_t *txn)
 {
     mail_scan_t *scan = g_new(mail_scan_t, 1);

@@ -85,6 +85,9 @@ void mail_row_put(txn_t *txn, mail_id mail, const struct mail_row *row);
 /* The same for a flag alone. */
 void mail_set_flag(txn_t *txn, mail_id mail, enum mail_flag flag, bool on);
 
+/* Marks it MAIL_PRUNED, and cuts its bytes down to the header unless another mail needs them. */
+void mail_prune(txn_t *txn, mail_id mail);
+
 /* Every row, by rising id. Free it before its transaction ends. */
 typedef struct mail_scan mail_scan_t;
 mail_scan_t *mail_scan_new(txn_t *txn);

@@ -14,7 +14,11 @@
 /* Address space, not memory or disk. A process that may not have so much takes what it can get. */
 #define LARGEST_MAP (SIZE_MAX > UINT32_MAX ? (size_t)(UINT64_C(1) << 44) : (size_t)1 << 30)
 
-enum { SMALLEST_MAP = 1 << 24, MAX_TABLES = 128, MAX_READERS = 512 };
+enum {
+    SMALLEST_MAP = 1 << 24,
+    MAX_TABLES = 128,
+    MAX_READERS = 512
+};
 
 static const char *const table_names[TABLE_COUNT] = {
     [TABLE_META] = "meta",
@@ -90,7 +94,7 @@ static bool write_first_transaction(store_t *store, GError **error)
     return txn_finish(txn, error);
 }
 
-static bool sync_folder(const char *path)
+bool sync_folder(const char *path)
 {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     bool synced = folder >= 0 && fsync(folder) == 0;
@@ -130,7 +134,9 @@ static void on_bus_error(G_GNUC_UNUSED int number)
 /* How many of the pages from first to last are free. */
 static size_t count_free(txn_t *txn, size_t first, size_t last)
 {
-    enum { FREE_LIST = 0 };
+    enum {
+        FREE_LIST = 0
+    };
     MDB_cursor *cursor;
     MDB_val key, list;
     size_t count = 0;
@@ -218,7 +224,7 @@ store_t *store_open(const char *lab, enum store_mode mode, GError **error)
     store->path = g_build_filename(lab, STORE_FOLDER, NULL);
     store->runner_lock = -1;
 
-    g_autofree char *data = g_build_filename(store->path, "data.mdb", NULL);
+    g_autofree char *data = g_build_filename(store->path, STORE_DATA_FILE, NULL);
     if (access(data, F_OK) != 0 && errno == ENOENT && !create(store, lab, data, error))
         return NULL;
     return open_existing(store, data, mode, error) ? g_steal_pointer(&store) : NULL;
