@@ -73,11 +73,17 @@ const char *charset_wide_name(struct span text, const char *charset)
 
 static bool is_plain_ascii(struct span text)
 {
-    unsigned bits = 0;
+    uint64_t bits = 0;
+    size_t at = 0;
 
-    for (size_t i = 0; i < text.len; i++)
-        bits |= (uint8_t)text.data[i];
-    return bits < 0x80 && !span_has(text, '\0') && !span_has(text, '\033');
+    for (uint64_t word; at + sizeof word <= text.len; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        bits |= word;
+    }
+    for (; at < text.len; at++)
+        bits |= (uint8_t)text.data[at];
+    return (bits & UINT64_C(0x8080808080808080)) == 0 && !span_has(text, '\0') &&
+           !span_has(text, '\033');
 }
 
 static void append_valid(GString *out, struct span text)

@@ -21,6 +21,7 @@ static const char *const reason_texts[] = {
     [COPY_UNLISTED] = "the work of a mailing list",
     [COPY_RENEWED_DATE] = "the date is renewed",
     [COPY_MAILBOX_LINE] = "the From line of an mbox",
+    [COPY_MERGED] = "too many changes to list one by one",
 };
 
 void copy_plan_free(struct copy_plan *plan)

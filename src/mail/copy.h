@@ -45,6 +45,11 @@ enum copy_reason {
     COPY_UNLISTED,
     COPY_RENEWED_DATE,
     COPY_MAILBOX_LINE,
+    COPY_MERGED, /* the changes past COPY_MAX_EDITS, as one for the header and one for the body */
+};
+
+enum {
+    COPY_MAX_EDITS = 1000
 };
 
 /* Puts text in place of len stored bytes at offset. */

@@ -258,25 +258,27 @@ static void plan_header(struct planner *planner)
     }
     while (header_next(&mail, &field))
         plan_field(planner, &field);
+    edits_flush(&planner->edits);
 }
 
 static void plan_body(struct planner *planner)
 {
     struct span footer = planner->list.footer;
-    struct edits before_footer = planner->edits;
+    struct span mail = planner->edits.original;
 
-    before_footer.original.len -= footer.len;
     if (planner->hider)
-        planner->plan->hiding_cut_short = !hide_in_body(planner->hider, &before_footer);
+        planner->plan->hiding_cut_short =
+            !hide_in_body(planner->hider, span_head(mail, mail.len - footer.len), &planner->edits);
     if (footer.len > 0)
         edits_add(&planner->edits, footer, span_of(""), COPY_UNLISTED);
+    edits_flush(&planner->edits);
 }
 
 struct copy_plan *copy_plan_new(const struct copy_input *input, const struct copy_options *options)
 {
     struct copy_plan *plan = g_new0(struct copy_plan, 1);
     struct span mail = input->stored.len > 0 ? input->stored : span_of("");
-    struct planner planner = { input, options, plan, .edits = { mail, edit_list_new() },
+    struct planner planner = { input, options, plan, .edits = { mail, .list = edit_list_new() },
                                .mail_hash = hash_mail(mail, options->seed) };
     g_autoptr(GString) edited = g_string_sized_new(mail.len);
 

@@ -18,12 +18,33 @@ GArray *edit_list_new(void)
     return list;
 }
 
-void edits_add(struct edits *edits, struct span old, struct span text, enum copy_reason reason)
+static void record(struct edits *edits, struct span old, GBytes *text, enum copy_reason reason)
 {
-    struct copy_edit edit = { edits->original.len - (size_t)(span_end(edits->original) - old.data),
-                              old.len, g_bytes_new(text.data, text.len), reason };
+    struct copy_edit edit = { (size_t)(old.data - edits->original.data), old.len, text, reason };
 
     g_array_append_val(edits->list, edit);
+}
+
+void edits_add(struct edits *edits, struct span old, struct span text, enum copy_reason reason)
+{
+    if (edits->list->len < COPY_MAX_EDITS) {
+        record(edits, old, g_bytes_new(text.data, text.len), reason);
+        return;
+    }
+    if (!edits->merged_text) {
+        edits->merged_text = g_string_new(NULL);
+        edits->merged_old = span_head(old, 0);
+    }
+    span_append(edits->merged_text, span_between(span_end(edits->merged_old), old.data));
+    span_append(edits->merged_text, text);
+    edits->merged_old = span_between(edits->merged_old.data, span_end(old));
+}
+
+void edits_flush(struct edits *edits)
+{
+    if (edits->merged_text)
+        record(edits, edits->merged_old,
+               g_string_free_to_bytes(g_steal_pointer(&edits->merged_text)), COPY_MERGED);
 }
 
 void edits_add_difference(struct edits *edits, struct span old, struct span text,

@@ -4,9 +4,14 @@
 
 #include "mail/copy.h"
 
+/* Start with { .original = bytes, .list = edit_list_new() }. */
 struct edits {
     struct span original;
     GArray *list; /* of struct copy_edit */
+
+    /* Past COPY_MAX_EDITS, changes grow into one, so that they cannot outweigh the mail. */
+    struct span merged_old;
+    GString *merged_text;
 };
 
 GArray *edit_list_new(void);
@@ -17,6 +22,9 @@ void edits_add(struct edits *edits, struct span old, struct span text, enum copy
 /* The same, but the words that old and text share at either end are left out of the edit. */
 void edits_add_difference(struct edits *edits, struct span old, struct span text,
                           enum copy_reason reason);
+
+/* Completes the list. More edits may follow. */
+void edits_flush(struct edits *edits);
 
 /* Whether all that the edit replaces is within bytes of that length. */
 bool edit_fits(const struct copy_edit *edit, size_t len);

@@ -20,6 +20,7 @@ struct hider {
     const struct copy_options *options;
     uint64_t mail_hash;
     GHashTable *domains, *addresses, *address_hosts; /* sets of names in lower case */
+    size_t longest_name;
     bool has_single_label;
 };
 
@@ -55,6 +56,7 @@ static void add_entry(struct hider *hider, struct span entry)
 
     if (!name)
         return;
+    hider->longest_name = MAX(hider->longest_name, strlen(name));
     hider->has_single_label |= !strchr(name, '.');
     if (local.len == 0 || span_is(local, "*")) {
         g_hash_table_add(hider->domains, name);
@@ -79,8 +81,8 @@ struct hider *hider_new(const struct copy_options *options, uint64_t mail_hash)
 
     struct hider *hider = g_new(struct hider, 1);
 
-    *hider =
-        (struct hider){ options, mail_hash, name_set_new(), name_set_new(), name_set_new(), false };
+    *hider = (struct hider){ options,        mail_hash, name_set_new(), name_set_new(),
+                             name_set_new(), 0,         false };
     for (const char *const *entry = options->hide; *entry; entry++)
         add_entry(hider, span_trim(span_of(*entry)));
     return hider;
@@ -109,7 +111,8 @@ static enum listing look_up(const struct hider *hider, struct span host)
 
     if (!hider->has_single_label && !span_has(host, '.'))
         return NOT_LISTED;
-    copy_lower(name, span_after(host, host.len - MIN(host.len, sizeof name - 1)));
+    /* What is cut off here is too long to match. */
+    copy_lower(name, span_after(host, host.len - MIN(host.len, hider->longest_name + 1)));
     for (const char *dot = NULL, *suffix = name; suffix; suffix = dot ? dot + 1 : NULL) {
         if (g_hash_table_contains(hider->domains, suffix))
             return WHOLE_DOMAIN;

@@ -7,8 +7,7 @@
 #include "mail/scan.h"
 
 enum {
-    BLOCK_BYTES = 512, /* lines are edited in blocks, so that edits cannot outweigh the mail */
-    WORD_BYTES = 42,   /* of text in an encoded word, which may have 75 characters */
+    WORD_BYTES = 42, /* of text in an encoded word, which may have 75 characters */
 };
 
 struct hiding {
@@ -63,18 +62,17 @@ static struct span take_quoted_line(struct span *rest)
     return span_between(start, rest->data);
 }
 
-static void hide_in_quoted_line(struct hider *hider, struct span line, GString *out)
+static bool hide_in_quoted_line(struct hider *hider, struct span line, GString *out)
 {
     g_autoptr(GString) decoded = g_string_new(NULL);
     g_autoptr(GString) hidden = g_string_new(NULL);
-    struct span content =
-        span_head(line, line.len - span_ends(line, "\n") - span_ends(line, "\r\n"));
+    struct span content = span_chomp(line);
 
-    if (hider_replace(hider, transfer_decode(TRANSFER_QUOTED, content, decoded), hidden)) {
-        quoted_append(out, span_of_string(hidden));
-        line = span_after(line, content.len);
-    }
-    span_append(out, line);
+    if (!hider_replace(hider, transfer_decode(TRANSFER_QUOTED, content, decoded), hidden))
+        return false;
+    quoted_append(out, span_of_string(hidden));
+    span_append(out, span_after(line, content.len));
+    return true;
 }
 
 static void hide_in_lines(struct hiding *hiding, struct span text, enum transfer transfer)
@@ -82,16 +80,13 @@ static void hide_in_lines(struct hiding *hiding, struct span text, enum transfer
     g_autoptr(GString) out = g_string_new(NULL);
 
     while (text.len > 0) {
-        const char *start = text.data;
+        struct span line =
+            transfer == TRANSFER_QUOTED ? take_quoted_line(&text) : span_take_line(&text);
 
         g_string_truncate(out, 0);
-        while (text.len > 0 && text.data - start < BLOCK_BYTES)
-            if (transfer == TRANSFER_QUOTED)
-                hide_in_quoted_line(hiding->hider, take_quoted_line(&text), out);
-            else
-                hider_replace(hiding->hider, span_take_line(&text), out);
-        edits_add_difference(hiding->edits, span_between(start, text.data), span_of_string(out),
-                             COPY_HIDDEN);
+        if (transfer == TRANSFER_QUOTED ? hide_in_quoted_line(hiding->hider, line, out)
+                                        : hider_replace(hiding->hider, line, out))
+            edits_add_difference(hiding->edits, line, span_of_string(out), COPY_HIDDEN);
     }
 }
 
@@ -120,14 +115,15 @@ static bool hide_in_wide_text(struct hider *hider, struct span bytes, const char
     return true;
 }
 
-static void hide_in_mail(struct hiding *hiding);
+static void hide_in_mail(struct hiding *hiding, struct span mail);
 
 static bool hide_in_wrapped_mail(const struct hiding *outer, struct span mail, GString *out)
 {
     g_autoptr(GArray) list = edit_list_new();
-    struct edits edits = { mail, list };
+    struct edits edits = { mail, .list = list };
 
-    hide_in_mail(&(struct hiding){ outer->hider, &edits, outer->budget, mail.data, false });
+    hide_in_mail(&(struct hiding){ outer->hider, &edits, outer->budget, mail.data, false }, mail);
+    edits_flush(&edits);
     edit_list_apply(list, mail, out);
     return list->len > 0;
 }
@@ -151,10 +147,9 @@ static void append_quoted_lines(GString *out, struct span text)
 {
     while (text.len > 0) {
         struct span line = span_take_line(&text);
-        size_t end = (size_t)span_ends(line, "\n") + span_ends(line, "\r\n");
 
-        quoted_append(out, span_head(line, line.len - end));
-        if (end > 0)
+        quoted_append(out, span_chomp(line));
+        if (span_ends(line, "\n"))
             g_string_append(out, "\r\n");
     }
 }
@@ -199,16 +194,16 @@ static bool hide_in_part(const struct mime_part *part, void *context)
     return true;
 }
 
-static void hide_in_mail(struct hiding *hiding)
+static void hide_in_mail(struct hiding *hiding, struct span mail)
 {
-    mime_walk(hiding->edits->original, hiding->budget, hide_in_part, hiding);
-    hide_up_to(hiding, span_end(hiding->edits->original));
+    mime_walk(mail, hiding->budget, hide_in_part, hiding);
+    hide_up_to(hiding, span_end(mail));
 }
 
-bool hide_in_body(struct hider *hider, struct edits *edits)
+bool hide_in_body(struct hider *hider, struct span mail, struct edits *edits)
 {
     struct mime_budget budget = { 0 };
 
-    hide_in_mail(&(struct hiding){ hider, edits, &budget, edits->original.data, true });
+    hide_in_mail(&(struct hiding){ hider, edits, &budget, mail.data, true }, mail);
     return !budget.too_deep && !budget.too_many;
 }

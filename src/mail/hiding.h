@@ -8,7 +8,7 @@
 /* text is a field, or the end of one, in edits->original. */
 void hide_in_field(struct hider *hider, struct span text, struct edits *edits);
 
-/* In all that follows the header of edits->original. False if a limit of mime.h was reached. */
-bool hide_in_body(struct hider *hider, struct edits *edits);
+/* mail starts edits->original. Returns false if a limit of mime.h was reached. */
+bool hide_in_body(struct hider *hider, struct span mail, struct edits *edits);
 
 #endif

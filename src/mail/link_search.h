@@ -10,7 +10,7 @@ struct link_sink {
     void *context;
 };
 
-void search_text_for_links(struct span text, const struct link_sink *sink);
+void search_text_for_links(const char *text, const struct link_sink *sink);
 void search_page_for_links(struct span page, const struct link_sink *sink);
 
 #endif

@@ -102,7 +102,7 @@ static bool search_part(const struct mime_part *part, void *gathering)
     if (part->kind == MIME_HTML)
         search_page_for_links(span_of_string(text), &sink);
     else
-        search_text_for_links(span_of_string(text), &sink);
+        search_text_for_links(text->str, &sink);
     return true;
 }
 

@@ -58,9 +58,7 @@ static struct span take_content(struct walk *walk)
     while (walk->rest.len > 0 && delimiter_at(walk, walk->rest).level == 0)
         span_take_line(&walk->rest);
     content.len -= walk->rest.len;
-    if (walk->rest.len > 0)
-        content.len -= span_ends(content, "\r\n") ? 2 : span_ends(content, "\n");
-    return content;
+    return walk->rest.len > 0 ? span_chomp(content) : content;
 }
 
 static void close_down_to(struct walk *walk, size_t depth)

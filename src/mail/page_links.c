@@ -56,6 +56,18 @@ static bool is_refresh(const struct html_token *tag)
     return false;
 }
 
+/* Most values are sizes and colours. */
+static bool may_hold_link(struct span value)
+{
+    for (size_t i = 0; i < value.len; i++) {
+        char c = value.data[i];
+
+        if (c == ':' || c == '/' || c == '\\' || c == '&')
+            return true;
+    }
+    return false;
+}
+
 static void search_tag(const struct html_token *tag, GString *buffer, const struct link_sink *sink)
 {
     static const char *const links[] = { "href",       "src",        "action", "background",
@@ -67,8 +79,7 @@ static void search_tag(const struct html_token *tag, GString *buffer, const stru
     struct span value;
 
     while (html_next_attribute(&attributes, &name, &value)) {
-        /* Most values are sizes and colours. Any link has one of these. */
-        if (span_count_until(value, ":/\\&") == value.len)
+        if (!may_hold_link(value))
             continue;
         if (span_has(value, '&')) {
             entities_decode(g_string_truncate(buffer, 0), value, true);
@@ -99,11 +110,11 @@ void search_page_for_links(struct span page, const struct link_sink *sink)
             search_style(token.content, sink);
         } else if (shown->len > 0 &&
                    (is_white(shown->str[shown->len - 1]) || *html_gap(token.name))) {
-            search_text_for_links(span_of_string(shown), sink);
+            search_text_for_links(shown->str, sink);
             g_string_truncate(shown, 0);
         }
         if (token.kind == HTML_START)
             search_tag(&token, buffer, sink);
     }
-    search_text_for_links(span_of_string(shown), sink);
+    search_text_for_links(shown->str, sink);
 }

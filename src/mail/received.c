@@ -45,7 +45,7 @@ static bool next_word(struct words *words)
         size_t len = 0;
 
         while (len < words->rest.len && !is_white(words->rest.data[len]) &&
-               !char_in(words->rest.data[len], "()"))
+               words->rest.data[len] != '(' && words->rest.data[len] != ')')
             len++;
         words->word = span_take(&words->rest, MAX(len, 1));
         if (len > 0) {

@@ -80,6 +80,14 @@ static inline bool is_empty_line(struct span line)
            (line.len == 2 && line.data[0] == '\r' && line.data[1] == '\n');
 }
 
+/* Without the last line end. */
+static inline struct span span_chomp(struct span text)
+{
+    if (text.len > 0 && text.data[text.len - 1] == '\n')
+        text.len -= text.len > 1 && text.data[text.len - 2] == '\r' ? 2 : 1;
+    return text;
+}
+
 /* The byte at an index, or NUL past the end. */
 static inline char span_at(struct span span, size_t index)
 {

@@ -184,6 +184,14 @@ static size_t local_part_length(struct span text)
     return len;
 }
 
+static bool has_dot(struct span name)
+{
+    for (size_t at = 0; at < name.len; at = next_index(name, at))
+        if (is_dot(character_at(name, at)))
+            return true;
+    return false;
+}
+
 static void take_name(struct span *rest, bool in_path, const struct link_sink *sink)
 {
     struct span name = span_take(rest, name_length(*rest));
@@ -191,18 +199,19 @@ static void take_name(struct span *rest, bool in_path, const struct link_sink *s
     if (span_at(*rest, 0) == '@' || (in_path && !span_starts(name, "www.")))
         return;
 
-    size_t tail = tail_length(*rest);
+    const char *end = span_end(name);
 
-    if (tail == 0)
-        name = span_trim_set(name, ".-_");
-    if ((!span_has(name, '.') && !span_starts(name, "www")) ||
-        !is_bare_host(name, tail > 0 && span_at(*rest, 0) == '/'))
+    name = span_trim_set(name, ".-_");
+
+    bool adjoins = span_end(name) == end;
+
+    if (!has_dot(name) || !is_bare_host(name, adjoins && span_at(*rest, 0) == '/'))
         return;
 
     g_autoptr(GString) url = g_string_new("//");
 
     span_append(url, name);
-    span_append(url, span_take(rest, tail));
+    span_append(url, span_take(rest, adjoins ? tail_length(*rest) : 0));
     sink->found(span_of_string(url), sink->context);
 }
 
@@ -238,24 +247,22 @@ static void search_word(struct span word, const struct link_sink *sink)
     }
 }
 
-void search_text_for_links(struct span text, const struct link_sink *sink)
+void search_text_for_links(const char *text, const struct link_sink *sink)
 {
-    size_t start = 0;
-    bool promising = false;
+    /* Only a word with a colon or a dot inside it is worth a look. Wide dots start with these. */
+    static const char marks[] = ".:\xe3\xef";
 
-    /* Most words have no dot or colon inside them, and are passed over at once. */
-    for (size_t i = 0; i <= text.len; i++) {
-        uint8_t c = i < text.len ? (uint8_t)text.data[i] : ' ';
+    for (const char *mark = strpbrk(text, marks); mark; mark = strpbrk(text, marks)) {
+        const char *start = mark;
+        const char *end = mark + 1;
 
-        if (c <= ' ') {
-            if (promising)
-                search_word((struct span){ text.data + start, i - start }, sink);
-            start = i + 1;
-            promising = false;
-        } else if (c == '.' || c == ':' || c == 'w' || c == 'W') {
-            uint8_t next = (uint8_t)span_at(text, i + 1);
-
-            promising |= c == '.' || c == ':' ? next > ' ' : next >= 0x80;
+        while ((uint8_t)*end > ' ')
+            end++;
+        if (end > mark + 1) {
+            while (start > text && (uint8_t)start[-1] > ' ')
+                start--;
+            search_word(span_between(start, end), sink);
         }
+        text = end;
     }
 }
