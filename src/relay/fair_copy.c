@@ -56,8 +56,8 @@ static GPtrArray *fields_to_drop(const settings_t *settings, struct span content
     return drop;
 }
 
-static copy_plan_t *make_plan(txn_t *txn, const settings_t *settings, mail_id mail,
-                              struct span content)
+copy_plan_t *fair_copy_plan(txn_t *txn, const settings_t *settings, mail_id mail,
+                            struct span content)
 {
     const char *feed_name = name_of(txn, NAME_FEED, mail_row_get(txn, mail).feed);
     const struct feed *feed = settings_feed(settings, feed_name);
@@ -89,7 +89,7 @@ copy_plan_t *fair_copy_obtain(txn_t *txn, const settings_t *settings, uint32_t r
     if (!plan) {
         g_autoptr(GString) record = g_string_sized_new(512);
 
-        plan = make_plan(txn, settings, mail, content);
+        plan = fair_copy_plan(txn, settings, mail, content);
         pack_copy_plan(record, plan);
         copy_record_put(txn, run, mail, span_of_string(record));
     }

@@ -19,16 +19,18 @@ struct trial_walk {
 bool trial_view_get(txn_t *txn, const run_t *run, const entry_t *entry, mail_id mail,
                     const struct mail_row *row, struct trial_view *view)
 {
+    bool begun;
+
     if (!run_covers(run, mail, row) || !entry_covers(entry, mail))
         return false;
     view->trial = (struct trial){ run->number, entry->product, mail };
     view->entry = entry;
     view->mail = *row;
-    if (entry->track == TRACK_FULL)
-        full_row_get(txn, view->trial, &view->full);
-    else
-        partial_row_get(txn, view->trial, &view->partial);
-    return true;
+    begun = entry->track == TRACK_FULL ? full_row_get(txn, view->trial, &view->full)
+                                       : partial_row_get(txn, view->trial, &view->partial);
+
+    /* Mail that was pruned before its turn is never put to the product. */
+    return begun || !(row->flags & MAIL_PRUNED);
 }
 
 static bool is_full(const struct trial_view *view)

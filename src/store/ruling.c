@@ -40,7 +40,8 @@ GPtrArray *outages_standing(txn_t *txn, const char *product)
     for (guint i = outages->len; i-- > 0;) {
         const struct outage *outage = outages->pdata[i];
 
-        if (outage->revoked.when != 0 || (product && !g_str_equal(outage->product, product)))
+        if (outage->revoked.when != 0 ||
+            (product && g_ascii_strcasecmp(outage->product, product) != 0))
             g_ptr_array_remove_index(outages, i);
     }
     return outages;
@@ -111,7 +112,7 @@ bool withdrawal_get(txn_t *txn, const char *product, struct withdrawal *withdraw
     for (guint i = all->len; i-- > 0;) {
         const struct withdrawal *each = all->pdata[i];
 
-        if (g_str_equal(each->product, product)) {
+        if (g_ascii_strcasecmp(each->product, product) == 0) {
             *withdrawal = *each;
             return each->effective != WITHDRAWAL_UNDONE;
         }

@@ -1,0 +1,142 @@
+#include "report/case_file.h"
+
+#include "base/text.h"
+#include "mail/header.h"
+#include "mail/hider.h"
+#include "relay/dossier.h"
+#include "relay/fair_copy.h"
+#include "report/explain_partial.h"
+#include "report/private_file.h"
+
+#include <stdlib.h>
+
+struct case_writer {
+    const scope_t *scope;
+    const struct scope_product *product;
+    struct copy_options hiding;
+    struct hider *hider; /* or NULL */
+};
+
+static char **all_traps(const settings_t *settings)
+{
+    g_autoptr(GStrvBuilder) traps = g_strv_builder_new();
+
+    for (guint i = 0; i < settings->feeds->len; i++) {
+        const struct feed *feed = settings->feeds->pdata[i];
+
+        if (feed->hide)
+            g_strv_builder_addv(traps, (const char **)feed->hide);
+    }
+    return g_strv_builder_end(traps);
+}
+
+case_writer_t *case_writer_new(const scope_t *scope, const struct scope_product *product)
+{
+    const settings_t *settings = scope->settings;
+    case_writer_t *writer = g_new(case_writer_t, 1);
+
+    *writer = (case_writer_t){ .scope = scope, .product = product };
+    writer->hiding = (struct copy_options){ settings->domain, settings->addresses, settings->seed,
+                                            .hide = (const char *const *)all_traps(settings) };
+    writer->hider = hider_new(&writer->hiding, settings->seed);
+    return writer;
+}
+
+void case_writer_free(case_writer_t *writer)
+{
+    hider_free(writer->hider);
+    g_strfreev((char **)writer->hiding.hide);
+    g_free(writer);
+}
+
+bool case_write_text(case_writer_t *writer, const char *stem, const char *suffix, struct span text,
+                     GError **error)
+{
+    g_autofree char *path = g_strconcat(stem, suffix, NULL);
+    g_autoptr(GString) hidden = g_string_new(NULL);
+    FILE *file = private_file_open(path, error);
+
+    if (!file)
+        return false;
+    if (writer->hider)
+        hider_replace(writer->hider, text, hidden);
+    else
+        span_append(hidden, text);
+    (void)fwrite(hidden->str, 1, hidden->len, file);
+    return private_file_close(&file, path, error);
+}
+
+static void log_event(GString *log, GString *returned, const struct full_event *event)
+{
+    static const char *const happened[] = {
+        [EVENT_BEGUN] = "attempt begun",
+        [EVENT_ENDED] = "attempt ended",
+        [EVENT_RETURNED] = "came back",
+        [EVENT_EXPIRED] = "deadline passed",
+        [EVENT_REOPENED] = "tried anew by the lab",
+    };
+    g_autofree char *when = time_format(event->at.wall);
+
+    g_string_append_printf(log, "%s %s\n", when, happened[MIN(event->kind, EVENT_REOPENED)]);
+    if (event->kind == EVENT_ENDED) {
+        g_autofree char *transcript = text_printable_lines(event->text, "    ");
+
+        g_string_append(log, transcript);
+    } else if (event->kind == EVENT_RETURNED) {
+        span_append(returned, event->text);
+    }
+}
+
+static bool write_full(case_writer_t *writer, struct trial trial, const char *stem, GError **error)
+{
+    txn_t *txn = writer->scope->txn;
+    g_auto(dossier_t) dossier = dossier_read(txn, trial);
+    g_autoptr(GBytes) sent = dossier_as_sent(txn, &dossier);
+    g_autoptr(GString) log = g_string_new(NULL), returned = g_string_new(NULL);
+
+    g_string_append_printf(log, "Outcome: %s\n", full_outcome_words[dossier.row.outcome]);
+    for (guint i = 0; i < dossier.events->len; i++)
+        log_event(log, returned, dossier.events->pdata[i]);
+    return (!sent || case_write_text(writer, stem, ".eml", span_of_bytes(sent), error)) &&
+           case_write_text(writer, stem, ".log", span_of_string(log), error) &&
+           (returned->len == 0 ||
+            case_write_text(writer, stem, ".returned", span_of_string(returned), error));
+}
+
+/* A partial solution was sent no mail, so it gets the copy that a filter would get today. */
+static bool write_copy(case_writer_t *writer, mail_id mail, const char *stem, GError **error)
+{
+    const scope_t *scope = writer->scope;
+    g_autoptr(GBytes) content = mail_content(scope->txn, mail);
+    g_autoptr(copy_plan_t) plan =
+        fair_copy_plan(scope->txn, scope->settings, mail, span_of_bytes(content));
+    g_autoptr(GBytes) copy = copy_apply(plan, span_of_bytes(content));
+    struct span text = span_of_bytes(copy);
+
+    return case_write_text(writer, stem, ".eml",
+                           plan->hiding_cut_short ? header_section(text) : text, error);
+}
+
+static bool write_lookups(case_writer_t *writer, struct trial trial, const char *stem,
+                          GError **error)
+{
+    g_autofree char *text = NULL;
+    size_t len = 0;
+    FILE *log = open_memstream(&text, &len);
+
+    if (!log)
+        return fail(error, "out of memory");
+    explain_partial(log, writer->scope->txn, trial, writer->product->settings);
+    return private_file_close(&log, stem, error) &&
+           case_write_text(writer, stem, ".log", (struct span){ text, len }, error);
+}
+
+bool case_write(case_writer_t *writer, mail_id mail, const char *stem, GError **error)
+{
+    const entry_t *entry = writer->product->entry;
+    struct trial trial = { entry->run, entry->product, mail };
+
+    if (entry->track == TRACK_FULL)
+        return write_full(writer, trial, stem, error);
+    return write_copy(writer, mail, stem, error) && write_lookups(writer, trial, stem, error);
+}
