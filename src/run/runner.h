@@ -26,6 +26,7 @@ struct runner {
     run_t *run;
     bool paused;   /* commits are failing: begin nothing */
     bool stopping; /* the tracks are being stopped */
+    unsigned troubles; /* how often it has been paused */
 
     struct runner_state *state;
 };
@@ -38,6 +39,9 @@ bool request_selects(const struct run_request *request, const struct product *pr
 
 /* Has every track pumped soon, and the end of the run looked for. Cheap: call it freely. */
 void runner_wake(struct runner *runner);
+
+/* A timer that does the same when it fires. The caller sets and frees it. */
+struct event *runner_alarm_new(struct runner *runner);
 
 /* For the progress bar. */
 void runner_count_settled(struct runner *runner, uint64_t trials);

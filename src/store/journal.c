@@ -54,6 +54,7 @@ static void pack_event(GString *out, const struct full_event *event, struct span
         pack_text(out, event->reply);
         pack_uint(out, event->origin_told);
         pack_uint(out, event->last_try);
+        pack_uint(out, event->spans_outage);
     } else if (event->kind == EVENT_RETURNED) {
         pack_text(out, event->sender);
         pack_text(out, event->recipient);
@@ -105,6 +106,7 @@ static struct full_event *unpack_event(struct unpack *in, struct span header)
         event.reply = unpack_text(in);
         event.origin_told = unpack_uint(in);
         event.last_try = unpack_uint(in);
+        event.spans_outage = unpack_uint(in);
     } else if (event.kind == EVENT_RETURNED) {
         event.sender = unpack_text(in);
         event.recipient = unpack_text(in);

@@ -37,6 +37,7 @@ struct full_event {
     const char *reply;
     bool origin_told;
     bool last_try;
+    bool spans_outage; /* of the lab */
 
     /* Returned. */
     const char *sender, *recipient;

@@ -65,13 +65,21 @@ bool live_is_waiting(txn_t *txn, uint16_t feed, mail_id mail)
     return table_get(txn, TABLE_HELD, &key, &unused);
 }
 
-uint64_t live_count_held(txn_t *txn, uint16_t feed, uint64_t most)
+uint16_t live_next_held_feed(txn_t *txn, uint16_t after)
+{
+    struct key key = key_number(after + 1U, sizeof after);
+    g_auto(cursor_t) held = cursor_open(txn, TABLE_HELD, NULL);
+
+    return after < UINT16_MAX && cursor_seek(&held, &key) ? key_read(held.key, 0, sizeof after) : 0;
+}
+
+uint64_t live_count_held(txn_t *txn, uint16_t feed)
 {
     struct key prefix = key_number(feed, sizeof feed);
     g_auto(cursor_t) held = cursor_open(txn, TABLE_HELD, &prefix);
     uint64_t count = 0;
 
-    while (count < most && cursor_next(&held))
+    while (cursor_next(&held))
         count++;
     return count;
 }

@@ -16,7 +16,8 @@ void live_mark_put(txn_t *txn, enum track_kind track, uint16_t product, uint64_t
 /* A paced feed's queue. */
 void live_hold(txn_t *txn, uint16_t feed, mail_id mail);
 bool live_is_waiting(txn_t *txn, uint16_t feed, mail_id mail);
-uint64_t live_count_held(txn_t *txn, uint16_t feed, uint64_t most);
+uint64_t live_count_held(txn_t *txn, uint16_t feed);
+uint16_t live_next_held_feed(txn_t *txn, uint16_t after); /* that holds any; 0 if none does */
 bool live_release_held(txn_t *txn, uint16_t feed); /* the oldest; false if there is none */
 
 #endif

@@ -1,0 +1,326 @@
+/* runner.c - the one loop: its parts in order, its signals, and its end. */
+#include "run/runner.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "run/enrol.h"
+#include "run/feeds.h"
+#include "run/track.h"
+#include "store/names.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+#define HEARTBEAT SECOND
+
+/* The live feeds plug in as a track does. Back ends come first, to listen before mail goes out. */
+static const struct track_ops *const part_ops[] = {
+    [TRACK_FULL] = &full_track_ops,
+    [TRACK_PARTIAL] = &partial_track_ops,
+    [TRACK_COUNT] = &feeds_ops,
+};
+
+struct runner_state {
+    void *parts[G_N_ELEMENTS(part_ops)];
+    size_t part_count; /* those that are open */
+    GPtrArray *events;
+    struct event *wake;
+    GError *error;
+    bool saving_status;
+
+    struct progress progress;
+    uint64_t settled, to_settle;
+};
+
+struct standing {
+    uint16_t product;
+    struct product_status status;
+};
+
+struct status_job {
+    struct runner *runner;
+    uint32_t run;
+    GArray *standings;
+};
+
+bool request_selects(const struct run_request *request, const struct product *product)
+{
+    return !request->products ||
+           words_find((const char *const *)request->products, product->name) >= 0;
+}
+
+void runner_wake(struct runner *runner)
+{
+    /* As a timer, so that sockets get their turn however often it is asked for. */
+    if (!evtimer_pending(runner->state->wake, NULL))
+        evtimer_add(runner->state->wake, &(struct timeval){ 0 });
+}
+
+static void on_alarm(G_GNUC_UNUSED evutil_socket_t none, G_GNUC_UNUSED short what, void *runner)
+{
+    runner_wake(runner);
+}
+
+struct event *runner_alarm_new(struct runner *runner)
+{
+    return evtimer_new(runner->base, on_alarm, runner);
+}
+
+void runner_count_settled(struct runner *runner, uint64_t trials)
+{
+    runner->state->settled += trials;
+}
+
+void runner_fail(struct runner *runner, GError *error)
+{
+    g_propagate_error(runner->state->error ? NULL : &runner->state->error, error);
+    event_base_loopexit(runner->base, NULL);
+}
+
+static bool finish_reading(struct runner *runner, txn_t *txn)
+{
+    GError *error = NULL;
+
+    if (!txn_finish(txn, &error))
+        runner_fail(runner, error);
+    return !error;
+}
+
+static void on_wake(G_GNUC_UNUSED evutil_socket_t none, G_GNUC_UNUSED short what, void *context)
+{
+    struct runner *runner = context;
+    struct runner_state *state = runner->state;
+    bool finished = !runner->run->live;
+
+    if (runner->paused)
+        return;
+    g_autoptr(txn_t) txn = store_read(runner->store);
+    for (size_t i = 0; i < runner->state->part_count; i++)
+        part_ops[i]->pump(state->parts[i], txn);
+    for (size_t i = 0; finished && i < runner->state->part_count; i++)
+        finished = part_ops[i]->finished(state->parts[i], txn);
+    if (finish_reading(runner, txn) && finished)
+        event_base_loopexit(runner->base, NULL);
+    if (!runner->run->live)
+        progress_show(&state->progress, state->settled, MIN(state->settled, state->to_settle),
+                      state->to_settle);
+}
+
+static void store_status(txn_t *txn, void *context)
+{
+    const struct status_job *job = context;
+
+    for (guint i = 0; i < job->standings->len; i++) {
+        const struct standing *standing = &g_array_index(job->standings, struct standing, i);
+
+        status_put(txn, job->run, standing->product, &standing->status);
+    }
+}
+
+static void status_stored(G_GNUC_UNUSED bool stored, void *context)
+{
+    g_autofree struct status_job *job = context;
+
+    job->runner->state->saving_status = false;
+    g_array_unref(job->standings);
+}
+
+static bool status_differs(const struct product_status *a, const struct product_status *b)
+{
+    return a->backlog != b->backlog || a->failing != b->failing ||
+           a->last_answer_at != b->last_answer_at || a->last_error_at != b->last_error_at;
+}
+
+/* Returns the backlog of all products. In trouble, this is also what finds the store well again. */
+static uint64_t save_status(struct runner *runner)
+{
+    g_autoptr(txn_t) txn = store_read(runner->store);
+    struct status_job job = { runner, runner->run->number,
+                              g_array_new(FALSE, FALSE, sizeof(struct standing)) };
+    uint64_t backlog = 0;
+
+    for (guint i = 0; i < runner->settings->products->len; i++) {
+        const struct product *product = runner->settings->products->pdata[i];
+        uint16_t number = name_find(txn, NAME_PRODUCT, product->name);
+        struct product_status old = status_get(txn, job.run, number);
+        struct standing standing = { number, old };
+
+        if (!request_selects(runner->request, product))
+            continue;
+        part_ops[product->track]->status(runner->state->parts[product->track], txn, product,
+                                         &standing.status);
+        backlog += standing.status.backlog;
+        if (runner->paused || status_differs(&old, &standing.status))
+            g_array_append_val(job.standings, standing);
+    }
+    if (finish_reading(runner, txn) && (job.standings->len > 0 || runner->paused)) {
+        runner->state->saving_status = true;
+        writer_offer(runner->writer, store_status, status_stored, g_memdup2(&job, sizeof job));
+    } else {
+        g_array_unref(job.standings);
+    }
+    return backlog;
+}
+
+static void on_heartbeat(G_GNUC_UNUSED evutil_socket_t none, G_GNUC_UNUSED short what,
+                         void *context)
+{
+    struct runner *runner = context;
+
+    store_forget_dead_readers(runner->store);
+    if (!runner->state->saving_status)
+        save_status(runner);
+    runner_wake(runner);
+}
+
+static void on_trouble(const GError *error, void *context)
+{
+    struct runner *runner = context;
+
+    runner->paused = error != NULL;
+    runner->troubles += runner->paused;
+    if (error && !runner->run->live)
+        runner_fail(runner, g_error_copy(error));
+    else if (error)
+        log_warning("%s; senders are told to try later, and nothing is sent", error->message);
+    else if (runner->run->live)
+        log_note("the store takes writes again");
+    runner_wake(runner);
+}
+
+static void on_stop_signal(G_GNUC_UNUSED evutil_socket_t number, G_GNUC_UNUSED short what,
+                           void *context)
+{
+    struct runner *runner = context;
+
+    if (!runner->run->live && !runner->state->error)
+        fail(&runner->state->error, "interrupted; run it again to go on");
+    event_base_loopexit(runner->base, NULL);
+}
+
+static bool enrol_now(struct runner *runner, const settings_t *settings, GError **error)
+{
+    g_autoptr(txn_t) txn = store_write(runner->store);
+    g_autoptr(run_t) run = enrol(txn, runner->request, settings, error);
+
+    if (!run || !txn_finish(txn, error))
+        return false;
+    run_free(runner->run);
+    runner->run = g_steal_pointer(&run);
+    return true;
+}
+
+static bool parts_accept(struct runner *runner, const settings_t *settings, GError **error)
+{
+    for (size_t i = 0; i < runner->state->part_count; i++)
+        if (!part_ops[i]->accepts(runner->state->parts[i], settings, error))
+            return false;
+    return true;
+}
+
+static void on_reload_signal(G_GNUC_UNUSED evutil_socket_t number, G_GNUC_UNUSED short what,
+                             void *context)
+{
+    struct runner *runner = context;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(settings_t) settings = settings_load(runner->request->lab, &error);
+
+    if (!settings || !parts_accept(runner, settings, &error) ||
+        !enrol_now(runner, settings, &error)) {
+        log_warning("the new settings are refused, and the old ones stay: %s", error->message);
+        g_clear_error(&error);
+        if (settings && !parts_accept(runner, runner->settings, &error))
+            log_warning("%s", error->message);
+        return;
+    }
+    g_autoptr(settings_t) old = runner->settings;
+    runner->settings = g_steal_pointer(&settings);
+    for (size_t i = 0; i < runner->state->part_count; i++)
+        part_ops[i]->reload(runner->state->parts[i]);
+    log_note("settings reloaded");
+    runner_wake(runner);
+}
+
+static struct event *add_event(struct runner *runner, int source, short what,
+                               event_callback_fn call, const struct timeval *period)
+{
+    struct event *event = event_new(runner->base, source, what, call, runner);
+
+    event_add(event, period);
+    g_ptr_array_add(runner->state->events, event);
+    return event;
+}
+
+static bool start(struct runner *runner, GError **error)
+{
+    struct runner_state *state = runner->state;
+    struct timeval beat = timeval_of(HEARTBEAT);
+
+    if (!(runner->base = event_base_new()))
+        return fail(error, "cannot start the event loop");
+    state->wake = add_event(runner, -1, 0, on_wake, &(struct timeval){ 0 });
+    add_event(runner, -1, EV_PERSIST, on_heartbeat, &beat);
+    add_event(runner, SIGINT, EV_SIGNAL | EV_PERSIST, on_stop_signal, NULL);
+    add_event(runner, SIGTERM, EV_SIGNAL | EV_PERSIST, on_stop_signal, NULL);
+    if (runner->request->live)
+        add_event(runner, SIGHUP, EV_SIGNAL | EV_PERSIST, on_reload_signal, NULL);
+
+    if (!(runner->store = store_open(runner->request->lab, STORE_WRITE, error)) ||
+        !store_lock_runner(runner->store, error) || !enrol_now(runner, runner->settings, error) ||
+        !(runner->writer = writer_new(runner->base, runner->store, on_trouble, runner, error)))
+        return false;
+    for (size_t i = 0; i < (runner->run->live ? G_N_ELEMENTS(part_ops) : TRACK_COUNT); i++) {
+        if (!(state->parts[i] = part_ops[i]->open(runner, error)))
+            return false;
+        state->part_count++;
+    }
+    state->to_settle = save_status(runner);
+    state->progress = progress_start("running", "trials");
+    return true;
+}
+
+static void stop(struct runner *runner)
+{
+    struct runner_state *state = runner->state;
+
+    if (state->part_count >= TRACK_COUNT)
+        save_status(runner);
+    runner->stopping = true;
+    for (size_t i = 0; i < state->part_count; i++)
+        part_ops[i]->stop(state->parts[i]);
+    if (runner->writer)
+        writer_free(runner->writer);
+    for (size_t i = 0; i < state->part_count; i++)
+        part_ops[i]->close(state->parts[i]);
+    g_ptr_array_unref(state->events);
+    g_clear_pointer(&runner->base, event_base_free);
+    store_close(runner->store);
+    progress_clear();
+}
+
+bool runner_execute(const struct run_request *request, settings_t *settings, GError **error)
+{
+    struct runner_state state = { .events =
+                                      g_ptr_array_new_with_free_func((GDestroyNotify)event_free) };
+    struct runner runner = { request, .settings = settings_ref(settings), .state = &state };
+    GError *problem = NULL;
+
+    if (start(&runner, &problem)) {
+        if (request->live)
+            log_note("serving; SIGHUP reloads the settings, SIGTERM stops");
+        event_base_dispatch(runner.base);
+    } else {
+        g_propagate_error(state.error ? NULL : &state.error, problem);
+    }
+    stop(&runner);
+    if (!state.error && !request->live) {
+        g_autofree char *took = duration_format(steady_now() - state.progress.started);
+
+        log_note("run %s: %" PRIu64 " trials settled in %s", runner.run->name, state.settled, took);
+    }
+    run_free(runner.run);
+    settings_unref(runner.settings);
+    if (state.error)
+        g_propagate_error(error, state.error);
+    return !state.error;
+}
