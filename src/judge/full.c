@@ -114,7 +114,8 @@ static void measure_delay(struct full_row *row, const struct history *history,
 {
     const struct full_event *first = history->first;
 
-    if (!first || first->result == SMTP_OUR_FAULT || first->spans_outage || first->at.session != back->at.session)
+    if (!first || first->result == SMTP_OUR_FAULT || first->spans_outage ||
+        first->at.session != back->at.session)
         return;
     row->delay = back->at.clock - (first->at.clock - first->took);
     if (row->delay >= 0)

@@ -2,7 +2,9 @@
 #include "run/claim.h"
 
 /* In one commit, so that a heap of deadlines holds up no 250. */
-enum { EXPIRIES_AT_ONCE = 100 };
+enum {
+    EXPIRIES_AT_ONCE = 100
+};
 
 static usec_t first_due(txn_t *txn, const struct claim *claim, enum full_wait wait,
                         struct trial *trial)
@@ -15,7 +17,8 @@ static usec_t first_due(txn_t *txn, const struct claim *claim, enum full_wait wa
 
 static void begin(txn_t *txn, struct claim *claim, struct trial trial)
 {
-    struct attempt *attempt = attempt_begin(txn, claim->settings, claim->product, trial, claim->now);
+    struct attempt *attempt =
+        attempt_begin(txn, claim->settings, claim->product, trial, claim->now);
 
     if (attempt)
         g_queue_push_tail(&claim->attempts, attempt);

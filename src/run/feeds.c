@@ -77,8 +77,8 @@ static void mail_written(bool stored, void *job)
     g_autofree struct live_mail *mail = job;
 
     if (mail->looped) {
-        log_warning("feed %s: refused a mail from %s that the lab itself had sent", mail->feed->name,
-                    ip_text(&mail->incoming->peer.ip).str);
+        log_warning("feed %s: refused a mail from %s that the lab itself had sent",
+                    mail->feed->name, ip_text(&mail->incoming->peer.ip).str);
         smtp_incoming_reply(mail->incoming, 554, "5.4.6 Mail loop: this lab sent this mail");
     } else {
         reply_if_stored(mail->incoming, stored);

@@ -74,7 +74,8 @@ static void return_written(bool stored, void *context)
 static bool is_main_door(const struct site *site, const struct endpoint *at)
 {
     return site->backends->len > 0 &&
-           endpoint_equal(at, &g_array_index(site->backends, struct smtp_listener_options, 0).endpoint);
+           endpoint_equal(at,
+                          &g_array_index(site->backends, struct smtp_listener_options, 0).endpoint);
 }
 
 static void on_return(const struct endpoint *at, struct smtp_incoming *incoming, void *context)
@@ -211,7 +212,8 @@ static void save_clock(struct full_track *track, usec_t if_older_than)
         is_waiting = is_waiting || lane_is_waiting(track->lanes->pdata[i]);
     if (is_waiting && now.clock - track->clock_saved >= if_older_than) {
         track->clock_saved = now.clock;
-        writer_offer(track->runner->writer, write_clock, clock_written, g_memdup2(&now, sizeof now));
+        writer_offer(track->runner->writer, write_clock, clock_written,
+                     g_memdup2(&now, sizeof now));
     }
 }
 

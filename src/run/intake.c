@@ -5,6 +5,7 @@
 #include "mail/header.h"
 #include "mail/received.h"
 #include "mail/traits.h"
+#include "store/history.h"
 #include "store/names.h"
 
 enum {
@@ -117,7 +118,8 @@ bool intake_is_repeat(txn_t *txn, const intake_t *intake)
     return mail_is_stored(txn, intake->record.source, intake->record.digest);
 }
 
-static void refresh_mail(txn_t *txn, const settings_t *settings, mail_id mail)
+/* Returns whether its label changed. It never loses one. */
+static bool refresh_mail(txn_t *txn, const settings_t *settings, mail_id mail)
 {
     g_autoptr(GBytes) header = mail_header(txn, mail);
     struct mail_record record = mail_record_get(txn, mail);
@@ -127,16 +129,23 @@ static void refresh_mail(txn_t *txn, const settings_t *settings, mail_id mail)
     derive_traits(&row, settings, feed, &record, span_of_bytes(header));
     if (row.sender != old.sender || row.flags != old.flags)
         mail_row_put(txn, mail, &row);
+    derive_label(&row, feed, span_of_bytes(header));
+
+    struct signature signature = { .who = "rescore",
+                                   .when = wall_now(),
+                                   .reason = "the feed's settings" };
+    return row.categories && label_set(txn, mail, label_of(&row), &signature, 0);
 }
 
-bool intake_refresh(store_t *store, const settings_t *settings, GError **error)
+bool intake_refresh(store_t *store, const settings_t *settings, uint64_t *relabelled,
+                    GError **error)
 {
     for (mail_id mail = 1, last = 1; mail <= last;) {
         g_autoptr(txn_t) txn = store_write(store);
 
         last = mail_last(txn);
         for (int i = 0; i < REFRESH_BATCH && mail <= last; i++)
-            refresh_mail(txn, settings, mail++);
+            *relabelled += refresh_mail(txn, settings, mail++);
         if (!txn_finish(txn, error))
             return false;
     }

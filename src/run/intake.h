@@ -36,7 +36,8 @@ bool intake_is_repeat(txn_t *txn, const intake_t *intake);
 struct origin intake_origin(const struct feed *feed, const struct mail_record *record,
                             struct span header);
 
-/* Derives again, for all mail, what its row takes from the settings. */
-bool intake_refresh(store_t *store, const settings_t *settings, GError **error);
+/* Derives again, for all mail, what its row takes from the settings, automatic labels too. */
+bool intake_refresh(store_t *store, const settings_t *settings, uint64_t *relabelled,
+                    GError **error);
 
 #endif

@@ -15,6 +15,7 @@ struct lab_clock {
 struct lab_clock lab_clock_start(struct moment stored, usec_t steady);
 
 /* troubles counts the times that commits have begun to fail, and paused is whether they do now. */
-struct moment lab_clock_read(struct lab_clock *clock, usec_t steady, bool paused, unsigned troubles);
+struct moment lab_clock_read(struct lab_clock *clock, usec_t steady, bool paused,
+                             unsigned troubles);
 
 #endif

@@ -6,7 +6,9 @@
 #include "run/claim.h"
 #include "run/queue.h"
 
-enum { DEFAULT_CONCURRENCY = 4 };
+enum {
+    DEFAULT_CONCURRENCY = 4
+};
 
 /* Attempts are put on record ahead of a free connection only if they will go out within this. */
 #define AHEAD (200 * MILLISECOND)
@@ -78,7 +80,8 @@ static void write_ending(txn_t *txn, void *job)
 {
     struct ending *ending = job;
 
-    ending->settled = attempt_end(txn, ending->product, ending->trial, &ending->event, &ending->row);
+    ending->settled =
+        attempt_end(txn, ending->product, ending->trial, &ending->event, &ending->row);
 }
 
 static void ending_written(bool stored, void *job)
@@ -268,7 +271,8 @@ static usec_t sooner(usec_t wait, usec_t other)
 static void set_timer(struct lane *lane, struct moment now)
 {
     usec_t until_send = lane->next_send - steady_now();
-    usec_t wait = sooner(sooner(HOUR, lane->next_retry - now.clock), lane->next_deadline - now.clock);
+    usec_t wait =
+        sooner(sooner(HOUR, lane->next_retry - now.clock), lane->next_deadline - now.clock);
 
     if (lane->ready.length > 0 && lane->sending.length < concurrency(lane))
         until_send = MAX(until_send, 1);
@@ -336,10 +340,23 @@ bool lane_configure(struct lane *lane, txn_t *txn, const struct product *product
     return true;
 }
 
+/* From the store itself, as rescore may have changed it from outside. */
+static bool find_due_work(struct lane *lane, txn_t *txn)
+{
+    usec_t retry = NEVER, deadline = NEVER;
+    mail_id mail;
+
+    full_first_due(txn, lane->runner->run->number, lane->number, WAIT_RETRY, &mail, &retry);
+    full_first_due(txn, lane->runner->run->number, lane->number, WAIT_RETURN, &mail, &deadline);
+    lane->next_retry = MIN(lane->next_retry, retry);
+    lane->next_deadline = MIN(lane->next_deadline, deadline);
+    return retry != NEVER || deadline != NEVER;
+}
+
 bool lane_is_finished(struct lane *lane, txn_t *txn)
 {
     return !lane->claiming && lane->ready.length == 0 && lane->sending.length == 0 &&
-           lane->recording == 0 && lane->unsettled == 0 && queue_length(lane->queue, txn) == 0;
+           lane->recording == 0 && queue_length(lane->queue, txn) == 0 && !find_due_work(lane, txn);
 }
 
 bool lane_is_waiting(const struct lane *lane)
@@ -349,6 +366,7 @@ bool lane_is_waiting(const struct lane *lane)
 
 void lane_status(struct lane *lane, txn_t *txn, struct product_status *status)
 {
+    find_due_work(lane, txn);
     *status = lane->status;
     status->backlog = lane->unsettled + (lane->queue ? queue_length(lane->queue, txn) : 0);
 }

@@ -29,7 +29,8 @@ struct listeners *listeners_new(struct event_base *base, const struct listeners_
 {
     struct listeners *set = g_new(struct listeners, 1);
 
-    *set = (struct listeners){ base, *handlers, context, g_ptr_array_new_with_free_func(door_free) };
+    *set =
+        (struct listeners){ base, *handlers, context, g_ptr_array_new_with_free_func(door_free) };
     return set;
 }
 
@@ -78,7 +79,8 @@ static unsigned times_wanted(const GArray *wanted, const struct endpoint *at)
     unsigned times = 0;
 
     for (guint i = 0; i < wanted->len; i++)
-        times += endpoint_equal(at, &g_array_index(wanted, struct smtp_listener_options, i).endpoint);
+        times +=
+            endpoint_equal(at, &g_array_index(wanted, struct smtp_listener_options, i).endpoint);
     return times;
 }
 

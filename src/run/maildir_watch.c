@@ -11,7 +11,9 @@
 
 #define LOOK_EVERY (250 * MILLISECOND)
 
-enum { BATCH = 64 };
+enum {
+    BATCH = 64
+};
 
 struct maildir_watch {
     struct runner *runner;

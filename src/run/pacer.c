@@ -5,7 +5,9 @@
 #include "store/names.h"
 
 /* For a feed that is no longer paced. */
-enum { RELEASED_AT_ONCE = 500 };
+enum {
+    RELEASED_AT_ONCE = 500
+};
 
 struct pacer {
     struct runner *runner;

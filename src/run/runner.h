@@ -24,8 +24,8 @@ struct runner {
     struct writer *writer;
     settings_t *settings; /* replaced on SIGHUP: a job that needs it takes a reference */
     run_t *run;
-    bool paused;   /* commits are failing: begin nothing */
-    bool stopping; /* the tracks are being stopped */
+    bool paused;       /* commits are failing: begin nothing */
+    bool stopping;     /* the tracks are being stopped */
     unsigned troubles; /* how often it has been paused */
 
     struct runner_state *state;

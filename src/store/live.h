@@ -18,6 +18,6 @@ void live_hold(txn_t *txn, uint16_t feed, mail_id mail);
 bool live_is_waiting(txn_t *txn, uint16_t feed, mail_id mail);
 uint64_t live_count_held(txn_t *txn, uint16_t feed);
 uint16_t live_next_held_feed(txn_t *txn, uint16_t after); /* that holds any; 0 if none does */
-bool live_release_held(txn_t *txn, uint16_t feed); /* the oldest; false if there is none */
+bool live_release_held(txn_t *txn, uint16_t feed);        /* the oldest; false if there is none */
 
 #endif

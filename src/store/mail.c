@@ -2,7 +2,7 @@
 #include "store/mail.h"
 
 #include "store/body.h"
-#include "store/env.h"
+#include "store/flow.h"
 #include "store/squeeze.h"
 
 #include <openssl/sha.h>
@@ -105,6 +105,7 @@ mail_id mail_add(txn_t *txn, const struct mail_row *row, const struct mail_recor
     pack_record(packed, record, body);
     table_append(txn, TABLE_MAILS, &key, span_of_string(packed));
     table_append(txn, TABLE_LABELS, &key, ROW_SPAN(row));
+    flow_count(txn, row->feed, record->stored);
     key_add_number(&twin, mail, sizeof mail);
     table_put(txn, TABLE_DIGESTS, &twin, (struct span){ (const char *)feed.bytes, feed.len });
     return mail;

@@ -23,6 +23,7 @@ enum {
 static const char *const table_names[TABLE_COUNT] = {
     [TABLE_META] = "meta",
     [TABLE_FEEDS] = "feeds",
+    [TABLE_FLOW] = "flow",
     [TABLE_MAILS] = "mails",
     [TABLE_LABELS] = "labels",
     [TABLE_BODIES] = "bodies",

@@ -12,6 +12,7 @@
 enum table {
     TABLE_META,
     TABLE_FEEDS,
+    TABLE_FLOW,
     TABLE_MAILS,
     TABLE_LABELS,
     TABLE_BODIES,

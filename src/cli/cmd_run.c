@@ -1,0 +1,78 @@
+/* cmd_run.c - spamlab run: put the stored mail to the products. */
+#include "cli/commands.h"
+
+#include "base/text.h"
+#include "run/dry_run.h"
+
+static bool check_request(const struct run_request *request, const settings_t *settings,
+                          GError **error)
+{
+    static const char *const flagged[] = { "unscanned",  "rejected", "undelivered",
+                                           "unanswered", "pending",  NULL };
+
+    if (!name_is_valid(request->name))
+        return fail_usage(error, "a run's name must be 1 to 64 bytes of printable text");
+    if (g_ascii_strcasecmp(request->name, RUN_LIVE) == 0)
+        return fail_usage(error, "the run \"%s\" belongs to spamlab serve", RUN_LIVE);
+    if (request->redo && words_choose(flagged, request->redo, "flagged outcome", error) < 0)
+        return false;
+    for (char **name = request->products; name && *name; name++)
+        if (!settings_product(settings, *name, error))
+            return false;
+    return settings->products->len > 0 ||
+           fail_usage(error, "there is no product to test; add one to %s", SETTINGS_FILE);
+}
+
+static bool run(struct invocation *call, GError **error)
+{
+    g_autofree char *name = NULL, *redo = NULL, *limit = NULL;
+    g_auto(GStrv) products = NULL, feeds = NULL;
+    gboolean is_dry = FALSE;
+    const GOptionEntry options[] = {
+        { "name", 0, 0, G_OPTION_ARG_FILENAME, &name, "The run to begin or resume", "RUN" },
+        { "product", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &products,
+          "Only this product; may be repeated", "NAME" },
+        { "feed", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &feeds, "Only this feed; may be repeated",
+          "NAME" },
+        { "limit", 0, 0, G_OPTION_ARG_FILENAME, &limit, "Only the first N mails of the run's order",
+          "N" },
+        { "redo", 0, 0, G_OPTION_ARG_FILENAME, &redo,
+          "Reopen the flagged trials that are unscanned, rejected, undelivered or unanswered",
+          "OUTCOME" },
+        { "dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry,
+          "Only say how many mails and lookups it would cost", NULL },
+        G_OPTION_ENTRY_NULL,
+    };
+    guint64 most = 0;
+
+    if (!command_parse(call, options, 0, 0, error))
+        return false;
+    if (limit && !g_ascii_string_to_unsigned(limit, 10, 1, G_MAXUINT32, &most, NULL))
+        return fail_usage(error, "--limit takes a number of mails, from 1");
+    if (is_dry && (limit || redo))
+        return fail_usage(error, "--dry-run counts all that is pending; leave out --%s",
+                          limit ? "limit" : "redo");
+
+    g_autoptr(settings_t) settings = settings_load(call->lab, error);
+    struct run_request request = {
+        call->lab, name ? name : RUN_DEFAULT, false, products, feeds, most, redo
+    };
+    if (!settings || !check_request(&request, settings, error))
+        return false;
+    return is_dry ? dry_run(stdout, &request, settings, error)
+                  : runner_execute(&request, settings, error);
+}
+
+const struct command cmd_run = {
+    .name = "run",
+    .summary = "put the stored mail to the products",
+    .description =
+        "Sends each mail to each full product, asks each partial product about it, and ends when\n"
+        "every trial is settled, whatever the outcomes. Run again, also after a kill, it does "
+        "only\n"
+        "what is left. The run is called \"default\" unless you name it.\n"
+        "\n"
+        "  spamlab run --limit 20\n"
+        "  spamlab run --name tuned --product rspamd",
+    .run = run,
+};

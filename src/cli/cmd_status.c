@@ -1,0 +1,50 @@
+/* cmd_status.c - spamlab status: feeds and products at a glance. */
+#include "cli/commands.h"
+
+#include "base/text.h"
+#include "cli/lab.h"
+#include "report/status.h"
+
+static bool run(struct invocation *call, GError **error)
+{
+    static const char *const formats[] = { "text", "json", "prometheus", NULL };
+    static void (*const writers[])(FILE *, const lab_status_t *) = {
+        status_write_text,
+        status_write_json,
+        status_write_prometheus,
+    };
+    g_autofree char *name = NULL, *format = NULL;
+    const GOptionEntry options[] = {
+        { "run", 0, 0, G_OPTION_ARG_FILENAME, &name, "The run (default: the one created last)",
+          "RUN" },
+        { "format", 0, 0, G_OPTION_ARG_FILENAME, &format, "text, json or prometheus", "FORMAT" },
+        G_OPTION_ENTRY_NULL,
+    };
+    g_auto(lab_t) lab = { 0 };
+
+    if (!command_parse(call, options, 0, 0, error))
+        return false;
+    int writer = format ? words_choose(formats, format, "format", error) : 0;
+    if (writer < 0 || !lab_open(&lab, call, STORE_READ, error))
+        return false;
+
+    g_autoptr(txn_t) txn = store_read(lab.store);
+    g_autoptr(run_t) chosen = run_find(txn, name, name ? error : NULL);
+    if (name && !chosen)
+        return false;
+    g_auto(lab_status_t) status =
+        lab_status_read(txn, lab.settings, chosen, store_has_runner(lab.store));
+    if (!txn_check(txn, error))
+        return false;
+    writers[writer](stdout, &status);
+    return true;
+}
+
+const struct command cmd_status = {
+    .name = "status",
+    .summary = "show each feed's flow and each product's backlog and health",
+    .description = "Works while run or serve is going, which note their state every second.\n"
+                   "\n"
+                   "  spamlab status --run live --format prometheus",
+    .run = run,
+};
