@@ -67,6 +67,9 @@ struct reply {
     usec_t retry_after; /* as the server asked, or 0 */
 };
 
+/* Borrows reply for the call. */
+typedef void reply_fn(const struct reply *reply, void *context);
+
 enum answer {
     ANSWER_NONE,
     ANSWER_LISTED,
@@ -88,6 +91,7 @@ struct lookup {
     unsigned tries; /* 0 if it was never sent */
     bool reused;    /* an earlier lookup's reply, with that one's time and tries */
     usec_t asked_at;
+    uint32_t stretch;   /* of the product's health, when it was first sent; not stored */
     struct reply reply; /* to the last try */
     struct span reason; /* the packet that answered the TXT query, if any */
     struct finding finding;

@@ -78,7 +78,7 @@ struct partial_product {
     usec_t test_interval;
 
     unsigned concurrency, retries;
-    usec_t timeout;
+    usec_t timeout, give_up_after;
     usec_t interval;      /* the least time between two requests; 0 for no limit */
     uint64_t daily_limit; /* 0 for none */
     usec_t reuse;

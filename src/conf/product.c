@@ -2,6 +2,7 @@
 #include "conf/parts.h"
 
 #include "base/text.h"
+#include "conf/partial_product.h"
 #include "conf/presets.h"
 
 static const char *const type_words[] = { "smtp", "dns", "http", NULL };
@@ -54,5 +55,7 @@ const struct product *product_read(struct section *section, const settings_t *se
     shape_add(product->shape, "type", "%s", product->type);
     if (product->track == TRACK_FULL)
         product->full = full_product_read(section, settings, product);
+    else
+        product->partial = partial_product_read(section, settings, product);
     return product;
 }

@@ -36,7 +36,11 @@ struct void_stretch {
 /* Of struct void_stretch, in order. The caller frees it. */
 GArray *void_stretches(txn_t *txn, uint32_t run, uint16_t product);
 
-/* CAUSE_NONE makes the stretch sound. */
-void stretch_put(txn_t *txn, uint32_t run, uint16_t product, uint32_t number, enum cause cause);
+/* That of the first void one among them, or CAUSE_NONE. */
+enum cause stretches_cause(txn_t *txn, uint32_t run, uint16_t product, struct stretches range);
+
+void stretches_make_void(txn_t *txn, uint32_t run, uint16_t product, struct stretches range,
+                         enum cause cause);
+void stretches_make_all_sound(txn_t *txn, uint32_t run, uint16_t product);
 
 #endif

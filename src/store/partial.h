@@ -16,6 +16,11 @@ enum partial_flag {
     PARTIAL_VOIDED = 1 << 5,       /* unanswered, because the product was unwell at the time */
 };
 
+/* Those in which lookups took place; see health.h. Zeros for a product without test points. */
+struct stretches {
+    uint32_t first, last;
+};
+
 struct partial_row {
     usec_t asked_at;       /* by the calendar; less the mail's arrival, that is its age */
     uint64_t evidence;     /* where the lookups are */
@@ -24,14 +29,13 @@ struct partial_row {
     uint32_t latency;      /* of its slowest reply, in microseconds */
     uint32_t time_to_list; /* in seconds after asked_at, with PARTIAL_LISTED_LATER */
 
-    /* See health.h. */
-    uint32_t first_stretch, last_stretch, recheck_stretch;
+    struct stretches asked, rechecked;
 
     uint16_t items, listed_items;
     uint8_t outcome; /* enum partial_outcome */
     uint8_t cause;   /* enum cause, if unanswered */
     uint8_t flags;
-    uint8_t unused[5];
+    uint8_t unused;
 };
 
 static inline bool partial_is_blocked(const struct partial_row *row)
@@ -45,6 +49,9 @@ static inline bool partial_is_blocked(const struct partial_row *row)
 bool partial_row_get(txn_t *txn, struct trial trial, struct partial_row *row);
 bool partial_row_exists(txn_t *txn, struct trial trial);
 
+/* The row as it was put, for whoever will put it again. */
+bool partial_row_get_raw(txn_t *txn, struct trial trial, struct partial_row *row);
+
 /* One product's rows in a run, by rising mail id from first. Free it before its transaction. */
 typedef struct partial_scan partial_scan_t;
 partial_scan_t *partial_scan_new(txn_t *txn, uint32_t run, uint16_t product, mail_id first);
@@ -53,7 +60,6 @@ void partial_scan_free(partial_scan_t *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(partial_scan_t, partial_scan_free)
 
 void partial_row_put(txn_t *txn, struct trial trial, const struct partial_row *row);
-void partial_row_delete(txn_t *txn, struct trial trial);
 
 /* A trial that is to be asked about again. */
 struct recheck {

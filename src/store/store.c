@@ -45,6 +45,9 @@ static const char *const table_names[TABLE_COUNT] = {
     [TABLE_PARTIAL_RESULTS] = "partial_results",
     [TABLE_PARTIAL_EVIDENCE] = "partial_evidence",
     [TABLE_PARTIAL_DUE] = "partial_due",
+    [TABLE_PARTIAL_HEALTH] = "partial_health",
+    [TABLE_PARTIAL_VOID] = "partial_void",
+    [TABLE_PARTIAL_QUOTA] = "partial_quota",
 };
 
 static bool open_env(store_t *store, const char *path, unsigned flags, GError **error)

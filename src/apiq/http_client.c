@@ -1,0 +1,222 @@
+/* http_client.c - fills in a product's request, and takes in the reply. */
+#include "config.h"
+
+#include "apiq/http_client.h"
+
+#include "apiq/multi.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define LONGEST_RETRY_AFTER (7 * DAY)
+
+struct http_client {
+    const struct partial_product *product;
+    const char *key;
+    GPtrArray *key_spellings; /* as a reply might quote it */
+    struct curl_slist *headers;
+    struct multi *multi;
+    GPtrArray *transfers, *idle;
+    GString *text;
+};
+
+/* Made when first needed, and then used again and again. */
+struct transfer {
+    struct http_client *client;
+    CURL *handle;
+    GString *body;
+    bool too_large;
+    char problem[CURL_ERROR_SIZE];
+    usec_t sent;
+    reply_fn *done;
+    void *context;
+};
+
+static size_t on_data(char *data, G_GNUC_UNUSED size_t one, size_t len, void *context)
+{
+    struct transfer *transfer = context;
+
+    transfer->too_large = transfer->body->len + len > transfer->client->product->http->max_reply;
+    if (transfer->too_large)
+        return 0;
+    span_append(transfer->body, (struct span){ data, len });
+    return len;
+}
+
+static void set_network_options(CURL *handle, const struct partial_product *product)
+{
+    const struct http_product *http = product->http;
+
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)MAX(product->timeout / MILLISECOND, 1));
+    /* Both are set, so that the environment's proxy variables count for nothing. */
+    curl_easy_setopt(handle, CURLOPT_PROXY, http->proxy ? http->proxy : "");
+    curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, (long)http->tls_verify);
+    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, http->tls_verify ? 2L : 0L);
+    if (http->ca_file) {
+        curl_easy_setopt(handle, CURLOPT_CAINFO, http->ca_file);
+        curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
+    }
+}
+
+static struct transfer *transfer_new(struct http_client *client)
+{
+    struct transfer *transfer = g_new0(struct transfer, 1);
+    CURL *handle = curl_easy_init();
+
+    transfer->client = client;
+    transfer->handle = handle;
+    transfer->body = g_string_new(NULL);
+    set_network_options(handle, client->product);
+    curl_easy_setopt(handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
+    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, client->headers);
+    curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
+    curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->problem);
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_data);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    g_ptr_array_add(client->transfers, transfer);
+    return transfer;
+}
+
+static void transfer_free(void *data)
+{
+    struct transfer *transfer = data;
+
+    curl_easy_cleanup(transfer->handle);
+    g_string_free(transfer->body, true);
+    g_free(transfer);
+}
+
+static enum cause cause_of(CURLcode result, const struct transfer *transfer)
+{
+    switch (result) {
+    case CURLE_OK:
+        return CAUSE_NONE;
+    case CURLE_OPERATION_TIMEDOUT:
+        return CAUSE_TIMEOUT;
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_SSL_CACERT_BADFILE:
+        return CAUSE_TLS;
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_WEIRD_SERVER_REPLY:
+    case CURLE_BAD_CONTENT_ENCODING:
+        return CAUSE_BAD_REPLY;
+    default:
+        return transfer->too_large ? CAUSE_TOO_LARGE : CAUSE_NO_CONNECTION;
+    }
+}
+
+static void on_transfer_done(CURLcode result, void *owner)
+{
+    struct transfer *transfer = owner;
+    struct http_client *client = transfer->client;
+    struct reply reply = {
+        .failure = cause_of(result, transfer),
+        .latency = steady_now() - transfer->sent,
+    };
+    long status = 0;
+    curl_off_t seconds = 0;
+
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(transfer->handle, CURLINFO_RETRY_AFTER, &seconds);
+    reply.status = (unsigned)status;
+    reply.retry_after = CLAMP(seconds, 0, LONGEST_RETRY_AFTER / SECOND) * SECOND;
+    if (reply.failure != CAUSE_NONE)
+        g_string_assign(transfer->body, transfer->too_large ? "" : transfer->problem);
+    for (guint i = 0; i < client->key_spellings->len; i++)
+        key_mask(transfer->body->str, transfer->body->len, client->key_spellings->pdata[i]);
+    reply.bytes = span_of_string(transfer->body);
+
+    transfer->done(&reply, transfer->context);
+    g_ptr_array_add(client->idle, transfer);
+}
+
+static const char *expand(struct http_client *client, const char *template, enum escape escape,
+                          const char *item)
+{
+    template_expand(g_string_truncate(client->text, 0), template, escape, item, client->key);
+    return client->text->str;
+}
+
+static void add_key_spelling(struct http_client *client, const char *spelling)
+{
+    if (!g_ptr_array_find_with_equal_func(client->key_spellings, spelling, g_str_equal, NULL))
+        g_ptr_array_add(client->key_spellings, g_strdup(spelling));
+}
+
+static void add_key_spellings(struct http_client *client)
+{
+    add_key_spelling(client, client->key);
+    add_key_spelling(client, expand(client, "{key:url}", ESCAPE_NONE, NULL));
+    add_key_spelling(client, expand(client, "{key:base64url}", ESCAPE_NONE, NULL));
+    add_key_spelling(client, expand(client, "{key:json}", ESCAPE_NONE, NULL));
+    g_string_replace(client->text, "/", "\\/", 0);
+    add_key_spelling(client, client->text->str);
+}
+
+struct http_client *http_client_new(struct event_base *base, const struct partial_product *product,
+                                    const char *key, GError **error)
+{
+    const struct http_product *http = product->http;
+
+    if (http->ca_file && access(http->ca_file, R_OK) != 0) {
+        fail_usage(error, "cannot read ca_file %s: %s", http->ca_file, g_strerror(errno));
+        return NULL;
+    }
+
+    struct http_client *client = g_new(struct http_client, 1);
+    *client = (struct http_client){
+        .product = product,
+        .key = key,
+        .key_spellings = g_ptr_array_new_with_free_func(g_free),
+        .multi = multi_new(base, product->concurrency, on_transfer_done),
+        .headers = curl_slist_append(NULL, "Expect:"),
+        .transfers = g_ptr_array_new_with_free_func(transfer_free),
+        .idle = g_ptr_array_new(),
+        .text = g_string_new(NULL),
+    };
+    for (const char *const *header = http->headers; *header; header++)
+        client->headers =
+            curl_slist_append(client->headers, expand(client, *header, ESCAPE_NONE, NULL));
+    if (key)
+        add_key_spellings(client);
+    return client;
+}
+
+void http_client_free(struct http_client *client)
+{
+    if (!client)
+        return;
+    g_ptr_array_unref(client->idle);
+    g_ptr_array_unref(client->transfers);
+    curl_slist_free_all(client->headers);
+    multi_free(client->multi);
+    g_ptr_array_unref(client->key_spellings);
+    g_string_free(client->text, true);
+    g_free(client);
+}
+
+void http_client_ask(struct http_client *client, const char *item, reply_fn *done, void *context)
+{
+    const struct http_product *http = client->product->http;
+    struct transfer *transfer = client->idle->len > 0
+                                    ? g_ptr_array_steal_index(client->idle, client->idle->len - 1)
+                                    : transfer_new(client);
+
+    curl_easy_setopt(transfer->handle, CURLOPT_URL,
+                     expand(client, http->url, ESCAPE_PERCENT, item));
+    if (http->body)
+        curl_easy_setopt(transfer->handle, CURLOPT_COPYPOSTFIELDS,
+                         expand(client, http->body, http->body_escape, item));
+    g_string_truncate(transfer->body, 0);
+    transfer->too_large = false;
+    transfer->sent = steady_now();
+    transfer->done = done;
+    transfer->context = context;
+    multi_start(client->multi, transfer->handle);
+}

@@ -1,0 +1,228 @@
+/* partial_product.c - reads the settings that DNS and HTTP products share. */
+#include "conf/partial_product.h"
+
+#include "base/text.h"
+
+enum {
+    MAX_RETRIES = 20,
+    MAX_RECHECKS = 16,
+};
+
+const char *const input_words[] = { "ip", "domain", "host", "url", NULL };
+
+static const struct defaults {
+    unsigned concurrency, test_every;
+    usec_t timeout, test_interval;
+} dns_defaults = { 64, 100, 2 * SECOND, 5 * MINUTE },
+  http_defaults = { 8, 1000, 10 * SECOND, 6 * HOUR };
+
+unsigned section_check_template(struct section *section, const char *key, const char *text,
+                                unsigned allowed, const struct partial_product *partial)
+{
+    g_autoptr(GError) error = NULL;
+    unsigned found;
+
+    if (!template_check(text, &found, &error))
+        section_error(section, key, "%s", error->message);
+    else if (found & ~allowed & PLACEHOLDER_ITEM)
+        section_error(section, key, "{item} cannot stand in %s", key);
+    else if ((found & PLACEHOLDER_KEY) && !partial->key_env)
+        section_error(section, key, "{key} needs key_env, the variable that holds the key");
+    return found;
+}
+
+struct section *const *sublists_read(struct section *section, struct partial_product *partial)
+{
+    struct section *const *groups = section_groups(section, "sublists");
+
+    for (unsigned i = 0; groups[i]; i++) {
+        const char *name = section_name(groups[i], "name");
+
+        if (i >= MAX_SUBLISTS) {
+            section_error(groups[i], NULL, "a product has at most %d sub-lists", MAX_SUBLISTS);
+            section_excuse_unknown(groups[i]);
+            continue;
+        }
+        for (unsigned earlier = 0; earlier < i; earlier++)
+            if (strcmp(partial->sublists[earlier].name, name) == 0)
+                section_error(groups[i], "name", "two sub-lists are named \"%s\"", name);
+        partial->sublists[partial->sublist_count++].name = name;
+    }
+    return groups;
+}
+
+static unsigned read_sources(struct section *section, enum input input)
+{
+    const char *const *words = section_texts(section, "sources");
+    bool links = section_bool(section, "links", true);
+    unsigned sources = links ? 1U << SOURCE_LINK : 0;
+
+    if (input == INPUT_IP || input == INPUT_URL) {
+        if ((words && *words) || !links)
+            section_error(section, links ? "sources" : "links",
+                          "sources and links are for the inputs domain and host");
+        return 1U << (input == INPUT_IP ? SOURCE_CLIENT : SOURCE_LINK);
+    }
+    for (; words && *words; words++) {
+        g_autofree char *word = g_strdelimit(g_strdup(*words), "-", '_');
+        g_autoptr(GError) error = NULL;
+        const char *singular = g_ascii_strcasecmp(word, "links") == 0 ? "link" : word;
+        int choice = words_choose(source_words + SOURCE_LINK, singular, "source", &error);
+
+        if (choice < 0)
+            section_error(section, "sources", "%s", error->message);
+        else
+            sources |= 1U << (SOURCE_LINK + choice);
+    }
+    if (sources == 0)
+        section_error(section, "links", "without links, a product needs sources");
+    return sources;
+}
+
+static const char *group_name(struct section *section, const struct partial_product *partial)
+{
+    GString *name = g_string_new(input_words[partial->input]);
+
+    for (unsigned source = SOURCE_SENDER; source < SOURCE_COUNT; source++)
+        if (partial->sources & (1U << source))
+            g_string_append_printf(name, "+%s", source_words[source]);
+    if (!(partial->sources & (1U << SOURCE_CLIENT | 1U << SOURCE_LINK)))
+        g_string_append(name, ", no links");
+    return section_keep(section, g_string_free(name, false), g_free);
+}
+
+static void read_items(struct section *section, struct partial_product *partial, GPtrArray *shape)
+{
+    section_require(section, "input");
+    partial->input = (enum input)section_choice(section, "input", input_words, INPUT_IP);
+    partial->sources = read_sources(section, partial->input);
+    partial->ipv4 = section_bool(section, "ipv4", true);
+    partial->ipv6 = section_bool(section, "ipv6", true);
+    partial->ip_hosts = section_bool(section, "ip_hosts", false);
+    partial->max_items = (unsigned)section_int(section, "max_items", MAX_ITEMS, 1, MAX_ITEMS);
+    partial->allowlist = section_bool(section, "allowlist", false);
+    if (partial->input == INPUT_IP && !partial->ipv4 && !partial->ipv6)
+        section_error(section, "ipv4", "a list of addresses needs ipv4 or ipv6");
+
+    const char *shown = group_name(section, partial);
+    partial->group = partial->allowlist ? "allowlist" : shown;
+    shape_add(shape, "input", "%s", shown);
+    shape_add(shape, "group", "%s", partial->group);
+    shape_add(shape, "ipv4", "%s", partial->ipv4 ? "true" : "false");
+    shape_add(shape, "ipv6", "%s", partial->ipv6 ? "true" : "false");
+    shape_add(shape, "ip_hosts", "%s", partial->ip_hosts ? "true" : "false");
+    shape_add(shape, "max_items", "%u", partial->max_items);
+}
+
+static const char *read_test_point(struct section *section, const char *key, const char *standard)
+{
+    if (section_type(section, key) == VALUE_BOOL)
+        return section_bool(section, key, false) ? standard : NULL;
+
+    const char *item = section_text(section, key, standard);
+    return item && *item ? item : NULL;
+}
+
+/* The standard ones are those of RFC 5782, section 5. */
+static void read_test_points(struct section *section, struct partial_product *partial, bool dns)
+{
+    const char *listed = NULL;
+    const char *clear = NULL;
+
+    if (dns && partial->input == INPUT_IP) {
+        listed = partial->ipv4 ? "127.0.0.2" : "::ffff:7f00:2";
+        clear = partial->ipv4 ? "127.0.0.1" : "::ffff:7f00:1";
+    } else if (dns) {
+        listed = "test";
+        clear = "invalid";
+    }
+    partial->test_listed = read_test_point(section, "test_listed", listed);
+    partial->test_clear = read_test_point(section, "test_clear", clear);
+}
+
+static GArray *read_recheck(struct section *section)
+{
+    GArray *waits = g_array_new(false, false, sizeof(usec_t));
+    usec_t before = 0;
+
+    for (const char *const *text = section_texts(section, "recheck"); text && *text; text++) {
+        g_autoptr(GError) error = NULL;
+        usec_t wait = 0;
+
+        if (!duration_parse(*text, &wait, &error))
+            section_error(section, "recheck", "%s", error->message);
+        else if (wait <= before || waits->len == MAX_RECHECKS)
+            section_error(section, "recheck", "recheck takes up to %d rising times", MAX_RECHECKS);
+        g_array_append_val(waits, wait);
+        before = wait;
+    }
+    return section_keep(section, waits, (GDestroyNotify)g_array_unref);
+}
+
+static void read_pace(struct section *section, struct partial_product *partial,
+                      const struct product *product, const struct defaults *defaults)
+{
+    partial->concurrency = product->concurrency ? product->concurrency : defaults->concurrency;
+    partial->timeout = product->timeout ? product->timeout : defaults->timeout;
+    partial->retries = (unsigned)section_int(section, "retries", 2, 0, MAX_RETRIES);
+    partial->give_up_after = section_duration(section, "give_up_after", 20 * SECOND);
+    partial->interval = section_rate(section, "rate");
+    partial->daily_limit = (uint64_t)section_int(section, "daily_limit", 0, 0, INT32_MAX);
+    partial->reuse = section_duration(section, "reuse", 0);
+    partial->recheck = read_recheck(section);
+    partial->test_every =
+        (unsigned)section_int(section, "test_every", defaults->test_every, 1, INT32_MAX);
+    partial->test_interval = section_duration(section, "test_interval", defaults->test_interval);
+    if (partial->test_interval < SECOND)
+        section_error(section, "test_interval", "test_interval is at least 1s");
+}
+
+/* A mail that needed more than a day's quota could never be settled. */
+static void fit_items_to_quota(struct section *section, struct partial_product *partial)
+{
+    uint64_t tests = 2 * (uint64_t)((partial->test_listed != NULL) + (partial->test_clear != NULL));
+
+    if (partial->daily_limit == 0)
+        return;
+    if (partial->daily_limit <= tests)
+        section_error(section, "daily_limit", "the test points alone take %u requests",
+                      (unsigned)tests);
+    else
+        partial->max_items = (unsigned)MIN(partial->max_items, partial->daily_limit - tests);
+}
+
+const struct partial_product *
+partial_product_read(struct section *section, const settings_t *settings, struct product *product)
+{
+    struct partial_product *partial = section_new0(section, struct partial_product);
+    bool dns = strcmp(product->type, "dns") == 0;
+
+    partial->key_env = section_text(section, "key_env", NULL);
+    read_items(section, partial, product->shape);
+    read_test_points(section, partial, dns);
+    read_pace(section, partial, product, dns ? &dns_defaults : &http_defaults);
+    fit_items_to_quota(section, partial);
+    if (dns)
+        dns_product_read(section, settings, partial, product->shape);
+    else
+        http_product_read(section, partial, product->shape);
+    return partial;
+}
+
+bool partial_product_key(const struct product *product, const char **key, GError **error)
+{
+    const char *variable = product->partial->key_env;
+    bool dns = product->partial->dns != NULL;
+
+    *key = variable ? g_getenv(variable) : NULL;
+    if (!variable)
+        return true;
+    if (!*key || !**key)
+        return fail_usage(error, "%s: its key is missing; set the environment variable %s",
+                          product->name, variable);
+    if (!g_regex_match_simple(dns ? "^[A-Za-z0-9_-]{1,63}\\z" : "^[ -~]+\\z", *key, G_REGEX_RAW, 0))
+        return fail_usage(error, "%s: the key in %s %s", product->name, variable,
+                          dns ? "is not one DNS label, of up to 63 letters, digits and hyphens"
+                              : "holds a line end or another byte that is not printable ASCII");
+    return true;
+}

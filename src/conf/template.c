@@ -1,0 +1,132 @@
+/* template.c - finds placeholders, and writes values as their place needs them. */
+#include "conf/template.h"
+
+#include "base/text.h"
+
+#include <json.h>
+
+enum encoding {
+    ENCODING_NONE = -1,
+    ENCODING_BASE64URL,
+    ENCODING_JSON,
+    ENCODING_URL,
+};
+
+static const char *const encoding_words[] = { "base64url", "json", "url", NULL };
+
+struct found {
+    struct span whole, name, encoding;
+};
+
+static size_t word_length(const char *text)
+{
+    size_t len = 0;
+
+    while (g_ascii_isalnum(text[len]) || text[len] == '_')
+        len++;
+    return len;
+}
+
+static bool find_placeholder(const char *text, struct found *found)
+{
+    for (const char *open = strchr(text, '{'); open; open = strchr(open + 1, '{')) {
+        struct span name = { open + 1, word_length(open + 1) };
+        struct span encoding = { name.data + name.len, 0 };
+
+        if (*encoding.data == ':' && word_length(encoding.data + 1) > 0)
+            encoding = (struct span){ encoding.data + 1, word_length(encoding.data + 1) };
+        const char *close = encoding.data + encoding.len;
+        if (name.len > 0 && *close == '}') {
+            *found = (struct found){ { open, (size_t)(close + 1 - open) }, name, encoding };
+            return true;
+        }
+    }
+    return false;
+}
+
+static enum encoding encoding_of(const struct found *found)
+{
+    for (int i = 0; encoding_words[i]; i++)
+        if (span_is(found->encoding, encoding_words[i]))
+            return i;
+    return ENCODING_NONE;
+}
+
+bool template_check(const char *text, unsigned *placeholders, GError **error)
+{
+    struct found found;
+
+    *placeholders = 0;
+    for (; find_placeholder(text, &found); text = found.whole.data + found.whole.len) {
+        bool is_item = span_is(found.name, "item");
+
+        if (!is_item && !span_is(found.name, "key"))
+            return fail_usage(error, "unknown placeholder %.*s; use {item} or {key}",
+                              (int)found.whole.len, found.whole.data);
+        if (found.encoding.len > 0 && encoding_of(&found) == ENCODING_NONE)
+            return fail_usage(error, "unknown encoding in %.*s; use base64url, json or url",
+                              (int)found.whole.len, found.whole.data);
+        *placeholders |= is_item ? PLACEHOLDER_ITEM : PLACEHOLDER_KEY;
+    }
+    return true;
+}
+
+static void append_json(GString *out, const char *value)
+{
+    json_object *string = json_object_new_string(value);
+    size_t len;
+    const char *quoted =
+        json_object_to_json_string_length(string, JSON_C_TO_STRING_NOSLASHESCAPE, &len);
+
+    span_append(out, (struct span){ quoted + 1, len - 2 });
+    json_object_put(string);
+}
+
+static void append_base64url(GString *out, const char *value)
+{
+    g_autofree char *text = g_base64_encode((const guchar *)value, strlen(value));
+
+    g_strdelimit(g_strdelimit(text, "+", '-'), "/", '_');
+    span_append(out, (struct span){ text, strcspn(text, "=") });
+}
+
+static void append_escaped(GString *out, const char *value, enum escape escape)
+{
+    if (escape == ESCAPE_PERCENT)
+        g_string_append_uri_escaped(out, value, NULL, false);
+    else if (escape == ESCAPE_JSON)
+        append_json(out, value);
+    else
+        g_string_append(out, value);
+}
+
+/* The place's own escape comes on top of an encoding, unless the two are the same. */
+static void append_value(GString *out, const char *value, enum encoding encoding, enum escape place)
+{
+    enum escape inner = encoding == ENCODING_JSON ? ESCAPE_JSON : ESCAPE_PERCENT;
+
+    if (encoding == ENCODING_BASE64URL) {
+        append_base64url(out, value);
+    } else if (encoding == ENCODING_NONE || inner == place) {
+        append_escaped(out, value, place);
+    } else {
+        g_autoptr(GString) encoded = g_string_new(NULL);
+
+        append_escaped(encoded, value, inner);
+        append_escaped(out, encoded->str, place);
+    }
+}
+
+void template_expand(GString *out, const char *text, enum escape escape, const char *item,
+                     const char *key)
+{
+    struct found found;
+
+    for (; find_placeholder(text, &found); text = found.whole.data + found.whole.len) {
+        const char *value = span_is(found.name, "item") ? item : key;
+
+        span_append(out, (struct span){ text, (size_t)(found.whole.data - text) });
+        append_value(out, value ? value : "", encoding_of(&found), escape);
+    }
+    g_string_append(out, text);
+}

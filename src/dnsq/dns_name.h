@@ -1,0 +1,12 @@
+/* dns_name.h - the name under which a list holds an item (RFC 5782). */
+#ifndef DNSQ_DNS_NAME_H
+#define DNSQ_DNS_NAME_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Sets name. A long host loses labels from the left; false if not even its registered domain fits.
+ * An IPv4-mapped address in IPv6 spelling stays IPv6, as the test points need. */
+bool dns_name_of(GString *name, const char *item, const char *zone, const char *zone6);
+
+#endif

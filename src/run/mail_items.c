@@ -1,0 +1,133 @@
+/* mail_items.c - picks items by a product's input and sources. */
+#include "run/mail_items.h"
+
+#include "mail/address.h"
+#include "mail/host.h"
+#include "run/intake.h"
+#include "store/names.h"
+
+#define SOURCE_BIT(source) (1U << (source))
+#define ORIGIN_SOURCES                                                                             \
+    (SOURCE_BIT(SOURCE_CLIENT) | SOURCE_BIT(SOURCE_HELO) | SOURCE_BIT(SOURCE_RDNS))
+#define ENVELOPE_SOURCES (ORIGIN_SOURCES | SOURCE_BIT(SOURCE_SENDER))
+
+struct picker {
+    struct inquiry *inquiry;
+    struct evidence *evidence;
+    const struct partial_product *product;
+    size_t may_repeat; /* so many of the inquiry's first items could come again */
+};
+
+bool items_need_links(const struct partial_product *product)
+{
+    return (product->sources & ~ENVELOPE_SOURCES) != 0;
+}
+
+bool items_take_address(const struct partial_product *product, const struct ip *ip)
+{
+    return (product->input == INPUT_IP || product->ip_hosts) &&
+           (ip->version == 4 ? product->ipv4 : ip->version == 6 && product->ipv6);
+}
+
+static void pick(struct picker *picker, const char *item, enum item_source source)
+{
+    struct inquiry *inquiry = picker->inquiry;
+
+    for (size_t i = 0; i < MIN(picker->may_repeat, inquiry->count); i++)
+        if (strcmp(inquiry->lookups[i].item, item) == 0)
+            return;
+    if (inquiry->count < picker->product->max_items)
+        inquiry_add_item(inquiry, item, source);
+    else
+        picker->evidence->over_limit++;
+}
+
+static bool wants(const struct picker *picker, enum item_source source)
+{
+    return (picker->product->sources & SOURCE_BIT(source)) != 0;
+}
+
+/* A name that a mail gives for its sender. An address in its place is no domain. */
+static void pick_name(struct picker *picker, struct span name, enum item_source source)
+{
+    g_autofree char *host = wants(picker, source) ? host_canonical(name) : NULL;
+    g_autofree char *domain = host ? host_domain(host) : NULL;
+    struct ip ip;
+
+    if (domain && !ip_parse(host, &ip))
+        pick(picker, picker->product->input == INPUT_HOST ? host : domain, source);
+}
+
+static void pick_names(struct picker *picker, char **names, enum item_source source)
+{
+    for (; *names; names++)
+        pick_name(picker, span_of(*names), source);
+}
+
+static struct origin origin_of(txn_t *txn, const settings_t *settings, mail_id mail,
+                               const struct mail_record *record)
+{
+    const char *feed = name_of(txn, NAME_FEED, mail_row_get(txn, mail).feed);
+    g_autoptr(GBytes) header = mail_header(txn, mail);
+
+    return intake_origin(settings_feed(settings, feed), record, span_of_bytes(header));
+}
+
+void items_add_envelope(struct inquiry *inquiry, struct evidence *evidence, txn_t *txn,
+                        const settings_t *settings, const struct partial_product *product,
+                        mail_id mail)
+{
+    struct picker picker = { inquiry, evidence, product, SIZE_MAX };
+
+    if (!(product->sources & ENVELOPE_SOURCES))
+        return;
+
+    struct mail_record record = mail_record_get(txn, mail);
+    pick_name(&picker, address_domain(span_of(record.sender)), SOURCE_SENDER);
+    if (!(product->sources & ORIGIN_SOURCES))
+        return;
+
+    struct origin origin = origin_of(txn, settings, mail, &record);
+    if (wants(&picker, SOURCE_CLIENT) && items_take_address(product, &origin.ip) &&
+        !ip_is_private(&origin.ip))
+        pick(&picker, ip_text(&origin.ip).str, SOURCE_CLIENT);
+    pick_name(&picker, span_of(origin.helo), SOURCE_HELO);
+    pick_name(&picker, span_of(origin.rdns), SOURCE_RDNS);
+}
+
+/* A single label is nobody's name, and might be taken for a test point. */
+static bool takes_link_host(const struct partial_product *product, const char *host)
+{
+    struct ip ip;
+
+    if (ip_parse(host, &ip))
+        return items_take_address(product, &ip) && !ip_is_private(&ip);
+    return strchr(host, '.') != NULL;
+}
+
+void items_add_links(struct inquiry *inquiry, struct evidence *evidence,
+                     const struct partial_product *product, const struct links *links)
+{
+    const struct {
+        char **items;
+        unsigned limits;
+    } lists[] = {
+        [INPUT_DOMAIN] = { links->domains, LINKS_LIMIT_DOMAINS },
+        [INPUT_HOST] = { links->hosts, LINKS_LIMIT_HOSTS },
+        [INPUT_URL] = { links->urls, LINKS_LIMIT_URLS | LINKS_LIMIT_URL_BYTES },
+    };
+    struct picker picker = { inquiry, evidence, product, SIZE_MAX };
+
+    pick_names(&picker, links->from_hosts, SOURCE_FROM);
+    pick_names(&picker, links->reply_to_hosts, SOURCE_REPLY_TO);
+    pick_names(&picker, links->dkim_hosts, SOURCE_DKIM);
+    if (!wants(&picker, SOURCE_LINK))
+        return;
+
+    picker.may_repeat = inquiry->count; /* the links differ from each other */
+    evidence->parser_limits =
+        links->limits & (lists[product->input].limits | LINKS_LIMIT_NESTING | LINKS_LIMIT_PARTS);
+    for (char **item = lists[product->input].items; *item; item++)
+        if (product->input == INPUT_URL || takes_link_host(product, *item))
+            pick(&picker, *item, SOURCE_LINK);
+}

@@ -1,0 +1,24 @@
+/* mail_items.h - the items of a stored mail that one product is asked about. */
+#ifndef RUN_MAIL_ITEMS_H
+#define RUN_MAIL_ITEMS_H
+
+#include "conf/partial_product.h"
+#include "mail/links.h"
+#include "run/inquiry.h"
+#include "store/evidence.h"
+
+/* Whether the mail must be parsed for this product. */
+bool items_need_links(const struct partial_product *product);
+
+/* Whether the product can be asked about this address, as a client or as a link's host. */
+bool items_take_address(const struct partial_product *product, const struct ip *ip);
+
+/* Both add what is not in the inquiry yet, and count in evidence what a limit keeps out. The first
+ * takes the items of the connection and the envelope, the second those of the content. */
+void items_add_envelope(struct inquiry *inquiry, struct evidence *evidence, txn_t *txn,
+                        const settings_t *settings, const struct partial_product *product,
+                        mail_id mail);
+void items_add_links(struct inquiry *inquiry, struct evidence *evidence,
+                     const struct partial_product *product, const struct links *links);
+
+#endif
