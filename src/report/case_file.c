@@ -1,14 +1,12 @@
 #include "report/case_file.h"
 
-#include "base/text.h"
 #include "mail/header.h"
 #include "mail/hider.h"
 #include "relay/dossier.h"
 #include "relay/fair_copy.h"
+#include "report/explain_full.h"
 #include "report/explain_partial.h"
 #include "report/private_file.h"
-
-#include <stdlib.h>
 
 struct case_writer {
     const scope_t *scope;
@@ -66,25 +64,22 @@ bool case_write_text(case_writer_t *writer, const char *stem, const char *suffix
     return private_file_close(&file, path, error);
 }
 
-static void log_event(GString *log, GString *returned, const struct full_event *event)
+/* dossier is NULL for a partial trial. */
+static bool write_log(case_writer_t *writer, struct trial trial, const dossier_t *dossier,
+                      const char *stem, GError **error)
 {
-    static const char *const happened[] = {
-        [EVENT_BEGUN] = "attempt begun",
-        [EVENT_ENDED] = "attempt ended",
-        [EVENT_RETURNED] = "came back",
-        [EVENT_EXPIRED] = "deadline passed",
-        [EVENT_REOPENED] = "tried anew by the lab",
-    };
-    g_autofree char *when = time_format(event->at.wall);
+    g_autofree char *text = NULL;
+    size_t len = 0;
+    FILE *log = open_memstream(&text, &len);
 
-    g_string_append_printf(log, "%s %s\n", when, happened[MIN(event->kind, EVENT_REOPENED)]);
-    if (event->kind == EVENT_ENDED) {
-        g_autofree char *transcript = text_printable_lines(event->text, "    ");
-
-        g_string_append(log, transcript);
-    } else if (event->kind == EVENT_RETURNED) {
-        span_append(returned, event->text);
-    }
+    if (!log)
+        return fail(error, "out of memory");
+    if (dossier)
+        explain_full(log, dossier, NULL, false);
+    else
+        explain_partial(log, writer->scope->txn, trial, writer->product->settings);
+    return private_file_close(&log, stem, error) &&
+           case_write_text(writer, stem, ".log", (struct span){ text, len }, error);
 }
 
 static bool write_full(case_writer_t *writer, struct trial trial, const char *stem, GError **error)
@@ -92,13 +87,16 @@ static bool write_full(case_writer_t *writer, struct trial trial, const char *st
     txn_t *txn = writer->scope->txn;
     g_auto(dossier_t) dossier = dossier_read(txn, trial);
     g_autoptr(GBytes) sent = dossier_as_sent(txn, &dossier);
-    g_autoptr(GString) log = g_string_new(NULL), returned = g_string_new(NULL);
+    g_autoptr(GString) returned = g_string_new(NULL);
 
-    g_string_append_printf(log, "Outcome: %s\n", full_outcome_words[dossier.row.outcome]);
-    for (guint i = 0; i < dossier.events->len; i++)
-        log_event(log, returned, dossier.events->pdata[i]);
+    for (guint i = 0; i < dossier.events->len; i++) {
+        const struct full_event *event = dossier.events->pdata[i];
+
+        if (event->kind == EVENT_RETURNED)
+            span_append(returned, event->text);
+    }
     return (!sent || case_write_text(writer, stem, ".eml", span_of_bytes(sent), error)) &&
-           case_write_text(writer, stem, ".log", span_of_string(log), error) &&
+           write_log(writer, trial, &dossier, stem, error) &&
            (returned->len == 0 ||
             case_write_text(writer, stem, ".returned", span_of_string(returned), error));
 }
@@ -117,20 +115,6 @@ static bool write_copy(case_writer_t *writer, mail_id mail, const char *stem, GE
                            plan->hiding_cut_short ? header_section(text) : text, error);
 }
 
-static bool write_lookups(case_writer_t *writer, struct trial trial, const char *stem,
-                          GError **error)
-{
-    g_autofree char *text = NULL;
-    size_t len = 0;
-    FILE *log = open_memstream(&text, &len);
-
-    if (!log)
-        return fail(error, "out of memory");
-    explain_partial(log, writer->scope->txn, trial, writer->product->settings);
-    return private_file_close(&log, stem, error) &&
-           case_write_text(writer, stem, ".log", (struct span){ text, len }, error);
-}
-
 bool case_write(case_writer_t *writer, mail_id mail, const char *stem, GError **error)
 {
     const entry_t *entry = writer->product->entry;
@@ -138,5 +122,5 @@ bool case_write(case_writer_t *writer, mail_id mail, const char *stem, GError **
 
     if (entry->track == TRACK_FULL)
         return write_full(writer, trial, stem, error);
-    return write_copy(writer, mail, stem, error) && write_lookups(writer, trial, stem, error);
+    return write_copy(writer, mail, stem, error) && write_log(writer, trial, NULL, stem, error);
 }

@@ -1,0 +1,295 @@
+/* cmd_dispute.c - spamlab dispute: a vendor contests a result, and the lab decides. */
+#include "base/category.h"
+#include "cli/action.h"
+#include "cli/commands.h"
+#include "cli/lab.h"
+#include "cli/listing.h"
+#include "cli/relabel.h"
+#include "report/disputes.h"
+#include "report/explain_history.h"
+#include "store/hold.h"
+
+#include <inttypes.h>
+
+/* What every action works with. */
+typedef struct desk {
+    signer_t signer;
+    char **log_paths;
+    GPtrArray *logs; /* of GBytes, one for each path */
+    lab_t lab;
+    txn_t *txn;
+    GPtrArray *disputes;
+} desk_t;
+
+static void desk_clear(desk_t *desk)
+{
+    g_clear_pointer(&desk->disputes, g_ptr_array_unref);
+    g_clear_pointer(&desk->logs, g_ptr_array_unref);
+    txn_free(desk->txn);
+    lab_close(&desk->lab);
+    g_strfreev(desk->log_paths);
+    signer_clear(&desk->signer);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(desk_t, desk_clear)
+
+#define DESK_OPTIONS(desk)                                                                         \
+    SIGNER_OPTIONS(&(desk)->signer),                                                               \
+    {                                                                                              \
+        "attach", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(desk)->log_paths,                           \
+            "Keep a copy of a log; may be repeated", "FILE"                                        \
+    }
+
+static bool desk_open(desk_t *desk, const struct invocation *call, enum store_mode mode,
+                      GError **error)
+{
+    desk->logs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (char **path = desk->log_paths; path && *path; path++) {
+        GBytes *log = dispute_log_read(*path, error);
+
+        if (!log)
+            return false;
+        g_ptr_array_add(desk->logs, log);
+    }
+    if (!lab_open(&desk->lab, call, mode, error))
+        return false;
+    desk->txn = (mode == STORE_READ ? store_read : store_write)(desk->lab.store);
+    desk->disputes = disputes_all(desk->txn);
+    return txn_check(desk->txn, error);
+}
+
+static const struct dispute *desk_choose(desk_t *desk, const struct invocation *call,
+                                         enum store_mode mode, GError **error)
+{
+    uint64_t number = 0;
+
+    if (desk_open(desk, call, mode, error))
+        number = number_choose(call->args[0], desk->disputes->len, "dispute", error);
+    return number ? desk->disputes->pdata[number - 1] : NULL;
+}
+
+/* Attaches the logs, commits, and shows the dispute as it stands. */
+static bool desk_finish(desk_t *desk, uint64_t number, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GPtrArray) disputes = NULL;
+
+    for (guint i = 0; i < desk->logs->len; i++) {
+        g_autofree char *name = g_path_get_basename(desk->log_paths[i]);
+        struct dispute_log log = { number, name, signer_sign(&desk->signer),
+                                   span_of_bytes(desk->logs->pdata[i]) };
+
+        dispute_log_add(desk->txn, &log);
+    }
+    disputes = disputes_all(desk->txn);
+    if (number <= disputes->len)
+        explain_dispute(text, desk->txn, disputes->pdata[number - 1]);
+    return txn_finish(desk->txn, error) && fputs(text->str, stdout) >= 0;
+}
+
+static bool open_dispute(struct invocation *call, GError **error)
+{
+    g_auto(desk_t) desk = { 0 };
+    g_autofree char *product = NULL, *run_name = NULL;
+    gboolean late = FALSE;
+    const GOptionEntry options[] = {
+        { "product", 0, 0, G_OPTION_ARG_FILENAME, &product, "Whose result is contested", "NAME" },
+        { "run", 0, 0, G_OPTION_ARG_FILENAME, &run_name, "The run (default: the one created last)",
+          "RUN" },
+        { "late", 0, 0, G_OPTION_ARG_NONE, &late, "Admit it after the seven days", NULL },
+        DESK_OPTIONS(&desk),
+        G_OPTION_ENTRY_NULL,
+    };
+    struct complaint complaint;
+    uint64_t number = 0;
+
+    if (!command_parse(call, options, 1, 1, error))
+        return false;
+    if (!product)
+        return fail_usage(error, "dispute open needs --product NAME");
+    if (!signer_needs_reason(&desk.signer, error) || !desk_open(&desk, call, STORE_WRITE, error))
+        return false;
+    complaint =
+        (struct complaint){ run_name, product, mail_id_parse(desk.txn, call->args[0], error), late,
+                            signer_sign(&desk.signer) };
+    if (complaint.mail)
+        number = dispute_open(desk.txn, desk.lab.settings->calendar, &complaint, error);
+    return number && desk_finish(&desk, number, error);
+}
+
+static bool attach(struct invocation *call, GError **error)
+{
+    g_auto(desk_t) desk = { 0 };
+    const GOptionEntry options[] = { SIGNER_OPTIONS(&desk.signer), G_OPTION_ENTRY_NULL };
+    const struct dispute *dispute;
+
+    if (!command_parse(call, options, 2, ANY_NUMBER, error))
+        return false;
+    desk.log_paths = g_strdupv(call->args + 1);
+    dispute = desk_choose(&desk, call, STORE_WRITE, error);
+    return dispute && desk_finish(&desk, dispute->number, error);
+}
+
+static bool decide(desk_t *desk, const struct invocation *call, const struct remedy *remedy,
+                   GError **error)
+{
+    struct signature signature = signer_sign(&desk->signer);
+    const struct dispute *dispute;
+    bool closed;
+
+    if (!signer_needs_reason(&desk->signer, error) ||
+        !(dispute = desk_choose(desk, call, STORE_WRITE, error)))
+        return false;
+    closed = remedy && mail_is_closed(desk->txn, dispute->mail);
+    if (!dispute_decide(desk->txn, dispute, remedy, &signature, error) ||
+        !desk_finish(desk, dispute->number, error))
+        return false;
+    warn_of_closed_period(closed);
+    return true;
+}
+
+static bool accept_dispute(struct invocation *call, GError **error)
+{
+    g_auto(desk_t) desk = { 0 };
+    g_autofree char *category = NULL, *verdict_name = NULL;
+    gboolean exclude = FALSE;
+    const GOptionEntry options[] = {
+        { "category", 0, 0, G_OPTION_ARG_FILENAME, &category,
+          "Correct the mail's label, for all products", "CAT[,CAT]" },
+        { "exclude", 0, 0, G_OPTION_ARG_NONE, &exclude, "Leave the mail out, for all products",
+          NULL },
+        { "verdict", 0, 0, G_OPTION_ARG_FILENAME, &verdict_name,
+          "Correct this product's trial alone", "passed|blocked|left-out" },
+        DESK_OPTIONS(&desk),
+        G_OPTION_ENTRY_NULL,
+    };
+    struct remedy remedy = { 0 };
+    enum corrected_verdict verdict;
+
+    if (!command_parse(call, options, 1, 1, error))
+        return false;
+    if ((category != NULL) + (verdict_name != NULL) + exclude != 1)
+        return fail_usage(error, "dispute accept needs one of --category, --exclude and --verdict");
+    if (category && !categories_parse(category, &remedy.categories, error))
+        return false;
+    if (verdict_name) {
+        int chosen = words_choose(corrected_verdict_words, verdict_name, "verdict", error);
+
+        if (chosen < 0)
+            return false;
+        verdict = chosen;
+        remedy.verdict = &verdict;
+    }
+    remedy.exclude = exclude;
+    return decide(&desk, call, &remedy, error);
+}
+
+static bool reject_dispute(struct invocation *call, GError **error)
+{
+    g_auto(desk_t) desk = { 0 };
+    const GOptionEntry options[] = { DESK_OPTIONS(&desk), G_OPTION_ENTRY_NULL };
+
+    return command_parse(call, options, 1, 1, error) && decide(&desk, call, NULL, error);
+}
+
+static bool show(struct invocation *call, GError **error)
+{
+    g_auto(desk_t) desk = { 0 };
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GPtrArray) logs = NULL;
+    const struct dispute *dispute;
+
+    if (!command_parse(call, NULL, 1, 1, error) ||
+        !(dispute = desk_choose(&desk, call, STORE_READ, error)))
+        return false;
+    explain_dispute(text, desk.txn, dispute);
+    logs = dispute_logs(desk.txn, dispute->number);
+    for (guint i = 0; i < logs->len; i++) {
+        const struct dispute_log *log = logs->pdata[i];
+        g_autofree char *lines = text_printable_lines(log->content, "  ");
+
+        g_string_append_printf(text, "\nLog %u\n%s", i + 1, lines);
+    }
+    return txn_finish(desk.txn, error) && fputs(text->str, stdout) >= 0;
+}
+
+static void print_dispute(records_t *records, const struct dispute *dispute)
+{
+    if (!records) {
+        g_autofree char *opened = signature_format(&dispute->opened);
+
+        printf("%-4" PRIu64 " %-8s  mail %u, %s; opened %s\n", dispute->number,
+               dispute_state_word(dispute->state), dispute->mail, dispute->product, opened);
+        return;
+    }
+    record_count(records, dispute->number);
+    record_text(records, dispute_state_word(dispute->state));
+    record_count(records, dispute->mail);
+    record_text(records, dispute->product);
+    record_text(records, dispute->run);
+    record_text(records, dispute->period);
+    record_time(records, dispute->opened.when);
+    record_bool(records, dispute->late);
+    record_text(records, dispute->opened.reason);
+    record_time(records, dispute->decided.when);
+    record_text(records, dispute->decided.reason);
+    record_text(records, dispute->before);
+    record_text(records, dispute->after);
+}
+
+static bool list(struct invocation *call, GError **error)
+{
+    static const char *const columns[] = { "number",   "state",  "id",    "product", "run",
+                                           "period",   "opened", "late",  "claim",   "decided",
+                                           "decision", "before", "after", NULL };
+    g_auto(desk_t) desk = { 0 };
+    g_autofree char *format = NULL;
+    gboolean only_open = FALSE;
+    const GOptionEntry options[] = {
+        { "open", 0, 0, G_OPTION_ARG_NONE, &only_open, "Only those not yet decided", NULL },
+        LISTING_OPTION(&format),
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(records_t) records = NULL;
+
+    if (!command_parse(call, options, 0, 0, error) || !desk_open(&desk, call, STORE_READ, error) ||
+        !listing_open(format, columns, &records, error))
+        return false;
+    for (guint i = 0; i < desk.disputes->len; i++) {
+        const struct dispute *dispute = desk.disputes->pdata[i];
+
+        if (!only_open || dispute->state == DISPUTE_OPEN)
+            print_dispute(records, dispute);
+    }
+    return txn_finish(desk.txn, error);
+}
+
+static bool run(struct invocation *call, GError **error)
+{
+    static const struct command actions[] = {
+        { "dispute open", "ID", NULL, "Contests one product's result on the mail ID.",
+          open_dispute },
+        { "dispute list", NULL, NULL, "Lists the disputes, one a line.", list },
+        { "dispute show", "NUMBER", NULL, "Shows a dispute with its logs.", show },
+        { "dispute attach", "NUMBER FILE...", NULL, "Adds logs to a dispute.", attach },
+        { "dispute accept", "NUMBER", NULL, "Corrects the label, or the one trial.",
+          accept_dispute },
+        { "dispute reject", "NUMBER", NULL, "Lets the result stand.", reject_dispute },
+        { 0 },
+    };
+
+    return action_run(call, actions, error);
+}
+
+const struct command cmd_dispute = {
+    .name = "dispute",
+    .operands = "open|list|show|attach|accept|reject",
+    .summary = "record and decide a vendor's objection to a result",
+    .description =
+        "A result of an official period can be contested for seven days after the period's end\n"
+        "or the vendor's feedback on it, whichever is later. Each action has its own --help.\n"
+        "\n"
+        "  spamlab dispute open 4711 --product acme --reason \"this is spam\" --attach acme.log\n"
+        "  spamlab dispute accept 1 --category spam --reason \"the sender is forged\"",
+    .run = run,
+};
