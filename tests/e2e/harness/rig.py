@@ -1,5 +1,8 @@
 """A lab with one product of each kind, whose right outcomes are known beforehand."""
 
+import tempfile
+from pathlib import Path
+
 from labkit.dns import Rbldnsd
 from labkit.net import address, free_port
 from labkit.reputation import Reputation
@@ -69,3 +72,10 @@ def scores(lab, *args):
 def is_settled(lab, count):
     mails = outcomes_by_mail(lab)
     return len(mails) >= count and all("pending" not in mail.values() for mail in mails)
+
+
+def exported(lab):
+    """The bytes of every stored mail, sorted."""
+    with tempfile.TemporaryDirectory() as folder:
+        lab.run("export", "mail", "--format", "maildir", "--out", f"{folder}/mail")
+        return sorted(path.read_bytes() for path in Path(folder).glob("mail/*/*"))
