@@ -1,0 +1,49 @@
+/* cmd_verify.c - spamlab verify. */
+#include "cli/commands.h"
+#include "cli/lab.h"
+#include "store/verify.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* LMDB trusts its pages, and follows a damaged one wherever it points. */
+static void on_crash(G_GNUC_UNUSED int number)
+{
+    static const char message[] = "spamlab: the store is damaged: reading it caused a crash\n";
+
+    G_GNUC_UNUSED ssize_t ignored = write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(ERROR_FAILED);
+}
+
+static bool run(struct invocation *call, GError **error)
+{
+    g_auto(lab_t) lab = { 0 };
+
+    if (!command_parse(call, NULL, 0, 0, error))
+        return false;
+    signal(SIGSEGV, on_crash);
+    signal(SIGABRT, on_crash);
+    if (!lab_open(&lab, call, STORE_READ, error))
+        return false;
+
+    struct verified found = store_verify(lab.store);
+    if (found.faults > 0)
+        return fail(error, "%" PRIu64 " fault%s found; go back to a backup", found.faults,
+                    found.faults == 1 ? "" : "s");
+    printf("The store is sound: %" PRIu64 " mails, %" PRIu64 " full trials, %" PRIu64
+           " partial trials.\n",
+           found.mails, found.full_trials, found.partial_trials);
+    return true;
+}
+
+const struct command cmd_verify = {
+    .name = "verify",
+    .summary = "check the store for damage",
+    .description =
+        "Checks each mail against its digest, each index against its table, and that each\n"
+        "outcome has its evidence. It changes nothing, may be used during a run, and exits 1\n"
+        "on damage.",
+    .run = run,
+};
