@@ -22,20 +22,30 @@ struct batch {
 /* One batch is prepared while the one before it is written. */
 struct importer {
     store_t *store;
-    GThreadPool *pool;
+    const settings_t *settings;
+    GAsyncQueue *work;  /* jobs, and at the end the importer itself for each thread */
+    GPtrArray *threads; /* not a GThreadPool, whose threads would outlive the libraries they used */
     struct batch filling, waiting;
     struct import_counts counts;
 };
 
-static void prepare(void *data, void *settings)
+static void prepare(struct job *job, const settings_t *settings)
 {
-    struct job *job = data;
-
     job->intake = intake_prepare(settings, &job->arrival);
     g_free((void *)job->arrival.content.data);
     g_free((void *)job->arrival.source);
     g_free((void *)job->arrival.from_line);
     g_async_queue_push(job->prepared, job);
+}
+
+static void *prepare_all(void *data)
+{
+    importer_t *importer = data;
+    void *job;
+
+    while ((job = g_async_queue_pop(importer->work)) != importer)
+        prepare(job, importer->settings);
+    return NULL;
 }
 
 static void job_free(void *data)
@@ -60,10 +70,13 @@ static void batch_clear(struct batch *batch)
 importer_t *importer_new(store_t *store, const settings_t *settings)
 {
     importer_t *importer = g_new0(importer_t, 1);
-    int threads = (int)MIN(g_get_num_processors(), MOST_THREADS);
 
     importer->store = store;
-    importer->pool = g_thread_pool_new(prepare, (void *)settings, threads, TRUE, NULL);
+    importer->settings = settings;
+    importer->work = g_async_queue_new();
+    importer->threads = g_ptr_array_new();
+    while (importer->threads->len < MIN(g_get_num_processors(), MOST_THREADS))
+        g_ptr_array_add(importer->threads, g_thread_new("import", prepare_all, importer));
     importer->filling = batch_new();
     importer->waiting = batch_new();
     return importer;
@@ -71,7 +84,12 @@ importer_t *importer_new(store_t *store, const settings_t *settings)
 
 void importer_free(importer_t *importer)
 {
-    g_thread_pool_free(importer->pool, FALSE, TRUE);
+    for (guint i = 0; i < importer->threads->len; i++)
+        g_async_queue_push(importer->work, importer);
+    for (guint i = 0; i < importer->threads->len; i++)
+        g_thread_join(importer->threads->pdata[i]);
+    g_ptr_array_unref(importer->threads);
+    g_async_queue_unref(importer->work);
     batch_clear(&importer->filling);
     batch_clear(&importer->waiting);
     g_free(importer);
@@ -133,7 +151,7 @@ bool importer_add(importer_t *importer, const struct arrival *arrival, GError **
     job->arrival.from_line = g_strdup(arrival->from_line);
     g_ptr_array_add(batch->jobs, job);
     batch->bytes += arrival->content.len;
-    g_thread_pool_push(importer->pool, job, NULL);
+    g_async_queue_push(importer->work, job);
     return (batch->jobs->len < BATCH_MAILS && batch->bytes < BATCH_BYTES) ||
            turn_over(importer, error);
 }

@@ -1,5 +1,5 @@
 /* fuzz_label_file.c - label files of any kind, from any bytes. */
-#include "lib/fuzz.h"
+#include "fuzz.h"
 
 #include "conf/label_file.h"
 

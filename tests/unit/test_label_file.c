@@ -1,5 +1,5 @@
 /* test_label_file.c - label files in the forms in which people save and type them. */
-#include "lib/unit.h"
+#include "unit.h"
 
 #include "conf/label_file.h"
 
