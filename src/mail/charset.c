@@ -3,7 +3,6 @@
 
 #include "mail/scan.h"
 
-#define UTF8_BOM "\xef\xbb\xbf"
 #define REPLACEMENT "\xef\xbf\xbd"
 #define FALLBACK "WINDOWS-1252"
 
@@ -144,7 +143,7 @@ void charset_append_utf8(GString *out, struct span text, const char *charset)
         return;
     if (span_listed(span_of(name), wide_labels))
         name = NULL;
-    if (span_skip(&text, UTF8_BOM) || span_is(span_of(name), "utf-8")) {
+    if (span_starts(text, UTF8_BOM) || span_is(span_of(name), "utf-8")) {
         append_valid(out, text);
         return;
     }

@@ -4,8 +4,10 @@
 
 #include "base/span.h"
 
-/* Appends valid UTF-8 without NULs. A byte order mark wins over charset. Where charset is NULL or
- * unknown, the text is UTF-8 if it is valid as such, and else Windows-1252. */
+#define UTF8_BOM "\xef\xbb\xbf"
+
+/* Appends valid UTF-8 without NULs. A byte order mark is kept, and wins over charset. Where charset
+ * is NULL or unknown, the text is UTF-8 if it is valid as such, and else Windows-1252. */
 void charset_append_utf8(GString *out, struct span text, const char *charset);
 
 /* iconv's name for the text's UTF-16 or UTF-32, with its byte order; NULL for any other. */

@@ -6,7 +6,8 @@
 #include "mail/scan.h"
 
 enum {
-    LOCAL_PART_MAX = 64
+    LOCAL_PART_MAX = 64,
+    LABEL_MAX = 63,
 };
 
 /* What the table says of a host. */
@@ -27,6 +28,7 @@ struct hider {
 /* A hidden name. Without a local part, local and separator are empty and start at the host. */
 struct trace {
     struct span local, separator, host;
+    char name[HOST_NAME_SIZE]; /* the host in plain lower case; only its end, if it is very long */
 };
 
 char *lab_address_for(const struct copy_options *options, uint64_t mail_hash, struct span address)
@@ -105,25 +107,21 @@ static void copy_lower(char *out, struct span text)
     out[text.len] = '\0';
 }
 
-static enum listing look_up(const struct hider *hider, struct span host)
+static enum listing look_up(const struct hider *hider, const char *name)
 {
-    char name[HOST_NAME_SIZE];
+    size_t len = strlen(name);
 
-    if (!hider->has_single_label && !span_has(host, '.'))
-        return NOT_LISTED;
-    /* What is cut off here is too long to match. */
-    copy_lower(name, span_after(host, host.len - MIN(host.len, hider->longest_name + 1)));
-    for (const char *dot = NULL, *suffix = name; suffix; suffix = dot ? dot + 1 : NULL) {
-        if (g_hash_table_contains(hider->domains, suffix))
+    for (size_t at = len - MIN(len, hider->longest_name); at < len; at++)
+        if ((at == 0 || name[at - 1] == '.') && g_hash_table_contains(hider->domains, name + at))
             return WHOLE_DOMAIN;
-        dot = strchr(suffix, '.');
-    }
     return g_hash_table_contains(hider->address_hosts, name) ? HAS_ADDRESSES : NOT_LISTED;
 }
 
-static bool is_host_char(char c)
+static bool ends_in_local_part(struct span text)
 {
-    return g_ascii_isalnum(c) || c == '-' || c == '.';
+    char last = span_at(text, text.len - 1);
+
+    return (g_ascii_isalnum(last) || char_in(last, "-._+")) && !span_ends(text, "..");
 }
 
 static size_t escape_length(struct span text)
@@ -134,23 +132,85 @@ static size_t escape_length(struct span text)
     return span_starts(text, "%2540") ? 5 : 3;
 }
 
-/* The digits of an escape such as %40 are no part of the name that follows. */
-static struct span take_host(struct span *rest)
+/* Of a dot between two labels, as text, URLs and HTML spell it; 0 if there is none. */
+static size_t dot_length(struct span text)
+{
+    static const char *const dots[] = { ".", "%2E", "&#46;", "&#046;", "&#x2E;", "&period;", NULL };
+
+    for (const char *const *dot = dots; char_in(span_at(text, 0), ".%&") && *dot; dot++)
+        if (span_starts(text, *dot) && g_ascii_isalnum(span_at(text, strlen(*dot))))
+            return strlen(*dot);
+    return 0;
+}
+
+static struct span take_label(struct span *rest)
 {
     size_t len = 0;
 
+    while (len < rest->len && (g_ascii_isalnum(rest->data[len]) || rest->data[len] == '-'))
+        len++;
+    return span_take(rest, len);
+}
+
+static void add_label(struct trace *trace, struct span label)
+{
+    size_t len = strlen(trace->name);
+
+    label = span_head(label, LABEL_MAX);
+    if (len + 1 + label.len >= sizeof trace->name) {
+        len -= LABEL_MAX + 1;
+        memmove(trace->name, trace->name + LABEL_MAX + 1, len);
+    }
+    if (len > 0)
+        trace->name[len++] = '.';
+    copy_lower(trace->name + len, label);
+}
+
+/* Reads the next host into trace. *shorter is where it would end without its last label. */
+static void take_host(struct span *rest, struct trace *trace, const char **shorter)
+{
+    /* The digits of an escape such as %40 are no part of the name that follows. */
     while (rest->len > 0 && !g_ascii_isalnum(rest->data[0]))
         span_take(rest, MAX(escape_length(*rest), 1));
-    while (len < rest->len && is_host_char(rest->data[len]))
-        len++;
 
-    struct span host = span_trim_set(span_take(rest, len), ".-");
-    struct span last = span_after_last(host, '.');
+    const char *start = rest->data;
+    struct span label = take_label(rest);
 
+    trace->name[0] = '\0';
+    *shorter = NULL;
+    for (size_t dot; (dot = dot_length(*rest)) > 0; label = take_label(rest)) {
+        add_label(trace, label);
+        *shorter = rest->data;
+        span_take(rest, dot);
+    }
     /* Only an A-label ends a name and has a hyphen; otherwise something new starts there. */
-    if (last.len < host.len && !span_starts(last, "xn--"))
-        host.len -= last.len - span_index(last, '-');
-    return host;
+    if (*shorter && !span_starts(label, "xn--"))
+        label.len = span_index(label, '-');
+    add_label(trace, label);
+    trace->host = span_between(start, span_end(label));
+}
+
+/* Also finds trap.example in "trap.example.gif", but not in trap.example.org, another domain. */
+static enum listing take_listed_host(const struct hider *hider, struct span *rest,
+                                     struct trace *trace)
+{
+    const char *shorter;
+
+    take_host(rest, trace, &shorter);
+
+    enum listing listing =
+        shorter || hider->has_single_label ? look_up(hider, trace->name) : NOT_LISTED;
+
+    if (listing != NOT_LISTED || !shorter)
+        return listing;
+
+    char *last_dot = strrchr(trace->name, '.');
+    g_autofree char *whole = g_strdup(trace->name);
+
+    *last_dot = '\0';
+    trace->host = span_between(trace->host.data, shorter);
+    listing = look_up(hider, trace->name);
+    return listing == NOT_LISTED || host_has_known_suffix(whole) ? NOT_LISTED : listing;
 }
 
 /* The local part and the at sign, as mail, URLs and HTML spell it, with which before ends. */
@@ -170,8 +230,7 @@ static void find_local_part(struct span before, bool in_address, struct trace *t
     size_t end = before.len - strlen(*sign);
     size_t start = end;
 
-    while (start > 0 && end - start < LOCAL_PART_MAX &&
-           (is_host_char(before.data[start - 1]) || char_in(before.data[start - 1], "_+")))
+    while (end - start < LOCAL_PART_MAX && ends_in_local_part(span_head(before, start)))
         start--;
     if (start > 0 && escape_length(span_after(before, start - 1)) > 0)
         start = MIN(start + 2, end);
@@ -182,11 +241,11 @@ static void find_local_part(struct span before, bool in_address, struct trace *t
     }
 }
 
-static void spell_address(char out[ADDRESS_MAX + 2], struct span local, struct span host)
+static void spell_address(char out[ADDRESS_MAX + 2], struct span local, const char *host)
 {
     copy_lower(out, local);
     out[local.len] = '@';
-    copy_lower(out + local.len + 1, span_head(host, HOST_NAME_SIZE - 1));
+    copy_lower(out + local.len + 1, span_of(host));
 }
 
 /* Also with a +tag, and after the prefix that a bounce address puts before it. */
@@ -196,9 +255,9 @@ static bool narrow_to_listed_address(const struct hider *hider, struct trace *tr
     bool prefixed = span_is(trace->separator, "=");
 
     for (struct span local = trace->local; local.len > 0;) {
-        spell_address(address, local, trace->host);
+        spell_address(address, local, trace->name);
         if (!g_hash_table_contains(hider->addresses, address))
-            spell_address(address, span_head(local, span_index(local, '+')), trace->host);
+            spell_address(address, span_head(local, span_index(local, '+')), trace->name);
         if (g_hash_table_contains(hider->addresses, address)) {
             trace->local = local;
             return true;
@@ -211,9 +270,7 @@ static bool narrow_to_listed_address(const struct hider *hider, struct trace *tr
 static bool find_trace(const struct hider *hider, struct span text, struct trace *trace)
 {
     for (struct span rest = text; rest.len > 0;) {
-        trace->host = take_host(&rest);
-
-        enum listing listing = look_up(hider, trace->host);
+        enum listing listing = take_listed_host(hider, &rest, trace);
 
         if (listing == NOT_LISTED)
             continue;
@@ -233,7 +290,7 @@ static void append_stand_in(const struct hider *hider, const struct trace *trace
         g_string_append(out, hider->options->domain);
         return;
     }
-    spell_address(address, trace->local, trace->host);
+    spell_address(address, trace->local, trace->name);
 
     g_autofree char *stand_in = lab_address_for(hider->options, hider->mail_hash, span_of(address));
     struct span domain = address_domain(span_of(stand_in));

@@ -67,20 +67,32 @@ static char *canonical_literal(struct span text)
 }
 
 /* Browsers follow UTS 46, which allows symbols that IDNA 2008 does not. */
-static char *to_ascii(const char *name)
+static bool append_mapped(GString *out, struct span label)
 {
+    g_autofree char *text = span_dup(label);
     char *mapped = NULL;
 
+    if (!g_str_is_ascii(text) &&
+        idn2_to_ascii_8z(text, &mapped, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL) != IDN2_OK &&
+        idn2_to_ascii_8z(text, &mapped, IDN2_NFC_INPUT | IDN2_TRANSITIONAL) != IDN2_OK)
+        return false;
+    g_string_append(out, mapped ? mapped : text);
+    idn2_free(mapped);
+    return true;
+}
+
+/* Label by label, since libidn2 refuses ASCII labels that browsers take, such as "-a-". */
+static char *to_ascii(const char *name)
+{
     if (g_str_is_ascii(name))
         return g_ascii_strdown(name, -1);
-    if (idn2_to_ascii_8z(name, &mapped, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL) != IDN2_OK &&
-        idn2_to_ascii_8z(name, &mapped, IDN2_NFC_INPUT | IDN2_TRANSITIONAL) != IDN2_OK)
-        return NULL;
 
-    char *result = g_ascii_strdown(mapped, -1);
+    g_autoptr(GString) out = g_string_new(NULL);
 
-    idn2_free(mapped);
-    return result;
+    for (struct span rest = span_of(name); rest.len > 0; span_append(out, span_take(&rest, 1)))
+        if (!append_mapped(out, span_take(&rest, span_index(rest, '.'))))
+            return NULL;
+    return g_ascii_strdown(out->str, -1);
 }
 
 /* Browsers also open names with punctuation, which a wildcard record can answer. Nobody can

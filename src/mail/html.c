@@ -59,6 +59,7 @@ bool html_next_attribute(struct span *rest, struct span *name, struct span *valu
 
 static void read_tag(struct html_reader *reader, struct html_token *token)
 {
+    static const char *const raw_elements[] = { "script", "style", "title", "textarea", NULL };
     struct span *rest = &reader->rest;
     struct span name;
     struct span value;
@@ -71,10 +72,21 @@ static void read_tag(struct html_reader *reader, struct html_token *token)
         continue;
     token->content.len -= rest->len;
     span_take(rest, 1);
-    if (token->kind == HTML_START && span_is(token->name, "script"))
-        reader->raw_until = "</script";
-    else if (token->kind == HTML_START && span_is(token->name, "style"))
-        reader->raw_until = "</style";
+    if (token->kind == HTML_START && span_listed(token->name, raw_elements))
+        reader->raw_element = token->name;
+}
+
+static void read_raw_content(struct html_reader *reader, struct html_token *token)
+{
+    struct span name = reader->raw_element;
+    g_autofree char *end_tag = g_strdup_printf("</%.*s", (int)name.len, name.data);
+
+    *token = (struct html_token){ span_is(name, "style") ? HTML_STYLE : HTML_TEXT,
+                                  .content =
+                                      span_take(&reader->rest, span_find(reader->rest, end_tag)) };
+    if (span_is(name, "script"))
+        token->content.len = 0;
+    reader->raw_element.len = 0;
 }
 
 /* A comment ends at "-->" or "--!>", and its opening hyphens count towards the first. */
@@ -90,6 +102,29 @@ static void skip_comment(struct span *rest)
         if (span_ends(comment, "-->") || (comment.len > 4 && span_ends(comment, "--!>")))
             return;
     }
+}
+
+/* Outlook shows what is in <!--[if mso]> ... <![endif]-->. For others it is a comment, so nothing
+ * that is opened in it may reach past its end. */
+static void read_comment(struct html_reader *reader)
+{
+    struct span comment = reader->rest;
+
+    skip_comment(&reader->rest);
+    if (span_starts(comment, "<!--[if") && !reader->after_comment.data) {
+        comment.len -= reader->rest.len;
+        reader->after_comment = reader->rest;
+        reader->rest = span_after(comment, span_index(comment, '>') + 1);
+    }
+}
+
+static bool has_more(struct html_reader *reader)
+{
+    if (reader->rest.len == 0 && reader->after_comment.data) {
+        reader->rest = reader->after_comment;
+        reader->after_comment = (struct span){ 0 };
+    }
+    return reader->rest.len > 0;
 }
 
 /* Whether markup starts at the "<" that text starts with. */
@@ -111,15 +146,11 @@ bool html_next(struct html_reader *reader, struct html_token *token)
 {
     struct span *rest = &reader->rest;
 
-    if (reader->raw_until) {
-        const char *end = g_steal_pointer(&reader->raw_until);
-
-        *token =
-            (struct html_token){ HTML_STYLE, .content = span_take(rest, span_find(*rest, end)) };
-        if (g_str_equal(end, "</style"))
-            return true;
+    if (reader->raw_element.len > 0) {
+        read_raw_content(reader, token);
+        return true;
     }
-    while (rest->len > 0) {
+    while (has_more(reader)) {
         *token = (struct html_token){ HTML_TEXT, .content = take_text(rest) };
         if (token->content.len > 0)
             return true;
@@ -127,8 +158,8 @@ bool html_next(struct html_reader *reader, struct html_token *token)
             read_tag(reader, token);
             return true;
         }
-        if (span_starts(*rest, "<!--") && !span_starts(*rest, "<!--[if "))
-            skip_comment(rest);
+        if (span_starts(*rest, "<!--"))
+            read_comment(reader);
         else
             span_take(rest, span_index(*rest, '>') + 1);
     }

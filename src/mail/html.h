@@ -21,7 +21,8 @@ struct html_token {
 /* Start with { .rest = page }. */
 struct html_reader {
     struct span rest;
-    const char *raw_until; /* the end tag of the script or style that has just been opened */
+    struct span after_comment; /* while rest is the inside of a conditional comment */
+    struct span raw_element;   /* one that has just been opened, and holds no markup */
 };
 
 /* Passes over declarations, scripts and comments, but not over what Outlook shows of those. */

@@ -1,6 +1,7 @@
 /* mbox.c - finds where mails end, in a window on the source that holds one mail at a time. */
 #include "mail/mbox.h"
 
+#include "mail/charset.h"
 #include "mail/header.h"
 #include "mail/scan.h"
 
@@ -143,7 +144,7 @@ static enum mbox_status begin(struct mbox *mbox)
     mbox->cr_ends_lines = span_has(text, '\r') && !span_has(span_trim(text), '\n');
     if (mbox->cr_ends_lines)
         turn_cr_into_lf(mbox->window, 0);
-    span_skip(&text, "\xef\xbb\xbf");
+    span_skip(&text, UTF8_BOM);
     span_take(&text, span_count_in(text, " \t\r\n"));
     mbox->start = mbox->window->len - text.len;
     if (is_separator(mbox, 0))

@@ -130,6 +130,8 @@ GString *mime_text(const struct mime_part *part)
     if (!charset && part->kind == MIME_HTML)
         charset = charset_in_page(bytes);
     charset_append_utf8(text, bytes, charset);
+    if (g_str_has_prefix(text->str, UTF8_BOM))
+        g_string_erase(text, 0, strlen(UTF8_BOM));
     charset_append_utf8(text, span_after(part->body, encoded.len), NULL);
     if (part->kind == MIME_TEXT && has_parameter(part, "format", "flowed"))
         join_flowed_lines(text, has_parameter(part, "delsp", "yes"));

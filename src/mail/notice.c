@@ -11,8 +11,10 @@ enum {
 
 /* What the mail says itself. An attached mail may be a notice too, and is not read. */
 struct findings {
+    struct span from;
     bool past_header;
     bool failed, other_action;
+    bool is_wrapper;
     GString *explanation;
 };
 
@@ -35,8 +37,14 @@ static bool read_part(const struct mime_part *part, void *context)
 {
     struct findings *findings = context;
 
-    if (part->opens_mail && findings->past_header)
+    if (part->opens_mail && findings->past_header) {
+        g_autofree char *inner = header_unfold(header_find(part->header, "From"));
+        g_autofree char *outer = header_unfold(findings->from);
+
+        /* A wrapper goes on in the name of the mail in it, which may be a bounce or pose as one. */
+        findings->is_wrapper = g_str_equal(inner, outer);
         return false;
+    }
     findings->past_header = true;
     if (span_ends(part->type, "delivery-status")) {
         g_autoptr(GString) buffer = g_string_new(NULL);
@@ -75,15 +83,11 @@ static struct span own_explanation(const GString *explanation)
     return span_head(text, span_find(text, "Received:"));
 }
 
-/* Wrapped spam keeps its envelope, so spam from the null sender is told by the wrapper's marks. */
 static bool is_from_mail_system(struct span mail, const char *sender)
 {
     static const char *const daemons[] = { "mailer-daemon", "mailer_daemon", "postmaster",
                                            "mail delivery", NULL };
 
-    if (header_find(mail, "X-Spam-Checker-Version").data &&
-        span_contains(header_body(mail), "x-spam-type=original"))
-        return false;
     return (sender && !*sender) || says_any(span_of(sender), daemons) ||
            says_any(header_find(mail, "From"), daemons);
 }
@@ -132,7 +136,7 @@ static enum notice notice_by_words(struct span mail, struct span explanation)
 
 enum notice returned_notice(struct span mail, const char *sender)
 {
-    struct findings findings = { 0 };
+    struct findings findings = { .from = header_find(mail, "From") };
 
     mime_walk_all(mail, &(struct mime_budget){ 0 }, read_part, &findings);
 
@@ -140,6 +144,8 @@ enum notice returned_notice(struct span mail, const char *sender)
 
     if (findings.failed || findings.other_action)
         return findings.failed ? NOTICE_FAILURE : NOTICE_OTHER;
+    if (findings.is_wrapper)
+        return NOTICE_NONE;
     if (is_from_mail_system(mail, sender))
         return notice_by_words(mail, own_explanation(explanation));
     return is_automatic_reply(mail) ? NOTICE_OTHER : NOTICE_NONE;

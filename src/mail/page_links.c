@@ -12,7 +12,8 @@ static void search_style(struct span style, const struct link_sink *sink)
         struct span before = span_trim(span_take(&style, span_count_until(style, "(\"'")));
         char opener = span_at(span_take(&style, 1), 0);
 
-        if (opener == '(' ? !span_ends(before, "url") : !span_ends(before, "@import"))
+        if (opener == '(' ? !span_ends(before, "url") || span_contains(before, "@namespace")
+                          : !span_ends(before, "@import"))
             continue;
         span_take(&style, span_count_in(style, " \t\r\n\"'"));
         sink->found(span_take(&style, span_count_until(style, ")\"'")), sink->context);

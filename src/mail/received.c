@@ -29,6 +29,7 @@ struct words {
 };
 
 struct from_clause {
+    bool by_exim;
     struct ip ip;
     enum place place;
     bool bracketed;
@@ -104,21 +105,34 @@ static void skip_comment(struct words *words)
     span_take(&words->rest, span_index(words->rest, ')'));
 }
 
-static void read_comment_word(struct from_clause *from, struct words *words)
+/* In Sendmail's "(HELO [IP] (may be forged))" that word is a reverse name. */
+static bool follows_greeting(const struct words *words)
 {
     static const char *const greetings[] = { "HELO", "EHLO", "LHLO", NULL };
+
+    return span_listed(span_trim_set(words->previous, "\""), greetings) &&
+           !span_starts(span_trim(words->rest), "(may be forged");
+}
+
+static void read_comment_word(struct from_clause *from, struct words *words)
+{
     static const char *const notes[] = { "account", "auth*", "user",    "envelope-*", "ident",
                                          "via",     "using", "sender*", "for",        NULL };
     struct span word = words->word;
 
-    if (span_skip(&word, "helo=") || span_skip(&word, "ehlo=")) {
+    /* An ident, which Sendmail puts before an at sign, could imitate this. */
+    if (!span_has(word, '@') && (span_skip(&word, "helo=") || span_skip(&word, "ehlo="))) {
         from->helo = word;
         skip_comment(words);
-    } else if (span_listed(words->previous, greetings) && !from->helo.data) {
-        from->helo = word;
+    } else if (from->by_exim && span_has(word, '=') && !span_starts(word, "port=")) {
+        skip_comment(words);
+    } else if (!from->helo.data && follows_greeting(words)) {
+        from->helo = span_trim_set(word, "\"");
         words->word = (struct span){ 0 };
         words->index = 0;
-    } else if (words->index <= 2 && !span_has(span_after_last(word, '@'), '=') &&
+    } else if (words->index == 2 && span_is(word, "[unknown]")) {
+        from->ip = (struct ip){ 0 };
+    } else if (words->index <= 2 &&
                (!span_listed(words->previous, notes) || span_starts(word, "["))) {
         offer_address(from, word, PLACE_COMMENT, words->previous);
     }
@@ -208,7 +222,7 @@ static void name_client(struct origin *client, const struct from_clause *from, s
     bool is_qmail = from->place == PLACE_COMMENT && !from->bracketed &&
                     !span_contains(tail, "Microsoft") && !span_contains(tail, "id ");
 
-    if (!client->rdns[0] && (is_qmail || span_contains(tail, "(Exim ")))
+    if (!client->rdns[0] && (is_qmail || from->by_exim))
         copy_reverse_name(client->rdns, from->name);
 }
 
@@ -221,7 +235,13 @@ void received_parse(struct span value, struct hop *hop)
     if (!span_skip(&value, "from") || !char_in(span_at(value, 0), " \t\r\n(["))
         return;
     value = span_trim(value);
-    read_from_clause(span_take(&value, from_clause_length(value)), &from);
+
+    struct span clause = span_take(&value, from_clause_length(value));
+
+    /* From the first address on, the words may be the sender's. */
+    value = span_head(value, span_index(value, '<'));
+    from.by_exim = span_contains(value, "(Exim ");
+    read_from_clause(clause, &from);
     hop->is_fetch = span_listed(protocol_of(value), fetches);
     hop->client.ip = from.ip;
     if (from.ip.version)

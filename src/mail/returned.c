@@ -1,6 +1,7 @@
 /* returned.c - the lab's id in a returned mail. */
 #include "mail/returned.h"
 
+#include "mail/header.h"
 #include "mail/mime.h"
 #include "mail/scan.h"
 
@@ -14,9 +15,7 @@ enum {
 struct search {
     bool (*wanted)(const struct returned_id *id, void *context);
     void *context;
-    char seen[2 * RETURNED_IDS_MAX][RETURNED_ID_SIZE];
-    size_t seen_count, limit;
-    bool past_header;
+    struct span header; /* of the returned mail itself */
 };
 
 /* The word may be on the line before, and that may be quoted with ">". */
@@ -43,31 +42,25 @@ static bool is_id_at(struct span text, size_t dot)
            ends_in_id_word(span_head(text, dot - SECRET_DIGITS));
 }
 
-static bool is_new(struct search *search, const char *id)
+static bool search_text(const struct search *search, struct span text, enum id_place place)
 {
-    for (size_t i = 0; i < search->seen_count; i++)
-        if (g_str_equal(search->seen[i], id))
-            return false;
-    memcpy(search->seen[search->seen_count++], id, RETURNED_ID_SIZE);
-    return true;
-}
+    unsigned offered = 0;
 
-static bool search_text(struct search *search, struct span text, enum id_place place)
-{
-    for (size_t dot = span_index(text, '.'); dot < text.len && search->seen_count < search->limit;
+    for (size_t dot = span_index(text, '.'); dot < text.len && offered < RETURNED_IDS_MAX;
          dot += 1 + span_index(span_after(text, dot + 1), '.')) {
         struct returned_id id = { .place = place };
 
         if (!is_id_at(text, dot))
             continue;
         memcpy(id.text, text.data + dot - SECRET_DIGITS, RETURNED_ID_SIZE - 1);
-        if (is_new(search, id.text) && search->wanted(&id, search->context))
+        if (search->wanted(&id, search->context))
             return true;
+        offered++;
     }
     return false;
 }
 
-static bool search_body(struct search *search, const struct mime_part *part)
+static bool search_body(const struct search *search, const struct mime_part *part)
 {
     /* Filters also attach the mail as text/rfc822-headers or as a nameless file. */
     if (part->kind == MIME_OTHER || span_ends(part->type, "headers")) {
@@ -84,20 +77,19 @@ static bool search_body(struct search *search, const struct mime_part *part)
 
 static bool lacks_id(const struct mime_part *part, void *context)
 {
-    struct search *search = context;
+    const struct search *search = context;
 
-    if (search_text(search, part->header, search->past_header ? ID_IN_ATTACHMENT : ID_IN_HEADER))
+    if (part->header.data != search->header.data &&
+        search_text(search, part->header, ID_IN_ATTACHMENT))
         return false;
-    if (!search->past_header)
-        search->limit += RETURNED_IDS_MAX;
-    search->past_header = true;
     return !search_body(search, part);
 }
 
 bool returned_find_id(struct span mail, bool (*wanted)(const struct returned_id *id, void *context),
                       void *context)
 {
-    struct search search = { wanted, context, .limit = RETURNED_IDS_MAX };
+    struct search search = { wanted, context, header_section(mail) };
 
-    return !mime_walk_all(mail, &(struct mime_budget){ 0 }, lacks_id, &search);
+    return search_text(&search, search.header, ID_IN_HEADER) ||
+           !mime_walk_all(mail, &(struct mime_budget){ 0 }, lacks_id, &search);
 }

@@ -7,7 +7,7 @@
 
 enum {
     RETURNED_ID_SIZE = sizeof "12345678901234567890.123",
-    RETURNED_IDS_MAX = 64 /* distinct ones, in the header and again in the body */
+    RETURNED_IDS_MAX = 64 /* from each header, and from the body of each part */
 };
 
 enum id_place {

@@ -1,0 +1,49 @@
+/* fuzz_mbox.c - any file is safe to split, and any mail is read back as it was written. */
+#include "../lib/fuzz.h"
+
+#include "mail/mailbox_writer.h"
+#include "mail/mbox.h"
+#include "mail/scan.h"
+
+enum {
+    SMALL_LIMIT = 200
+};
+
+static ssize_t read_some(void *rest, char *buffer, size_t size)
+{
+    struct span piece = span_take(rest, MIN(size, 61));
+
+    if (piece.len > 0)
+        memcpy(buffer, piece.data, piece.len);
+    return (ssize_t)piece.len;
+}
+
+static void check_round_trip(struct span text)
+{
+    g_autoptr(GString) mail = g_string_new("To: a\n");
+    g_autoptr(GString) file = g_string_new(NULL);
+    struct mbox_entry entry;
+
+    span_append(mail, text);
+    mbox_append(file, span_of_string(mail), span_of(""), "", 0);
+
+    struct span rest = span_of_string(file);
+    struct mbox *mbox = mbox_new(read_some, &rest, file->len, false);
+    enum mbox_status status = mbox_next(mbox, &entry);
+
+    g_assert(status == MBOX_MAIL && span_equal(entry.bytes, span_of_string(mail)));
+    mbox_free(mbox);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span rest = { (const char *)data, size };
+    struct mbox *mbox = mbox_new(read_some, &rest, SMALL_LIMIT, false);
+    struct mbox_entry entry;
+
+    check_round_trip(rest);
+    for (enum mbox_status status; (status = mbox_next(mbox, &entry)) != MBOX_END;)
+        g_assert(status != MBOX_MAIL || entry.bytes.len <= SMALL_LIMIT);
+    mbox_free(mbox);
+    return 0;
+}
