@@ -76,6 +76,8 @@ static void warn_of_labels(const struct request *request, const struct import_co
         log_warning("stored without a label, so not scored until \"label\" or \"review\" gives "
                     "one: %" PRIu64,
                     counts->unlabelled);
+    if (counts->first_label > 0)
+        log_note("duplicates that had no label, and now have: %" PRIu64, counts->first_label);
     if (counts->other_label > 0)
         log_warning("duplicates that keep their first label, which is not the one given now: "
                     "%" PRIu64 "; \"label\" changes it",

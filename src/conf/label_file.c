@@ -133,16 +133,18 @@ static bool try_header(struct sheet *sheet, enum label_file_kind kind, struct la
     return false;
 }
 
-static bool ends_in_separator(const char *word)
+/* Whether a row was split at a blank that only pads its real separator. */
+static bool is_split_at_padding(char **row)
 {
-    return g_str_has_suffix(word, ",") || g_str_has_suffix(word, ";");
+    return g_str_has_suffix(row[0], ",") || g_str_has_suffix(row[0], ";") ||
+           (row[1] && strspn(row[1], ",;") > 0);
 }
 
 static bool row_fits(char **row, enum label_file_kind kind, const struct layout *layout)
 {
     const char *mail = cell_at(row, layout->mail);
 
-    if (ends_in_separator(row[0]) || (kind == LABELS_BY_PATH ? !*mail : !is_number(mail)))
+    if (is_split_at_padding(row) || (kind == LABELS_BY_PATH ? !*mail : !is_number(mail)))
         return false;
     return kind == IDS_ALONE || is_category_list(cell_at(row, layout->label));
 }

@@ -1,5 +1,7 @@
 #include "run/importer.h"
 
+#include "store/history.h"
+
 enum {
     BATCH_MAILS = 2048,
     BATCH_BYTES = 8 << 20,
@@ -99,15 +101,22 @@ static void store_job(txn_t *txn, const struct job *job, struct import_counts *c
 {
     bool is_new = false;
     mail_id mail = intake_store(txn, job->intake, &is_new);
-    unsigned categories = mail_row_get(txn, mail).categories;
+    struct mail_row row = mail_row_get(txn, mail);
+    struct label label = label_of(&row);
 
     if (is_new) {
         counts->stored++;
-        counts->unlabelled += categories == 0;
-    } else {
-        counts->duplicates++;
-        counts->other_label += job->categories != 0 && job->categories != categories;
+        counts->unlabelled += label.categories == 0;
+        return;
     }
+    counts->duplicates++;
+    if (label.categories == 0 && job->categories != 0) {
+        struct signature signature = { g_get_user_name(), wall_now(), "imported again" };
+
+        label = (struct label){ job->categories, LABEL_IMPORT, label.excluded };
+        counts->first_label += label_set(txn, mail, label, &signature, 0);
+    }
+    counts->other_label += job->categories != 0 && job->categories != label.categories;
 }
 
 static bool commit(importer_t *importer, const struct batch *batch, GError **error)

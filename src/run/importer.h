@@ -9,6 +9,7 @@ struct import_counts {
     uint64_t stored;
     uint64_t unlabelled; /* among the stored */
     uint64_t duplicates;
+    uint64_t first_label; /* duplicates that had no label until now */
     uint64_t other_label; /* duplicates that came with another label than they have */
 };
 

@@ -148,6 +148,10 @@ label_index_t *label_index_read(const char *file, const char *const *paths, GErr
         g_ptr_array_add(index->folders, g_strdup("."));
     if (!label_file_read(file, LABELS_BY_PATH, add_entry, index, error))
         return NULL;
+    if (index->unused == 0) {
+        fail(error, "%s gives no mail a label", file);
+        return NULL;
+    }
     return g_steal_pointer(&index);
 }
 

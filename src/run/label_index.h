@@ -10,7 +10,8 @@
 typedef struct label_index label_index_t;
 
 /* A relative path in the file is sought beside it, in the folders among paths, and in the current
- * folder. paths ends with NULL. A file that is not found is named by log_warning, and counted. */
+ * folder. paths ends with NULL. A file that is not found is named by log_warning, and counted.
+ * It is an error if no mail gets a label. */
 label_index_t *label_index_read(const char *file, const char *const *paths, GError **error);
 void label_index_free(label_index_t *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(label_index_t, label_index_free)

@@ -4,6 +4,7 @@ import csv
 import mailbox
 
 import pytest
+
 from harness import make_mail, make_mbox
 
 
@@ -39,6 +40,12 @@ def test_a_duplicate_keeps_its_first_label_within_its_feed(lab, corpus):
     assert labels(lab) == ["ham"] * 3 + ["spam,phishing"] * 3
 
 
+def test_a_forgotten_label_can_be_given_by_importing_again(lab, corpus):
+    lab.run("import", "--feed", "f", corpus)
+    assert "now have: 3" in lab.run("import", "--feed", "f", "--category", "ham", corpus).stderr
+    assert labels(lab) == ["ham"] * 3
+
+
 def test_more_mail_than_one_batch_keeps_its_order(lab):
     mails = [make_mail(f"number {i}") for i in range(4500)]
     done = lab.run("import", "--feed", "f", lab.write("big.mbox", make_mbox(mails + mails[:9])))
@@ -57,6 +64,7 @@ def test_more_mail_than_one_batch_keeps_its_order(lab):
         (["--feed", "f", "--category", "spamm", "corpus"], 2, "spamm"),
         (["--feed", "f", "--category", "ham,spam", "corpus"], 2, "both"),
         (["--feed", "f", "--labels", "gone.csv"], 1, "gone.csv"),
+        (["--feed", "f", "--labels", "/dev/null", "corpus"], 1, "gives no mail a label"),
         (["--feed", "f", "gone"], 1, "no mail"),
     ],
 )

@@ -1,5 +1,5 @@
 /* fuzz_label_file.c - label files of any kind, from any bytes. */
-#include "fuzz.h"
+#include "../lib/fuzz.h"
 
 #include "conf/label_file.h"
 

@@ -1,5 +1,5 @@
 /* test_label_file.c - label files in the forms in which people save and type them. */
-#include "unit.h"
+#include "../lib/unit.h"
 
 #include "conf/label_file.h"
 
@@ -31,6 +31,8 @@ TEST(every_spelling_of_one_index_reads_alike)
         "# made on Monday\rham a.eml\rspam,phishing my b.eml\r",
         "a.eml,ham\nmy b.eml,spam,phishing\n",
         "a.eml, ham\nmy b.eml, phishing\n",
+        " a.eml , ham \nmy b.eml,phishing\n",
+        "ham ; a.eml\nphishing ; my b.eml\n",
         "ham,a.eml\nspam,phishing,my b.eml\n",
         "ham, a.eml\n\"spam, phishing\", my b.eml\n",
         "a.eml\tham\nmy b.eml\tspam phishing\n",
