@@ -61,8 +61,13 @@ static bool skip(struct span *wire, char wanted)
 /* Copies up to the next line that starts with a dot. */
 static enum smtp_decoder copy_text(struct span *wire, GString *out)
 {
-    const char *dotted = memmem(wire->data, wire->len, "\r\n.", 3);
-    struct span text = { wire->data, dotted ? (size_t)(dotted + 2 - wire->data) : wire->len };
+    const char *end = wire->data + wire->len;
+    const char *lf = find(wire->data + 1, end, '\n');
+
+    while (end - lf > 1 && (lf[-1] != '\r' || lf[1] != '.'))
+        lf = find(lf + 1, end, '\n');
+
+    struct span text = { wire->data, lf < end ? (size_t)(lf + 1 - wire->data) : wire->len };
 
     span_append(out, text);
     span_advance(wire, text.len);

@@ -4,13 +4,13 @@
 
 /* A dialogue's lines: "<" the server says, ">" all that the client has said since, "T" the
  * handshake, "N" the next mail, "X" the server hangs up. */
-#define HELLO(offers) "<220 hi\r\n", ">EHLO lab.test\r\n", "<250-hi\r\n" offers "250 HELP\r\n"
+#define HELLO(offers) "<220 hi\r\n", ">EHLO lab.test\r\n", ("<250-hi\r\n" offers "250 HELP\r\n")
 #define MAIL ">MAIL FROM:<a@x.test>\r\n"
-#define GROUP "MAIL FROM:<a@x.test>\r\nRCPT TO:<b@lab.test>\r\nDATA\r\n"
+#define GROUP ">MAIL FROM:<a@x.test>\r\nRCPT TO:<b@lab.test>\r\nDATA\r\n"
 #define TO_THE_DOT                                                                                 \
     "<250 ok\r\n", ">RCPT TO:<b@lab.test>\r\n", "<250 ok\r\n", ">DATA\r\n", "<354 go\r\n",         \
         ">A: b\r\n\r\n..\r\n.\r\n"
-#define PIPELINED HELLO("250-PIPELINING\r\n"), ">" GROUP
+#define PIPELINED HELLO("250-PIPELINING\r\n"), GROUP
 #define PIPELINED_MAIL                                                                             \
     PIPELINED, "<250 a\r\n250 b\r\n354 c\r\n", ">A: b\r\n\r\n..\r\n.\r\n", "<250 ok\r\n"
 
@@ -28,7 +28,7 @@ static const struct row {
     /* clang-format off */
     { "one command at a time", .lines = { HELLO(""), MAIL, TO_THE_DOT, "<250-2.0.0 a\r\n250 b\r\n" },
       SMTP_ACCEPTED, SMTP_STEP_END_OF_DATA, SMTP_CLIENT_IDLE, "2.0.0 a b" },
-    { "pipelined and reused", .lines = { PIPELINED_MAIL, "N", ">" GROUP, "<451 later\r\n" },
+    { "pipelined and reused", .lines = { PIPELINED_MAIL, "N", GROUP, "<451 later\r\n" },
       SMTP_DEFERRED, SMTP_STEP_MAIL, SMTP_CLIENT_LEAVING },
     { "the first refusal of a group counts",
       .lines = { PIPELINED, "<250 a\r\n550 who\r\n", ">", "<554 none\r\n", ">QUIT\r\n" },
