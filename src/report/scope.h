@@ -44,10 +44,11 @@ enum {
 struct scope_mail {
     usec_t arrived;
     uint16_t feed;
-    uint16_t day;         /* of arrival, from 1970 */
-    uint8_t standing;     /* enum standing */
-    uint8_t categories;   /* after the vote, where the rules have one */
-    uint8_t stratum;      /* enum stratum */
+    uint16_t day;        /* of arrival, from 1970 */
+    uint8_t standing;    /* enum standing */
+    uint8_t categories;  /* after the vote, where the rules have one */
+    uint8_t stratum : 2; /* enum stratum */
+    bool pruned : 1;
     uint8_t sender_group; /* all mail of one sender is in one group */
 };
 

@@ -70,7 +70,8 @@ static struct scope_mail mail_of(const struct mail_row *row, enum standing stand
         .standing = standing,
         .categories = row->categories & (category_bit(CATEGORY_COUNT) - 1),
         .stratum = stratum_of(row->categories),
-        .sender_group = row->sender % SENDER_GROUPS,
+        .pruned = (row->flags & MAIL_PRUNED) != 0,
+        .sender_group = (row->sender >> 8) % SENDER_GROUPS,
     };
 }
 

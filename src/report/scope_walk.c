@@ -49,6 +49,12 @@ static inline bool next_mail(scope_walk_t *walk, struct scope_trial *trial)
     return false;
 }
 
+/* Mail that was pruned before it was put to the product never will be. */
+static inline bool is_no_trial(const scope_walk_t *walk, const struct scope_trial *trial)
+{
+    return trial->mail->pruned && walk->row_mail != trial->id;
+}
+
 static bool in_outage(const GPtrArray *outages, usec_t arrived)
 {
     for (guint i = 0; i < outages->len; i++) {
@@ -96,11 +102,13 @@ const struct full_row *scope_walk_full(scope_walk_t *walk, struct scope_trial *t
 {
     static const struct full_row not_begun;
 
-    if (!next_mail(walk, trial))
-        return NULL;
-    while (walk->row_mail < trial->id)
-        if (!full_scan_next(walk->full_scan, &walk->row_mail, &walk->full_row))
-            walk->row_mail = UINT32_MAX;
+    do {
+        if (!next_mail(walk, trial))
+            return NULL;
+        while (walk->row_mail < trial->id)
+            if (!full_scan_next(walk->full_scan, &walk->row_mail, &walk->full_row))
+                walk->row_mail = UINT32_MAX;
+    } while (is_no_trial(walk, trial));
 
     const struct full_row *row = walk->row_mail == trial->id ? &walk->full_row : &not_begun;
 
@@ -112,11 +120,13 @@ const struct partial_row *scope_walk_partial(scope_walk_t *walk, struct scope_tr
 {
     static const struct partial_row not_begun;
 
-    if (!next_mail(walk, trial))
-        return NULL;
-    while (walk->row_mail < trial->id)
-        if (!partial_scan_next(walk->partial_scan, &walk->row_mail, &walk->partial_row))
-            walk->row_mail = UINT32_MAX;
+    do {
+        if (!next_mail(walk, trial))
+            return NULL;
+        while (walk->row_mail < trial->id)
+            if (!partial_scan_next(walk->partial_scan, &walk->row_mail, &walk->partial_row))
+                walk->row_mail = UINT32_MAX;
+    } while (is_no_trial(walk, trial));
 
     const struct partial_row *row = walk->row_mail == trial->id ? &walk->partial_row : &not_begun;
 

@@ -1,0 +1,292 @@
+/* results_json.c - the parts of the JSON report that have one shape in both tracks. */
+#include "report/results_json.h"
+
+#include <math.h>
+
+#include "report/figure.h"
+#include "report/provenance.h"
+#include "report/warnings.h"
+#include "store/names.h"
+
+#define MISTAKES_LISTED 1000
+
+static void put_method(json_object *root, const scope_t *scope,
+                       const struct report_options *options)
+{
+    json_object *method = put_object(root, "method");
+    g_autofree char *digest = provenance_settings_digest(scope);
+
+    put_text(method, "version", provenance_version());
+    put_text(method, "rules_digest", scope->rules->digest);
+    put_text(method, "settings_digest", digest);
+    put_text(method, "closing", options->closing);
+    put_text(method, "note", scope->settings->note);
+    put_text(method, "disclaimer", DISCLAIMER);
+}
+
+static void put_mail(json_object *root, const scope_t *scope)
+{
+    json_object *mail = put_object(root, "mail");
+    json_object *left_out = put_object(root, "left_out");
+
+    put_count(mail, "scored", scope->counts[STANDING_SCORED]);
+    put_counts(mail, "categories", category_words, scope->categories);
+    put_count(mail, "labelled_by_vote", scope->voted);
+    put_time(mail, "earliest", scope->earliest);
+    put_time(mail, "latest", scope->latest);
+    for (int s = STANDING_SCORED + 1; s < STANDING_COUNT; s++)
+        put_count(left_out, standing_words[s], scope->counts[s]);
+}
+
+json_object *scope_json(const scope_t *scope, const struct report_options *options,
+                        const GPtrArray *warnings)
+{
+    json_object *root = json_object_new_object();
+
+    put_text(root, "track", track_words[scope->request.track]);
+    put_text(root, "rules", scope->rules->name);
+    put_text(root, "run", scope->run->name);
+    put_text(root, "period", scope->request.period);
+    put_time(root, "from", scope->request.from);
+    put_time(root, "to", scope->request.to);
+    put_bool(root, "public", scope->request.public_only);
+    put_mail(root, scope);
+    put_method(root, scope, options);
+
+    json_object *list = put_array(root, "warnings");
+
+    for (guint i = 0; i < warnings->len; i++) {
+        const struct warning *warning = warnings->pdata[i];
+        json_object *object = put_object(list, NULL);
+
+        put_text(object, "code", warning->code);
+        put_text(object, "product", warning->product);
+        put_text(object, "text", warning->text);
+    }
+    return root;
+}
+
+void put_interval(json_object *parent, const char *key, struct estimate estimate)
+{
+    if (isnan(estimate.value)) {
+        put_null(parent, key);
+        return;
+    }
+
+    json_object *bounds = put_array(parent, key);
+
+    put_number(bounds, NULL, estimate.low);
+    put_number(bounds, NULL, estimate.high);
+}
+
+static void put_scores(json_object *object, struct scores scores)
+{
+    put_number(object, "catch_rate", scores.catch_rate);
+    put_number(object, "fp_rate", scores.fp_rate);
+    put_number(object, "final_score", scores.final_score);
+}
+
+static void put_intervals(json_object *object, const struct score_estimates *scores)
+{
+    put_interval(object, "catch_rate", scores->catch_rate);
+    put_interval(object, "fp_rate", scores->fp_rate);
+    put_interval(object, "final_score", scores->final_score);
+}
+
+static void put_slice(json_object *object, const struct slice *slice, const rules_t *rules)
+{
+    json_object *categories = put_object(object, "categories");
+    json_object *rates = put_object(object, "blocked_rates");
+    struct score_estimates scores = tally_estimates(&slice->tally, rules);
+
+    for (int c = 0; c < CATEGORY_COUNT; c++) {
+        struct count count = slice->categories[c];
+        struct estimate blocked = estimate_rate(count.blocked, count.total);
+        json_object *category = put_object(categories, category_words[c]);
+        json_object *rate = put_object(rates, category_words[c]);
+
+        put_count(category, "total", count.total);
+        put_count(category, "blocked", count.blocked);
+        put_number(rate, "rate", blocked.value);
+        put_interval(rate, "interval", blocked);
+    }
+    put_scores(object, tally_scores(&slice->tally, rules));
+    put_intervals(put_object(object, "intervals"), &scores);
+}
+
+static void put_feeds_and_days(json_object *object, const struct results *results)
+{
+    const scope_t *scope = results->scope;
+    json_object *feeds = put_object(object, "feeds"), *days = put_array(object, "days");
+
+    for (unsigned feed = 1; feed <= scope->last_feed; feed++)
+        if (slice_mails(&results->feeds[feed]) > 0)
+            put_slice(put_object(feeds, name_of(scope->txn, NAME_FEED, (uint16_t)feed)),
+                      &results->feeds[feed], scope->rules);
+    for (unsigned day = scope->first_day; day <= scope->last_day; day++) {
+        const struct tally *tally = &results->days[day - scope->first_day];
+        uint64_t spam = tally_spam(tally).total, legitimate = tally_legitimate(tally).total;
+
+        if (spam + legitimate == 0)
+            continue;
+
+        json_object *entry = put_object(days, NULL);
+
+        put_text(entry, "day", figure_day(day * DAY).str);
+        put_count(entry, "spam", spam);
+        put_count(entry, "legitimate", legitimate);
+        put_scores(entry, tally_scores(tally, scope->rules));
+    }
+}
+
+/* A score was a decimal before it was a float, and should read as one again. */
+static void put_threshold(json_object *object, float threshold)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+    g_ascii_formatd(digits, sizeof digits, "%.7g", threshold);
+    put_number(object, "threshold", g_ascii_strtod(digits, NULL));
+}
+
+static void put_roc(json_object *parent, const struct roc *roc)
+{
+    json_object *object = put_object(parent, "roc");
+
+    put_count(object, "scored", roc->scored);
+    put_number(object, "one_minus_auc", roc->area_above);
+
+    json_object *best = put_object(object, "best"), *points = put_array(object, "points");
+
+    put_threshold(best, roc->best_threshold);
+    put_scores(best, roc->best);
+    for (guint i = 0; i < roc->points->len; i++) {
+        const struct roc_point *point = &g_array_index(roc->points, struct roc_point, i);
+        json_object *entry = put_object(points, NULL);
+
+        put_threshold(entry, point->threshold);
+        put_number(entry, "fp_rate", point->fp_rate);
+        put_number(entry, "catch_rate", point->catch_rate);
+    }
+}
+
+static void put_statistics(json_object *object, const struct results *results)
+{
+    put_number(object, "lam", results->lam);
+    if (results->resampled_by != NULL) {
+        json_object *resampled = put_object(object, "resampled");
+
+        put_text(resampled, "by", results->resampled_by);
+        put_intervals(resampled, &results->resampled);
+    } else {
+        put_null(object, "resampled");
+    }
+    if (results->roc != NULL)
+        put_roc(object, results->roc);
+    else
+        put_null(object, "roc");
+}
+
+static void put_rulings(json_object *object, const struct results *results)
+{
+    json_object *left_out = put_object(object, "left_out"), *outages = put_array(object, "outages");
+
+    put_count(left_out, "outage", results->in_outage);
+    put_count(left_out, "dispute", results->disputed);
+    put_count(object, "corrected", results->corrected);
+    put_count(object, "over_sender_limit", results->forgiven);
+    for (guint i = 0; i < results->product->outages->len; i++) {
+        const struct outage *outage = results->product->outages->pdata[i];
+        json_object *entry = put_object(outages, NULL);
+
+        put_time(entry, "from", outage->from);
+        put_time(entry, "to", outage->to);
+        put_text(entry, "reason", outage->accepted.reason);
+    }
+}
+
+static void put_particulars(json_object *object, const struct results *results)
+{
+    static const struct product gone;
+    const struct product *settings = results->product->settings;
+
+    if (settings == NULL)
+        settings = &gone;
+    put_text(object, "description", settings->description);
+    put_bool(object, "public", settings->is_public);
+    put_bool(object, "hosted", settings->hosted);
+    put_texts(object, "changes", settings->changes);
+    if (!results->scope->request.public_only)
+        put_text(object, "contact", settings->contact);
+}
+
+static void put_mistakes(json_object *object, const struct results *results)
+{
+    json_object *misjudged = put_object(object, "misjudged");
+
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        g_autoptr(GArray) mails = results_mistakes(results, side, MISTAKES_LISTED);
+        json_object *entry = put_object(misjudged, side_words[side]);
+
+        put_count(entry, "count", results_mistake_count(results, side));
+
+        json_object *ids = put_array(entry, "ids");
+
+        for (guint i = 0; i < mails->len; i++)
+            put_count(ids, NULL, g_array_index(mails, mail_id, i));
+    }
+}
+
+json_object *put_results(json_object *products, const struct results *results)
+{
+    json_object *object = put_object(products, NULL);
+
+    put_text(object, "name", results->name);
+    if (results->rank > 0)
+        put_count(object, "rank", results->rank);
+    else
+        put_null(object, "rank");
+    put_bool(object, "reliable", results->reliable);
+    put_count(object, "trials", results->trials);
+    put_count(object, "flagged", results->flagged);
+    put_slice(object, &results->all, results->scope->rules);
+    put_feeds_and_days(object, results);
+    put_statistics(object, results);
+    put_rulings(object, results);
+    put_particulars(object, results);
+    if (!results->scope->request.public_only)
+        put_mistakes(object, results);
+    return object;
+}
+
+void put_comparison(json_object *object, const struct comparison *comparison, const char *a,
+                    const char *b)
+{
+    g_autofree char *text = comparison_describe(comparison, a, b);
+
+    put_text(object, "a", a);
+    put_text(object, "b", b);
+    put_text(object, "text", text);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct contest *contest = &comparison->on[side];
+        json_object *entry = put_object(object, side_words[side]);
+        int winner = contest_winner(contest);
+
+        put_count(entry, "mails", contest->mails);
+        put_count(entry, "only_a_right", contest->only_a);
+        put_count(entry, "only_b_right", contest->only_b);
+        put_number(entry, "p", contest->p);
+        put_number(entry, "adjusted_p", contest->adjusted_p);
+        put_text(entry, "better", winner > 0 ? a : winner < 0 ? b : NULL);
+    }
+}
+
+void put_comparisons(json_object *parent, const struct ranking *ranking)
+{
+    json_object *list = put_array(parent, "comparisons");
+
+    for (guint i = 0; i < ranking->comparisons->len; i++) {
+        const struct comparison *pair = &g_array_index(ranking->comparisons, struct comparison, i);
+
+        put_comparison(put_object(list, NULL), pair, pair->a->name, pair->b->name);
+    }
+}

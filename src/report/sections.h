@@ -1,0 +1,44 @@
+/* sections.h - the parts of a page that have one shape in both tracks.
+ *
+ * A part with nothing to say leaves no mark. One that takes a heading puts its title in that kind
+ * of block. Products come as an array of struct results. */
+#ifndef REPORT_SECTIONS_H
+#define REPORT_SECTIONS_H
+
+#include "report/page.h"
+#include "report/ranking.h"
+#include "report/report.h"
+
+/* In sections_frame.c. */
+page_t section_opening(GString *out, const scope_t *scope, const struct report_options *options,
+                       const char *title);
+void section_warnings(page_t *page, const GPtrArray *warnings);
+void section_method(page_t *page, const scope_t *scope, const struct report_options *options);
+
+/* In sections_scores.c. A grid of products, and the name, rank and scores that begin a ranking's
+ * row; the caller adds its own columns and cells. */
+struct grid *products_grid(void);
+struct grid *ranking_grid(void);
+void ranking_cells(struct grid *grid, const struct results *results);
+void rate_cell(struct grid *grid, uint64_t part, uint64_t whole);
+void count_cell(struct grid *grid, uint64_t count);
+
+void section_ranking_note(page_t *page, const rules_t *rules);
+void section_plot(page_t *page, enum block heading, const struct ranking *ranking,
+                  const struct award *award);
+void section_categories_blocked(page_t *page, enum block heading, const GPtrArray *products);
+void section_feeds(page_t *page, enum block heading, const GPtrArray *products);
+void section_trend(page_t *page, enum block heading, const GPtrArray *products);
+
+/* In sections_statistics.c. */
+void section_differences(page_t *page, enum block heading, const struct ranking *ranking);
+void section_campaigns(page_t *page, enum block heading, const GPtrArray *products);
+void section_thresholds(page_t *page, enum block heading, const GPtrArray *products);
+
+/* In sections_evidence.c. */
+void section_outcomes(page_t *page, enum block heading, const GPtrArray *products,
+                      const char *const *words,
+                      const uint64_t *(*outcomes_of)(const struct results *));
+void section_mistakes(page_t *page, enum block heading, const GPtrArray *products);
+
+#endif

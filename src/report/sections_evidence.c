@@ -1,0 +1,141 @@
+/* sections_evidence.c - how the trials ended, and which mails were misjudged. */
+#include "report/sections.h"
+
+#include "mail/traits.h"
+#include "report/figure.h"
+
+enum {
+    MISTAKES_IN_HTML = 100,
+    MISTAKES_IN_TEXT = 10,
+};
+
+static void put_rulings(page_t *page, const struct results *results)
+{
+    if (results->in_outage > 0)
+        page_put(page, BLOCK_NOTE, "%s: %s left out for accepted outages.", results->name,
+                 figure_counted(results->in_outage, "further trial").str);
+    if (results->corrected + results->disputed > 0)
+        page_put(page, BLOCK_NOTE, "%s: after disputes, %s corrected and %s left out.",
+                 results->name, figure_counted(results->corrected, "verdict").str,
+                 figure_counted(results->disputed, "further trial").str);
+}
+
+void section_outcomes(page_t *page, enum block heading, const GPtrArray *products,
+                      const char *const *words,
+                      const uint64_t *(*outcomes_of)(const struct results *))
+{
+    if (products->len == 0)
+        return;
+
+    struct grid *grid = products_grid();
+    guint count = g_strv_length((char **)words);
+
+    /* Pending is outcome 0 in both tracks, and reads best last. */
+    for (guint o = 1; o <= count; o++)
+        grid_column(grid, COLUMN_NUMBER, words[o % count]);
+    grid_column(grid, COLUMN_NUMBER, "all");
+    for (guint i = 0; i < products->len; i++) {
+        const struct results *results = products->pdata[i];
+
+        grid_text(grid, results->name);
+        for (guint o = 1; o <= count; o++)
+            count_cell(grid, outcomes_of(results)[o % count]);
+        count_cell(grid, results->trials);
+    }
+    page_put(page, heading, "Outcomes");
+    page_grid(page, grid);
+    for (guint i = 0; i < products->len; i++)
+        put_rulings(page, products->pdata[i]);
+}
+
+static void ids_cell(struct grid *grid, const struct results *results, enum side side,
+                     unsigned most)
+{
+    g_autoptr(GArray) mails = results_mistakes(results, side, most);
+    g_autoptr(GString) ids = g_string_new(NULL);
+    uint64_t more = results_mistake_count(results, side) - mails->len;
+
+    for (guint i = 0; i < mails->len; i++)
+        g_string_append_printf(ids, "%s%u", i > 0 ? " " : "", g_array_index(mails, mail_id, i));
+    if (more > 0)
+        g_string_append_printf(ids, " and %s more", figure_count(more).str);
+    grid_text(grid, ids->len > 0 ? ids->str : "none");
+}
+
+static void put_ids(page_t *page, const GPtrArray *products)
+{
+    unsigned most = page_is_html(page) ? MISTAKES_IN_HTML : MISTAKES_IN_TEXT;
+    struct grid *grid = products_grid();
+
+    grid_column(grid, COLUMN_TEXT, "False positives");
+    grid_column(grid, COLUMN_TEXT, "Missed spam");
+    for (guint i = 0; i < products->len; i++) {
+        const struct results *results = products->pdata[i];
+
+        grid_text(grid, results->name);
+        ids_cell(grid, results, SIDE_LEGITIMATE, most);
+        ids_cell(grid, results, SIDE_SPAM, most);
+    }
+    page_grid(page, grid);
+}
+
+static void put_subjects(page_t *page, const struct results *results, enum side side)
+{
+    const scope_t *scope = results->scope;
+    g_autoptr(GArray) mails = results_mistakes(results, side, MISTAKES_IN_HTML);
+    uint64_t count = results_mistake_count(results, side);
+    struct grid *facts = grid_new(GRID_FACTS);
+
+    for (guint i = 0; i < mails->len; i++) {
+        mail_id mail = g_array_index(mails, mail_id, i);
+        g_autoptr(GBytes) header = mail_header(scope->txn, mail);
+        g_autofree char *subject = mail_subject(span_of_bytes(header));
+        g_autofree char *categories = categories_format(scope->mails[mail].categories);
+
+        grid_printf(facts, "%u", mail);
+        grid_text(facts, *subject != '\0' ? subject : "(no subject)");
+        grid_detail(facts, "%s, %s", categories, figure_day(scope->mails[mail].arrived).str);
+    }
+    if (count > 0)
+        page_put(page, BLOCK_SUBSECTION, side == SIDE_SPAM ? "Missed spam" : "False positives");
+    page_grid(page, facts);
+    if (count > mails->len)
+        page_put(page, BLOCK_NOTE, "And %s more.", figure_count(count - mails->len).str);
+}
+
+static void put_folds(page_t *page, const GPtrArray *products)
+{
+    for (guint i = 0; i < products->len; i++) {
+        const struct results *results = products->pdata[i];
+        g_autofree char *summary = g_strdup_printf(
+            "%s: %s, %s missed", results->name,
+            figure_counted(results_mistake_count(results, SIDE_LEGITIMATE), "false positive").str,
+            figure_count(results_mistake_count(results, SIDE_SPAM)).str);
+
+        page_fold(page, summary);
+        put_subjects(page, results, SIDE_LEGITIMATE);
+        put_subjects(page, results, SIDE_SPAM);
+        page_unfold(page);
+    }
+}
+
+void section_mistakes(page_t *page, enum block heading, const GPtrArray *products)
+{
+    if (products->len == 0)
+        return;
+
+    const scope_t *scope = ((const struct results *)products->pdata[0])->scope;
+
+    if (scope->request.public_only || scope->counts[STANDING_SCORED] == 0)
+        return;
+    page_put(page, heading, "Misjudged mail");
+
+    /* A subject may hold the address of a trap. */
+    if (page_is_html(page) && !scope_is_for_outsiders(scope))
+        put_folds(page, products);
+    else
+        put_ids(page, products);
+    if (!scope_is_for_outsiders(scope))
+        page_put(page, BLOCK_NOTE,
+                 "spamlab explain ID shows the evidence on one mail; spamlab list gives them all.");
+}

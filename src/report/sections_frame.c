@@ -1,0 +1,158 @@
+/* sections_frame.c - what stands round a report's figures: title, warnings and method. */
+#include "report/sections.h"
+
+#include <gsl/gsl_version.h>
+
+#include "report/figure.h"
+#include "report/provenance.h"
+#include "report/warnings.h"
+
+page_t section_opening(GString *out, const scope_t *scope, const struct report_options *options,
+                       const char *title)
+{
+    const struct scope_request *request = &scope->request;
+    g_autoptr(GString) subtitle = g_string_new(request->public_only ? "Public" : "Private");
+
+    g_string_append(subtitle, options->summary ? " summary of " : " report on ");
+    if (request->period != NULL)
+        g_string_append_printf(subtitle, "the period %s in ", request->period);
+    g_string_append_printf(subtitle, "the run \"%s\", under rules %s: %s", scope->run->name,
+                           scope->rules->name,
+                           figure_counted(scope->counts[STANDING_SCORED], "mail").str);
+    if (scope->first_day != scope->last_day)
+        g_string_append_printf(subtitle, " from %s to %s", figure_day(scope->earliest).str,
+                               figure_day(scope->latest).str);
+    else if (scope->counts[STANDING_SCORED] > 0)
+        g_string_append_printf(subtitle, " of %s", figure_day(scope->earliest).str);
+    g_string_append_c(subtitle, '.');
+
+    page_t page = page_begin(out, options->format == REPORT_HTML ? &page_html : &page_text,
+                             options->colour, title, subtitle->str);
+
+    if (scope->settings->note != NULL)
+        page_put(&page, BLOCK_TEXT, "%s", scope->settings->note);
+    return page;
+}
+
+/* A warning that holds for several products is given once. */
+void section_warnings(page_t *page, const GPtrArray *warnings)
+{
+    g_autofree bool *given = g_new0(bool, warnings->len);
+
+    if (warnings->len > 0)
+        page_put(page, BLOCK_SECTION, "Warnings");
+    for (guint i = 0; i < warnings->len; i++) {
+        const struct warning *warning = warnings->pdata[i];
+        g_autoptr(GString) names = g_string_new(warning->product);
+
+        if (given[i])
+            continue;
+        for (guint j = i + 1; j < warnings->len && warning->product != NULL; j++) {
+            const struct warning *other = warnings->pdata[j];
+
+            if (other->product != NULL && g_str_equal(other->text, warning->text)) {
+                g_string_append_printf(names, ", %s", other->product);
+                given[j] = true;
+            }
+        }
+        page_put(page, BLOCK_WARNING, "%s%s%s", names->str, names->len > 0 ? ": " : "",
+                 warning->text);
+    }
+}
+
+static void put_rules(struct grid *facts, const rules_t *rules)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    g_string_printf(text, "%s. Unwanted mail weighs %g against other spam. ", rules->name,
+                    (double)rules->unwanted_weight / MILLI);
+    if (rules->newsletters_are_ham)
+        g_string_append(text, "Newsletters are ham.");
+    else
+        g_string_append_printf(
+            text,
+            "A newsletter weighs %g against ham, and at most %g %% of them count "
+            "as blocked.",
+            (double)rules->newsletter_weight / MILLI, (double)rules->newsletter_cap / MILLI);
+    if (rules->newsletters_per_subscription > 0)
+        g_string_append_printf(text, " The first %u of each subscription are scored.",
+                               rules->newsletters_per_subscription);
+    if (rules->false_positives_per_sender > 0)
+        g_string_append_printf(text, " At most %u false positives count for one sender.",
+                               rules->false_positives_per_sender);
+    grid_fact(facts, "Rules", "%s", text->str);
+}
+
+static void put_mail(struct grid *facts, const scope_t *scope)
+{
+    const struct scope_request *request = &scope->request;
+    g_autoptr(GString) scored = g_string_new(NULL);
+    g_autoptr(GString) left_out = g_string_new(NULL);
+
+    if (request->from != 0)
+        grid_fact(facts, "From", "%s UTC", figure_time(request->from).str);
+    if (request->to != 0)
+        grid_fact(facts, "Before", "%s UTC", figure_time(request->to).str);
+    for (int c = 0; c < CATEGORY_COUNT; c++) {
+        causes_add(scored, scope->categories[c], category_words[c]);
+        if (c == CATEGORY_SPAM && scope->categories[c] > 0)
+            g_string_append(scored, " in all");
+    }
+    for (int s = STANDING_SCORED + 1; s < STANDING_COUNT; s++)
+        causes_add(left_out, scope->counts[s], standing_text(s));
+    grid_fact(facts, "Scored mail", "%s", scored->len > 0 ? scored->str : "none");
+    grid_fact(facts, "Left out", "%s", left_out->len > 0 ? left_out->str : "none");
+    if (scope->voted > 0)
+        grid_fact(facts, "Labelled by vote", "%s, by a verdict that all filters shared",
+                  figure_counted(scope->voted, "mail").str);
+}
+
+static void put_products(page_t *page, const scope_t *scope)
+{
+    struct grid *facts = grid_new(GRID_FACTS);
+
+    for (guint i = 0; i < scope->products->len; i++) {
+        const struct scope_product *product = scope->products->pdata[i];
+        const struct product *settings = product->settings;
+        g_autoptr(GString) text = g_string_new(NULL);
+
+        if (settings == NULL) {
+            grid_fact(facts, product->name, "no longer in the settings");
+            continue;
+        }
+        g_string_append(text, settings->is_public ? "public" : "private");
+        if (settings->track == TRACK_FULL)
+            g_string_append(text, settings->hosted ? ", hosted" : ", local");
+        if (settings->description != NULL)
+            g_string_append_printf(text, "; %s", settings->description);
+        if (settings->contact != NULL && !scope->request.public_only)
+            g_string_append_printf(text, "; contact: %s", settings->contact);
+        for (size_t c = 0; settings->changes != NULL && settings->changes[c] != NULL; c++)
+            g_string_append_printf(text, "; declared change: %s", settings->changes[c]);
+        grid_fact(facts, product->name, "%s", text->str);
+    }
+    page_section(page, BLOCK_SECTION, "Products", facts, NULL);
+}
+
+void section_method(page_t *page, const scope_t *scope, const struct report_options *options)
+{
+    struct grid *facts = grid_new(GRID_FACTS);
+    g_autofree char *digest = provenance_settings_digest(scope);
+
+    put_rules(facts, scope->rules);
+    put_mail(facts, scope);
+    if (options->closing != NULL)
+        grid_fact(facts, "Period", "%s", options->closing);
+    if (!options->summary) {
+        put_products(page, scope);
+        grid_fact(facts, "Intervals",
+                  "95 %%. Clopper-Pearson for a plain rate; for a weighted rate and the final "
+                  "score, those of its parts combined by MOVER.");
+        grid_fact(facts, "Made by", "spamlab %s, with GSL %s", provenance_version(), gsl_version);
+        grid_fact(facts, "Rules digest", "%s", scope->rules->digest);
+        grid_fact(facts, "Settings digest", "%s", digest);
+    }
+    page_put(page, BLOCK_SECTION, "Method");
+    page_grid(page, facts);
+    page_put(page, BLOCK_NOTE, DISCLAIMER);
+}

@@ -1,0 +1,245 @@
+/* sections_scores.c - the scores: overall, by category, by feed and by day. */
+#include "report/sections.h"
+
+#include <math.h>
+
+#include "report/figure.h"
+#include "report/plot.h"
+#include "report/strip.h"
+#include "store/names.h"
+
+struct grid *products_grid(void)
+{
+    struct grid *grid = grid_new(GRID_RECORDS);
+
+    grid_column(grid, COLUMN_TEXT, "Product");
+    return grid;
+}
+
+static void score_columns(struct grid *grid)
+{
+    grid_column(grid, COLUMN_NUMBER, "Spam caught");
+    grid_column(grid, COLUMN_NUMBER, "False positives");
+    grid_column(grid, COLUMN_NUMBER, "Final score");
+}
+
+static void estimate_cell(struct grid *grid, struct estimate estimate, struct figure value)
+{
+    grid_text(grid, value.str);
+    grid_detail(grid, "%s", figure_interval(estimate).str);
+    if (isnan(estimate.value))
+        grid_tone(grid, TONE_FAINT);
+}
+
+static void score_cells(struct grid *grid, const struct score_estimates *scores)
+{
+    estimate_cell(grid, scores->catch_rate, figure_percent(scores->catch_rate.value));
+    estimate_cell(grid, scores->fp_rate, figure_percent(scores->fp_rate.value));
+    estimate_cell(grid, scores->final_score, figure_score(scores->final_score.value));
+}
+
+struct grid *ranking_grid(void)
+{
+    struct grid *grid = products_grid();
+
+    score_columns(grid);
+    return grid;
+}
+
+void ranking_cells(struct grid *grid, const struct results *results)
+{
+    if (results->rank > 0 && results->scope->request.product == NULL)
+        grid_printf(grid, "%u. %s", results->rank, results->name);
+    else
+        grid_text(grid, results->name);
+    if (!results->reliable)
+        grid_detail(grid, "unreliable");
+    score_cells(grid, &results->scores);
+    if (results->rank > 0 && !isnan(results->scores.final_score.value))
+        grid_tone(grid, TONE_STRONG);
+}
+
+void rate_cell(struct grid *grid, uint64_t part, uint64_t whole)
+{
+    grid_printf(grid, "%s of %s", figure_count(part).str, figure_count(whole).str);
+    if (whole > 0)
+        grid_detail(grid, "%s %%", figure_interval(estimate_rate(part, whole)).str);
+}
+
+void count_cell(struct grid *grid, uint64_t count)
+{
+    grid_text(grid, figure_count(count).str);
+    if (count == 0)
+        grid_tone(grid, TONE_FAINT);
+}
+
+void section_ranking_note(page_t *page, const rules_t *rules)
+{
+    page_put(
+        page, BLOCK_NOTE,
+        "Final score = spam caught - %g x false positives, both as the rules weigh them. Under "
+        "each figure is its 95 %% interval.",
+        (double)rules->fp_penalty / MILLI);
+}
+
+void section_plot(page_t *page, enum block heading, const struct ranking *ranking,
+                  const struct award *award)
+{
+    g_autoptr(GString) legend = g_string_new(NULL);
+    char *svg = page_is_html(page) ? plot_products(ranking, award, legend) : NULL;
+    bool hollow = false;
+
+    if (svg == NULL)
+        return;
+
+    g_autoptr(GString) caption =
+        g_string_new("The best place is the top left. The crosses are 95 % intervals. An axis with "
+                     "uneven steps is stretched near its best end.");
+
+    for (guint i = 0; i < ranking->products->len; i++)
+        hollow |= !((const struct results *)ranking->products->pdata[i])->reliable;
+    if (award != NULL)
+        g_string_append_printf(
+            caption, " Inside the dashed line the final score is at least %g, as %s asks.",
+            (double)award->least_final_score / MILLI, award->title);
+    if (hollow)
+        g_string_append(caption, " A hollow mark is unreliable.");
+    if (legend->len > 0)
+        g_string_append_printf(caption, " %s.", legend->str);
+    page_put(page, heading, "Catches against false positives");
+    page_figure(page, svg, caption->str);
+}
+
+static const scope_t *scope_of(const GPtrArray *products)
+{
+    return ((const struct results *)products->pdata[0])->scope;
+}
+
+void section_categories_blocked(page_t *page, enum block heading, const GPtrArray *products)
+{
+    if (products->len == 0 || scope_of(products)->counts[STANDING_SCORED] == 0)
+        return;
+
+    const uint64_t *present = scope_of(products)->categories;
+    struct grid *grid = products_grid();
+
+    for (int c = 0; c < CATEGORY_COUNT; c++)
+        if (present[c] > 0)
+            grid_column(grid, COLUMN_NUMBER, category_words[c]);
+    for (guint i = 0; i < products->len; i++) {
+        const struct results *results = products->pdata[i];
+        const struct count *counts = results->all.categories;
+
+        grid_text(grid, results->name);
+        if (results->forgiven > 0)
+            grid_detail(grid, "%s past a sender's limit", figure_count(results->forgiven).str);
+        for (int c = 0; c < CATEGORY_COUNT; c++)
+            if (present[c] > 0)
+                rate_cell(grid, counts[c].blocked, counts[c].total);
+    }
+    page_put(page, heading, "Blocked, by category");
+    page_grid(page, grid);
+    if (present[CATEGORY_UNWANTED] + present[CATEGORY_PHISHING] + present[CATEGORY_MALWARE] > 0)
+        page_put(page, BLOCK_NOTE, "Spam includes unwanted mail, phishing and malware.");
+}
+
+void section_feeds(page_t *page, enum block heading, const GPtrArray *products)
+{
+    struct grid *grid = products_grid();
+
+    grid_column(grid, COLUMN_TEXT, "Feed");
+    score_columns(grid);
+    for (guint i = 0; i < products->len; i++) {
+        const struct results *results = products->pdata[i];
+        const scope_t *scope = results->scope;
+        const char *name = results->name;
+
+        for (unsigned feed = 1; feed <= scope->last_feed; feed++) {
+            const struct slice *slice = &results->feeds[feed];
+
+            if (slice_mails(slice) == 0)
+                continue;
+
+            struct score_estimates scores = tally_estimates(&slice->tally, scope->rules);
+
+            grid_text(grid, name);
+            grid_text(grid, name_of(scope->txn, NAME_FEED, (uint16_t)feed));
+            grid_detail(grid, "%s", figure_counted(slice_mails(slice), "mail").str);
+            score_cells(grid, &scores);
+            name = "";
+        }
+    }
+    page_section(page, heading, "By feed", grid, NULL);
+}
+
+/* Of unsigned: the days, counted from the scope's first, on which any product had mail. */
+static GArray *days_with_mail(const GPtrArray *products)
+{
+    const scope_t *scope = scope_of(products);
+    GArray *days = g_array_new(FALSE, FALSE, sizeof(unsigned));
+
+    for (unsigned day = 0; day + scope->first_day <= scope->last_day; day++) {
+        struct tally sum = { 0 };
+
+        for (guint i = 0; i < products->len; i++)
+            tally_add(&sum, &((const struct results *)products->pdata[i])->days[day]);
+        if (tally_spam(&sum).total + tally_legitimate(&sum).total > 0)
+            g_array_append_val(days, day);
+    }
+    return days;
+}
+
+static void trend_cell(struct grid *grid, const struct results *results, enum side side,
+                       const GArray *days)
+{
+    g_autofree double *errors = g_new(double, days->len);
+    unsigned worst_day = 0;
+    double worst = 0;
+
+    for (guint i = 0; i < days->len; i++) {
+        unsigned day = g_array_index(days, unsigned, i);
+        struct scores scores = tally_scores(&results->days[day], results->scope->rules);
+
+        errors[i] = side == SIDE_SPAM ? 100 - scores.catch_rate : scores.fp_rate;
+        if (errors[i] > worst) {
+            worst = errors[i];
+            worst_day = results->scope->first_day + day;
+        }
+    }
+    grid_graphic(grid, strip_columns(errors, days->len, "Errors by day"));
+    if (worst > 0)
+        grid_detail(grid, "at most %s, on %s", figure_percent(worst).str,
+                    figure_day(worst_day * DAY).str);
+    else
+        grid_detail(grid, "none");
+}
+
+void section_trend(page_t *page, enum block heading, const GPtrArray *products)
+{
+    if (!page_is_html(page) || products->len == 0)
+        return;
+
+    const scope_t *scope = scope_of(products);
+    g_autoptr(GArray) days = days_with_mail(products);
+
+    if (days->len < 2)
+        return;
+
+    struct grid *grid = products_grid();
+
+    grid_column(grid, COLUMN_GRAPHIC, "Spam missed");
+    grid_column(grid, COLUMN_GRAPHIC, "False positives");
+    for (guint i = 0; i < products->len; i++) {
+        const struct results *results = products->pdata[i];
+
+        grid_text(grid, results->name);
+        trend_cell(grid, results, SIDE_SPAM, days);
+        trend_cell(grid, results, SIDE_LEGITIMATE, days);
+    }
+    page_put(page, heading, "Daily trend");
+    page_grid(page, grid);
+    page_put(page, BLOCK_NOTE,
+             "One column for each of the %u days on which mail arrived, from %s to %s. Each chart "
+             "is scaled to its own worst day.",
+             days->len, figure_day(scope->earliest).str, figure_day(scope->latest).str);
+}

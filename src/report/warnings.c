@@ -1,0 +1,95 @@
+/* warnings.c - what a reader must know before trusting a report's figures. */
+#include "report/warnings.h"
+
+#include "report/figure.h"
+
+static void warning_free(void *data)
+{
+    struct warning *warning = data;
+
+    g_free(warning->text);
+    g_free(warning);
+}
+
+void warn(GPtrArray *warnings, const char *code, const struct results *about, const char *format,
+          ...)
+{
+    struct warning *warning = g_new(struct warning, 1);
+    va_list args;
+
+    va_start(args, format);
+    *warning = (struct warning){ code, about ? about->name : NULL, g_strdup_vprintf(format, args) };
+    va_end(args);
+    g_ptr_array_add(warnings, warning);
+}
+
+static void warn_of_missing_mail(GPtrArray *warnings, const scope_t *scope)
+{
+    uint64_t ham = scope->categories[CATEGORY_HAM];
+
+    if (scope->rules->newsletters_are_ham)
+        ham += scope->categories[CATEGORY_NEWSLETTER];
+    if (scope->counts[STANDING_SCORED] == 0 && scope->counts[STANDING_UNLABELLED] > 0)
+        warn(warnings, "no_mail", NULL,
+             "No mail was scored: %s had no label. Give labels with spamlab label or review.",
+             figure_counted(scope->counts[STANDING_UNLABELLED], "mail").str);
+    else if (scope->counts[STANDING_SCORED] == 0)
+        warn(warnings, "no_mail", NULL, "No mail was scored in this run and these dates.");
+    else if (ham == 0 || scope->categories[CATEGORY_SPAM] == 0)
+        warn(warnings, "one_sided", NULL, "There is no %s, and so no final score.",
+             ham == 0 ? "ham" : "spam");
+}
+
+GPtrArray *warnings_new(const scope_t *scope, const struct report_options *options)
+{
+    GPtrArray *warnings = g_ptr_array_new_with_free_func(warning_free);
+
+    if (options->closing_changed)
+        warn(warnings, "period_changed", NULL, "%s", options->closing);
+    if (scope->products->len == 0)
+        warn(warnings, "no_products", NULL, "The run has no %s%s product.",
+             scope->request.public_only ? "public " : "", track_words[scope->request.track]);
+    warn_of_missing_mail(warnings, scope);
+    return warnings;
+}
+
+void causes_add(GString *causes, uint64_t count, const char *cause)
+{
+    if (count > 0)
+        g_string_append_printf(causes, "%s%s %s", causes->len > 0 ? ", " : "",
+                               figure_count(count).str, cause);
+}
+
+static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
+{
+    const struct scope_product *product = results->product;
+
+    for (guint i = 0; i < product->outages->len; i++) {
+        const struct outage *outage = product->outages->pdata[i];
+
+        warn(warnings, "outage", results,
+             "Mail that arrived from %s to %s UTC is left out, as the lab accepted an outage: %s",
+             figure_time(outage->from).str, figure_time(outage->to).str,
+             outage->accepted.reason ? outage->accepted.reason : "no reason was given");
+    }
+    if (product->withdrawn)
+        warn(warnings, "withdrawn", results, "Withdrawn, and so absent from the public report.");
+}
+
+void warn_of_results(GPtrArray *warnings, const struct results *results, const char *causes)
+{
+    uint64_t offered = results->trials + results->in_outage + results->disputed;
+    uint64_t scored = results->scope->counts[STANDING_SCORED];
+
+    if (!results->reliable)
+        warn(warnings, "unreliable", results,
+             "Unreliable: %s of %s (%s) %s flagged, where 1 %% is the limit: %s.",
+             figure_count(results->flagged).str, figure_counted(results->trials, "trial").str,
+             figure_share(results->flagged, results->trials).str,
+             results->flagged == 1 ? "is" : "are", causes);
+    if (offered < scored)
+        warn(warnings, "part_of_the_mail", results,
+             "Was in the test for only %s of the %s, and is scored on those.",
+             figure_count(offered).str, figure_counted(scored, "mail").str);
+    warn_of_rulings(warnings, results);
+}
