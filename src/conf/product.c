@@ -18,8 +18,10 @@ static const char *apply_preset(struct section *section)
     if (index < 0) {
         const char *nearest = words_nearest((const char *const *)names, typed);
 
-        section_error(section, "preset", "unknown preset \"%s\"; did you mean \"%s\"?", typed,
-                      nearest ? nearest : "");
+        if (nearest)
+            section_error(section, "preset", "unknown preset \"%s\"; did you mean \"%s\"?", typed, nearest);
+        else
+            section_error(section, "preset", "no presets are installed");
         return NULL;
     }
     g_autofree char *path = preset_path(names[index]);

@@ -15,7 +15,7 @@ static char *value_of(const struct field *field)
     return header_decode((struct span){ field->value.data, MIN(field->value.len, VALUE_MAX) });
 }
 
-/* Each match is sought in what follows the last, so that ^ also finds a repeated tag. */
+/* After a match the search begins anew after its first word, so that ^ finds a repeated tag too. */
 static unsigned count_matches(const struct pattern *pattern, const char *value)
 {
     unsigned count = 0;
@@ -24,9 +24,9 @@ static unsigned count_matches(const struct pattern *pattern, const char *value)
         return 1;
     for (struct span found; count < MATCHES_MAX && pattern_match(pattern, span_of(value), &found);) {
         count++;
-        value = found.data + found.len;
+        value = found.data + MIN(found.len, strcspn(found.data, " \t"));
         value += strspn(value, " \t");
-        if (found.len == 0 || *value == '\0')
+        if (*value == '\0' || found.len == 0)
             break;
     }
     return count;
@@ -51,55 +51,58 @@ static char *without_spaces(const char *value)
     return squeezed;
 }
 
-/* The fields of the header as sent that fit a rule. */
-struct old_marks {
-    GHashTable *copies; /* of each value, without its spaces */
-    unsigned most_matches;
-};
-
-static struct old_marks find_old_marks(struct span sent, const struct header_rule *rule)
+/* How often the header as sent had each value, without its spaces, under that name. */
+static GHashTable *count_old_values(struct span sent, const char *name)
 {
-    struct old_marks old = { g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0 };
+    GHashTable *old = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     for (struct field field; header_next(&sent, &field);) {
-        g_autofree char *value = span_is(field.name, rule->header) ? value_of(&field) : NULL;
-        unsigned matches = value ? count_matches(rule->match, value) : 0;
-
-        if (matches > 0) {
+        if (span_is(field.name, name)) {
+            g_autofree char *value = value_of(&field);
             char *key = without_spaces(value);
-            unsigned copies = GPOINTER_TO_UINT(g_hash_table_lookup(old.copies, key));
+            unsigned copies = GPOINTER_TO_UINT(g_hash_table_lookup(old, key));
 
-            g_hash_table_replace(old.copies, key, GUINT_TO_POINTER(copies + 1));
-            old.most_matches = MAX(old.most_matches, matches);
+            g_hash_table_replace(old, key, GUINT_TO_POINTER(copies + 1));
         }
     }
     return old;
 }
 
-static bool take_old_copy(struct old_marks *old, const char *value)
+static bool take_old_copy(GHashTable *old, const char *value)
 {
     g_autofree char *key = without_spaces(value);
-    unsigned copies = GPOINTER_TO_UINT(g_hash_table_lookup(old->copies, key));
+    unsigned copies = GPOINTER_TO_UINT(g_hash_table_lookup(old, key));
 
     if (copies > 0)
-        g_hash_table_replace(old->copies, g_steal_pointer(&key), GUINT_TO_POINTER(copies - 1));
+        g_hash_table_replace(old, g_steal_pointer(&key), GUINT_TO_POINTER(copies - 1));
     return copies > 0;
+}
+
+/* The subject is the author's text, which a filter may also change for other reasons. */
+static bool has_new_tag(const struct pattern *pattern, const char *subject, struct span sent)
+{
+    struct field field = { .value = header_find(sent, "Subject") };
+    g_autofree char *old = field.value.data ? value_of(&field) : NULL;
+
+    if (!old || count_matches(pattern, subject) > count_matches(pattern, old))
+        return true;
+    g_autoptr(GString) added = g_string_new(subject);
+    return pattern && g_string_replace(added, old, "", 1) > 0 &&
+           pattern_match(pattern, span_of_string(added), NULL);
 }
 
 char *new_mark(struct span returned, struct span sent, const struct header_rule *rule)
 {
-    struct old_marks old = find_old_marks(sent, rule);
-    /* The subject is the author's text, which a filter may also change for other reasons. */
-    bool is_subject = g_ascii_strcasecmp(rule->header, "Subject") == 0;
+    g_autoptr(GHashTable) old = count_old_values(sent, rule->header);
     char *mark = NULL;
 
     for (struct field field; !mark && header_next(&returned, &field);) {
         g_autofree char *value = span_is(field.name, rule->header) ? value_of(&field) : NULL;
-        unsigned matches = value ? count_matches(rule->match, value) : 0;
 
-        if (matches > (is_subject ? old.most_matches : 0) && !take_old_copy(&old, value))
+        if (value && (!rule->match || pattern_match(rule->match, span_of(value), NULL)) &&
+            !take_old_copy(old, value) &&
+            (!span_is(field.name, "Subject") || has_new_tag(rule->match, value, sent)))
             mark = g_steal_pointer(&value);
     }
-    g_hash_table_unref(old.copies);
     return mark;
 }

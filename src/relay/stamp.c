@@ -5,8 +5,11 @@
 
 static void append_word(GString *out, const char *word, const char *fallback)
 {
+    /* Brackets only round a whole literal: elsewhere they could pass for the client's address. */
+    const char *unsafe = *word == '[' && strpbrk(word + 1, "[]") == word + strlen(word) - 1 ? "()<>\\\";" : "()<>\\\";[]";
+
     for (const char *c = *word ? word : fallback; *c; c++)
-        g_string_append_c(out, g_ascii_isgraph(*c) && !strchr("()<>\\\";", *c) ? *c : '?');
+        g_string_append_c(out, g_ascii_isgraph(*c) && !strchr(unsafe, *c) ? *c : '?');
 }
 
 static void append_field(GString *out, enum stamp_field field, const settings_t *settings,
