@@ -18,6 +18,9 @@ check_PROGRAMS = $(unit_tests) $(fuzz_targets)
 TESTS = $(check_PROGRAMS)
 AM_TESTS_ENVIRONMENT = export SPAMLAB_SOURCE='$(abs_srcdir)' SPAMLAB_DATA='$(abs_srcdir)/data';
 
+EXTRA_PROGRAMS = bench/rows
+bench_rows_LDADD = $(spamlab_LDADD)
+
 include sources.am
 include install.am
 

@@ -77,6 +77,11 @@ class Daemon:
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
+    @property
+    def pid(self) -> int:
+        assert self._process
+        return self._process.pid
+
     def log(self) -> str:
         return (self.folder / "log").read_text(errors="replace")
 

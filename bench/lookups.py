@@ -1,0 +1,107 @@
+"""The partial track beside dnsperf, rblcheck and curl."""
+
+import itertools
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from measure import Cost, in_turns, require, show, show_costs, speed_ratios, timed
+from workload import Lab, Plan, sending_ip, write_mbox
+
+from labkit.dns import IP_ZONE, Rbldnsd
+from labkit.nginx import Nginx
+
+WINDOW = 64
+LISTED_ONE_IN = 4
+
+# rblcheck asks only the system's resolver, on port 53. So it gets a network of its own, in which
+# that is rbldnsd.
+RBLCHECK = """\
+ip link set lo up && mount --bind "$1/resolv.conf" /etc/resolv.conf || exit
+cd "$1" && rbldnsd -q -b 127.0.0.1/53 -w "$2" -p "$1/pid" "$3:ip4set:ip4" || exit
+TIMEFORMAT='%R %U %S'
+time rblcheck -c -s "$3" - <"$1/addresses" >"$1/answers"
+kill "$(cat "$1/pid")"
+"""
+
+
+@contextmanager
+def asking(
+    plan: Plan, product: dict[str, object], count: int, **outcomes: int
+) -> Iterator[Callable[[], Cost]]:
+    """Each call is a new run over mails that all have another sending IP."""
+    runs = itertools.count()
+
+    def ask() -> Cost:
+        cost = lab.timed("run", "--name", f"run{next(runs)}")
+        lab.require_outcomes("partial", **outcomes)
+        return cost
+
+    with Lab(plan) as lab:
+        lab.configure([product])
+        lab.take(write_mbox(lab.path / "mbox", count, 0))
+        yield ask
+
+
+def by_rblcheck(folder: Path, zones: Path, count: int) -> Cost:
+    (folder / "resolv.conf").write_text("nameserver 127.0.0.1\n")
+    (folder / "addresses").write_text("".join(f"{sending_ip(n)}\n" for n in range(count)))
+    command = ["unshare", "--net", "--mount", "bash", "-c", RBLCHECK, "-", folder, zones, IP_ZONE]
+    said = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True)
+    clear = (folder / "answers").read_text().count("not listed")
+    require(clear == count - count // LISTED_ONE_IN, "rblcheck found the listed addresses")
+    seconds, user, system = map(float, said.stderr.split()[-3:])
+    return Cost(seconds, user + system)
+
+
+def dns(plan: Plan) -> None:
+    """DNS lookups of distinct addresses at rbldnsd; only spamlab stores the evidence"""
+    count = max(plan.size(300000), 60000)
+    few = count // 10
+    listed = [sending_ip(number) for number in range(0, count, LISTED_ONE_IN)]
+    queries = plan.folder / "queries"
+    names = (".".join(reversed(sending_ip(number).split("."))) for number in range(count))
+    queries.write_text("".join(f"{name}.{IP_ZONE} A\n" for name in names))
+
+    with Rbldnsd(ip4=["127.0.0.2", *listed], ttl=300) as server:
+        options = f"-s 127.0.0.1 -p {server.port} -n 1 -q {WINDOW} -d {queries}"
+        product = server.product("list", "ip", concurrency=WINDOW, reasons=False)
+        outcomes = {"listed": len(listed), "clear": count - len(listed)}
+        with asking(plan, product, count, **outcomes) as by_lab:
+            ours, dnsperf, rblcheck = in_turns(
+                plan.times,
+                by_lab,
+                lambda: timed("dnsperf", *options.split()),
+                lambda: by_rblcheck(plan.folder, server.folder, few),
+            )
+    show_costs("spamlab", ours, count)
+    show_costs("dnsperf", dnsperf, count)
+    show_costs("rblcheck", rblcheck, few)
+    show("rate, times dnsperf's", speed_ratios(ours, dnsperf), least=0.5)
+    show("rate, times rblcheck's", speed_ratios(ours, rblcheck, count / few), least=4)
+
+
+def http(plan: Plan) -> None:
+    """HTTP lookups at nginx; only spamlab stores the evidence"""
+    count = max(plan.size(100000), 20000)
+    reply = """access_log off; location / { return 200 '{"data":{"score":7}}'; }"""
+
+    with Nginx(reply, http="keepalive_requests 1000000;") as server:
+        url = f"http://{server.address}/check?ip="
+        product: dict[str, object] = {
+            "name": "api",
+            "type": "http",
+            "input": "ip",
+            "url": url + "{item}",
+            "concurrency": WINDOW,
+            "listed_if": {"pointer": "/data/score", "at_least": 50},
+        }
+        options = f"-q --silent --fail --noproxy * --parallel --parallel-max {WINDOW}"
+        with asking(plan, product, count, clear=count) as by_lab:
+            ours, theirs = in_turns(
+                plan.times, by_lab, lambda: timed("curl", *options.split(), f"{url}[1-{count}]")
+            )
+    show_costs("spamlab", ours, count)
+    show_costs("curl", theirs, count)
+    show("rate, times curl's", speed_ratios(ours, theirs), least=1)

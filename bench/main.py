@@ -1,0 +1,50 @@
+"""The rows of the benchmark, in order."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+import growth
+import lookups
+import reading
+import relaying
+from workload import Plan
+
+ROWS = {
+    row.__name__: row
+    for row in (
+        relaying.run,
+        relaying.serve,
+        lookups.dns,
+        lookups.http,
+        reading.extract,
+        reading.report,
+        relaying.delay,
+        growth.memory,
+        growth.disk,
+        growth.scale,
+    )
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="bench/run", description="Prints medians, with the least and the most in brackets."
+    )
+    parser.add_argument("--quick", action="store_true", help="less work, and fewer rounds")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(ROWS)}")
+    options = parser.parse_args()
+    if unknown := set(options.rows) - set(ROWS):
+        parser.error(f"unknown row {min(unknown)}")
+
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[name]
+    with tempfile.TemporaryDirectory(prefix="spamlab-bench-") as folder:
+        for name in options.rows or ROWS:
+            print(ROWS[name].__doc__, flush=True)
+            ROWS[name](Plan(options.quick, Path(folder)))
+
+
+if __name__ == "__main__":
+    main()
