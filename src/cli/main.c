@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <openssl/crypto.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -91,6 +92,8 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
     /* A file that may not grow is a full disk, to be reported as such. */
     signal(SIGXFSZ, SIG_IGN);
+    /* GLib's pooled threads may still be ending at exit, and would race with its clean-up. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
 
     bool done = dispatch(argv + (argc > 0), &error);
 
