@@ -143,7 +143,7 @@ static void print_lookup(const struct product *product, const struct lookup *loo
         record_seconds(records, has_reply, lookup->reply.latency);
         return;
     }
-    printf("%-*s  %-*s  %7s  %s%s", widths.product, product->name, widths.item, lookup->item,
+    printf("%-*s  %-*s  %9s  %s%s", widths.product, product->name, widths.item, lookup->item,
            has_reply ? latency : "-", finding, product->partial->allowlist ? " [allowlist]" : "");
     if (has_reply || lookup->reply.bytes.len > 0)
         printf("; %s", reply);
@@ -157,7 +157,7 @@ static bool print_all(const GArray *consultations, records_t *records)
     bool all_asked = true;
 
     if (!records)
-        printf("%-*s  %-*s  %7s  ANSWER\n", widths.product, "PRODUCT", widths.item, "ITEM", "TIME");
+        printf("%-*s  %-*s  %9s  ANSWER\n", widths.product, "PRODUCT", widths.item, "ITEM", "TIME");
     for (guint i = 0; i < consultations->len; i++) {
         const struct consultation *one = &g_array_index(consultations, struct consultation, i);
 
