@@ -262,6 +262,16 @@ static void rest_or_quit(struct smtp_client *client)
         client->state = SMTP_CLIENT_IDLE;
 }
 
+/* As in "452 Too many messages in this session", which a new connection would not hear. */
+static bool blames_the_connection(const struct smtp_reply *reply)
+{
+    const char *text = smtp_reply_text(reply, 0);
+
+    return reply->code == 421 || strcasestr(text, "session") || strcasestr(text, "connection");
+}
+
+/* The connection is given up, since servers slow down for a client that has made errors, and that
+ * would count as the next mail's delay. */
 static void on_refusal(struct smtp_client *client)
 {
     struct smtp_attempt *attempt = &client->delivery->attempt;
@@ -271,13 +281,11 @@ static void on_refusal(struct smtp_client *client)
     /* XCLIENT is answered by a new greeting, and these are a greeting's ways to say no. */
     if (step == SMTP_STEP_XCLIENT && client->answered == client->script.commands->len)
         attempt->origin_told = code == 554 || code == 521;
-    client->delivery->stale = code == 421 && is_old_and_silent(client);
+    client->delivery->stale = is_old_and_silent(client) && blames_the_connection(&client->reply);
     end_with_reply(client, code < 500 ? SMTP_DEFERRED : SMTP_REFUSED);
 
     if (client->state == SMTP_CLIENT_SENDING)
         client->state = SMTP_CLIENT_BROKEN;
-    else if (step == SMTP_STEP_END_OF_DATA && code != 421)
-        rest_or_quit(client);
     else if (client->answered < client->sent)
         client->state = SMTP_CLIENT_LEAVING;
     else

@@ -1,5 +1,7 @@
 #include "smtp/dial.h"
 
+#include "base/error.h"
+
 #include <errno.h>
 #include <netdb.h>
 #include <unistd.h>
@@ -107,11 +109,16 @@ static void note_failure(struct dial *dial, const char *action, const char *obje
 
 static void note_connect_failure(struct dial *dial, int error)
 {
-    bool ours = error == EMFILE || error == ENFILE || error == ENOMEM || error == ENOBUFS ||
-                error == EADDRNOTAVAIL || error == EADDRINUSE || error == EAFNOSUPPORT;
+    bool no_way = error == EADDRNOTAVAIL || error == EAFNOSUPPORT;
+    bool ours = no_way || error == EMFILE || error == ENFILE || error == ENOMEM ||
+                error == ENOBUFS || error == EADDRINUSE;
 
-    note_failure(dial, "connect to", endpoint_text(&dial->result.remote).str, g_strerror(error),
-                 ours);
+    /* That we have no IPv6 does not excuse a server that has refused us by IPv4. */
+    if (no_way && dial->cause)
+        close_socket(dial);
+    else
+        note_failure(dial, "connect to", endpoint_text(&dial->result.remote).str, g_strerror(error),
+                     ours);
 }
 
 static void try_next_address(struct dial *dial);
@@ -136,18 +143,48 @@ static void on_connected(int socket, short what, void *context)
     on_end(-1, 0, dial);
 }
 
-static bool bind_source(struct dial *dial)
+/* Returns -1 and sets errno on failure. */
+static int open_socket(int version, const struct ip *source)
 {
-    struct endpoint source = { .ip = dial->options->source };
     struct sockaddr_storage address;
-    socklen_t size = endpoint_to_sockaddr(&source, &address);
+    socklen_t size = endpoint_to_sockaddr(&(struct endpoint){ .ip = *source }, &address);
+    int fd =
+        socket(version == 4 ? AF_INET : AF_INET6, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
+    if (fd < 0 || !source->version)
+        return fd;
     /* Lets connect choose the port, which can then serve several destinations. */
-    setsockopt(dial->socket, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, &(int){ 1 }, sizeof(int));
-    if (bind(dial->socket, (struct sockaddr *)&address, size) == 0)
+    setsockopt(fd, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, &(int){ 1 }, sizeof(int));
+    if (bind(fd, (struct sockaddr *)&address, size) == 0)
+        return fd;
+
+    int error = errno;
+
+    close(fd);
+    errno = error;
+    return -1;
+}
+
+bool dial_check_source(const struct smtp_sender_options *options, GError **error)
+{
+    const struct ip *source = &options->source;
+    struct ip server;
+
+    if (!source->version)
         return true;
-    note_failure(dial, "send from", ip_text(&source.ip).str, g_strerror(errno), true);
-    return false;
+    if (ip_parse(options->host, &server) && server.version != source->version)
+        return fail_usage(error, "cannot send from %s to %s: one is IPv4 and the other IPv6",
+                          ip_text(source).str, options->host);
+
+    int fd = open_socket(source->version, source);
+
+    if (fd < 0) {
+        const char *reason = g_strerror(errno);
+
+        return fail_usage(error, "cannot send from %s: %s", ip_text(source).str, reason);
+    }
+    close(fd);
+    return true;
 }
 
 static bool start_connecting(struct dial *dial, const struct ip *ip)
@@ -158,9 +195,7 @@ static bool start_connecting(struct dial *dial, const struct ip *ip)
 
     socklen_t size = endpoint_to_sockaddr(&dial->result.remote, &address);
 
-    dial->socket = socket(address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (dial->socket >= 0 && dial->options->source.version && !bind_source(dial))
-        return false;
+    dial->socket = open_socket(ip->version, &dial->options->source);
     if (dial->socket < 0 ||
         (connect(dial->socket, (struct sockaddr *)&address, size) < 0 && errno != EINPROGRESS)) {
         note_connect_failure(dial, errno);

@@ -28,6 +28,9 @@ struct dial;
 /* The dial has been freed by the time that this is called. */
 typedef void dial_fn(const struct dial_result *result, void *context);
 
+/* Fails if no dial could ever leave from the source address. */
+bool dial_check_source(const struct smtp_sender_options *options, GError **error);
+
 /* Tries each address of the host in turn. Borrows options and cache until it ends, and never
  * calls done from inside this call. */
 struct dial *dial_start(struct event_base *base, const struct smtp_sender_options *options,

@@ -224,6 +224,8 @@ struct smtp_sender *smtp_sender_new(struct event_base *base,
 {
     SSL_CTX *tls = NULL;
 
+    if (!dial_check_source(options, error))
+        return NULL;
     if (options->tls != SMTP_TLS_NONE) {
         tls = tls_client_context(options, error);
         if (!tls)

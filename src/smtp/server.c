@@ -7,6 +7,12 @@
 
 #define TOO_BIG "552 5.3.4 The mail is too big"
 
+/* With the options' limits, these bound the memory that one client can tie up. */
+enum {
+    MAX_IDLE_COMMANDS = 500, /* between two mails, not counting RCPT */
+    MAX_RECIPIENT_BYTES = 64 << 10,
+};
+
 struct smtp_server {
     const struct smtp_listener_options *options;
     struct endpoint peer;
@@ -17,7 +23,7 @@ struct smtp_server {
     enum smtp_server_state state;
     GString *backlog, *line;
     bool wants_proxy, trusted, secure, greeted;
-    unsigned errors;
+    unsigned errors, commands; /* since the last mail */
     char helo[HOST_NAME_SIZE];
     struct told_origin client; /* by PROXY or XCLIENT, for the connection */
 
@@ -25,6 +31,7 @@ struct smtp_server {
     struct told_origin forwarded;
     char *sender;
     GPtrArray *recipients;
+    size_t recipient_bytes;
     GString *content; /* not NULL from DATA to the final dot */
     enum smtp_decoder decoder;
     const char *refusal; /* if set, the text is being discarded and this answers the dot */
@@ -73,6 +80,7 @@ static void reset_transaction(struct smtp_server *server)
     server->forwarded = (struct told_origin){ 0 };
     g_clear_pointer(&server->sender, g_free);
     g_ptr_array_set_size(server->recipients, 0);
+    server->recipient_bytes = 0;
     drop_content(server);
     server->refusal = NULL;
 }
@@ -253,11 +261,13 @@ static void on_rcpt(struct smtp_server *server, const char *argument)
         refuse(server, "503 5.5.1 Say MAIL first");
     } else if (!recipient || !*recipient) {
         refuse(server, "501 5.5.4 The form is RCPT TO:<address>");
-    } else if (server->recipients->len >= server->options->max_recipients) {
+    } else if (server->recipients->len >= server->options->max_recipients ||
+               server->recipient_bytes >= MAX_RECIPIENT_BYTES) {
         say(server, "452 4.5.3 Too many recipients");
     } else if (server->accepts && !server->accepts(recipient, server->context)) {
         refuse(server, "550 5.7.1 No mail is taken for that address");
     } else {
+        server->recipient_bytes += strlen(recipient);
         g_ptr_array_add(server->recipients, g_steal_pointer(&recipient));
         say(server, "250 2.1.5 Ok");
     }
@@ -317,6 +327,10 @@ static void obey(struct smtp_server *server, char *line)
 {
     struct span verb = { line, strcspn(line, " ") };
 
+    if (!span_is(verb, "RCPT") && ++server->commands > MAX_IDLE_COMMANDS) {
+        smtp_server_dismiss(server, "4.7.0 Too many commands without a mail");
+        return;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (span_is(verb, commands[i].verb)) {
             commands[i].act(server, g_strstrip(line + verb.len));
@@ -455,7 +469,7 @@ void smtp_server_answer(struct smtp_server *server, int code, const char *text)
     g_string_append_printf(server->out, "%03d %.500s", code, text);
     g_strdelimit(server->out->str + start, "\r\n", ' ');
     g_string_append(server->out, "\r\n");
-    server->errors = 0;
+    server->errors = server->commands = 0;
     server->state = code == 421 ? SMTP_SERVER_CLOSING : SMTP_SERVER_READING;
 }
 

@@ -46,7 +46,7 @@ struct smtp_terms *smtp_terms_new(const struct smtp_listener_options *options, G
 {
     SSL_CTX *tls = NULL;
 
-    if (options->tls != SMTP_TLS_NONE) {
+    if (options->tls != SMTP_TLS_NONE || options->tls_ca_file) {
         tls = tls_server_context(options, error);
         if (!tls)
             return NULL;

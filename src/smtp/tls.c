@@ -52,8 +52,9 @@ SSL_CTX *tls_server_context(const struct smtp_listener_options *options, GError 
 {
     const char *key_file = options->tls_key_file ? options->tls_key_file : options->tls_cert_file;
 
-    if (!options->tls_cert_file) {
-        fail_usage(error, "a listener with TLS needs a certificate");
+    if (!options->tls_cert_file || options->tls == SMTP_TLS_NONE) {
+        fail_usage(error,
+                   "a listener that checks or encrypts by TLS needs it on, and a certificate");
         return NULL;
     }
 

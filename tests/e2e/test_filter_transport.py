@@ -118,6 +118,13 @@ def test_local_and_hosted_products_have_their_own_addresses(lab, fake_filter):
     assert [trial["outcome"] for trial in lab.trials()] == ["passed", "passed"]
 
 
+def test_a_source_address_that_is_not_the_machines_is_a_wrong_setting(lab, fake_filter):
+    lab.configure([fake_filter().product(source="192.0.2.1")])
+    lab.import_mails([make_mail()])
+
+    assert "cannot send from 192.0.2.1" in lab.run("run", expect=2).stderr
+
+
 def test_the_back_end_turns_strangers_away(lab, fake_filter):
     refusals = []
 

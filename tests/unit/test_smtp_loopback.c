@@ -275,8 +275,8 @@ static void addresses_are_chosen_and_checked(void **state)
     assert_int_equal(rig->attempt.step, SMTP_STEP_GREETING);
     send_with(rig, (struct smtp_sender_options){ .source = allowed.base });
     assert_int_equal(send_mail(rig, "a\r\n"), SMTP_ACCEPTED);
-    send_with(rig, (struct smtp_sender_options){ .source = { 6, { [15] = 1 } } });
-    assert_int_equal(send_mail(rig, "a\r\n"), SMTP_OUR_FAULT);
+    assert_null(smtp_sender_new(
+        rig->base, &(struct smtp_sender_options){ .host = "::1", .source = allowed.base }, NULL));
 
     send_with(rig, (struct smtp_sender_options){ 0 });
     g_clear_pointer(&rig->listener, smtp_listener_free);

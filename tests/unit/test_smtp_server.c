@@ -147,11 +147,28 @@ TEST(a_long_command_is_refused_and_a_long_text_line_is_kept)
     play(&(struct row){ "long lines", input, "220 500 250" TAKEN, .mails = mails }, 1000);
 }
 
+TEST(chatter_and_huge_envelopes_are_cut_short)
+{
+    g_autoptr(GString) input = g_string_new(HELLO "MAIL FROM:<>\r\n");
+    g_autoptr(GString) codes = g_string_new("220 250 250");
+
+    for (int i = 0; i < 20; i++) {
+        g_string_append_printf(input, "RCPT TO:<%04000d@lab.test>\r\n", i);
+        g_string_append(codes, i < 17 ? " 250" : " 452");
+    }
+    for (int command = 3; command <= 501; command++) {
+        g_string_append(input, "NOOP\r\n");
+        g_string_append(codes, command <= 500 ? " 250" : " 421");
+    }
+    play(&(struct row){ "chatter", input->str, codes->str, .mails = "" }, SIZE_MAX);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dialogues_go_alike_whole_and_by_the_byte),
         cmocka_unit_test(a_long_command_is_refused_and_a_long_text_line_is_kept),
+        cmocka_unit_test(chatter_and_huge_envelopes_are_cut_short),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
