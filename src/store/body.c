@@ -6,7 +6,12 @@
 
 #include "store/squeeze.h"
 
-enum { PIECE_SIZE = 660, CUT_UP_TO = 32 << 10, HEADER_STEP = 8 << 10 };
+enum {
+    PIECE_SIZE = 660,
+    CUT_UP_TO = 32 << 10,
+    HEADER_STEP = 4000,
+    SPLIT_FROM = 3 << 10
+};
 
 void body_put(txn_t *txn, mail_id body, struct span frame)
 {
@@ -45,7 +50,7 @@ static struct span find_frame(txn_t *txn, mail_id body, GString *joined)
 
 GBytes *body_get(txn_t *txn, mail_id body)
 {
-    g_autoptr(GString) joined = g_string_sized_new(HEADER_STEP);
+    g_autoptr(GString) joined = g_string_new(NULL);
     GString *content = g_string_new(NULL);
 
     if (!unsqueeze(content, find_frame(txn, body, joined), span_of(NULL)))
@@ -54,40 +59,49 @@ GBytes *body_get(txn_t *txn, mail_id body)
 }
 
 /* The length up to and with the first empty line, or 0. Lines before from have been seen. */
-static size_t header_length(const GString *text, size_t from)
+static size_t header_length(struct span text, size_t from)
 {
-    const char *end = text->str + text->len;
+    const char *end = text.data + text.len;
 
-    for (const char *lf = text->str + from; (lf = memchr(lf, '\n', end - lf)); lf++) {
-        const char *line = lf > text->str && lf[-1] == '\r' ? lf - 1 : lf;
+    for (const char *lf = text.data + from; lf < end && (lf = memchr(lf, '\n', end - lf)); lf++) {
+        const char *line = lf > text.data && lf[-1] == '\r' ? lf - 1 : lf;
 
-        if (line == text->str || line[-1] == '\n')
-            return lf + 1 - text->str;
+        if (line == text.data || line[-1] == '\n')
+            return lf + 1 - text.data;
     }
     return 0;
 }
 
+void body_compress(GString *frame, struct span content)
+{
+    bool is_worth_a_block = content.len >= SPLIT_FROM;
+
+    squeeze_split(frame, content, is_worth_a_block ? header_length(content, 0) : 0);
+}
+
 GBytes *body_get_header(txn_t *txn, mail_id body)
 {
-    g_autoptr(GString) joined = g_string_sized_new(HEADER_STEP);
+    g_autoptr(GString) joined = g_string_new(NULL);
     struct span frame = find_frame(txn, body, joined);
     ZSTD_DCtx *context = unsqueeze_context();
-    ZSTD_inBuffer in = { frame.data, frame.len, 0 };
+    ZSTD_inBuffer in = { frame.data, 0, 0 };
     GString *text = g_string_new(NULL);
     size_t length = 0;
 
-    for (size_t left = 1; left != 0 && length == 0;) {
-        size_t seen = text->len;
+    /* zstd says how much it needs for the next block, and given no more it unpacks no further. */
+    for (size_t wanted = PIECE_SIZE; wanted != 0 && length == 0;) {
+        size_t seen = text->len, read = in.pos;
 
         g_string_set_size(text, seen + HEADER_STEP);
         ZSTD_outBuffer out = { text->str, text->len, seen };
-        left = ZSTD_decompressStream(context, &out, &in);
+        in.size = MIN(frame.len, in.pos + wanted);
+        wanted = ZSTD_decompressStream(context, &out, &in);
         g_string_truncate(text, out.pos);
-        if (ZSTD_isError(left) || (left != 0 && out.pos == seen)) {
+        if (ZSTD_isError(wanted) || (wanted != 0 && out.pos == seen && in.pos == read)) {
             txn_damaged(txn, "the header of mail %u cannot be read", body);
             break;
         }
-        length = header_length(text, seen);
+        length = header_length(span_of_string(text), seen);
     }
     return g_string_free_to_bytes(length ? g_string_truncate(text, length) : text);
 }

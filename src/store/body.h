@@ -4,7 +4,10 @@
 
 #include "store/table.h"
 
-/* frame comes from squeeze. Replaces what was there. */
+/* Needs no transaction. The header can then be read without unpacking the rest. */
+void body_compress(GString *frame, struct span content);
+
+/* frame comes from body_compress. Replaces what was there. */
 void body_put(txn_t *txn, mail_id body, struct span frame);
 
 /* Never NULL. */

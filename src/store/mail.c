@@ -3,7 +3,6 @@
 
 #include "store/body.h"
 #include "store/flow.h"
-#include "store/squeeze.h"
 
 #include <openssl/sha.h>
 
@@ -32,7 +31,7 @@ GBytes *mail_compress(struct span content, struct mail_record *record)
 
     record->size = content.len;
     SHA256((const unsigned char *)content.data, content.len, record->digest);
-    squeeze(frame, content, span_of(NULL));
+    body_compress(frame, content);
 
     size_t len = frame->len;
     return g_bytes_new_take(g_realloc(g_string_free(frame, FALSE), len), len);
@@ -216,7 +215,7 @@ void mail_prune(txn_t *txn, mail_id mail)
 
     g_autoptr(GBytes) header = body_get_header(txn, record.body);
     g_autoptr(GString) frame = g_string_new(NULL);
-    squeeze(frame, span_of_bytes(header), span_of(NULL));
+    body_compress(frame, span_of_bytes(header));
     body_put(txn, record.body, span_of_string(frame));
 }
 

@@ -1,7 +1,10 @@
 /* squeeze.c - zstd frames, with an optional text that both sides know. */
 #include "store/squeeze.h"
 
-enum { KNOWN_MAX = 64 << 10, TEXT_MAX = INT32_MAX };
+enum {
+    KNOWN_MAX = 64 << 10,
+    TEXT_MAX = INT32_MAX
+};
 
 static void free_compressor(void *context)
 {
@@ -13,21 +16,43 @@ static void free_decompressor(void *context)
     ZSTD_freeDCtx(context);
 }
 
-void squeeze(GString *out, struct span text, struct span known)
+static void feed(ZSTD_CCtx *compressor, ZSTD_outBuffer *out, struct span text,
+                 ZSTD_EndDirective end)
+{
+    size_t left =
+        ZSTD_compressStream2(compressor, out, &(ZSTD_inBuffer){ text.data, text.len, 0 }, end);
+
+    if (left != 0)
+        g_error("zstd: %s", ZSTD_getErrorName(left)); /* no memory, which ends GLib's calls too */
+}
+
+static void compress(GString *out, struct span text, size_t front, struct span known)
 {
     static GPrivate context = G_PRIVATE_INIT(free_compressor);
-    size_t start = out->len, room = ZSTD_compressBound(text.len);
+    size_t start = out->len;
 
     if (!g_private_get(&context))
         g_private_set(&context, ZSTD_createCCtx());
     ZSTD_CCtx *compressor = g_private_get(&context);
     ZSTD_CCtx_refPrefix(compressor, known.data, MIN(known.len, KNOWN_MAX));
-    g_string_set_size(out, start + room);
+    ZSTD_CCtx_setPledgedSrcSize(compressor, text.len);
+    g_string_set_size(out, start + ZSTD_compressBound(text.len));
 
-    size_t len = ZSTD_compress2(compressor, out->str + start, room, text.data, text.len);
-    if (ZSTD_isError(len))
-        g_error("zstd: %s", ZSTD_getErrorName(len)); /* no memory, which ends GLib's calls too */
-    g_string_truncate(out, start + len);
+    ZSTD_outBuffer frame = { out->str, out->len, start };
+    if (front > 0)
+        feed(compressor, &frame, (struct span){ text.data, front }, ZSTD_e_flush);
+    feed(compressor, &frame, (struct span){ text.data + front, text.len - front }, ZSTD_e_end);
+    g_string_truncate(out, frame.pos);
+}
+
+void squeeze(GString *out, struct span text, struct span known)
+{
+    compress(out, text, 0, known);
+}
+
+void squeeze_split(GString *out, struct span text, size_t front)
+{
+    compress(out, text, front, span_of(NULL));
 }
 
 ZSTD_DCtx *unsqueeze_context(void)

@@ -9,6 +9,9 @@
 /* Appends one frame. What text shares with known costs almost nothing; known may be empty. */
 void squeeze(GString *out, struct span text, struct span known);
 
+/* The same, such that the first front bytes can be unpacked without the rest. */
+void squeeze_split(GString *out, struct span text, size_t front);
+
 /* Appends the text of one frame, given the same known. False if it is damaged. */
 bool unsqueeze(GString *out, struct span frame, struct span known);
 
