@@ -38,6 +38,7 @@ struct planner {
     const struct copy_input *input;
     const struct copy_options *options;
     struct copy_plan *plan;
+    struct span header; /* as header_within_limit gives it */
     struct edits edits;
     uint64_t mail_hash;
     struct hider *hider; /* NULL if nothing is hidden */
@@ -84,7 +85,7 @@ static void trace_origin(struct planner *planner)
     const struct origin *client = planner->input->client;
     const GArray *trusted = planner->options->trusted;
     struct origin *origin = &planner->plan->origin;
-    struct span mail = planner->edits.original;
+    struct span mail = planner->header;
     struct span hop = span_head(mail, 0);
 
     if (client && !relay_is_trusted(&client->ip, trusted))
@@ -128,7 +129,7 @@ static void plan_envelope(struct planner *planner)
 {
     const struct copy_input *input = planner->input;
     struct copy_plan *plan = planner->plan;
-    struct span mail = planner->edits.original;
+    struct span mail = planner->header;
     g_autofree char *sender = planner->unlisting ? address_in_field(mail, "From")
                               : input->sender    ? g_strdup(input->sender)
                                                  : mail_default_sender(mail);
@@ -245,14 +246,14 @@ static void plan_field(struct planner *planner, const struct field *field)
 
 static void plan_header(struct planner *planner)
 {
-    struct span mail = planner->edits.original;
+    struct span mail = planner->header;
     struct field field;
 
     if (!header_find(mail, "Message-ID").data) {
         /* In a mail without a header, the first line must not pass for part of this one. */
-        g_autofree char *id =
-            g_strdup_printf("Message-ID: <%016" PRIx64 "@%s>\r\n%s", planner->mail_hash,
-                            planner->options->domain, header_section(mail).len == 0 ? "\r\n" : "");
+        g_autofree char *id = g_strdup_printf(
+            "Message-ID: <%016" PRIx64 "@%s>\r\n%s", planner->mail_hash, planner->options->domain,
+            header_section(planner->edits.original).len == 0 ? "\r\n" : "");
 
         edits_add(&planner->edits, span_head(mail, 0), span_of(id), COPY_MESSAGE_ID);
     }
@@ -268,7 +269,8 @@ static void plan_body(struct planner *planner)
 
     if (planner->hider)
         planner->plan->hiding_cut_short =
-            !hide_in_body(planner->hider, span_head(mail, mail.len - footer.len), &planner->edits);
+            !hide_in_body(planner->hider, span_head(mail, mail.len - footer.len),
+                          span_end(header_section(planner->header)), &planner->edits);
     if (footer.len > 0)
         edits_add(&planner->edits, footer, span_of(""), COPY_UNLISTED);
     edits_flush(&planner->edits);
@@ -278,13 +280,18 @@ struct copy_plan *copy_plan_new(const struct copy_input *input, const struct cop
 {
     struct copy_plan *plan = g_new0(struct copy_plan, 1);
     struct span mail = input->stored.len > 0 ? input->stored : span_of("");
-    struct planner planner = { input, options, plan, .edits = { mail, .list = edit_list_new() },
-                               .mail_hash = hash_mail(mail, options->seed) };
+    struct span header = header_within_limit(mail);
+    struct planner planner = { input,
+                               options,
+                               plan,
+                               header,
+                               { mail, .list = edit_list_new() },
+                               .mail_hash = hash_mail(header, options->seed) };
     g_autoptr(GString) edited = g_string_sized_new(mail.len);
 
     plan->edits = planner.edits.list;
     planner.hider = hider_new(options, planner.mail_hash);
-    planner.unlisting = options->unlist && list_traces_find(mail, &planner.list);
+    planner.unlisting = options->unlist && list_traces_find(header, &planner.list);
     trace_origin(&planner);
     plan_envelope(&planner);
     plan_header(&planner);

@@ -72,6 +72,17 @@ struct span header_section(struct span mail)
     return span_head(mail, mail.len - header_body(mail).len);
 }
 
+struct span header_within_limit(struct span mail)
+{
+    struct span rest = span_head(mail, HEADER_MAX_BYTES + 1);
+    struct field field;
+
+    while (mail.len > HEADER_MAX_BYTES && header_next(&rest, &field))
+        if (rest.len == 0)
+            return span_between(mail.data, field.whole.data);
+    return mail;
+}
+
 char *header_unfold(struct span value)
 {
     char *line = g_malloc(value.len + 1);

@@ -27,6 +27,14 @@ struct span header_find(struct span mail, const char *name);
 struct span header_section(struct span mail);
 struct span header_body(struct span mail);
 
+enum {
+    HEADER_MAX_BYTES = 1 << 20
+};
+
+/* The mail; but of one with a longer header, only the fields that end within HEADER_MAX_BYTES. For
+ * callers that walk a header many times. */
+struct span header_within_limit(struct span mail);
+
 /* A value on one line. NUL bytes are dropped. The caller frees the result. */
 char *header_unfold(struct span value);
 

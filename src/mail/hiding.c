@@ -15,7 +15,6 @@ struct hiding {
     struct edits *edits;
     struct mime_budget *budget;
     const char *done; /* how far the original has been seen */
-    bool skips_header;
 };
 
 static void append_encoded_words(GString *out, struct span text)
@@ -122,7 +121,7 @@ static bool hide_in_wrapped_mail(const struct hiding *outer, struct span mail, G
     g_autoptr(GArray) list = edit_list_new();
     struct edits edits = { mail, .list = list };
 
-    hide_in_mail(&(struct hiding){ outer->hider, &edits, outer->budget, mail.data, false }, mail);
+    hide_in_mail(&(struct hiding){ outer->hider, &edits, outer->budget, mail.data }, mail);
     edits_flush(&edits);
     edit_list_apply(list, mail, out);
     return list->len > 0;
@@ -177,10 +176,11 @@ static bool hide_in_part(const struct mime_part *part, void *context)
     struct span body = part->body;
     struct field field;
 
-    hide_up_to(hiding, header.data);
-    while (!hiding->skips_header && header_next(&header, &field))
+    if (hiding->done < header.data)
+        hide_up_to(hiding, header.data);
+    span_take(&header, (size_t)(hiding->done - header.data));
+    while (header_next(&header, &field))
         hide_in_field(hiding->hider, field.whole, hiding->edits);
-    hiding->skips_header = false;
     if (part->transfer == TRANSFER_BASE64) {
         body = base64_extent(body);
         hide_in_whole(hiding, part, body);
@@ -200,10 +200,10 @@ static void hide_in_mail(struct hiding *hiding, struct span mail)
     hide_up_to(hiding, span_end(mail));
 }
 
-bool hide_in_body(struct hider *hider, struct span mail, struct edits *edits)
+bool hide_in_body(struct hider *hider, struct span mail, const char *start, struct edits *edits)
 {
     struct mime_budget budget = { 0 };
 
-    hide_in_mail(&(struct hiding){ hider, edits, &budget, mail.data, true }, mail);
+    hide_in_mail(&(struct hiding){ hider, edits, &budget, start }, mail);
     return !budget.too_deep && !budget.too_many;
 }

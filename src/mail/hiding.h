@@ -8,7 +8,8 @@
 /* text is a field, or the end of one, in edits->original. */
 void hide_in_field(struct hider *hider, struct span text, struct edits *edits);
 
-/* mail starts edits->original. Returns false if a limit of mime.h was reached. */
-bool hide_in_body(struct hider *hider, struct span mail, struct edits *edits);
+/* mail starts edits->original, and its fields before start have been seen to.
+ * Returns false if a limit of mime.h was reached. */
+bool hide_in_body(struct hider *hider, struct span mail, const char *start, struct edits *edits);
 
 #endif

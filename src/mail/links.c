@@ -10,7 +10,7 @@
 #include "mail/url.h"
 
 const char *const links_limit_words[] = { "urls",    "hosts", "domains", "url_bytes",
-                                          "nesting", "parts", NULL };
+                                          "nesting", "parts", "header",  NULL };
 
 /* A list without repeats. A tree, unlike a hash table, has no worst case that mail could choose. */
 struct distinct {
@@ -138,9 +138,12 @@ static void read_header_hosts(struct span mail, struct links *links)
     struct distinct from = distinct_new(LINKS_MAX_HOSTS);
     struct distinct reply_to = distinct_new(LINKS_MAX_HOSTS);
     struct distinct dkim = distinct_new(LINKS_MAX_HOSTS);
+    struct span header = header_within_limit(mail);
     struct field field;
 
-    while (header_next(&mail, &field))
+    if (header.len < mail.len)
+        links->limits |= LINKS_LIMIT_HEADER;
+    while (header_next(&header, &field))
         if (span_is(field.name, "From"))
             add_address_hosts(&from, field.value);
         else if (span_is(field.name, "Reply-To"))

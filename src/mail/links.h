@@ -23,9 +23,10 @@ enum links_limit {
     LINKS_LIMIT_URL_BYTES = 1 << 3,
     LINKS_LIMIT_NESTING = 1 << 4,
     LINKS_LIMIT_PARTS = 1 << 5,
+    LINKS_LIMIT_HEADER = 1 << 6,
 };
 
-/* "urls", "hosts", "domains", "url_bytes", "nesting", "parts", NULL: word i names bit 1 << i. */
+/* Word i, such as "urls", names bit 1 << i. Ends with NULL. */
 extern const char *const links_limit_words[];
 
 /* Each list ends with NULL, holds no entry twice, and is in the order of the mail. Names are in

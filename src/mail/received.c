@@ -258,6 +258,7 @@ struct span received_origin(struct span mail, const GArray *trusted, struct orig
     struct field field;
     struct hop hop;
 
+    mail = header_within_limit(mail);
     while (header_next(&mail, &field)) {
         if (!span_is(field.name, "Received"))
             continue;

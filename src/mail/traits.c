@@ -15,6 +15,8 @@ enum {
 
 char *mail_default_sender(struct span mail)
 {
+    mail = header_within_limit(mail);
+
     struct span path = header_find(mail, "Return-Path");
 
     if (span_skip(&path, "<") && span_starts(span_trim(path), ">"))
@@ -33,7 +35,7 @@ char *mail_default_recipient(struct span mail)
                                          "Cc" };
 
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        char *recipient = address_in_field(mail, names[i]);
+        char *recipient = address_in_field(header_within_limit(mail), names[i]);
 
         if (recipient)
             return recipient;
@@ -52,7 +54,8 @@ static usec_t parse_date(struct span text)
 
 usec_t mail_arrival(struct span mail)
 {
-    struct span rest = mail;
+    struct span header = header_within_limit(mail);
+    struct span rest = header;
     struct field field;
 
     while (header_next(&rest, &field)) {
@@ -64,7 +67,7 @@ usec_t mail_arrival(struct span mail)
         if (moment)
             return moment;
     }
-    return parse_date(header_find(mail, "Date"));
+    return parse_date(header_find(header, "Date"));
 }
 
 char *mail_subject(struct span mail)
@@ -78,6 +81,8 @@ char *mail_subject(struct span mail)
 
 uint64_t mail_subscription(struct span mail)
 {
+    mail = header_within_limit(mail);
+
     /* The description before the brackets may change from one mail to the next (RFC 2919). */
     struct span list = span_after_last(header_find(mail, "List-Id"), '<');
 
@@ -188,6 +193,7 @@ bool mail_claims_domain(struct span mail, const char *sender, const char *domain
 
     if (host_is_within(address_domain(span_of(sender)), domain))
         return true;
+    mail = header_within_limit(mail);
     while (header_next(&mail, &field))
         while (span_is(field.name, "From") && address_next(&field.value, &address))
             if (host_is_within(address_domain(address), domain))

@@ -209,6 +209,16 @@ TEST(list_mail_seems_to_come_from_its_author)
     assert_sent(newsletter, &unlist, newsletter);
 }
 
+TEST(past_the_header_limit_names_are_still_hidden)
+{
+    g_autofree char *mail = g_strdup_printf(ID "Status: O\r\nX: %*s trap.example\r\nStatus: O\r\n",
+                                            HEADER_MAX_BYTES, "");
+    g_autofree char *sent = sent_for(mail, &hiding);
+
+    assert_true(g_str_has_prefix(sent, ID "X: "));
+    assert_true(g_str_has_suffix(sent, " lab.test\r\nStatus: O\r\n"));
+}
+
 TEST(each_change_is_described)
 {
     const char *mail = ID "Status: \033[31m\n\nHi bob@trap.example now\n";
@@ -303,6 +313,7 @@ int main(void)
         cmocka_unit_test(names_are_hidden_in_the_envelope),
         cmocka_unit_test(names_are_hidden_under_encodings),
         cmocka_unit_test(list_mail_seems_to_come_from_its_author),
+        cmocka_unit_test(past_the_header_limit_names_are_still_hidden),
         cmocka_unit_test(each_change_is_described),
         cmocka_unit_test(what_is_sent_less_the_edits_is_what_was_stored),
     };

@@ -2,6 +2,7 @@
 #include "../lib/unit.h"
 
 #include "mail/body_text.h"
+#include "mail/header.h"
 #include "mail/links.h"
 #include "mail/mime.h"
 #include "mail/url.h"
@@ -224,6 +225,8 @@ TEST(reaching_a_limit_is_recorded_and_hides_no_other_site)
     assert_limit("\n", "http://a.com/# ", LINKS_MAX_URLS, LINKS_LIMIT_URLS);
     assert_limit("\n", "h#.a.com ", LINKS_MAX_HOSTS, LINKS_LIMIT_URLS | LINKS_LIMIT_HOSTS);
     assert_limit("\nhttp://a.com/", "x", LINKS_MAX_URL_BYTES, LINKS_LIMIT_URL_BYTES);
+    assert_limit("", "A: 012345678901234567890123456789\n", HEADER_MAX_BYTES / 32,
+                 LINKS_LIMIT_HEADER);
     assert_limit("", MULTIPART "b#\n\n--b#\n", MIME_MAX_NESTING, 0);
     assert_limit("", MULTIPART "b#\n\n--b#\n", MIME_MAX_NESTING + 1, LINKS_LIMIT_NESTING);
     assert_limit(MULTIPART "b\n\n", "--b\n\n", MIME_MAX_PARTS - 1, 0);
