@@ -177,18 +177,18 @@ static void read_pace(struct section *section, struct partial_product *partial,
         section_error(section, "test_interval", "test_interval is at least 1s");
 }
 
-/* A mail that needed more than a day's quota could never be settled. */
+/* A mail that needed more than a day's quota could never be settled. Half is left for retries. */
 static void fit_items_to_quota(struct section *section, struct partial_product *partial)
 {
-    uint64_t tests = 2 * (uint64_t)((partial->test_listed != NULL) + (partial->test_clear != NULL));
+    unsigned tests = 2 * test_point_count(partial); /* before and after */
 
     if (partial->daily_limit == 0)
         return;
     if (partial->daily_limit <= tests)
-        section_error(section, "daily_limit", "the test points alone take %u requests",
-                      (unsigned)tests);
+        section_error(section, "daily_limit", "the test points alone take %u requests", tests);
     else
-        partial->max_items = (unsigned)MIN(partial->max_items, partial->daily_limit - tests);
+        partial->max_items =
+            (unsigned)MIN(partial->max_items, (partial->daily_limit - tests + 1) / 2);
 }
 
 const struct partial_product *

@@ -88,6 +88,11 @@ struct partial_product {
     const struct http_product *http;
 };
 
+static inline unsigned test_point_count(const struct partial_product *product)
+{
+    return (product->test_listed != NULL) + (product->test_clear != NULL);
+}
+
 const struct partial_product *
 partial_product_read(struct section *section, const settings_t *settings, struct product *product);
 

@@ -8,14 +8,18 @@
 
 #define DEFAULT_BACKEND "127.0.0.1:2526"
 
-enum { LARGEST_MAX_SIZE = 512 << 20, RETURN_ALLOWANCE = 1 << 20 };
+enum {
+    LARGEST_MAX_SIZE = 512 << 20,
+    RETURN_ALLOWANCE = 1 << 20
+};
 
 void check_host_name(struct section *section, const char *key, const char *name)
 {
     size_t len = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_");
 
     if (len == 0 || len > 253 || name[len] != '\0' || *name == '.' || strstr(name, ".."))
-        section_error(section, key, "\"%s\" is not a host name (use the xn-- form of an IDN)", name);
+        section_error(section, key, "\"%s\" is not a host name (use the xn-- form of an IDN)",
+                      name);
 }
 
 static const char *host_name_read(struct section *section, const char *key, const char *fallback)
@@ -128,11 +132,12 @@ static void products_read(struct section *root, settings_t *settings)
 
 settings_t *settings_load(const char *lab, GError **error)
 {
-    g_autofree char *path =
-        g_str_equal(lab, ".") ? g_strdup(SETTINGS_FILE) : g_build_filename(lab, SETTINGS_FILE, NULL);
+    g_autofree char *path = g_str_equal(lab, ".") ? g_strdup(SETTINGS_FILE)
+                                                  : g_build_filename(lab, SETTINGS_FILE, NULL);
 
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        fail_usage(error, "there is no %s: make a lab with spamlab init, or name one with -C", path);
+        fail_usage(error, "there is no %s: make a lab with spamlab init, or name one with -C",
+                   path);
         return NULL;
     }
     reader_t *reader = reader_open(path, error);
@@ -178,6 +183,19 @@ const struct feed *settings_feed(const settings_t *settings, const char *name)
             return feed;
     }
     return &settings->plain_feed;
+}
+
+char **settings_traps(const settings_t *settings)
+{
+    g_autoptr(GStrvBuilder) traps = g_strv_builder_new();
+
+    for (guint i = 0; i < settings->feeds->len; i++) {
+        const struct feed *feed = settings->feeds->pdata[i];
+
+        if (feed->hide)
+            g_strv_builder_addv(traps, (const char **)feed->hide);
+    }
+    return g_strv_builder_end(traps);
 }
 
 const struct product *settings_product(const settings_t *settings, const char *name, GError **error)

@@ -104,6 +104,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(settings_t, settings_unref)
 /* Never NULL: a feed without an entry has the lab's defaults, and no name. */
 const struct feed *settings_feed(const settings_t *settings, const char *name);
 
+/* What all the feeds hide. The caller frees it with g_strfreev. */
+char **settings_traps(const settings_t *settings);
+
 /* NULL comes with a usage error that suggests a name. */
 const struct product *settings_product(const settings_t *settings, const char *name,
                                        GError **error);

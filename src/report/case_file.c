@@ -15,19 +15,6 @@ struct case_writer {
     struct hider *hider; /* or NULL */
 };
 
-static char **all_traps(const settings_t *settings)
-{
-    g_autoptr(GStrvBuilder) traps = g_strv_builder_new();
-
-    for (guint i = 0; i < settings->feeds->len; i++) {
-        const struct feed *feed = settings->feeds->pdata[i];
-
-        if (feed->hide)
-            g_strv_builder_addv(traps, (const char **)feed->hide);
-    }
-    return g_strv_builder_end(traps);
-}
-
 case_writer_t *case_writer_new(const scope_t *scope, const struct scope_product *product)
 {
     const settings_t *settings = scope->settings;
@@ -35,7 +22,7 @@ case_writer_t *case_writer_new(const scope_t *scope, const struct scope_product 
 
     *writer = (case_writer_t){ .scope = scope, .product = product };
     writer->hiding = (struct copy_options){ settings->domain, settings->addresses, settings->seed,
-                                            .hide = (const char *const *)all_traps(settings) };
+                                            .hide = (const char *const *)settings_traps(settings) };
     writer->hider = hider_new(&writer->hiding, settings->seed);
     return writer;
 }

@@ -2,6 +2,7 @@
 #include "run/asker.h"
 
 #include "apiq/http_client.h"
+#include "base/log.h"
 #include "dnsq/dns_client.h"
 #include "judge/partial.h"
 #include "run/answer_cache.h"
@@ -23,7 +24,7 @@ struct asker {
 
     GQueue all, ready; /* of struct request */
     struct event *dispatch;
-    bool held;
+    bool held, has_lacked_sockets;
     uint32_t stretch, oldest_sound;
 
     struct answer_cache *cache;
@@ -191,6 +192,9 @@ static void on_reply(const struct reply *reply, void *context)
 
     wake(asker);
     if (is_our_fault(reply)) {
+        if (!asker->has_lacked_sockets)
+            log_warning("lookups must wait: no socket can be opened");
+        asker->has_lacked_sockets = true;
         throttle_note_dropped(&asker->throttle);
         retry(request, SECOND);
         return;
@@ -202,7 +206,7 @@ static void on_reply(const struct reply *reply, void *context)
     request->wants_reason = needs_reason(request);
     if (request->wants_reason)
         put_first(request);
-    else if (pause >= 0 && is_spent(asker, true, now))
+    else if (pause >= 0 && now < asker->throttle.spent_until)
         finish_unsent(request, CAUSE_OVER_QUOTA);
     else if (pause >= 0 && has_tries_left(request))
         retry(request, pause);

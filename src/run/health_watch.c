@@ -17,10 +17,10 @@ struct health_watch {
 
     struct health_trend trend;
     uint32_t last;         /* the last check that has ended */
-    uint32_t used;         /* the last stretch with a lookup of this session in it */
     uint32_t oldest_sound; /* the one after the last void stretch */
     bool has_begun;        /* there has been a check in this session */
     usec_t checked_at;     /* steady */
+    bool owes_check;       /* lookups have followed the last one, perhaps in an earlier session */
     usec_t unwell_at;
     size_t lookups; /* since the last check began */
 
@@ -34,6 +34,7 @@ struct checking {
     struct health_check check;
     struct stretches voided;
     enum cause void_cause;
+    bool concludes;
 };
 
 void test_points_add(struct inquiry *inquiry, const struct partial_product *product)
@@ -102,14 +103,22 @@ static void announce(const struct health_watch *watch, const struct checking *ch
     }
 }
 
-static void on_checked(struct inquiry *inquiry)
+static bool was_kept_back(const struct inquiry *inquiry)
 {
-    struct checking *checking = inquiry->context;
+    for (size_t i = 0; i < inquiry->count; i++)
+        if (inquiry->lookups[i].finding.cause == CAUSE_OVER_QUOTA)
+            return true;
+    return false;
+}
+
+static void record_check(struct checking *checking)
+{
     struct health_watch *watch = checking->watch;
     struct health_check *check = &checking->check;
     const struct health_trend before = watch->trend;
 
-    *check = test_points_read(inquiry, watch->product->partial);
+    *check = test_points_read(&checking->inquiry, watch->product->partial);
+    check->concludes = checking->concludes;
     check->number = ++watch->last;
     checking->void_cause =
         judge_stretches(&watch->trend, check->number, check->health, &checking->voided);
@@ -119,31 +128,46 @@ static void on_checked(struct inquiry *inquiry)
         watch->unwell_at = check->at;
     announce(watch, checking, &before);
 
+    watch->unwritten++;
+    writer_submit(watch->runner->writer, write_check, on_check_written, checking);
+}
+
+/* A check that the quota cut short says nothing; the next one takes its number. */
+static void on_checked(struct inquiry *inquiry)
+{
+    struct checking *checking = inquiry->context;
+    struct health_watch *watch = checking->watch;
+
+    if (was_kept_back(inquiry))
+        checking_free(checking);
+    else
+        record_check(checking);
     watch->checking = NULL;
     watch->checked_at = steady_now();
-    watch->unwritten++;
     asker_enter_stretch(watch->asker, watch->last, watch->oldest_sound);
-    writer_submit(watch->runner->writer, write_check, on_check_written, checking);
+    runner_wake(watch->runner);
 }
 
 static bool has_test_points(const struct health_watch *watch)
 {
-    return watch->product->partial->test_listed || watch->product->partial->test_clear;
+    return test_point_count(watch->product->partial) > 0;
 }
 
-static void begin_check(struct health_watch *watch)
+static void begin_check(struct health_watch *watch, bool concludes)
 {
     if (watch->checking || !has_test_points(watch))
         return;
 
     struct checking *checking = g_new0(struct checking, 1);
     checking->watch = watch;
+    checking->concludes = concludes;
     checking->inquiry = (struct inquiry){ .done = on_checked, .context = checking };
     test_points_add(&checking->inquiry, watch->product->partial);
 
     if (!watch->has_begun)
         asker_hold(watch->asker);
     watch->has_begun = true;
+    watch->owes_check = !concludes;
     watch->checking = checking;
     watch->lookups = 0;
     asker_ask(watch->asker, &checking->inquiry, 0, ASK_TEST_POINTS);
@@ -160,8 +184,10 @@ static void recall(struct health_watch *watch, txn_t *txn)
     for (uint32_t number = watch->last;
          watch->trend.anchor == 0 && health_get(txn, watch->run, watch->number, number, &check);
          number--) {
-        if (number == watch->last)
+        if (number == watch->last) {
             watch->trend.last_health = check.health;
+            watch->owes_check = !check.concludes;
+        }
         if (check.health != CAUSE_LIST_UNREACHABLE) {
             watch->trend.anchor = number;
             watch->trend.anchor_health = check.health;
@@ -196,15 +222,14 @@ void health_watch_free(struct health_watch *watch)
 void health_watch_expect(struct health_watch *watch, size_t lookups)
 {
     if (!watch->has_begun)
-        begin_check(watch);
+        begin_check(watch, false);
     watch->lookups += lookups;
+    watch->owes_check = true;
 }
 
-uint32_t health_watch_stretch(struct health_watch *watch)
+uint32_t health_watch_stretch(const struct health_watch *watch)
 {
-    if (has_test_points(watch))
-        watch->used = watch->last + (watch->checking != NULL);
-    return watch->used;
+    return has_test_points(watch) ? watch->last + (watch->checking != NULL) : 0;
 }
 
 void health_watch_poll(struct health_watch *watch)
@@ -217,13 +242,13 @@ void health_watch_poll(struct health_watch *watch)
                                    : watch->runner->request->live;
 
     if (is_due && !asker_is_spent(watch->asker))
-        begin_check(watch);
+        begin_check(watch, false);
 }
 
 bool health_watch_conclude(struct health_watch *watch)
 {
-    if (watch->used > 0 && watch->used >= watch->last)
-        begin_check(watch);
+    if (watch->owes_check)
+        begin_check(watch, true);
     return !watch->checking && watch->unwritten == 0;
 }
 

@@ -20,7 +20,7 @@ void health_watch_free(struct health_watch *watch);
 void health_watch_expect(struct health_watch *watch, size_t lookups);
 
 /* The last stretch that a lookup which has just ended may belong to. */
-uint32_t health_watch_stretch(struct health_watch *watch);
+uint32_t health_watch_stretch(const struct health_watch *watch);
 
 /* Begins a check if its time has come. */
 void health_watch_poll(struct health_watch *watch);

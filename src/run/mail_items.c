@@ -2,6 +2,7 @@
 #include "run/mail_items.h"
 
 #include "mail/address.h"
+#include "mail/hider.h"
 #include "mail/host.h"
 #include "run/intake.h"
 #include "store/names.h"
@@ -11,12 +12,49 @@
     (SOURCE_BIT(SOURCE_CLIENT) | SOURCE_BIT(SOURCE_HELO) | SOURCE_BIT(SOURCE_RDNS))
 #define ENVELOPE_SOURCES (ORIGIN_SOURCES | SOURCE_BIT(SOURCE_SENDER))
 
+struct item_finder {
+    const settings_t *settings;
+    const struct partial_product *product;
+    char **traps;
+    struct copy_options hiding;
+    struct hider *hider; /* or NULL */
+    GString *hidden;
+};
+
 struct picker {
+    struct item_finder *finder;
     struct inquiry *inquiry;
     struct evidence *evidence;
     const struct partial_product *product;
     size_t may_repeat; /* so many of the inquiry's first items could come again */
 };
+
+struct item_finder *item_finder_new(const settings_t *settings,
+                                    const struct partial_product *product)
+{
+    struct item_finder *finder = g_new(struct item_finder, 1);
+    char **traps = settings_traps(settings);
+
+    *finder = (struct item_finder){
+        .settings = settings,
+        .product = product,
+        .traps = traps,
+        .hiding = { .domain = settings->domain,
+                    .addresses = settings->addresses,
+                    .hide = (const char *const *)traps },
+        .hidden = g_string_new(NULL),
+    };
+    finder->hider = hider_new(&finder->hiding, settings->seed);
+    return finder;
+}
+
+void item_finder_free(struct item_finder *finder)
+{
+    hider_free(finder->hider);
+    g_strfreev(finder->traps);
+    g_string_free(finder->hidden, true);
+    g_free(finder);
+}
 
 bool items_need_links(const struct partial_product *product)
 {
@@ -32,7 +70,15 @@ bool items_take_address(const struct partial_product *product, const struct ip *
 static void pick(struct picker *picker, const char *item, enum item_source source)
 {
     struct inquiry *inquiry = picker->inquiry;
+    struct item_finder *finder = picker->finder;
 
+    if (finder->hider && source != SOURCE_CLIENT &&
+        hider_replace(finder->hider, span_of(item), g_string_truncate(finder->hidden, 0))) {
+        if (picker->product->input != INPUT_URL)
+            return;
+        item = finder->hidden->str;
+        picker->may_repeat = SIZE_MAX;
+    }
     for (size_t i = 0; i < MIN(picker->may_repeat, inquiry->count); i++)
         if (strcmp(inquiry->lookups[i].item, item) == 0)
             return;
@@ -73,11 +119,11 @@ static struct origin origin_of(txn_t *txn, const settings_t *settings, mail_id m
     return intake_origin(settings_feed(settings, feed), record, span_of_bytes(header));
 }
 
-void items_add_envelope(struct inquiry *inquiry, struct evidence *evidence, txn_t *txn,
-                        const settings_t *settings, const struct partial_product *product,
-                        mail_id mail)
+void items_add_envelope(struct item_finder *finder, struct inquiry *inquiry,
+                        struct evidence *evidence, txn_t *txn, mail_id mail)
 {
-    struct picker picker = { inquiry, evidence, product, SIZE_MAX };
+    const struct partial_product *product = finder->product;
+    struct picker picker = { finder, inquiry, evidence, product, SIZE_MAX };
 
     if (!(product->sources & ENVELOPE_SOURCES))
         return;
@@ -87,7 +133,7 @@ void items_add_envelope(struct inquiry *inquiry, struct evidence *evidence, txn_
     if (!(product->sources & ORIGIN_SOURCES))
         return;
 
-    struct origin origin = origin_of(txn, settings, mail, &record);
+    struct origin origin = origin_of(txn, finder->settings, mail, &record);
     if (wants(&picker, SOURCE_CLIENT) && items_take_address(product, &origin.ip) &&
         !ip_is_private(&origin.ip))
         pick(&picker, ip_text(&origin.ip).str, SOURCE_CLIENT);
@@ -105,9 +151,10 @@ static bool takes_link_host(const struct partial_product *product, const char *h
     return strchr(host, '.') != NULL;
 }
 
-void items_add_links(struct inquiry *inquiry, struct evidence *evidence,
-                     const struct partial_product *product, const struct links *links)
+void items_add_links(struct item_finder *finder, struct inquiry *inquiry, struct evidence *evidence,
+                     const struct links *links)
 {
+    const struct partial_product *product = finder->product;
     const struct {
         char **items;
         unsigned limits;
@@ -116,7 +163,7 @@ void items_add_links(struct inquiry *inquiry, struct evidence *evidence,
         [INPUT_HOST] = { links->hosts, LINKS_LIMIT_HOSTS },
         [INPUT_URL] = { links->urls, LINKS_LIMIT_URLS | LINKS_LIMIT_URL_BYTES },
     };
-    struct picker picker = { inquiry, evidence, product, SIZE_MAX };
+    struct picker picker = { finder, inquiry, evidence, product, SIZE_MAX };
 
     pick_names(&picker, links->from_hosts, SOURCE_FROM);
     pick_names(&picker, links->reply_to_hosts, SOURCE_REPLY_TO);

@@ -70,7 +70,7 @@ bool partial_check(const struct product *product, GString *notes)
 {
     struct consultation consultation = { .product = product };
 
-    if (!product->partial->test_listed && !product->partial->test_clear)
+    if (test_point_count(product->partial) == 0)
         inquiry_add_item(&consultation.items, harmless_item(product->partial), SOURCE_CLIENT);
     consult(&consultation, 1);
 

@@ -10,6 +10,7 @@
 
 struct costing {
     const struct partial_product *product;
+    struct item_finder *finder;
     uint64_t mails, lookups, distinct;
     fingerprints_t *seen;
     unsigned parsing;
@@ -42,14 +43,13 @@ static void on_links(enum parse_result result, const struct links *links, const 
 
     costing->parsing--;
     if (result == PARSE_DONE)
-        items_add_links(&mail->items, &mail->evidence, costing->product, links);
+        items_add_links(costing->finder, &mail->items, &mail->evidence, links);
     else if (result == PARSE_OUR_FAULT && !costing->trouble)
         costing->trouble = g_strdup(problem);
     count_and_free(mail);
 }
 
-static void count_mails(struct costing *costing, txn_t *txn, const settings_t *settings,
-                        const run_t *run, uint16_t number)
+static void count_mails(struct costing *costing, txn_t *txn, const run_t *run, uint16_t number)
 {
     struct event_base *base = event_base_new();
     struct link_source *links = link_source_new(base, NULL);
@@ -63,7 +63,7 @@ static void count_mails(struct costing *costing, txn_t *txn, const settings_t *s
 
         struct counted_mail *mail = g_new0(struct counted_mail, 1);
         mail->costing = costing;
-        items_add_envelope(&mail->items, &mail->evidence, txn, settings, costing->product, id);
+        items_add_envelope(costing->finder, &mail->items, &mail->evidence, txn, id);
         if (items_need_links(costing->product)) {
             costing->parsing++;
             link_source_get(links, txn, id, on_links, mail);
@@ -83,8 +83,7 @@ static void print_cost(FILE *out, const char *name, const struct costing *costin
 {
     const struct partial_product *product = costing->product;
     uint64_t cost = product->reuse > 0 ? costing->distinct : costing->lookups;
-    uint64_t points = (product->test_listed != NULL) + (product->test_clear != NULL);
-    uint64_t tests = cost > 0 ? points * (2 + cost / product->test_every) : 0;
+    uint64_t tests = cost > 0 ? test_point_count(product) * (2 + cost / product->test_every) : 0;
 
     fprintf(out, "%s: %" PRIu64 " lookups for %" PRIu64 " mails", name, cost, costing->mails);
     if (product->reuse > 0)
@@ -107,10 +106,15 @@ static void print_cost(FILE *out, const char *name, const struct costing *costin
 bool partial_dry_run(FILE *out, txn_t *txn, const settings_t *settings, const run_t *run,
                      const struct product *product, GError **error)
 {
-    struct costing costing = { .product = product->partial, .seen = fingerprints_new() };
+    struct costing costing = {
+        .product = product->partial,
+        .finder = item_finder_new(settings, product->partial),
+        .seen = fingerprints_new(),
+    };
 
-    count_mails(&costing, txn, settings, run, name_find(txn, NAME_PRODUCT, product->name));
+    count_mails(&costing, txn, run, name_find(txn, NAME_PRODUCT, product->name));
     fingerprints_free(costing.seen);
+    item_finder_free(costing.finder);
 
     g_autofree char *trouble = costing.trouble;
     if (trouble)

@@ -27,6 +27,7 @@ struct partial_lane {
     struct link_source *links;
 
     struct queue *queue;
+    struct item_finder *finder;
     struct asker *asker;
     struct health_watch *watch;
     struct outbox *outbox;
@@ -169,7 +170,7 @@ static void on_links(enum parse_result result, const struct links *links, const 
         return;
     }
     if (result == PARSE_DONE)
-        items_add_links(&trial->inquiry, &trial->evidence, lane->product->partial, links);
+        items_add_links(lane->finder, &trial->inquiry, &trial->evidence, links);
     else
         trial->evidence.problem = inquiry_keep(&trial->inquiry, span_of(problem)).data;
     ask(trial);
@@ -196,7 +197,7 @@ static void begin_trial(struct partial_lane *lane, txn_t *txn, mail_id mail)
     const struct partial_product *product = lane->product->partial;
     struct open_trial *trial = trial_open(lane, txn, mail);
 
-    items_add_envelope(&trial->inquiry, &trial->evidence, txn, lane->settings, product, mail);
+    items_add_envelope(lane->finder, &trial->inquiry, &trial->evidence, txn, mail);
     if (!txn_check(txn, NULL)) {
         trial_close(trial);
     } else if (items_need_links(product)) {
@@ -419,6 +420,7 @@ struct partial_lane *partial_lane_new(struct runner *runner, txn_t *txn,
         .place = { runner->run->number, number, 0 },
         .links = links,
         .queue = open_queue(runner, txn, product),
+        .finder = item_finder_new(runner->settings, product->partial),
         .asker = asker,
         .watch = health_watch_new(runner, txn, product, number, asker),
         .outbox = outbox_new(runner, number),
@@ -454,6 +456,7 @@ void partial_lane_free(struct partial_lane *lane)
     health_watch_free(lane->watch);
     outbox_free(lane->outbox);
     queue_free(lane->queue);
+    item_finder_free(lane->finder);
     evidence_reader_free(lane->reader);
     g_array_unref(lane->put_aside);
     settings_unref(lane->settings);

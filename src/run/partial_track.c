@@ -25,7 +25,7 @@ static bool is_ours(const struct partial_track *track, const struct product *pro
 static struct partial_lane *find_lane(const struct partial_track *track, const char *name)
 {
     for (guint i = 0; i < track->lanes->len; i++)
-        if (strcmp(partial_lane_product(track->lanes->pdata[i])->name, name) == 0)
+        if (g_ascii_strcasecmp(partial_lane_product(track->lanes->pdata[i])->name, name) == 0)
             return track->lanes->pdata[i];
     return NULL;
 }

@@ -21,12 +21,12 @@ struct throttle throttle_start(const struct partial_product *product, struct quo
 bool throttle_is_spent(struct throttle *throttle, bool is_test, usec_t now, uint32_t today)
 {
     const struct partial_product *product = throttle->product;
-    unsigned reserve = (product->test_listed != NULL) + (product->test_clear != NULL);
+    unsigned reserve = is_test ? 0 : test_point_count(product);
 
     if (today > throttle->quota.day)
         throttle->quota = (struct quota){ today, 0 };
-    return now < throttle->spent_until || (!is_test && product->daily_limit > 0 &&
-                                           throttle->quota.used + reserve >= product->daily_limit);
+    return now < throttle->spent_until ||
+           (product->daily_limit > 0 && throttle->quota.used + reserve >= product->daily_limit);
 }
 
 static bool is_down(const struct throttle *throttle, usec_t now)

@@ -26,7 +26,7 @@ struct throttle {
 
 struct throttle throttle_start(const struct partial_product *product, struct quota quota);
 
-/* Test points may go beyond the daily limit, which keeps a place for the last of them. */
+/* The last requests of a day are kept for the test points. */
 bool throttle_is_spent(struct throttle *throttle, bool is_test, usec_t now, uint32_t today);
 
 /* Nothing but failures for give_up_after, and it is not the moment to try once more. */

@@ -17,6 +17,7 @@ struct health_check {
     uint32_t number;
     usec_t at;
     enum cause health;
+    bool concludes;                         /* it was meant as the last of its session */
     struct lookup points[TEST_POINT_COUNT]; /* item is NULL for one that was not asked */
 };
 

@@ -233,3 +233,28 @@ def test_a_wrong_setting_is_named_with_its_line(lab, settings, words):
     said = lab.run("lookup", "10.0.0.1", expect=2).stderr
     assert "spamlab.conf:" in said
     assert words in said
+
+
+def test_no_item_gives_a_trap_away(lab, start):
+    api = start(FakeApi(lambda _: CLEAR))
+    products = [api.product("urls", "url"), api.product("hosts", "host", sources=["from"])]
+    lab.configure(products, [{"name": "test", "hide": ["trap.example"]}])
+    links = ["http://shop.example/?to=joe%40trap.example", "http://www.trap.example/"]
+    lab.import_mails([make_mail(sender="joe@trap.example", links=links)])
+    lab.run("run")
+    assert len(api.asked) == 3
+    assert not [item for item in api.items() if "trap" in item or "joe" in item]
+
+
+def test_test_points_stay_within_the_daily_limit(lab, start):
+    api = start(FakeApi(lambda request: CLEAR if request.path == "/127.0.0.1" else LISTED))
+    points = {"test_listed": "127.0.0.2", "test_clear": "127.0.0.1", "test_every": 2}
+    lab.configure([api.product(daily_limit=9, concurrency=1, **points)])
+    import_ips(lab, ips(8))
+    for day in range(1, 10):
+        api.asked.clear()
+        lab.clock.set(f"2026-03-{day:02} 12:00")
+        lab.run("run")
+        assert len(api.asked) <= 9
+    assert outcomes(lab, "api") == ["listed"] * 8
+    assert not api.asked
