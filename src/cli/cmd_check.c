@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "run/full_check.h"
 #include "run/partial_check.h"
+#include "smtp/listener.h"
 
 #include <stdio.h>
 
@@ -22,6 +23,26 @@ static bool choose_products(const settings_t *settings, char **names, GPtrArray 
             g_ptr_array_add(chosen[product->track], (void *)product);
     }
     return true;
+}
+
+static bool check_site(const struct site *site, GError **error)
+{
+    return site->backends->len == 0 ||
+           smtp_listener_check(&g_array_index(site->backends, struct smtp_listener_options, 0),
+                               error);
+}
+
+static bool check_listeners(const settings_t *settings, GError **error)
+{
+    for (guint i = 0; i < settings->feeds->len; i++) {
+        const struct feed *feed = settings->feeds->pdata[i];
+
+        if (feed->listen && !smtp_listener_check(feed->listen, error)) {
+            g_prefix_error(error, "feed %s: ", feed->name);
+            return false;
+        }
+    }
+    return check_site(&settings->local, error) && check_site(&settings->hosted, error);
 }
 
 static bool is_plain_address(const char *text)
@@ -98,7 +119,8 @@ static bool run(struct invocation *call, GError **error)
     g_autoptr(GPtrArray) partial = g_ptr_array_new();
     GPtrArray *const chosen[] = { [TRACK_FULL] = full, [TRACK_PARTIAL] = partial };
 
-    if (!settings || !choose_products(settings, names, chosen, error))
+    if (!settings || !check_listeners(settings, error) ||
+        !choose_products(settings, names, chosen, error))
         return false;
     if (!from)
         from = g_strconcat("robin@", settings->hostname, NULL);

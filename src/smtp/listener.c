@@ -131,6 +131,16 @@ struct smtp_listener *smtp_listener_new(struct event_base *base,
     return listener;
 }
 
+bool smtp_listener_check(const struct smtp_listener_options *options, GError **error)
+{
+    struct smtp_terms *terms = smtp_terms_new(options, error);
+
+    if (!terms)
+        return false;
+    smtp_terms_release(terms);
+    return true;
+}
+
 void smtp_listener_free(struct smtp_listener *listener)
 {
     if (!listener)

@@ -23,6 +23,9 @@ struct smtp_listener *smtp_listener_new(struct event_base *base,
                                         const struct smtp_handlers *handlers, void *context,
                                         GError **error);
 
+/* Whether the files for TLS are usable. It does not listen. */
+bool smtp_listener_check(const struct smtp_listener_options *options, GError **error);
+
 /* Says 421 to its clients and hangs up. Accepts NULL. */
 void smtp_listener_free(struct smtp_listener *listener);
 

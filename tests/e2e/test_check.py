@@ -156,6 +156,12 @@ def test_a_back_end_in_use_is_named(lab, fake_filter):
     assert not fake.connections
 
 
+def test_a_feeds_certificate_is_part_of_the_settings(lab):
+    lab.configure(feeds=[{"name": "traps", "listen": address(free_port()), "tls_cert": lab.conf}])
+
+    assert "feed traps: cannot use" in lab.run("check", expect=2).stderr
+
+
 # What each product adds to spam and to ham, and the score in the first.
 PRESETS = {
     "amavis": (
@@ -211,3 +217,8 @@ def test_every_filter_preset_reads_its_products_marks(lab, fake_filter):
 
     assert outcomes(output) == ["passed", "marked", "marked"] * len(PRESETS)
     assert "warning" not in output
+
+    lab.import_mails([make_mail("VIAGRA")])
+    lab.run("run")
+    scores = {trial["product"]: trial["score"] for trial in lab.trials()}
+    assert scores == {name: score for name, (_, _, score) in PRESETS.items()}

@@ -228,11 +228,27 @@ TEST(each_step_has_the_time_that_the_standard_asks_for)
     smtp_delivery_free(delivery);
 }
 
+TEST(a_reply_before_the_dot_can_refuse_but_not_accept)
+{
+    g_autofree char *big = g_strnfill(200000, 'a');
+    struct row row = { "early reply", .content = big,
+                       .lines = { PIPELINED, "<250\r\n250\r\n354\r\n" },
+                       .step = SMTP_STEP_END_OF_DATA, .state = SMTP_CLIENT_BROKEN };
+
+    row.lines[5] = "<552 too big\r\n";
+    row.result = SMTP_REFUSED;
+    play(&row, SIZE_MAX);
+    row.lines[5] = "<250 ok\r\n";
+    row.result = SMTP_NO_REPLY;
+    play(&row, SIZE_MAX);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dialogues_go_alike_whole_and_by_the_byte),
         cmocka_unit_test(each_step_has_the_time_that_the_standard_asks_for),
+        cmocka_unit_test(a_reply_before_the_dot_can_refuse_but_not_accept),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,6 +25,7 @@ struct rig {
     struct smtp_incoming last; /* without its strings */
     GBytes *content;
 
+    bool free_when_sent;
     unsigned ended, accepted;
     struct smtp_attempt attempt;
     char *transcript;
@@ -109,6 +110,8 @@ static void on_sent(const struct smtp_attempt *attempt, void *context)
     rig->attempt = *attempt;
     g_free(rig->transcript);
     rig->transcript = g_strndup(attempt->transcript.data, attempt->transcript.len);
+    if (rig->free_when_sent)
+        g_clear_pointer(&rig->sender, smtp_sender_free);
 }
 
 static void listen_with(struct rig *rig, struct smtp_listener_options options)
@@ -262,6 +265,20 @@ static void a_connection_is_reused_and_a_dead_one_replaced(void **state)
     assert_int_equal(rig->accepted, 3);
 }
 
+static void a_callback_may_free_the_sender_with_work_open(void **state)
+{
+    struct rig *rig = *state;
+
+    rig->free_when_sent = true;
+    listen_with(rig, (struct smtp_listener_options){ 0 });
+    send_with(rig, (struct smtp_sender_options){ 0 });
+    for (int i = 0; i < 5; i++)
+        start_mail(rig, "a\r\n");
+    RUN_UNTIL(rig, rig->ended > 0);
+    event_base_loop(rig->base, EVLOOP_NONBLOCK);
+    assert_int_equal(rig->ended, 1);
+}
+
 static void addresses_are_chosen_and_checked(void **state)
 {
     struct rig *rig = *state;
@@ -393,6 +410,7 @@ int main(void)
         WITH_RIG(certificates_are_verified_both_ways),
         WITH_RIG(the_origin_crosses_in_each_way),
         WITH_RIG(a_connection_is_reused_and_a_dead_one_replaced),
+        WITH_RIG(a_callback_may_free_the_sender_with_work_open),
         WITH_RIG(addresses_are_chosen_and_checked),
         WITH_RIG(mail_crosses_ipv6),
         WITH_RIG(an_answer_may_come_late_or_to_nobody),
