@@ -118,6 +118,23 @@ static void join_flowed_lines(GString *text, bool delete_space)
     g_string_truncate(text, len);
 }
 
+/* Calendars and cards break their lines anywhere, and go on after a space (RFC 5545 3.1). */
+static void join_folded_lines(GString *text)
+{
+    struct span rest = span_of_string(text);
+    size_t len = 0;
+
+    while (rest.len > 0) {
+        struct span line = span_take_line(&rest);
+
+        if (span_skip(&rest, " ") || span_skip(&rest, "\t"))
+            line = span_chomp(line);
+        memmove(text->str + len, line.data, line.len);
+        len += line.len;
+    }
+    g_string_truncate(text, len);
+}
+
 GString *mime_text(const struct mime_part *part)
 {
     g_autoptr(GString) buffer = g_string_new(NULL);
@@ -133,7 +150,9 @@ GString *mime_text(const struct mime_part *part)
     if (g_str_has_prefix(text->str, UTF8_BOM))
         g_string_erase(text, 0, strlen(UTF8_BOM));
     charset_append_utf8(text, span_after(part->body, encoded.len), NULL);
-    if (part->kind == MIME_TEXT && has_parameter(part, "format", "flowed"))
+    if (span_is(part->type, "text/calendar") || span_ends(part->type, "vcard"))
+        join_folded_lines(text);
+    else if (part->kind == MIME_TEXT && has_parameter(part, "format", "flowed"))
         join_flowed_lines(text, has_parameter(part, "delsp", "yes"));
     return text;
 }

@@ -134,7 +134,10 @@ static void read_comment_word(struct from_clause *from, struct words *words)
         from->ip = (struct ip){ 0 };
     } else if (words->index <= 2 &&
                (!span_listed(words->previous, notes) || span_starts(word, "["))) {
-        offer_address(from, word, PLACE_COMMENT, words->previous);
+        /* A bare address after a word may be a version number. */
+        bool is_sure = words->previous.len == 0 || span_has(word, '[');
+
+        offer_address(from, word, is_sure ? PLACE_COMMENT : PLACE_LATER_WORD, words->previous);
     }
 }
 
@@ -150,7 +153,7 @@ static void read_from_clause(struct span text, struct from_clause *from)
             if (span_starts(words.word, "["))
                 from->name = words.word;
             offer_address(from, words.word, PLACE_FIRST_WORD, words.previous);
-        } else {
+        } else if (!span_is(words.previous, "id") || span_starts(words.word, "[")) {
             offer_address(from, words.word, PLACE_LATER_WORD, words.previous);
         }
     }

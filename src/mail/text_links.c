@@ -129,8 +129,10 @@ static size_t host_length(struct span text)
 {
     size_t len = 0;
 
-    if (span_at(text, 0) == '[')
-        return MIN(span_count_in(text, "[0123456789abcdefABCDEF:.") + 1, text.len);
+    if (span_at(text, 0) == '[') {
+        len = span_count_in(text, "[0123456789abcdefABCDEF:.");
+        return len + (span_at(text, len) == ']');
+    }
     do
         len += name_length(span_after(text, len));
     while (span_at(text, len) == '%' && g_ascii_isxdigit(span_at(text, len + 1)) && ++len);
@@ -153,12 +155,11 @@ static void take_url(struct span *rest, size_t scheme_len, const struct link_sin
  * registered name has. Endings such as .pl and .in stay names, as they do for filters. */
 static bool reads_as_file(const char *host)
 {
-    static const char *const endings[] = {
-        "py", "sh", "md", "rs", "tf", "java", "zip", "mov", NULL
-    };
+    static const char *const endings[] = { "py", "sh",   "md",  "rs",  "tf",
+                                           "ps", "java", "zip", "mov", NULL };
     g_autofree char *domain = host_domain(host);
 
-    if (!domain || strchr(domain, '_'))
+    if (!domain || strchr(domain, '_') || g_pattern_match_simple("lib*.so", domain))
         return true;
     return span_listed(span_of(strchr(domain, '.') + 1), endings);
 }

@@ -92,7 +92,7 @@ TEST(text_gives_its_links)
         { "http://a.com/b.com/c.org?d.net#e.de", "a.com" },
         { "a.com@b.com first.name+x@c.co.uk <o'neil.it@d.com> mailto:e@e.com \"f\"@f.com", "" },
         { "josé.name@a.com a.info=b@www.b.com", "" },
-        { "setup.py README.md run.sh a.zip report.pdf /etc/main.cf my_file.pl", "" },
+        { "setup.py README.md run.sh a.zip report.pdf /etc/main.cf my_file.pl libc.so", "" },
         { "get.sh/x a.co.rs", "get.sh a.co.rs" },
         { "1.2.3.4 v2.0 12.50 e.g. I.B.M. a..com co.uk http: http://", "" },
     };
@@ -165,6 +165,7 @@ TEST(structure_and_encodings_hide_no_link)
         { "Content-Type: multipart/mixed; boundary*0=a; boundary*1*=%62\n\npre.com\n--ab\n\na.com",
           "a.com" },
         { "Content-Type: multipart/digest; boundary=b\n\n--b\n\nSubject: s.com\n\na.com", "a.com" },
+        { "Content-Type: text/calendar\n\nURL:http://a.co\r\n m/\r\nEND:x", "a.com" },
         { "Content-Type: message/rfc822\nContent-Transfer-Encoding: "
           "base64\n\nVG86IGIuY29tCgphLmNvbQ==",
           "a.com" },

@@ -59,6 +59,8 @@ static const struct row {
     { "the method's", "from Unknown (HELO [" FAKE "] [" IP "]) by mx", IP " [" FAKE "] " },
     { "the method's, no HELO", "from r.test (HELO [" IP "]) by mx", "  " },
     { "the server's address", "from h by mx ([" FAKE "]) with SMTP", "  " },
+    { "a version", "from h (" IP ") (Relay " FAKE ") by mx id 1", IP " h " },
+    { "an early id", "from h with mapi id " FAKE " by mx", "  " },
     { "no by", "from h (r.test [" IP "]) with SMTP id " FAKE, IP " h r.test" },
     { "HELO by", "from by (r.test [" IP "]) by mx", IP " by r.test" },
     { "HELO HELO", "from unknown (HELO HELO) (" IP ") by mx", IP " HELO " },
