@@ -10,8 +10,7 @@ struct samples {
     item_tally_t *items; /* NULL if the format has no use for them */
 };
 
-/* From the run, since the settings may have changed since. */
-static const char *group_of(const entry_t *entry)
+const char *partial_group_of(const entry_t *entry)
 {
     for (guint i = 0; i < entry->shape->len; i++)
         if (g_str_has_prefix(entry->shape->pdata[i], GROUP_PREFIX))
@@ -95,8 +94,8 @@ static struct partial_result *result_new(const scope_t *scope, const struct scop
     const struct partial_row *row;
     struct scope_trial trial;
 
-    result->group = group_of(product->entry);
-    result->allowlist = g_str_equal(result->group, "allowlist");
+    result->group = partial_group_of(product->entry);
+    result->allowlist = g_str_equal(result->group, ALLOWLIST_GROUP);
     if (product->settings != NULL) {
         result->sublists = product->settings->partial->sublists;
         result->sublist_count = product->settings->partial->sublist_count;

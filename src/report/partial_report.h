@@ -10,6 +10,8 @@
 /* A mail older than this when it was looked up may have been forgotten by a list. */
 #define OLD_MAIL DAY
 
+#define ALLOWLIST_GROUP "allowlist"
+
 struct spread {
     uint64_t count; /* if 0, the rest has no meaning */
     usec_t median, p95;
@@ -71,6 +73,9 @@ typedef struct partial_report {
 partial_report_t *partial_report_new(const scope_t *scope, const struct report_options *options);
 void partial_report_free(partial_report_t *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(partial_report_t, partial_report_free)
+
+/* As the run recorded it, since the settings may have changed. */
+const char *partial_group_of(const entry_t *entry);
 
 /* What both blocked. */
 struct hits partial_overlap(const struct results *a, const struct results *b);

@@ -8,6 +8,11 @@ const char *provenance_version(void)
     return PACKAGE_VERSION;
 }
 
+const char *provenance_note(const scope_t *scope)
+{
+    return scope->request.product == NULL ? scope->settings->note : NULL;
+}
+
 static void digest_text(GChecksum *sum, const char *text)
 {
     g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);

@@ -10,6 +10,9 @@
 /* "1.0.0". */
 const char *provenance_version(void);
 
+/* The lab's note, or NULL. A vendor does not get it, as it may speak of the others. */
+const char *provenance_note(const scope_t *scope);
+
 /* SHA-256, in hex, of how the run's mail was shaped and of today's settings of the products shown.
  * The caller frees it. */
 char *provenance_settings_digest(const scope_t *scope);

@@ -20,7 +20,7 @@ static void put_method(json_object *root, const scope_t *scope,
     put_text(method, "rules_digest", scope->rules->digest);
     put_text(method, "settings_digest", digest);
     put_text(method, "closing", options->closing);
-    put_text(method, "note", scope->settings->note);
+    put_text(method, "note", provenance_note(scope));
     put_text(method, "disclaimer", DISCLAIMER);
 }
 

@@ -6,32 +6,29 @@
 
 static bool choose_dates(struct scope_request *request, const settings_t *settings, GError **error)
 {
-    if (request->period != NULL) {
-        if (request->from != 0 || request->to != 0)
-            return fail_usage(error, "--period sets the dates; leave out --from and --to");
+    if (request->period == NULL)
+        return true;
 
-        const struct period *period = calendar_find(settings->calendar, request->period, error);
+    const struct period *period = calendar_find(settings->calendar, request->period, error);
 
-        if (period == NULL)
-            return false;
-        request->period = period->name;
-        request->from = period->from;
-        request->to = period->to;
-    }
-    if (request->to != 0 && request->from >= request->to)
-        return fail_usage(error, "--from must be before --to");
+    if (period == NULL)
+        return false;
+    request->period = period->name;
+    request->from = period->from;
+    request->to = period->to;
     return true;
 }
 
 static GPtrArray *outages_within(const scope_t *scope, const char *product)
 {
     GPtrArray *outages = outages_standing(scope->txn, product);
+    usec_t from = scope->run->live ? scope->request.from : scope->run->created;
+    usec_t to = scope->run->live ? scope->request.to : 0;
 
     for (guint i = outages->len; i-- > 0;) {
         const struct outage *outage = outages->pdata[i];
 
-        if (outage->to <= scope->request.from ||
-            (scope->request.to != 0 && outage->from >= scope->request.to))
+        if (outage->to <= from || (to != 0 && outage->from >= to))
             g_ptr_array_remove_index(outages, i);
     }
     return outages;

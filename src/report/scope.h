@@ -14,7 +14,7 @@ struct scope_request {
     const rules_t *rules; /* required */
     const char *run;      /* NULL for the one created last */
     const char *period;
-    usec_t from, to; /* mail that arrived in [from, to); not together with a period */
+    usec_t from, to; /* mail that arrived in [from, to); a period sets both */
     bool public_only;
     const char *product;
 };
@@ -56,7 +56,7 @@ struct scope_product {
     const char *name;
     entry_t *entry;
     const struct product *settings; /* NULL if it has left them, which makes it private */
-    GPtrArray *outages;             /* of struct outage: those that touch the dates */
+    GPtrArray *outages;             /* of struct outage: those that may touch its trials */
     GPtrArray *corrections;
     bool withdrawn;
 };

@@ -55,12 +55,12 @@ static inline bool is_no_trial(const scope_walk_t *walk, const struct scope_tria
     return trial->mail->pruned && walk->row_mail != trial->id;
 }
 
-static bool in_outage(const GPtrArray *outages, usec_t arrived)
+static bool in_outage(const GPtrArray *outages, usec_t moment)
 {
     for (guint i = 0; i < outages->len; i++) {
         const struct outage *outage = outages->pdata[i];
 
-        if (outage->from <= arrived && arrived < outage->to)
+        if (outage->from <= moment && moment < outage->to)
             return true;
     }
     return false;
@@ -79,13 +79,14 @@ static const struct correction *correction_for(scope_walk_t *walk, mail_id mail)
     return NULL;
 }
 
-static inline void apply_rulings(scope_walk_t *walk, struct scope_trial *trial, bool pending,
-                                 bool blocked)
+/* An outage is about when a trial was due: in a replay, long after the mail arrived. */
+static inline void apply_rulings(scope_walk_t *walk, struct scope_trial *trial, usec_t begun,
+                                 bool pending, bool blocked)
 {
     const struct correction *correction = correction_for(walk, trial->id);
 
     trial->blocked = trial->corrected = false;
-    if (in_outage(walk->product->outages, trial->mail->arrived)) {
+    if (in_outage(walk->product->outages, walk->scope->run->live ? trial->mail->arrived : begun)) {
         trial->counting = COUNTING_OUTAGE;
     } else if (correction != NULL && correction->verdict == CORRECTED_LEFT_OUT) {
         trial->counting = COUNTING_DISPUTED;
@@ -112,7 +113,8 @@ const struct full_row *scope_walk_full(scope_walk_t *walk, struct scope_trial *t
 
     const struct full_row *row = walk->row_mail == trial->id ? &walk->full_row : &not_begun;
 
-    apply_rulings(walk, trial, row->outcome == FULL_PENDING, full_is_blocked(row->outcome));
+    apply_rulings(walk, trial, row->started, row->outcome == FULL_PENDING,
+                  full_is_blocked(row->outcome));
     return row;
 }
 
@@ -130,6 +132,7 @@ const struct partial_row *scope_walk_partial(scope_walk_t *walk, struct scope_tr
 
     const struct partial_row *row = walk->row_mail == trial->id ? &walk->partial_row : &not_begun;
 
-    apply_rulings(walk, trial, row->outcome == PARTIAL_PENDING, partial_is_blocked(row));
+    apply_rulings(walk, trial, row->asked_at, row->outcome == PARTIAL_PENDING,
+                  partial_is_blocked(row));
     return row;
 }

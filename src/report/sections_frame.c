@@ -29,8 +29,8 @@ page_t section_opening(GString *out, const scope_t *scope, const struct report_o
     page_t page = page_begin(out, options->format == REPORT_HTML ? &page_html : &page_text,
                              options->colour, title, subtitle->str);
 
-    if (scope->settings->note != NULL)
-        page_put(&page, BLOCK_TEXT, "%s", scope->settings->note);
+    if (provenance_note(scope) != NULL)
+        page_put(&page, BLOCK_TEXT, "%s", provenance_note(scope));
     return page;
 }
 

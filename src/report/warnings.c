@@ -64,11 +64,12 @@ static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
 {
     const struct scope_product *product = results->product;
 
-    for (guint i = 0; i < product->outages->len; i++) {
+    for (guint i = 0; i < product->outages->len && results->in_outage > 0; i++) {
         const struct outage *outage = product->outages->pdata[i];
 
         warn(warnings, "outage", results,
-             "Mail that arrived from %s to %s UTC is left out, as the lab accepted an outage: %s",
+             "Mail %s from %s to %s UTC is left out, as the lab accepted an outage: %s",
+             results->scope->run->live ? "that arrived" : "put to it",
              figure_time(outage->from).str, figure_time(outage->to).str,
              outage->accepted.reason ? outage->accepted.reason : "no reason was given");
     }
