@@ -20,6 +20,7 @@ void section_method(page_t *page, const scope_t *scope, const struct report_opti
 struct grid *products_grid(void);
 struct grid *ranking_grid(void);
 void ranking_cells(struct grid *grid, const struct results *results);
+void score_cells(struct grid *grid, const struct score_estimates *scores);
 void rate_cell(struct grid *grid, uint64_t part, uint64_t whole);
 void count_cell(struct grid *grid, uint64_t count);
 

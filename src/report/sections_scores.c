@@ -31,7 +31,7 @@ static void estimate_cell(struct grid *grid, struct estimate estimate, struct fi
         grid_tone(grid, TONE_FAINT);
 }
 
-static void score_cells(struct grid *grid, const struct score_estimates *scores)
+void score_cells(struct grid *grid, const struct score_estimates *scores)
 {
     estimate_cell(grid, scores->catch_rate, figure_percent(scores->catch_rate.value));
     estimate_cell(grid, scores->fp_rate, figure_percent(scores->fp_rate.value));

@@ -1,0 +1,200 @@
+/* diff.c - the mails on which two runs, or two products of one track, disagree. */
+#include "report/diff.h"
+
+#include <math.h>
+
+#include "report/figure.h"
+#include "report/partial_report.h"
+
+static void read_verdicts(struct results *results, const scope_t *scope,
+                          const struct scope_product *product)
+{
+    g_autoptr(scope_walk_t) walk = scope_walk_new(scope, product);
+    const struct partial_row *partial;
+    const struct full_row *full;
+    struct scope_trial trial;
+
+    results_start(results, scope, product);
+    if (scope->request.track == TRACK_FULL)
+        while ((full = scope_walk_full(walk, &trial)) != NULL)
+            results_add(results, &trial, full_is_flagged(full->outcome, full->cause), NAN);
+    else
+        while ((partial = scope_walk_partial(walk, &trial)) != NULL)
+            results_add(results, &trial, partial_is_flagged(partial->outcome), NAN);
+    results_finish(results);
+}
+
+G_GNUC_PRINTF(2, 3) static void diff_warn(diff_t *diff, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_ptr_array_add(diff->warnings, g_strdup_vprintf(format, args));
+    va_end(args);
+}
+
+static void read_side(diff_t *diff, struct diff_side *side, const scope_t *scope,
+                      const struct scope_product *product)
+{
+    const struct results *results = &side->results;
+
+    read_verdicts(&side->results, scope, product);
+    if (diff->a->run->number == diff->b->run->number)
+        side->label = g_strdup(product->name);
+    else
+        side->label = g_strdup_printf("%s in %s", product->name, scope->run->name);
+    if (!results->reliable)
+        diff_warn(diff, "%s is unreliable: %s of %s flagged. spamlab report gives the cause.",
+                  side->label, figure_count(results->flagged).str,
+                  figure_counted(results->trials, "trial").str);
+}
+
+static void pair_free(void *data)
+{
+    struct diff_pair *pair = data;
+
+    results_clear(&pair->a.results);
+    results_clear(&pair->b.results);
+    g_free(pair->a.label);
+    g_free(pair->b.label);
+    g_free(pair);
+}
+
+static bool groups_allow(diff_t *diff, const struct scope_product *a, const struct scope_product *b)
+{
+    const char *group_a = partial_group_of(a->entry), *group_b = partial_group_of(b->entry);
+
+    if (g_str_equal(group_a, ALLOWLIST_GROUP) || g_str_equal(group_b, ALLOWLIST_GROUP)) {
+        diff_warn(diff, "%s is an allowlist, which blocks nothing, and so is not compared.",
+                  g_str_equal(group_a, ALLOWLIST_GROUP) ? a->name : b->name);
+        return false;
+    }
+    if (!g_str_equal(group_a, group_b))
+        diff_warn(diff, "The two see different parts of a mail (%s and %s), so this is no ranking.",
+                  group_a, group_b);
+    return true;
+}
+
+static void add_pair(diff_t *diff, const struct scope_product *a, const struct scope_product *b)
+{
+    if (diff->a->request.track == TRACK_PARTIAL && !groups_allow(diff, a, b))
+        return;
+
+    struct diff_pair *pair = g_new0(struct diff_pair, 1);
+
+    read_side(diff, &pair->a, diff->a, a);
+    read_side(diff, &pair->b, diff->b, b);
+
+    struct comparison comparison = comparison_of(&pair->a.results, &pair->b.results);
+
+    if (comparison_has_mail(&comparison)) {
+        g_ptr_array_add(diff->pairs, pair);
+        g_array_append_val(diff->comparisons, comparison);
+    } else {
+        diff_warn(diff, "No labelled mail has a verdict from both %s and %s.", pair->a.label,
+                  pair->b.label);
+        pair_free(pair);
+    }
+}
+
+static const struct scope_product *namesake(const scope_t *scope, const struct scope_product *of)
+{
+    for (guint i = 0; i < scope->products->len; i++) {
+        const struct scope_product *product = scope->products->pdata[i];
+
+        if (product->entry->product == of->entry->product)
+            return product;
+    }
+    return NULL;
+}
+
+static void warn_of_lone_products(diff_t *diff, const scope_t *scope, const scope_t *other)
+{
+    for (guint i = 0; i < scope->products->len; i++) {
+        const struct scope_product *product = scope->products->pdata[i];
+
+        if (namesake(other, product) == NULL)
+            diff_warn(diff, "%s is only in the run %s.", product->name, scope->run->name);
+    }
+}
+
+static void pair_by_name(diff_t *diff)
+{
+    for (guint i = 0; i < diff->a->products->len; i++) {
+        const struct scope_product *product = diff->a->products->pdata[i];
+        const struct scope_product *other = namesake(diff->b, product);
+
+        if (other != NULL)
+            add_pair(diff, product, other);
+    }
+    warn_of_lone_products(diff, diff->a, diff->b);
+    warn_of_lone_products(diff, diff->b, diff->a);
+}
+
+static void fail_for_want_of_pairs(const diff_t *diff, GError **error)
+{
+    g_autoptr(GString) why = g_string_new(NULL);
+
+    for (guint i = 0; i < diff->warnings->len; i++)
+        g_string_append_printf(why, " %s", (const char *)diff->warnings->pdata[i]);
+    if (why->len == 0)
+        g_string_printf(why, " Neither run has a %s product.", track_words[diff->a->request.track]);
+    fail(error, "there is nothing to compare.%s", why->str);
+}
+
+diff_t *diff_new(const scope_t *a, const scope_t *b, GError **error)
+{
+    g_autoptr(diff_t) diff = g_new(diff_t, 1);
+
+    *diff = (diff_t){
+        .a = a,
+        .b = b,
+        .pairs = g_ptr_array_new_with_free_func(pair_free),
+        .comparisons = g_array_new(FALSE, FALSE, sizeof(struct comparison)),
+        .warnings = g_ptr_array_new_with_free_func(g_free),
+    };
+    if (a->request.product != NULL && b->request.product != NULL)
+        add_pair(diff, a->products->pdata[0], b->products->pdata[0]);
+    else
+        pair_by_name(diff);
+    if (!txn_check(a->txn, error))
+        return NULL;
+    if (diff->pairs->len == 0) {
+        fail_for_want_of_pairs(diff, error);
+        return NULL;
+    }
+    comparisons_adjust((struct comparison *)(void *)diff->comparisons->data,
+                       diff->comparisons->len);
+    return g_steal_pointer(&diff);
+}
+
+void diff_free(diff_t *diff)
+{
+    g_ptr_array_unref(diff->pairs);
+    g_array_unref(diff->comparisons);
+    g_ptr_array_unref(diff->warnings);
+    g_free(diff);
+}
+
+bool diff_is_worse(const struct comparison *comparison)
+{
+    return contest_winner(&comparison->on[SIDE_SPAM]) > 0 ||
+           contest_winner(&comparison->on[SIDE_LEGITIMATE]) > 0;
+}
+
+GArray *diff_changes(const struct diff_pair *pair)
+{
+    const struct results *a = &pair->a.results, *b = &pair->b.results;
+    GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
+
+    for (size_t w = 0; w < MIN(mail_set_words(a->scope), mail_set_words(b->scope)); w++) {
+        uint64_t changed = a->judged[w] & b->judged[w] & (a->blocked[w] ^ b->blocked[w]);
+
+        while (changed != 0) {
+            mail_id mail = mail_take(&changed, w);
+
+            g_array_append_val(mails, mail);
+        }
+    }
+    return mails;
+}

@@ -1,0 +1,40 @@
+/* diff.h - the mails on which two runs, or two products of one track, disagree. */
+#ifndef REPORT_DIFF_H
+#define REPORT_DIFF_H
+
+#include "report/comparison.h"
+#include "report/report.h"
+
+/* One product of a scope, and its verdicts. */
+struct diff_side {
+    struct results results;
+    char *label; /* what tells it from the other side: its name, its run or both */
+};
+
+struct diff_pair {
+    struct diff_side a, b;
+};
+
+typedef struct diff {
+    const scope_t *a, *b;
+    GPtrArray *pairs;    /* of struct diff_pair */
+    GArray *comparisons; /* of struct comparison, one for each pair */
+    GPtrArray *warnings; /* of text */
+} diff_t;
+
+/* Borrows the scopes, which are of one track. If each names a product those two are compared, else
+ * the products of the same name. Fails if that leaves no mail on which to compare. */
+diff_t *diff_new(const scope_t *a, const scope_t *b, GError **error);
+void diff_free(diff_t *diff);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(diff_t, diff_free)
+
+/* Whether b is significantly worse, on spam or on legitimate mail. */
+bool diff_is_worse(const struct comparison *comparison);
+
+/* Of mail_id: the mail that one blocked and the other did not. The caller frees it. */
+GArray *diff_changes(const struct diff_pair *pair);
+
+/* Text and HTML list only the first changes of each pair, unless all is set. */
+void diff_write(GString *out, const diff_t *diff, const struct report_options *options, bool all);
+
+#endif

@@ -1,0 +1,231 @@
+/* diff_write.c - a diff in each format. */
+#include "report/diff.h"
+
+#include "report/csv.h"
+#include "report/figure.h"
+#include "report/results_json.h"
+#include "report/sections.h"
+
+#define CHANGES_SHOWN 20
+
+/* All borrowed, but for the categories. */
+struct change {
+    mail_id mail;
+    const char *source;
+    char *categories;
+    const char *outcome_a, *outcome_b;
+    bool better; /* b has it right */
+};
+
+static const char *outcome_of(const struct results *results, mail_id mail)
+{
+    const entry_t *entry = results->product->entry;
+    struct trial trial = { entry->run, entry->product, mail };
+    struct partial_row partial;
+    struct full_row full;
+
+    if (entry->track == TRACK_FULL) {
+        full_row_get(results->scope->txn, trial, &full);
+        return full_outcome_words[full.outcome];
+    }
+    partial_row_get(results->scope->txn, trial, &partial);
+    return partial_outcome_words[partial.outcome];
+}
+
+static struct change change_at(const struct diff_pair *pair, const GArray *changes, guint index)
+{
+    const struct results *b = &pair->b.results;
+    mail_id mail = g_array_index(changes, mail_id, index);
+
+    return (struct change){
+        .mail = mail,
+        .source = mail_record_get(b->scope->txn, mail).source,
+        .categories = categories_format(b->scope->mails[mail].categories),
+        .outcome_a = outcome_of(&pair->a.results, mail),
+        .outcome_b = outcome_of(b, mail),
+        .better = mail_set_has(b->blocked, mail) == mail_set_has(b->spam, mail),
+    };
+}
+
+static const struct comparison *comparison_at(const diff_t *diff, guint index)
+{
+    return &g_array_index(diff->comparisons, struct comparison, index);
+}
+
+static void put_contests(page_t *page, const struct comparison *comparison)
+{
+    static const char *const titles[] = { "Judged by both", "B better", "B worse", "p", "Finding" };
+    struct grid *grid = grid_new(GRID_RECORDS);
+
+    grid_column(grid, COLUMN_TEXT, "Mail");
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
+        grid_column(grid, COLUMN_NUMBER, titles[i]);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct contest *contest = &comparison->on[side];
+        int winner = contest_winner(contest);
+
+        grid_text(grid, side_words[side]);
+        count_cell(grid, contest->mails);
+        count_cell(grid, contest->only_b);
+        count_cell(grid, contest->only_a);
+        grid_text(grid, figure_p(contest->adjusted_p).str);
+        grid_text(grid, winner == 0  ? "not significant"
+                        : winner > 0 ? "significantly worse"
+                                     : "significantly better");
+        grid_tone(grid, winner == 0 ? TONE_PLAIN : winner > 0 ? TONE_RED : TONE_GREEN);
+    }
+    page_grid(page, grid);
+}
+
+static void put_changes(page_t *page, const struct diff_pair *pair, bool all)
+{
+    static const char *const titles[] = { "Id", "Category", "A", "B", "B is", "Source" };
+    g_autoptr(GArray) changes = diff_changes(pair);
+    guint shown = all ? changes->len : MIN(changes->len, CHANGES_SHOWN);
+    struct grid *grid = grid_new(GRID_RECORDS);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
+        grid_column(grid, COLUMN_TEXT, titles[i]);
+    for (guint i = 0; i < shown; i++) {
+        struct change change = change_at(pair, changes, i);
+
+        grid_printf(grid, "%u", change.mail);
+        grid_text(grid, change.categories);
+        grid_text(grid, change.outcome_a);
+        grid_text(grid, change.outcome_b);
+        grid_text(grid, change.better ? "right" : "wrong");
+        grid_text(grid, change.source);
+        g_free(change.categories);
+    }
+    page_put(page, BLOCK_SUBSECTION, "%s changed verdict",
+             figure_counted(changes->len, "mail").str);
+    page_grid(page, grid);
+    if (shown < changes->len)
+        page_put(page, BLOCK_NOTE, "--all lists the other %s.",
+                 figure_count(changes->len - shown).str);
+}
+
+static void write_page(GString *out, const diff_t *diff, const struct report_options *options,
+                       bool all)
+{
+    g_autofree char *title =
+        g_strdup_printf("Differences in the %s track", track_words[diff->a->request.track]);
+    g_autofree char *subtitle = g_strdup_printf("On the mail scored under rules %s. p is from "
+                                                "McNemar's exact test, with Holm's correction.",
+                                                diff->a->rules->name);
+    page_t page = page_begin(out, options->format == REPORT_HTML ? &page_html : &page_text,
+                             options->colour, title, subtitle);
+
+    for (guint i = 0; i < diff->warnings->len; i++)
+        page_put(&page, BLOCK_WARNING, "%s", (const char *)diff->warnings->pdata[i]);
+    for (guint i = 0; i < diff->pairs->len; i++) {
+        const struct diff_pair *pair = diff->pairs->pdata[i];
+        g_autofree char *finding =
+            comparison_describe(comparison_at(diff, i), pair->a.label, pair->b.label);
+        struct grid *scores = ranking_grid();
+
+        grid_text(scores, pair->a.label);
+        score_cells(scores, &pair->a.results.scores);
+        grid_text(scores, pair->b.label);
+        score_cells(scores, &pair->b.results.scores);
+        page_put(&page, BLOCK_SECTION, "%s (A) against %s (B)", pair->a.label, pair->b.label);
+        page_put(&page, BLOCK_TEXT, "%s", finding);
+        page_grid(&page, scores);
+        put_contests(&page, comparison_at(diff, i));
+        put_changes(&page, pair, all);
+    }
+    page_end(&page);
+}
+
+static void put_side(json_object *parent, const char *key, const struct results *results)
+{
+    json_object *object = put_object(parent, key);
+
+    put_text(object, "run", results->scope->run->name);
+    put_text(object, "product", results->name);
+    put_bool(object, "reliable", results->reliable);
+    put_number(object, "catch_rate", results->scores.catch_rate.value);
+    put_number(object, "fp_rate", results->scores.fp_rate.value);
+    put_number(object, "final_score", results->scores.final_score.value);
+}
+
+static void put_pair(json_object *object, const struct diff_pair *pair,
+                     const struct comparison *comparison)
+{
+    g_autoptr(GArray) changes = diff_changes(pair);
+
+    put_side(object, "a", &pair->a.results);
+    put_side(object, "b", &pair->b.results);
+    put_bool(object, "worse", diff_is_worse(comparison));
+    put_comparison(put_object(object, "comparison"), comparison, pair->a.label, pair->b.label);
+
+    json_object *list = put_array(object, "changed");
+
+    for (guint i = 0; i < changes->len; i++) {
+        struct change change = change_at(pair, changes, i);
+        json_object *entry = put_object(list, NULL);
+
+        put_count(entry, "id", change.mail);
+        put_text(entry, "source", change.source);
+        put_text(entry, "categories", change.categories);
+        put_text(entry, "a", change.outcome_a);
+        put_text(entry, "b", change.outcome_b);
+        put_bool(entry, "better", change.better);
+        g_free(change.categories);
+    }
+}
+
+static void write_json(GString *out, const diff_t *diff)
+{
+    json_object *root = json_object_new_object();
+
+    put_text(root, "track", track_words[diff->a->request.track]);
+    put_text(root, "rules", diff->a->rules->name);
+
+    json_object *warnings = put_array(root, "warnings"), *pairs = put_array(root, "pairs");
+
+    for (guint i = 0; i < diff->warnings->len; i++)
+        put_text(warnings, NULL, diff->warnings->pdata[i]);
+    for (guint i = 0; i < diff->pairs->len; i++)
+        put_pair(put_object(pairs, NULL), diff->pairs->pdata[i], comparison_at(diff, i));
+    json_finish(out, root);
+}
+
+static void write_csv(GString *out, const diff_t *diff)
+{
+    static const char *const titles[] = { "a",         "b",          "id",
+                                          "source",    "categories", "outcome_a",
+                                          "outcome_b", "better",     NULL };
+
+    g_string_append(out, CSV_BOM);
+    csv_header(out, titles);
+    for (guint p = 0; p < diff->pairs->len; p++) {
+        const struct diff_pair *pair = diff->pairs->pdata[p];
+        g_autoptr(GArray) changes = diff_changes(pair);
+
+        for (guint i = 0; i < changes->len; i++) {
+            struct change change = change_at(pair, changes, i);
+
+            csv_text(out, pair->a.label);
+            csv_text(out, pair->b.label);
+            csv_count(out, change.mail);
+            csv_text(out, change.source);
+            csv_text(out, change.categories);
+            csv_text(out, change.outcome_a);
+            csv_text(out, change.outcome_b);
+            csv_text(out, change.better ? "true" : "false");
+            csv_end_row(out);
+            g_free(change.categories);
+        }
+    }
+}
+
+void diff_write(GString *out, const diff_t *diff, const struct report_options *options, bool all)
+{
+    if (options->format == REPORT_JSON)
+        write_json(out, diff);
+    else if (options->format == REPORT_CSV)
+        write_csv(out, diff);
+    else
+        write_page(out, diff, options, all);
+}
