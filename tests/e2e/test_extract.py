@@ -10,6 +10,7 @@ import os
 from pathlib import Path
 
 import pytest
+
 from harness import Lab
 
 CASES = Path(__file__).parent / "extraction"

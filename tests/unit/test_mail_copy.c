@@ -294,7 +294,7 @@ TEST(what_is_sent_less_the_edits_is_what_was_stored)
 
         assert_int_equal(plan->mended_ends, 0);
         assert_true(plan->edits->len <= COPY_MAX_EDITS + 2);
-        assert_only_edits_differ(plan, span_of_string(mail), span_of(sent));
+        assert_only_edits_differ(plan, span_of_string(mail), (struct span){ sent, strlen(sent) });
         assert_null(strstr(sent, "trap.example"));
         assert_true(span_equal(span_of(header), header_section(span_of(sent))));
         copy_plan_free(plan);
