@@ -4,8 +4,7 @@
 #ifndef BASE_FINGERPRINTS_H
 #define BASE_FINGERPRINTS_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/span.h"
 
 typedef GHashTable fingerprints_t;
 
@@ -19,14 +18,20 @@ static inline void fingerprints_free(fingerprints_t *set)
     g_hash_table_unref(set);
 }
 
-/* True if text is new. The hash is FNV-1a. */
+/* FNV-1a. */
+static inline uint64_t fingerprint(struct span bytes)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+
+    for (size_t i = 0; i < bytes.len; i++)
+        hash = (hash ^ (uint8_t)bytes.data[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+/* True if text is new. */
 static inline bool fingerprints_add(fingerprints_t *set, const char *text)
 {
-    guint64 hash = G_GUINT64_CONSTANT(0xcbf29ce484222325);
-
-    for (; *text; text++)
-        hash = (hash ^ (guchar)*text) * G_GUINT64_CONSTANT(0x100000001b3);
-    return g_hash_table_add(set, GSIZE_TO_POINTER(hash));
+    return g_hash_table_add(set, GSIZE_TO_POINTER(fingerprint(span_of(text))));
 }
 
 #endif

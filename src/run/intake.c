@@ -1,6 +1,7 @@
 /* intake.c - the envelope, first label and traits of a mail, and its place in the store. */
 #include "run/intake.h"
 
+#include "base/fingerprints.h"
 #include "judge/marks.h"
 #include "mail/header.h"
 #include "mail/received.h"
@@ -30,12 +31,24 @@ struct origin intake_origin(const struct feed *feed, const struct mail_record *r
     return origin;
 }
 
-static void derive_traits(struct mail_row *row, const settings_t *settings, const struct feed *feed,
-                          const struct mail_record *record, struct span header)
+static uint64_t relays_fingerprint(const struct feed *feed)
 {
-    struct origin origin = intake_origin(feed, record, header);
+    const GArray *relays = feed->trusted_relays;
 
-    row->sender = sender_likeness(record->sender, &origin.ip);
+    return fingerprint((struct span){ relays->data, relays->len * sizeof(struct ip_net) });
+}
+
+bool intake_knows_ip(const struct feed *feed, const struct mail_record *record)
+{
+    return record->relays == relays_fingerprint(feed);
+}
+
+static void derive_traits(struct mail_row *row, const settings_t *settings, const struct feed *feed,
+                          struct mail_record *record, struct span header)
+{
+    record->sending_ip = intake_origin(feed, record, header).ip;
+    record->relays = relays_fingerprint(feed);
+    row->sender = sender_likeness(record->sender, &record->sending_ip);
     row->flags &= ~MAIL_CLAIMS_LAB;
     if (mail_claims_domain(header, record->sender, settings->domain))
         row->flags |= MAIL_CLAIMS_LAB;

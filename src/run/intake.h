@@ -36,6 +36,9 @@ bool intake_is_repeat(txn_t *txn, const intake_t *intake);
 struct origin intake_origin(const struct feed *feed, const struct mail_record *record,
                             struct span header);
 
+/* Whether record->sending_ip still holds, which spares reading the header. */
+bool intake_knows_ip(const struct feed *feed, const struct mail_record *record);
+
 /* Derives again, for all mail, what its row takes from the settings, automatic labels too. */
 bool intake_refresh(store_t *store, const settings_t *settings, uint64_t *relabelled,
                     GError **error);

@@ -19,6 +19,9 @@ struct item_finder {
     struct copy_options hiding;
     struct hider *hider; /* or NULL */
     GString *hidden;
+
+    uint16_t feed_number; /* of the last mail */
+    const struct feed *feed;
 };
 
 struct picker {
@@ -110,13 +113,22 @@ static void pick_names(struct picker *picker, char **names, enum item_source sou
         pick_name(picker, span_of(*names), source);
 }
 
-static struct origin origin_of(txn_t *txn, const settings_t *settings, mail_id mail,
-                               const struct mail_record *record)
+static const struct feed *feed_of(struct item_finder *finder, txn_t *txn, mail_id mail)
 {
-    const char *feed = name_of(txn, NAME_FEED, mail_row_get(txn, mail).feed);
-    g_autoptr(GBytes) header = mail_header(txn, mail);
+    uint16_t number = mail_row_get(txn, mail).feed;
 
-    return intake_origin(settings_feed(settings, feed), record, span_of_bytes(header));
+    if (!finder->feed || finder->feed_number != number) {
+        finder->feed_number = number;
+        finder->feed = settings_feed(finder->settings, name_of(txn, NAME_FEED, number));
+    }
+    return finder->feed;
+}
+
+static void pick_client(struct picker *picker, const struct ip *ip)
+{
+    if (wants(picker, SOURCE_CLIENT) && items_take_address(picker->product, ip) &&
+        !ip_is_private(ip))
+        pick(picker, ip_text(ip).str, SOURCE_CLIENT);
 }
 
 void items_add_envelope(struct item_finder *finder, struct inquiry *inquiry,
@@ -133,10 +145,15 @@ void items_add_envelope(struct item_finder *finder, struct inquiry *inquiry,
     if (!(product->sources & ORIGIN_SOURCES))
         return;
 
-    struct origin origin = origin_of(txn, finder->settings, mail, &record);
-    if (wants(&picker, SOURCE_CLIENT) && items_take_address(product, &origin.ip) &&
-        !ip_is_private(&origin.ip))
-        pick(&picker, ip_text(&origin.ip).str, SOURCE_CLIENT);
+    const struct feed *feed = feed_of(finder, txn, mail);
+    if (product->input == INPUT_IP && intake_knows_ip(feed, &record)) {
+        pick_client(&picker, &record.sending_ip);
+        return;
+    }
+
+    g_autoptr(GBytes) header = mail_header(txn, mail);
+    struct origin origin = intake_origin(feed, &record, span_of_bytes(header));
+    pick_client(&picker, &origin.ip);
     pick_name(&picker, span_of(origin.helo), SOURCE_HELO);
     pick_name(&picker, span_of(origin.rdns), SOURCE_RDNS);
 }

@@ -86,6 +86,8 @@ static void pack_record(GString *out, const struct mail_record *record, mail_id 
     pack_uint(out, record->has_origin);
     if (record->has_origin)
         pack_origin(out, &record->origin);
+    pack_ip(out, &record->sending_ip);
+    pack_uint(out, record->relays);
 }
 
 mail_id mail_add(txn_t *txn, const struct mail_row *row, const struct mail_record *record,
@@ -172,6 +174,8 @@ struct mail_record mail_record_get(txn_t *txn, mail_id mail)
     record.has_origin = unpack_uint(&in);
     if (record.has_origin)
         unpack_origin(&in, &record.origin);
+    record.sending_ip = unpack_ip(&in);
+    record.relays = unpack_uint(&in);
     if (in.damaged || !record.source || !record.sender || !record.recipient) {
         txn_damaged(txn, "the record of mail %u cannot be read", mail);
         return (struct mail_record){ .source = "", .sender = "", .recipient = "" };

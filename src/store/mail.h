@@ -46,6 +46,8 @@ struct mail_record {
     const char *recipient; /* of the envelope, or "" */
     bool has_origin;       /* known from the connection; else it is in the Received headers */
     struct origin origin;
+    struct ip sending_ip; /* as found under the trusted relays that have this fingerprint */
+    uint64_t relays;
     usec_t stored;
     uint64_t size;
     uint8_t digest[DIGEST_SIZE]; /* SHA-256 of the bytes */

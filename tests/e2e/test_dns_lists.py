@@ -327,3 +327,13 @@ def test_lookup_gives_each_product_its_form_of_the_item(lab, start):
     assert "private address" in done.stderr
     assert not (lab.path / "store").exists()
     assert "no IP address, domain or URL" in lab.run("lookup", "a b", expect=2).stderr
+
+
+def test_the_sending_ip_follows_relays_that_are_trusted_after_the_import(lab, start):
+    server = start(FakeDns(zone({})))
+    relay = b"Received: from relay.example (relay.example [192.0.2.1]) by mx.collector.example\r\n"
+    lab.import_mails([relay + make_mail(ip="203.0.113.7")])
+    for name, relays, asked in (("a", None, "1.2.0.192"), ("b", ["192.0.2.0/28"], "7.113.0.203")):
+        lab.configure([server.product(test_listed=False, test_clear=False)], trusted_relays=relays)
+        lab.run("run", "--name", name)
+        assert server.names()[-1] == f"{asked}.bl.test"
