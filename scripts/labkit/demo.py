@@ -164,7 +164,10 @@ def main() -> int:
     os.environ["no_proxy"] = "127.0.0.1," + os.environ.get("no_proxy", "")  # noqa: SIM112
     try:
         return 0 if demonstrate(parser.parse_args()) else 1
-    except (OSError, RuntimeError, Unavailable, subprocess.CalledProcessError) as error:
+    except subprocess.CalledProcessError as error:
+        print(f"demo: this failed: {shlex.join(map(str, error.cmd))}", file=sys.stderr)
+        return 1
+    except (OSError, RuntimeError, Unavailable) as error:
         print(f"demo: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

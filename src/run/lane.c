@@ -34,6 +34,7 @@ struct lane {
     usec_t next_send;                 /* steady */
     usec_t last_took;
     struct product_status status;
+    bool our_fault; /* the latest attempt failed for the lab's own want */
 };
 
 struct delivery {
@@ -104,6 +105,7 @@ static void ending_written(bool stored, void *job)
 static void note_health(struct lane *lane, const struct full_event *end)
 {
     struct product_status *status = &lane->status;
+    bool ours = end->result == SMTP_OUR_FAULT;
     bool failed = end->result != SMTP_ACCEPTED &&
                   !attempt_is_rejection(end->result, end->step, end->origin_told);
 
@@ -114,11 +116,12 @@ static void note_health(struct lane *lane, const struct full_event *end)
 
         g_snprintf(status->last_error, sizeof status->last_error, "%s: %s%s",
                    smtp_step_words[end->step], code, end->reply);
-        if (end->at.wall - status->last_error_at > MINUTE)
+        if (end->at.wall - status->last_error_at > MINUTE || (ours && !lane->our_fault))
             log_warning("%s: %s", lane->product->name, status->last_error);
         status->last_error_at = end->at.wall;
     }
     status->failing = failed;
+    lane->our_fault = ours;
 }
 
 static struct full_event describe_end(const struct delivery *delivery,
