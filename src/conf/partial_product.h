@@ -9,7 +9,7 @@
 
 enum {
     MAX_SUBLISTS = 32,
-    MAX_ITEMS = 1000,
+    MAX_ITEMS = 10000,
 };
 
 enum input {

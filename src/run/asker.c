@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 enum {
+    MAX_INQUIRY_BYTES = 64 << 20,
     WINDOWS_QUEUED = 4,
     MAX_FREE_TRIES = 8, /* after a 429, while other lookups get through */
 };
@@ -163,9 +164,12 @@ static void record_reply(struct request *request, const struct reply *reply)
 
     lookup->tries++;
     lookup->reply = *reply;
-    lookup->reply.bytes = inquiry_keep(request->inquiry, reply->bytes);
-    lookup->finding = request->kind == ASK_TEST_POINTS ? judge_test_point(asker->product, reply)
-                                                       : judge_reply(asker->product, reply);
+    if (request->inquiry->bytes + reply->bytes.len > MAX_INQUIRY_BYTES)
+        lookup->reply = (struct reply){ .failure = CAUSE_TOO_LARGE, .latency = reply->latency };
+    lookup->reply.bytes = inquiry_keep(request->inquiry, lookup->reply.bytes);
+    lookup->finding = request->kind == ASK_TEST_POINTS
+                          ? judge_test_point(asker->product, &lookup->reply)
+                          : judge_reply(asker->product, &lookup->reply);
     if (lookup->finding.answer != ANSWER_NONE) {
         asker->last_answer_at = wall_now();
     } else if (request->kind != ASK_TEST_POINTS) {

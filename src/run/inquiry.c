@@ -11,6 +11,7 @@ struct span inquiry_keep(struct inquiry *inquiry, struct span bytes)
         return span_of("");
     if (!inquiry->text)
         inquiry->text = g_string_chunk_new(POOL_SIZE);
+    inquiry->bytes += bytes.len;
     bytes.data = g_string_chunk_insert_len(inquiry->text, bytes.data, (gssize)bytes.len);
     return bytes;
 }
@@ -38,5 +39,5 @@ void inquiry_clear(struct inquiry *inquiry)
 {
     g_clear_pointer(&inquiry->text, g_string_chunk_free);
     g_clear_pointer(&inquiry->lookups, g_free);
-    inquiry->count = inquiry->room = 0;
+    inquiry->count = inquiry->room = inquiry->bytes = 0;
 }

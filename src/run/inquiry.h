@@ -14,7 +14,7 @@ struct inquiry {
     inquiry_fn *done;
     void *context;
 
-    size_t room, waiting;
+    size_t room, waiting, bytes;
     GStringChunk *text;
 };
 

@@ -81,15 +81,16 @@ static struct parsing *begin_parsing(struct link_source *source, txn_t *txn, mai
 /* False if the store has none. */
 static bool give_stored(txn_t *txn, mail_id mail, struct waiter waiter)
 {
-    struct unpack in = { 0 };
+    g_autoptr(GString) record = g_string_new(NULL);
 
-    if (!links_record_get(txn, mail, &in.rest))
+    if (!links_record_get(txn, mail, record))
         return false;
 
+    struct unpack in = { .rest = span_of_string(record) };
     struct links *links = unpack_links(&in);
     if (in.damaged)
         txn_damaged(txn, "the links of mail %u are unreadable", mail);
-    waiter.done(in.damaged ? PARSE_OUR_FAULT : PARSE_DONE, links, "the store is damaged",
+    waiter.done(txn_check(txn, NULL) ? PARSE_DONE : PARSE_OUR_FAULT, links, "the store is damaged",
                 waiter.context);
     links_free(links);
     return true;

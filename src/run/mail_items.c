@@ -19,6 +19,7 @@ struct item_finder {
     struct copy_options hiding;
     struct hider *hider; /* or NULL */
     GString *hidden;
+    GHashTable *picked; /* of the mail at hand; NULL if no item can come twice */
 
     uint16_t feed_number; /* of the last mail */
     const struct feed *feed;
@@ -29,7 +30,6 @@ struct picker {
     struct inquiry *inquiry;
     struct evidence *evidence;
     const struct partial_product *product;
-    size_t may_repeat; /* so many of the inquiry's first items could come again */
 };
 
 struct item_finder *item_finder_new(const settings_t *settings,
@@ -48,12 +48,16 @@ struct item_finder *item_finder_new(const settings_t *settings,
         .hidden = g_string_new(NULL),
     };
     finder->hider = hider_new(&finder->hiding, settings->seed);
+    if (product->input != INPUT_IP &&
+        (finder->hider || product->sources != SOURCE_BIT(SOURCE_LINK)))
+        finder->picked = g_hash_table_new(g_str_hash, g_str_equal);
     return finder;
 }
 
 void item_finder_free(struct item_finder *finder)
 {
     hider_free(finder->hider);
+    g_clear_pointer(&finder->picked, g_hash_table_unref);
     g_strfreev(finder->traps);
     g_string_free(finder->hidden, true);
     g_free(finder);
@@ -70,6 +74,17 @@ bool items_take_address(const struct partial_product *product, const struct ip *
            (ip->version == 4 ? product->ipv4 : ip->version == 6 && product->ipv6);
 }
 
+static struct picker picker_start(struct item_finder *finder, struct inquiry *inquiry,
+                                  struct evidence *evidence)
+{
+    if (finder->picked) {
+        g_hash_table_remove_all(finder->picked);
+        for (size_t i = 0; i < inquiry->count; i++)
+            g_hash_table_add(finder->picked, (void *)inquiry->lookups[i].item);
+    }
+    return (struct picker){ finder, inquiry, evidence, finder->product };
+}
+
 static void pick(struct picker *picker, const char *item, enum item_source source)
 {
     struct inquiry *inquiry = picker->inquiry;
@@ -80,15 +95,16 @@ static void pick(struct picker *picker, const char *item, enum item_source sourc
         if (picker->product->input != INPUT_URL)
             return;
         item = finder->hidden->str;
-        picker->may_repeat = SIZE_MAX;
     }
-    for (size_t i = 0; i < MIN(picker->may_repeat, inquiry->count); i++)
-        if (strcmp(inquiry->lookups[i].item, item) == 0)
-            return;
-    if (inquiry->count < picker->product->max_items)
-        inquiry_add_item(inquiry, item, source);
-    else
+    if (finder->picked && g_hash_table_contains(finder->picked, item))
+        return;
+    if (inquiry->count == picker->product->max_items) {
         picker->evidence->over_limit++;
+        return;
+    }
+    inquiry_add_item(inquiry, item, source);
+    if (finder->picked)
+        g_hash_table_add(finder->picked, (void *)inquiry->lookups[inquiry->count - 1].item);
 }
 
 static bool wants(const struct picker *picker, enum item_source source)
@@ -135,7 +151,7 @@ void items_add_envelope(struct item_finder *finder, struct inquiry *inquiry,
                         struct evidence *evidence, txn_t *txn, mail_id mail)
 {
     const struct partial_product *product = finder->product;
-    struct picker picker = { finder, inquiry, evidence, product, SIZE_MAX };
+    struct picker picker = picker_start(finder, inquiry, evidence);
 
     if (!(product->sources & ENVELOPE_SOURCES))
         return;
@@ -180,7 +196,7 @@ void items_add_links(struct item_finder *finder, struct inquiry *inquiry, struct
         [INPUT_HOST] = { links->hosts, LINKS_LIMIT_HOSTS },
         [INPUT_URL] = { links->urls, LINKS_LIMIT_URLS | LINKS_LIMIT_URL_BYTES },
     };
-    struct picker picker = { finder, inquiry, evidence, product, SIZE_MAX };
+    struct picker picker = picker_start(finder, inquiry, evidence);
 
     pick_names(&picker, links->from_hosts, SOURCE_FROM);
     pick_names(&picker, links->reply_to_hosts, SOURCE_REPLY_TO);
@@ -188,7 +204,6 @@ void items_add_links(struct item_finder *finder, struct inquiry *inquiry, struct
     if (!wants(&picker, SOURCE_LINK))
         return;
 
-    picker.may_repeat = inquiry->count; /* the links differ from each other */
     evidence->parser_limits =
         links->limits & (lists[product->input].limits | LINKS_LIMIT_NESTING | LINKS_LIMIT_PARTS);
     for (char **item = lists[product->input].items; *item; item++)

@@ -1,12 +1,9 @@
-/* partial_lane.c - takes a product's trials from mail to items to lookups to the store. */
+/* partial_lane.c - which of a product's trials begin when, and when its work is done. */
 #include "run/partial_lane.h"
 
-#include "base/category.h"
 #include "base/log.h"
 #include "judge/partial.h"
-#include "run/health_watch.h"
-#include "run/mail_items.h"
-#include "run/partial_outbox.h"
+#include "run/partial_trial.h"
 #include "run/queue.h"
 #include "store/names.h"
 
@@ -16,241 +13,29 @@
 
 enum {
     TRIALS_PER_TURN = 256, /* before the loop's other work gets its turn */
-    MAX_PARSING = 64,
+    MAX_PARSING = 32,
 };
 
 struct partial_lane {
-    struct runner *runner;
+    struct trial_desk desk;
     settings_t *settings;
-    const struct product *product;
-    struct trial place; /* its run and product */
-    struct link_source *links;
-
     struct queue *queue;
-    struct item_finder *finder;
-    struct asker *asker;
-    struct health_watch *watch;
-    struct outbox *outbox;
-    evidence_reader_t *reader;
-
-    GQueue open; /* of struct open_trial */
-    unsigned parsing, rechecking;
-    GArray *put_aside; /* of mail_id: given by the queue, but kept back by the quota or the lab */
-    usec_t resting_until;
     struct recheck last_recheck;
     bool exhausted, retired;
 };
 
-struct open_trial {
-    GList link;
-    struct partial_lane *lane;
-    mail_id mail;
-    bool is_spam;
-    struct recheck recheck; /* zeros in the first round */
-    size_t first;           /* of this round's lookups */
-    struct inquiry inquiry;
-    struct evidence evidence;
-    struct partial_row row;
-};
-
-static void trial_close(struct open_trial *trial)
-{
-    struct partial_lane *lane = trial->lane;
-
-    lane->rechecking -= trial->recheck.mail != 0;
-    g_queue_unlink(&lane->open, &trial->link);
-    inquiry_clear(&trial->inquiry);
-    g_free(trial);
-}
-
-static void put_aside(struct open_trial *trial)
-{
-    if (trial->recheck.mail == 0) /* a recheck is still in the store */
-        g_array_append_val(trial->lane->put_aside, trial->mail);
-    trial_close(trial);
-}
-
-/* How many of the product's rechecks have come due for a trial that was asked so long ago. */
-static unsigned rounds_due(const GArray *waits, usec_t elapsed)
-{
-    unsigned round = 0;
-
-    while (round < waits->len && g_array_index(waits, usec_t, round) <= elapsed)
-        round++;
-    return round;
-}
-
-static void plan_recheck(const struct open_trial *trial)
-{
-    const struct partial_product *product = trial->lane->product->partial;
-    const struct partial_row *row = &trial->row;
-
-    if (!trial->is_spam || product->allowlist || row->outcome != PARTIAL_CLEAR ||
-        (row->flags & PARTIAL_LISTED_LATER))
-        return;
-
-    unsigned round = trial->inquiry.lookups[trial->first].round;
-    if (round < product->recheck->len)
-        outbox_add_recheck(trial->lane->outbox,
-                           (struct recheck){
-                               row->asked_at + g_array_index(product->recheck, usec_t, round),
-                               trial->mail,
-                           });
-}
-
-static void settle(struct open_trial *trial)
-{
-    struct partial_lane *lane = trial->lane;
-    bool is_new = trial->recheck.mail == 0;
-
-    trial->evidence.count = trial->inquiry.count;
-    trial->evidence.lookups = trial->inquiry.lookups;
-    judge_partial_trial(lane->product->partial, &trial->evidence, &trial->row);
-    outbox_add_trial(lane->outbox, trial->mail, &trial->row, &trial->evidence, is_new);
-    if (!is_new)
-        outbox_drop_recheck(lane->outbox, trial->recheck);
-    plan_recheck(trial);
-    trial_close(trial);
-}
-
-static void on_answered(struct inquiry *inquiry)
-{
-    struct open_trial *trial = inquiry->context;
-    struct stretches stretches = { UINT32_MAX, health_watch_stretch(trial->lane->watch) };
-    usec_t asked_at = wall_now();
-
-    runner_wake(trial->lane->runner);
-    for (size_t i = trial->first; i < inquiry->count; i++) {
-        const struct lookup *lookup = &inquiry->lookups[i];
-
-        if (lookup->finding.cause == CAUSE_OVER_QUOTA) {
-            put_aside(trial);
-            return;
-        }
-        stretches.first = MIN(stretches.first, lookup->stretch);
-        if (!lookup->reused)
-            asked_at = MIN(asked_at, lookup->asked_at);
-    }
-    if (trial->first > 0) {
-        trial->row.rechecked = stretches;
-    } else {
-        trial->row.asked = stretches;
-        trial->row.asked_at = asked_at;
-    }
-    settle(trial);
-}
-
-static void ask(struct open_trial *trial)
-{
-    struct partial_lane *lane = trial->lane;
-
-    if (trial->inquiry.count == 0) {
-        trial->row.asked_at = wall_now();
-        settle(trial);
-        return;
-    }
-    health_watch_expect(lane->watch, trial->inquiry.count - trial->first);
-    asker_ask(lane->asker, &trial->inquiry, trial->first,
-              trial->first > 0 ? ASK_AFRESH : ASK_ITEMS);
-}
-
-static void on_links(enum parse_result result, const struct links *links, const char *problem,
-                     void *context)
-{
-    struct open_trial *trial = context;
-    struct partial_lane *lane = trial->lane;
-
-    lane->parsing--;
-    runner_wake(lane->runner);
-    if (result == PARSE_OUR_FAULT) {
-        if (steady_now() >= lane->resting_until)
-            log_warning("%s must wait: %s", lane->product->name, problem);
-        lane->resting_until = steady_now() + 2 * SECOND;
-        put_aside(trial);
-        return;
-    }
-    if (result == PARSE_DONE)
-        items_add_links(lane->finder, &trial->inquiry, &trial->evidence, links);
-    else
-        trial->evidence.problem = inquiry_keep(&trial->inquiry, span_of(problem)).data;
-    ask(trial);
-}
-
-static struct open_trial *trial_open(struct partial_lane *lane, txn_t *txn, mail_id mail)
-{
-    struct open_trial *trial = g_new(struct open_trial, 1);
-
-    *trial = (struct open_trial){
-        .link.data = trial,
-        .lane = lane,
-        .mail = mail,
-        .is_spam = lane->product->partial->recheck->len > 0 &&
-                   categories_have(mail_row_get(txn, mail).categories, CATEGORY_SPAM),
-        .inquiry = { .done = on_answered, .context = trial },
-    };
-    g_queue_push_tail_link(&lane->open, &trial->link);
-    return trial;
-}
-
-static void begin_trial(struct partial_lane *lane, txn_t *txn, mail_id mail)
-{
-    const struct partial_product *product = lane->product->partial;
-    struct open_trial *trial = trial_open(lane, txn, mail);
-
-    items_add_envelope(lane->finder, &trial->inquiry, &trial->evidence, txn, mail);
-    if (!txn_check(txn, NULL)) {
-        trial_close(trial);
-    } else if (items_need_links(product)) {
-        lane->parsing++;
-        link_source_get(lane->links, txn, mail, on_links, trial);
-    } else {
-        ask(trial);
-    }
-}
-
-/* Rounds that the lab slept through are made up for by one. */
-static void begin_recheck(struct partial_lane *lane, txn_t *txn, struct recheck recheck)
-{
-    struct trial key = { lane->place.run, lane->place.product, recheck.mail };
-    struct partial_row row;
-
-    partial_row_get(txn, key, &row);
-    const struct evidence *old = evidence_read(lane->reader, txn, key.mail, &row);
-    unsigned round = rounds_due(lane->product->partial->recheck, wall_now() - row.asked_at);
-    if (row.outcome != PARTIAL_CLEAR || old->count == 0 ||
-        round <= old->lookups[old->count - 1].round) {
-        outbox_drop_recheck(lane->outbox, recheck);
-        return;
-    }
-
-    struct open_trial *trial = trial_open(lane, txn, key.mail);
-    lane->rechecking++;
-    trial->recheck = recheck;
-    trial->row = row;
-    trial->first = old->count;
-    trial->evidence.over_limit = old->over_limit;
-    trial->evidence.parser_limits = old->parser_limits;
-    for (size_t i = 0; i < old->count; i++)
-        inquiry_add(&trial->inquiry, &old->lookups[i]);
-    for (size_t i = 0; i < old->count && old->lookups[i].round == 0; i++)
-        inquiry_add(&trial->inquiry, &(struct lookup){ .item = old->lookups[i].item,
-                                                       .source = old->lookups[i].source,
-                                                       .round = round });
-    ask(trial);
-}
-
 static bool next_recheck(const struct partial_lane *lane, txn_t *txn, struct recheck *recheck)
 {
-    return recheck_next(txn, lane->place.run, lane->place.product, recheck);
+    return recheck_next(txn, lane->desk.place.run, lane->desk.place.product, recheck);
 }
 
 static bool has_room(struct partial_lane *lane)
 {
-    bool parsers_busy =
-        lane->parsing >= MAX_PARSING || (lane->parsing > 0 && link_source_is_busy(lane->links));
+    bool parsers_busy = lane->desk.parsing >= MAX_PARSING ||
+                        (lane->desk.parsing > 0 && link_source_is_busy(lane->desk.links));
 
-    return !parsers_busy && asker_has_room(lane->asker) && !outbox_is_full(lane->outbox) &&
-           !asker_is_spent(lane->asker);
+    return !parsers_busy && asker_has_room(lane->desk.asker) &&
+           !outbox_is_full(lane->desk.outbox) && !asker_is_spent(lane->desk.asker);
 }
 
 static void begin_rechecks(struct partial_lane *lane, txn_t *txn)
@@ -258,12 +43,12 @@ static void begin_rechecks(struct partial_lane *lane, txn_t *txn)
     usec_t now = wall_now();
 
     /* Those before the last one are now either gone from the store, or were put aside. */
-    if (lane->rechecking == 0 && outbox_is_empty(lane->outbox))
+    if (lane->desk.rechecking == 0 && outbox_is_empty(lane->desk.outbox))
         lane->last_recheck = (struct recheck){ 0 };
     for (struct recheck next = lane->last_recheck;
          next_recheck(lane, txn, &next) && next.due <= now && has_room(lane);) {
         lane->last_recheck = next;
-        begin_recheck(lane, txn, next);
+        trial_begin_recheck(&lane->desk, txn, next);
     }
 }
 
@@ -271,9 +56,9 @@ static bool next_mail(struct partial_lane *lane, txn_t *txn, mail_id *mail)
 {
     struct trial trial;
 
-    if (lane->put_aside->len > 0) {
-        *mail = g_array_index(lane->put_aside, mail_id, 0);
-        g_array_remove_index(lane->put_aside, 0);
+    if (lane->desk.put_aside->len > 0) {
+        *mail = g_array_index(lane->desk.put_aside, mail_id, 0);
+        g_array_remove_index(lane->desk.put_aside, 0);
         return true;
     }
     lane->exhausted = !queue_next(lane->queue, txn, &trial);
@@ -286,60 +71,62 @@ static void begin_trials(struct partial_lane *lane, txn_t *txn)
     mail_id mail;
 
     for (int turn = 0; turn < TRIALS_PER_TURN; turn++) {
-        if (!has_room(lane) || steady_now() < lane->resting_until || !next_mail(lane, txn, &mail))
+        if (!has_room(lane) || steady_now() < lane->desk.resting_until ||
+            !next_mail(lane, txn, &mail))
             return;
-        begin_trial(lane, txn, mail);
+        trial_begin(&lane->desk, txn, mail);
     }
-    runner_wake(lane->runner);
+    runner_wake(lane->desk.runner);
 }
 
-static void send_results(struct partial_lane *lane, bool at_once)
+static void send_results(struct partial_lane *lane, bool more_is_coming)
 {
-    if (lane->product->partial->daily_limit > 0)
-        outbox_set_quota(lane->outbox, asker_quota(lane->asker));
-    outbox_send(lane->outbox, at_once);
+    if (lane->desk.product->partial->daily_limit > 0)
+        outbox_set_quota(lane->desk.outbox, asker_quota(lane->desk.asker));
+    outbox_send(lane->desk.outbox, more_is_coming);
 }
 
 void partial_lane_pump(struct partial_lane *lane, txn_t *txn)
 {
     if (!lane->retired) {
-        health_watch_poll(lane->watch);
+        health_watch_poll(lane->desk.watch);
         begin_rechecks(lane, txn);
         begin_trials(lane, txn);
     }
-    send_results(lane, false);
+    send_results(lane, lane->desk.open.length > 0 || !lane->exhausted);
 }
 
 static bool has_work(struct partial_lane *lane, txn_t *txn)
 {
     struct recheck first = { 0 };
 
-    if (lane->retired || asker_is_spent(lane->asker))
+    if (lane->retired || asker_is_spent(lane->desk.asker))
         return false;
-    return !lane->exhausted || lane->put_aside->len > 0 ||
+    return !lane->exhausted || lane->desk.put_aside->len > 0 ||
            (next_recheck(lane, txn, &first) && first.due <= wall_now() + RECHECK_PATIENCE);
 }
 
 bool partial_lane_finished(struct partial_lane *lane, txn_t *txn)
 {
-    if (lane->open.length > 0 || has_work(lane, txn) || !health_watch_conclude(lane->watch))
+    if (lane->desk.open.length > 0 || has_work(lane, txn) ||
+        !health_watch_conclude(lane->desk.watch))
         return false;
     send_results(lane, false);
-    return outbox_is_empty(lane->outbox);
+    return outbox_is_empty(lane->desk.outbox);
 }
 
 static uint64_t backlog(struct partial_lane *lane, txn_t *txn)
 {
-    return queue_length(lane->queue, txn) + lane->put_aside->len + lane->open.length -
-           lane->rechecking + outbox_length(lane->outbox);
+    return queue_length(lane->queue, txn) + lane->desk.put_aside->len + lane->desk.open.length -
+           lane->desk.rechecking + outbox_length(lane->desk.outbox);
 }
 
 void partial_lane_status(struct partial_lane *lane, txn_t *txn, struct product_status *status)
 {
     status->backlog = backlog(lane, txn);
-    if (lane->asker)
-        asker_status(lane->asker, status);
-    health_watch_status(lane->watch, status);
+    if (lane->desk.asker)
+        asker_status(lane->desk.asker, status);
+    health_watch_status(lane->desk.watch, status);
 }
 
 void partial_lane_tell_rest(struct partial_lane *lane, txn_t *txn)
@@ -349,21 +136,22 @@ void partial_lane_tell_rest(struct partial_lane *lane, txn_t *txn)
 
     if (pending > 0) {
         log_warning("%s: its quota is used up; %" PRIu64 " trials stay pending for a later run",
-                    lane->product->name, pending);
+                    lane->desk.product->name, pending);
     }
     if (next_recheck(lane, txn, &first)) {
         g_autofree char *when = time_format(first.due);
 
         log_note("%s: run again from %s on, to recheck the spam that it missed",
-                 lane->product->name, when);
+                 lane->desk.product->name, when);
     }
 }
 
 /* The answers of this run's earlier sessions may still serve. */
 static void recall_answers(struct partial_lane *lane, txn_t *txn)
 {
-    g_autoptr(partial_scan_t) scan = partial_scan_new(txn, lane->place.run, lane->place.product, 0);
-    const struct partial_product *product = lane->product->partial;
+    g_autoptr(partial_scan_t) scan =
+        partial_scan_new(txn, lane->desk.place.run, lane->desk.place.product, 0);
+    const struct partial_product *product = lane->desk.product->partial;
     usec_t oldest = wall_now() - product->reuse;
     struct partial_row row;
 
@@ -371,13 +159,13 @@ static void recall_answers(struct partial_lane *lane, txn_t *txn)
         if (row.asked_at < oldest || (row.flags & PARTIAL_VOIDED))
             continue;
 
-        struct evidence *evidence = evidence_read(lane->reader, txn, mail, &row);
+        struct evidence *evidence = evidence_read(lane->desk.reader, txn, mail, &row);
         for (size_t i = 0; i < evidence->count && evidence->lookups[i].round == 0; i++) {
             struct lookup *lookup = &evidence->lookups[i];
 
             lookup->stretch = row.asked.first;
             lookup->finding = judge_reply(product, &lookup->reply);
-            asker_remember(lane->asker, lookup);
+            asker_remember(lane->desk.asker, lookup);
         }
     }
 }
@@ -414,12 +202,14 @@ struct partial_lane *partial_lane_new(struct runner *runner, txn_t *txn,
 
     struct partial_lane *lane = g_new(struct partial_lane, 1);
     *lane = (struct partial_lane){
-        .runner = runner,
         .settings = settings_ref(runner->settings),
+        .queue = open_queue(runner, txn, product),
+    };
+    lane->desk = (struct trial_desk){
+        .runner = runner,
         .product = product,
         .place = { runner->run->number, number, 0 },
         .links = links,
-        .queue = open_queue(runner, txn, product),
         .finder = item_finder_new(runner->settings, product->partial),
         .asker = asker,
         .watch = health_watch_new(runner, txn, product, number, asker),
@@ -434,7 +224,7 @@ struct partial_lane *partial_lane_new(struct runner *runner, txn_t *txn,
 
 const struct product *partial_lane_product(const struct partial_lane *lane)
 {
-    return lane->product;
+    return lane->desk.product;
 }
 
 void partial_lane_retire(struct partial_lane *lane)
@@ -444,21 +234,20 @@ void partial_lane_retire(struct partial_lane *lane)
 
 void partial_lane_stop(struct partial_lane *lane)
 {
-    send_results(lane, true);
-    g_clear_pointer(&lane->asker, asker_free);
+    send_results(lane, false);
+    g_clear_pointer(&lane->desk.asker, asker_free);
 }
 
 void partial_lane_free(struct partial_lane *lane)
 {
-    asker_free(lane->asker);
-    while (lane->open.head)
-        trial_close(lane->open.head->data);
-    health_watch_free(lane->watch);
-    outbox_free(lane->outbox);
+    asker_free(lane->desk.asker);
+    trials_drop(&lane->desk);
+    health_watch_free(lane->desk.watch);
+    outbox_free(lane->desk.outbox);
     queue_free(lane->queue);
-    item_finder_free(lane->finder);
-    evidence_reader_free(lane->reader);
-    g_array_unref(lane->put_aside);
+    item_finder_free(lane->desk.finder);
+    evidence_reader_free(lane->desk.reader);
+    g_array_unref(lane->desk.put_aside);
     settings_unref(lane->settings);
     g_free(lane);
 }

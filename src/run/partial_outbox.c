@@ -3,6 +3,7 @@
 
 #define MAX_BYTES ((size_t)2 << 20)
 #define LOOKUP_OVERHEAD 64
+#define LINGER (25 * MILLISECOND) /* a commit costs as much as a hundred lookups */
 
 struct parcel {
     struct outbox *outbox;
@@ -19,6 +20,7 @@ struct outbox {
     uint16_t product;
     struct parcel *open; /* or NULL */
     unsigned sent;       /* parcels that the writer has */
+    usec_t sent_at;
     uint64_t new_trials;
     struct quota quota;
 };
@@ -117,10 +119,14 @@ void outbox_set_quota(struct outbox *outbox, struct quota quota)
         open_parcel(outbox)->quota = outbox->quota = quota;
 }
 
-void outbox_send(struct outbox *outbox, bool at_once)
+void outbox_send(struct outbox *outbox, bool more_is_coming)
 {
-    if (!outbox->open || (outbox->sent > 0 && !at_once))
+    usec_t now = steady_now();
+    bool may_linger = now - outbox->sent_at < LINGER && !outbox_is_full(outbox);
+
+    if (!outbox->open || (more_is_coming && (outbox->sent > 0 || may_linger)))
         return;
+    outbox->sent_at = now;
     outbox->sent++;
     writer_submit(outbox->runner->writer, write_parcel, on_parcel_written,
                   g_steal_pointer(&outbox->open));

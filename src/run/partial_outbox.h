@@ -21,8 +21,8 @@ void outbox_add_recheck(struct outbox *outbox, struct recheck recheck);
 void outbox_drop_recheck(struct outbox *outbox, struct recheck recheck);
 void outbox_set_quota(struct outbox *outbox, struct quota quota);
 
-/* Submits what has gathered, if the writer is ready for it or at_once is set. */
-void outbox_send(struct outbox *outbox, bool at_once);
+/* Submits what has gathered. If more is coming, it may wait for a later call. */
+void outbox_send(struct outbox *outbox, bool more_is_coming);
 
 bool outbox_is_empty(const struct outbox *outbox);
 bool outbox_is_full(const struct outbox *outbox);

@@ -4,14 +4,13 @@
  * the trial's record as one string. A row's evidence is the block's number, or 0 for no lookups. */
 #include "store/evidence.h"
 
+#include "store/squeeze.h"
 #include "store/table.h"
 
 #include <math.h>
-#include <zstd.h>
 
 /* Past this size a batch starts another block, so that reading one trial stays cheap. */
 #define BLOCK_SIZE (32 << 10)
-#define COMPRESSION_LEVEL 1
 
 struct batched {
     mail_id mail;
@@ -30,7 +29,6 @@ struct evidence_reader {
     uint64_t number; /* of the block at hand */
     GString *block;
     struct unpack next; /* where in it the last search ended */
-    ZSTD_DCtx *zstd;
     GArray *lookups;
     struct evidence evidence;
 };
@@ -150,13 +148,10 @@ void partial_batch_add(partial_batch_t *batch, mail_id mail, const struct partia
 static void write_block(txn_t *txn, uint64_t number, const GString *block)
 {
     struct key key = key_number(number, sizeof number);
-    size_t room = ZSTD_compressBound(block->len);
-    g_autofree char *frame = g_malloc(room);
-    size_t len = ZSTD_compress(frame, room, block->str, block->len, COMPRESSION_LEVEL);
+    g_autoptr(GString) frame = g_string_new(NULL);
 
-    if (ZSTD_isError(len))
-        g_error("zstd: %s", ZSTD_getErrorName(len)); /* out of memory */
-    table_append(txn, TABLE_PARTIAL_EVIDENCE, &key, (struct span){ frame, len });
+    squeeze(frame, span_of_string(block), span_of(NULL));
+    table_append(txn, TABLE_PARTIAL_EVIDENCE, &key, span_of_string(frame));
 }
 
 static int by_mail(const void *a, const void *b)
@@ -189,7 +184,6 @@ evidence_reader_t *evidence_reader_new(void)
     evidence_reader_t *reader = g_new0(evidence_reader_t, 1);
 
     reader->block = g_string_new(NULL);
-    reader->zstd = ZSTD_createDCtx();
     reader->lookups = g_array_new(false, false, sizeof(struct lookup));
     return reader;
 }
@@ -197,30 +191,8 @@ evidence_reader_t *evidence_reader_new(void)
 void evidence_reader_free(evidence_reader_t *reader)
 {
     g_string_free(reader->block, true);
-    ZSTD_freeDCtx(reader->zstd);
     g_array_unref(reader->lookups);
     g_free(reader);
-}
-
-/* Grows with what the frame really holds, not with what a damaged one may claim. */
-static bool decompress(ZSTD_DCtx *zstd, struct span frame, GString *block)
-{
-    ZSTD_inBuffer in = { frame.data, frame.len, 0 };
-    size_t left;
-    bool filled;
-
-    ZSTD_DCtx_reset(zstd, ZSTD_reset_session_only);
-    g_string_truncate(block, 0);
-    do {
-        size_t len = block->len;
-
-        g_string_set_size(block, len + 2 * (size_t)BLOCK_SIZE);
-        ZSTD_outBuffer out = { block->str, block->len, len };
-        left = ZSTD_decompressStream(zstd, &out, &in);
-        filled = out.pos == out.size;
-        g_string_truncate(block, out.pos);
-    } while (!ZSTD_isError(left) && left > 0 && filled);
-    return left == 0;
 }
 
 static bool load_block(evidence_reader_t *reader, txn_t *txn, uint64_t number)
@@ -233,7 +205,7 @@ static bool load_block(evidence_reader_t *reader, txn_t *txn, uint64_t number)
     reader->number = 0;
     reader->next = (struct unpack){ 0 };
     if (!table_get(txn, TABLE_PARTIAL_EVIDENCE, &key, &frame) ||
-        !decompress(reader->zstd, frame, reader->block))
+        !unsqueeze(g_string_truncate(reader->block, 0), frame, span_of(NULL)))
         return false;
     reader->number = number;
     return true;

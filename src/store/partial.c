@@ -2,6 +2,7 @@
 #include "store/partial.h"
 
 #include "store/health.h"
+#include "store/squeeze.h"
 #include "store/table.h"
 
 #include <math.h>
@@ -200,16 +201,23 @@ void quota_put(txn_t *txn, uint16_t product, uint32_t day, uint64_t used)
     table_put(txn, TABLE_PARTIAL_QUOTA, &key, ROW_SPAN(&used));
 }
 
-bool links_record_get(txn_t *txn, mail_id mail, struct span *record)
+bool links_record_get(txn_t *txn, mail_id mail, GString *record)
 {
     struct key key = key_number(mail, sizeof mail);
+    struct span frame;
 
-    return table_get(txn, TABLE_LINKS, &key, record);
+    if (!table_get(txn, TABLE_LINKS, &key, &frame))
+        return false;
+    if (!unsqueeze(record, frame, span_of(NULL)))
+        txn_damaged(txn, "the links of mail %u are unreadable", mail);
+    return true;
 }
 
 void links_record_put(txn_t *txn, mail_id mail, struct span record)
 {
     struct key key = key_number(mail, sizeof mail);
+    g_autoptr(GString) frame = g_string_new(NULL);
 
-    table_put(txn, TABLE_LINKS, &key, record);
+    squeeze(frame, record, span_of(NULL));
+    table_put(txn, TABLE_LINKS, &key, span_of_string(frame));
 }

@@ -77,8 +77,8 @@ bool recheck_next(txn_t *txn, uint32_t run, uint16_t product, struct recheck *re
 uint64_t quota_used(txn_t *txn, uint16_t product, uint32_t day);
 void quota_put(txn_t *txn, uint16_t product, uint32_t day, uint64_t used);
 
-/* A mail's links, packed by src/mail, so that it is parsed only once. Borrowed. */
-bool links_record_get(txn_t *txn, mail_id mail, struct span *record);
+/* A mail's links, packed by src/mail, so that it is parsed only once. Getting appends. */
+bool links_record_get(txn_t *txn, mail_id mail, GString *record);
 void links_record_put(txn_t *txn, mail_id mail, struct span record);
 
 #endif
