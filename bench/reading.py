@@ -17,6 +17,7 @@ def extract(plan: Plan) -> None:
         idle, busy = (timed("rspamadm", "mime", "urls", *files) for files in (mails[:1], mails))
         return Cost(busy.seconds - idle.seconds, busy.cpu - idle.cpu)
 
+    timed("rspamadm", "mime", "urls", mails[0])  # its first start compiles patterns, and keeps them
     ours, theirs = in_turns(
         1 if plan.quick else plan.times,
         lambda: timed(BUILD / "spamlab", "extract", *mails),

@@ -63,6 +63,11 @@ void progress_show(struct progress *progress, uint64_t count, uint64_t done, uin
     bool terminal = isatty(STDERR_FILENO);
     if (!terminal && now - progress->shown < 5 * SECOND)
         return;
+
+    /* By the recent pace: once the quick products are done, the mean says little. */
+    double pace = (double)(done - MIN(done, progress->done)) / (double)(now - progress->shown);
+    progress->pace = progress->pace > 0 && terminal ? 0.8 * progress->pace + 0.2 * pace : pace;
+    progress->done = done;
     progress->shown = now;
 
     double share = MIN(1.0, (double)done / (double)total);
@@ -71,8 +76,10 @@ void progress_show(struct progress *progress, uint64_t count, uint64_t done, uin
 
     g_string_printf(line, "%3d%%, %" PRIu64 " %s, %.0f/s", (int)(100 * share), count,
                     progress->unit, (double)count / seconds);
-    if (share > 0) {
-        g_autofree char *left = duration_format((usec_t)(seconds / share - seconds + 1) * SECOND);
+    double to_go = (double)(total - MIN(done, total));
+    if (to_go < progress->pace * (double)(99 * DAY)) {
+        g_autofree char *left =
+            duration_format(((usec_t)(to_go / progress->pace) / SECOND + 1) * SECOND);
 
         g_string_append_printf(line, ", %s left", left);
     }

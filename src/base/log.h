@@ -14,6 +14,8 @@ struct progress {
     const char *verb; /* "importing" */
     const char *unit; /* "mails" */
     int64_t started, shown;
+    uint64_t done; /* when it was last shown */
+    double pace;   /* parts a microsecond */
 };
 
 struct progress progress_start(const char *verb, const char *unit);
