@@ -8,10 +8,12 @@ bool action_run(struct invocation *call, const struct command *actions, GError *
     g_autofree char *usage_name = NULL;
     int chosen;
 
-    /* This answers --help, and anything else with a usage error. */
+    /* This answers --help, and otherwise asks for the action. */
     if (call->count == 0 || call->args[0][0] == '-') {
-        call->count = MIN(call->count, 1);
-        return command_parse(call, NULL, 2, ANY_NUMBER, error);
+        static const char *const help[] = { "--help", "-h", NULL };
+
+        call->count = call->count > 0 && g_strv_contains(help, call->args[0]);
+        return command_parse(call, NULL, 1, ANY_NUMBER, error);
     }
     for (const struct command *action = actions; action->name; action++)
         g_ptr_array_add(words, strchr(action->name, ' ') + 1);

@@ -1,11 +1,13 @@
 #include "report/feedback.h"
 
+#include "base/log.h"
 #include "base/shuffle.h"
 #include "report/case_file.h"
 #include "report/csv.h"
 #include "report/private_file.h"
 #include "report/report.h"
 #include "report/scope_walk.h"
+#include "store/names.h"
 
 #include <inttypes.h>
 
@@ -23,6 +25,7 @@ typedef struct bundle {
     case_writer_t *writer;
     GArray *misses[STRATUM_COUNT];
     GString *readme, *index;
+    GHashTable *spam_feeds; /* the numbers of those whose spam is in the bundle so far */
 } bundle_t;
 
 static void bundle_clear(bundle_t *bundle)
@@ -32,6 +35,7 @@ static void bundle_clear(bundle_t *bundle)
         g_array_unref(bundle->misses[stratum]);
     g_string_free(bundle->readme, TRUE);
     g_string_free(bundle->index, TRUE);
+    g_hash_table_unref(bundle->spam_feeds);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(bundle_t, bundle_clear)
@@ -86,6 +90,15 @@ static int by_mail(const void *a, const void *b)
     return (x->mail > y->mail) - (x->mail < y->mail);
 }
 
+static void warn_if_unhidden(bundle_t *bundle, uint16_t feed)
+{
+    const char *name = name_of(bundle->scope->txn, NAME_FEED, feed);
+
+    if (g_hash_table_add(bundle->spam_feeds, GUINT_TO_POINTER(feed)) &&
+        !settings_feed(bundle->scope->settings, name)->hide)
+        log_warning("the feed %s has no \"hide\", so its spam shows whom it was sent to", name);
+}
+
 static bool write_miss(bundle_t *bundle, const struct miss *miss, GError **error)
 {
     const struct scope_mail *mail = &bundle->scope->mails[miss->mail];
@@ -96,6 +109,8 @@ static bool write_miss(bundle_t *bundle, const struct miss *miss, GError **error
     g_autofree char *categories = categories_format(mail->categories);
     g_autofree char *arrived = time_format(mail->arrived);
 
+    if (stratum_is_spam(mail->stratum))
+        warn_if_unhidden(bundle, mail->feed);
     csv_count(bundle->index, miss->mail);
     csv_text(bundle->index, categories);
     csv_text(bundle->index, miss->outcome);
@@ -185,8 +200,12 @@ bool feedback_write(const scope_t *scope, const char *folder, struct feedback_co
 {
     static const char *const columns[] = { "id",   "categories", "outcome", "arrived",
                                            "file", "note",       NULL };
-    g_auto(bundle_t) bundle = { scope, folder, case_writer_new(scope, scope->products->pdata[0]),
-                                .readme = g_string_new(NULL), .index = g_string_new(NULL) };
+    g_auto(bundle_t) bundle = { scope,
+                                folder,
+                                case_writer_new(scope, scope->products->pdata[0]),
+                                .readme = g_string_new(NULL),
+                                .index = g_string_new(NULL),
+                                .spam_feeds = g_hash_table_new(NULL, NULL) };
 
     for (enum stratum stratum = 0; stratum < STRATUM_COUNT; stratum++)
         bundle.misses[stratum] = g_array_new(FALSE, FALSE, sizeof(struct miss));

@@ -1,5 +1,6 @@
 #include "report/seal.h"
 
+#include "relay/dossier.h"
 #include "report/trial_walk.h"
 #include "store/evidence.h"
 #include "store/journal.h"
@@ -118,8 +119,8 @@ static void add_verdict(GChecksum *sum, const struct trial_view *view)
 
 static void add_events(GChecksum *sum, txn_t *txn, const struct trial_view *view)
 {
-    g_autoptr(GBytes) header = mail_header(txn, view->trial.mail);
-    g_autoptr(GPtrArray) events = journal_read(txn, &view->full, span_of_bytes(header));
+    g_auto(dossier_t) dossier = dossier_read(txn, view->trial);
+    const GPtrArray *events = dossier.events;
     struct span copy = { 0 };
 
     copy_record_get(txn, view->trial.run, view->trial.mail, &copy);

@@ -199,6 +199,12 @@ def test_feedback_samples_400_of_a_category_and_always_the_same(lab, start):
     assert bundle(lab, "api")["misjudged.csv"] == files["misjudged.csv"]
 
 
+def test_feedback_warns_of_spam_whose_trap_is_not_hidden(quarter):
+    assert quarter.run("feedback", "--product=acme", "--out=hidden").stderr == ""
+    quarter.run("label", 1, "spam")
+    assert 'test has no "hide"' in quarter.run("feedback", "--product=acme", "--out=bare").stderr
+
+
 def test_there_is_no_feedback_in_a_period_a_holiday_or_maintenance(quarter):
     seasons = {"05-25 23:00": "Q2", "04-06 23:00": "Easter", "04-20 09:00": "maintenance"}
     for when, name in seasons.items():

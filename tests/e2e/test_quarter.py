@@ -226,7 +226,6 @@ def test_a_quarter_ends_in_the_figures_that_the_method_gives(lab, start, fake_fi
     lab.run("period", "close", "Q1")
     quarter.play("2026-03-30")
     lab.run("period", "verify", "Q1")
-    quarter.server.stop()
 
     for track, names in (("full", FULL), ("partial", PARTIAL)):
         frozen = {
@@ -242,3 +241,8 @@ def test_a_quarter_ends_in_the_figures_that_the_method_gives(lab, start, fake_fi
         published = lab.run("period", "show", "Q1", "full", "--public", "--format", form).stdout
         assert "alpha" in published and not re.search(f"beta|{TRAP}", published)
     assert "a cut cable" in lab.run("period", "show", "Q1", "full", "--public").stdout
+
+    second_copy = lab.run("explain", held.id, "--sent", "alpha").stdout.encode()
+    assert send_mail(lab.backend_port, second_copy)[0] == 250
+    assert "changed: evidence\n" in lab.run("period", "verify", "Q1", expect=1).stdout
+    quarter.server.stop()
