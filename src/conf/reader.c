@@ -3,7 +3,10 @@
 
 #include "base/text.h"
 
-enum { FILE_MAX_SIZE = 4 << 20, TYPO_MAX_EDITS = 2 };
+enum {
+    FILE_MAX_SIZE = 4 << 20,
+    TYPO_MAX_EDITS = 2
+};
 
 struct reader {
     char *folder;
@@ -92,11 +95,16 @@ static const config_setting_t *parse_file(reader_t *reader, const char *path, GE
 
     if (!text || !check_encoding(path, text, error))
         return NULL;
+    /* Where lines end in CR alone, the first comment would swallow the whole file. */
+    for (char *cr = text; (cr = strchr(cr, '\r')); cr++)
+        if (cr[1] != '\n')
+            *cr = '\n';
     struct file *file = keep(reader, g_new0(struct file, 1), file_free);
     file->path = g_strdup(path);
     config_init(&file->config);
     config_set_include_dir(&file->config, reader->folder);
-    if (!config_read_string(&file->config, text + (g_str_has_prefix(text, bom) ? strlen(bom) : 0))) {
+    if (!config_read_string(&file->config,
+                            text + (g_str_has_prefix(text, bom) ? strlen(bom) : 0))) {
         const char *included = config_error_file(&file->config);
 
         fail_usage(error, "%s:%d: %s", included ? included : path, config_error_line(&file->config),

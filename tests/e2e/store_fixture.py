@@ -64,7 +64,7 @@ def make(target):
         rig.equip(lab)
         lab.conf.write_text(lab.conf.read_text() + PERIODS)
         lab.env["SUDO_USER"] = "operator"
-        lab.clock.set("2026-04-01")
+        lab.clock.set("2026-03-20")
         fill_by_import(lab)
         fill_live(lab, rig)
         lab.run("backup", "copy")

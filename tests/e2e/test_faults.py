@@ -199,15 +199,35 @@ def test_no_descriptors_left(lab, rig):
     assert_right(lab, range(60))
 
 
-def test_idle_clients_do_not_starve_a_good_one(lab, rig, start):
-    def few_descriptors():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+@pytest.mark.parametrize(("descriptors", "clients"), [(4096, 1100), (256, 200)])
+def test_idle_and_dripping_clients_do_not_starve_a_good_one(lab, rig, start, descriptors, clients):
+    """There are more of them than the feed and the back end have room for."""
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    serve = lab.spawn(
+        "serve",
+        ports=[rig.feed_port, lab.backend_port],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (descriptors, descriptors)),
+    )
+    crowd = [
+        start(socket.create_connection(("127.0.0.1", port)))
+        for port in (rig.feed_port, lab.backend_port)
+        for _ in range(clients)
+    ]
+    done = threading.Event()
 
-    serve = lab.spawn("serve", ports=[rig.feed_port], preexec_fn=few_descriptors)
-    for _ in range(400):
-        start(socket.create_connection(("127.0.0.1", rig.feed_port)))
-    deliver(rig, numbered_mail(0))
-    finish(lab, serve, [0])
+    def drip():
+        while not done.wait(0.3):
+            for client in crowd[::2]:
+                with contextlib.suppress(OSError):
+                    client.send(b"N")
+
+    threading.Thread(target=drip, daemon=True).start()
+    try:
+        deliver(rig, numbered_mail(0))
+        finish(lab, serve, [0])
+    finally:
+        done.set()
 
 
 @pytest.mark.parametrize("jump", [86400 * 400, -86400 * 400])

@@ -27,7 +27,7 @@ def test_the_manual_pages_cover_commands_actions_and_settings(tmp_path):
         ("-C lab veri", ["verify"]),
         ("prune --d", ["--dry-run"]),
         ("report p", ["partial"]),
-        ("report full --format h", ["html"]),
+        ("export trials --format j", ["json"]),
         ("export mail --o", ["--out"]),
         ("import some", []),
     ],

@@ -38,7 +38,8 @@ static const struct {
     { "products = ( { name = \"a\"; type = \"smtp\";\n sever = \"h\"; } );",
       ":2: unknown key \"sever\"; did you mean \"server\"?" },
     { "products = ( { name = \"a\"; server = \"h\"; } );", "\"type\" is missing" },
-    { "products = ( { name = \"a\"; server = \"h\"; typ = \"smtp\"; } );", "did you mean \"type\"?" },
+    { "products = ( { name = \"a\"; server = \"h\"; typ = \"smtp\"; } );",
+      "did you mean \"type\"?" },
     { "products = ( { name = \"a\"; type = \"lmtp\"; } );", "use smtp, dns or http" },
     { "products = ( { name = \"a\"; preset = \"rspmd\"; } );", "did you mean \"rspamd\"?" },
     { "products = ( { " FILTER " }, { " FILTER " } );", "there is already a product" },
@@ -85,9 +86,12 @@ TEST(how_a_file_was_saved_makes_no_difference)
     static const char *const spellings[] = {
         "\xef\xbb\xbflab = { domain = \"a.test\";\r\n\r\n retries = 2; };\r\n",
         "LAB : { Domain = \"a.test\"; RETRIES = 2 } # no line end",
+        "# CR alone\rlab = { domain = \"a.test\"; retries = 2; };\r",
     };
-    g_autoptr(settings_t) clean = settings_from("lab = { domain = \"a.test\"; retries = 2; };", NULL);
-    g_autoptr(settings_t) other = settings_from("lab = { domain = \"a.test\"; retries = 3; };", NULL);
+    g_autoptr(settings_t) clean =
+        settings_from("lab = { domain = \"a.test\"; retries = 2; };", NULL);
+    g_autoptr(settings_t) other =
+        settings_from("lab = { domain = \"a.test\"; retries = 3; };", NULL);
 
     assert_string_not_equal(clean->digest, other->digest);
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
