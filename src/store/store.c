@@ -229,8 +229,14 @@ store_t *store_open(const char *lab, enum store_mode mode, GError **error)
     store->runner_lock = -1;
 
     g_autofree char *data = g_build_filename(store->path, STORE_DATA_FILE, NULL);
-    if (access(data, F_OK) != 0 && errno == ENOENT && !create(store, lab, data, error))
-        return NULL;
+    g_autofree char *lock = g_build_filename(store->path, "lock.mdb", NULL);
+    bool was_used = access(lock, F_OK) == 0;
+    if (access(data, F_OK) != 0 && errno == ENOENT) {
+        if (was_used)
+            fail(error, "%s is missing; restore it, or remove its folder to start afresh", data);
+        if (was_used || !create(store, lab, data, error))
+            return NULL;
+    }
     return open_existing(store, data, mode, error) ? g_steal_pointer(&store) : NULL;
 }
 

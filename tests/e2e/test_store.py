@@ -120,6 +120,12 @@ def test_a_truncated_store_is_refused(used, size):
     assert_refused_untouched(used, "truncated")
 
 
+def test_a_lost_data_file_is_not_replaced_by_an_empty_one(used):
+    data_file(used).unlink()
+    assert "data.mdb is missing" in used.run("verify", expect=1).stderr
+    assert not data_file(used).exists()
+
+
 def test_a_file_of_noise_is_refused(used):
     data_file(used).write_bytes(random.Random(1).randbytes(50000))
     assert_refused_untouched(used, "not a spamlab store")
