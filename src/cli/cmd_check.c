@@ -1,4 +1,5 @@
 /* cmd_check.c - spamlab check. */
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "run/full_check.h"
@@ -125,6 +126,11 @@ static bool run(struct invocation *call, GError **error)
     if (!from)
         from = g_strconcat("robin@", settings->hostname, NULL);
     options.sender = from;
+    if (full->len > 0) {
+        g_autofree char *time = duration_format(options.wait);
+
+        log_note("sending three mails through each filter, and waiting up to %s for each", time);
+    }
     return check_products(settings, chosen, &options, details, error);
 }
 

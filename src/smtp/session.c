@@ -68,13 +68,16 @@ static void make_room(struct smtp_sessions *sessions, size_t limit)
     }
 }
 
+static usec_t time_left(const struct session *session)
+{
+    return session->since + session->terms->options.mail_timeout - steady_now();
+}
+
 static void restart_timer(struct session *session)
 {
-    const struct smtp_listener_options *options = &session->terms->options;
-    usec_t left = session->since + options->mail_timeout - steady_now();
+    usec_t left = MIN(time_left(session), session->terms->options.idle_timeout);
 
-    channel_set_timeout(session->channel,
-                        session->unanswered ? 0 : CLAMP(left, 1, options->idle_timeout));
+    channel_set_timeout(session->channel, session->unanswered ? 0 : MAX(left, 1));
 }
 
 /* Sends what has been said, and reads on only while that piles up neither input nor output. */
@@ -131,6 +134,9 @@ static void on_channel(enum channel_event event, struct span data, void *context
 {
     struct session *session = context;
 
+    /* A client that never pauses would keep its timer from ever firing. */
+    if (event == CHANNEL_INPUT && !session->unanswered && time_left(session) <= 0)
+        event = CHANNEL_TIMEOUT;
     switch (event) {
     case CHANNEL_INPUT:
     case CHANNEL_DRAINED:

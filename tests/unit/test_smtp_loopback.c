@@ -343,8 +343,8 @@ static void idle_and_dripping_clients_are_timed_out(void **state)
     await_text(rig, connect_and_say(rig, ""), "421 4.4.2");
 
     listen_with(rig, (struct smtp_listener_options){ .mail_timeout = 50 * MILLISECOND });
-    for (int fd = connect_and_say(rig, ""); !has_heard(fd, "421 4.4.2"); g_usleep(MILLISECOND)) {
-        send(fd, "a", 1, MSG_NOSIGNAL);
+    for (int fd = connect_and_say(rig, ""); !has_heard(fd, "421 4.4.2");) {
+        send(fd, "a", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
         event_base_loop(rig->base, EVLOOP_NONBLOCK);
     }
 }
