@@ -103,7 +103,7 @@ static void put_block(page_t *page, enum block block, const char *text)
         put_heading(page, text, '-');
         break;
     case BLOCK_SUBSECTION:
-        put_wrapped(page, TONE_STRONG, "", text);
+        put_wrapped(page, TONE_STRONG, "> ", text);
         break;
     case BLOCK_TEXT:
         put_wrapped(page, TONE_PLAIN, "", text);

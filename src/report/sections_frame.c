@@ -87,17 +87,17 @@ static void put_mail(struct grid *facts, const scope_t *scope)
 {
     const struct scope_request *request = &scope->request;
     g_autoptr(GString) scored = g_string_new(NULL);
+    g_autoptr(GString) kinds = g_string_new(NULL);
     g_autoptr(GString) left_out = g_string_new(NULL);
 
     if (request->from != 0)
         grid_fact(facts, "From", "%s UTC", figure_time(request->from).str);
     if (request->to != 0)
         grid_fact(facts, "Before", "%s UTC", figure_time(request->to).str);
-    for (int c = 0; c < CATEGORY_COUNT; c++) {
-        causes_add(scored, scope->categories[c], category_words[c]);
-        if (c == CATEGORY_SPAM && scope->categories[c] > 0)
-            g_string_append(scored, " in all");
-    }
+    for (int c = 0; c < CATEGORY_COUNT; c++)
+        causes_add(c > CATEGORY_SPAM ? kinds : scored, scope->categories[c], category_words[c]);
+    if (kinds->len > 0)
+        g_string_append_printf(scored, " (of which %s)", kinds->str);
     for (int s = STANDING_SCORED + 1; s < STANDING_COUNT; s++)
         causes_add(left_out, scope->counts[s], standing_text(s));
     grid_fact(facts, "Scored mail", "%s", scored->len > 0 ? scored->str : "none");

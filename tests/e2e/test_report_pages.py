@@ -1,0 +1,107 @@
+"""Reports of many products with hostile names: in Chromium, on a terminal, in a spreadsheet."""
+
+import csv
+import io
+import json
+import unicodedata
+from contextlib import ExitStack
+
+import pytest
+from harness import Lab
+from labkit.daemon import find_program
+from labkit.dns import Rbldnsd
+from planned import Planned, PlannedFilter, import_plan, planned_list, zone_for
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+
+MARKUP = "\"'></title></text><img id=let-in src=x onerror=alert(1)>"
+NAMES = [MARKUP, "=1+1", "@SUM(A1);-2", "W" * 60, "迷惑メール" * 4, "a&amp;b, %s%n"]
+NAMES += [f"product {n}" for n in range(len(NAMES), 25)]
+WORDS = [f"w{n}" for n in range(len(NAMES))]
+
+
+@pytest.fixture(scope="module")
+def crowd(tmp_path_factory):
+    with ExitStack() as stack:
+        lab = stack.enter_context(Lab(tmp_path_factory.mktemp("crowd") / "lab"))
+        server = stack.enter_context(PlannedFilter(lab.backend_port))
+        lists = stack.enter_context(Rbldnsd(domains=zone_for(WORDS)))
+        more = {"description": MARKUP, "contact": MARKUP, "changes": [MARKUP]}
+        products = [
+            server.product(name, word, score_from={"header": "X-Points"}, **more)
+            for name, word in zip(NAMES, WORDS, strict=True)
+        ]
+        products += [
+            planned_list(lists, f"{name}!", code, sublists=[{"name": MARKUP, "mask": 2}])
+            for code, name in enumerate(NAMES, 2)
+        ]
+        lab.configure(products, note=f"{MARKUP}\n\x1b[2J")
+        plan = [
+            Planned(category, " ".join(WORDS[: n * step]), n * step, n, MARKUP, {"subject": MARKUP})
+            for category, step in [("ham", 1), ("spam", 6)]
+            for n in range(1, 5)
+        ]
+        import_plan(lab, plan)
+        lab.run("run", "--name", MARKUP)
+        yield lab
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = str(find_program("chromium"))
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    for argument in (
+        "--headless",
+        "--no-sandbox",  # which does not start as root
+        "--disable-dev-shm-usage",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+    ):
+        options.add_argument(argument)
+    with webdriver.Chrome(
+        service=Service(str(find_program("chromedriver"))), options=options
+    ) as it:
+        yield it
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("report", "full"), ("report", "partial"), ("diff", *NAMES[:2])],
+    ids=["full", "partial", "diff"],
+)
+def test_a_page_is_whole_and_inert_in_chromium(crowd, browser, command):
+    page = crowd.write("page.html", crowd.run(*command, "--format", "html").stdout)
+    browser.get("about:blank")
+    browser.get_log("performance")
+    browser.get(page.as_uri())
+    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
+    urls = {
+        e["params"]["request"]["url"] for e in events if e["method"] == "Network.requestWillBeSent"
+    }
+    assert {url for url in urls if not url.startswith(("data:", "chrome"))} == {page.as_uri()}
+    assert browser.get_log("browser") == []
+
+    ask = browser.execute_script
+    assert ask("return document.querySelectorAll('#let-in, img, script, [onerror]').length") == 0
+    assert MARKUP in ask("return document.querySelector('main table').textContent")
+    for width in 360, 1280:
+        size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        assert ask("return document.documentElement.scrollWidth") <= width
+    if command[0] == "report":
+        assert ask("return document.querySelectorAll('.wide .label').length") == len(NAMES)
+        assert MARKUP in ask("return document.querySelector('details td').textContent")
+
+
+@pytest.mark.parametrize("track", ["full", "partial"])
+def test_text_fits_100_columns(crowd, track):
+    text = crowd.run("report", track).stdout
+    assert "\x1b" not in text and "product 24" in text
+    for line in text.splitlines():
+        assert sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in line) <= 100, line
+
+
+def test_no_cell_can_act_as_a_formula(crowd):
+    text = crowd.run("report", "full", "--format", "csv").stdout
+    names = {row[0] for row in csv.reader(io.StringIO(text))}
+    assert names >= {"'=1+1", "'@SUM(A1);'-2", *NAMES[3:], MARKUP}

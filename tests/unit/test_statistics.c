@@ -1,0 +1,184 @@
+/* test_statistics.c - intervals, tests and curves against worked values, SciPy and simulation. */
+#include "../lib/unit.h"
+
+#include <gsl/gsl_randist.h>
+#include <math.h>
+
+#include "report/rule_file.h"
+#include "score/resample.h"
+#include "score/roc.h"
+
+#define assert_rounds_to(value, expected, unit)                                                    \
+    assert_true(fabs((value) - (expected)) <= (unit) / 2)
+
+TEST(gives_the_worked_values)
+{
+    static const struct {
+        uint64_t hits, total;
+        double low, high;
+    } rows[] = { { 0, 10549, 0, 0.0350 },
+                 { 1, 2400, 0.0011, 0.2319 },
+                 { 33, 126046, 0.0180, 0.0368 },
+                 { 605, 40048, 1.3935, 1.6350 } };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        assert_rounds_to(estimate_rate(rows[i].hits, rows[i].total).low, rows[i].low, 1e-4);
+        assert_rounds_to(estimate_rate(rows[i].hits, rows[i].total).high, rows[i].high, 1e-4);
+    }
+    assert_rounds_to(mcnemar_p(3, 12), 0.03516, 1e-5);
+    assert_rounds_to(mcnemar_p(60, 40), 0.05689, 1e-5);
+    assert_rounds_to(lam_percent(30, 21186, 1381, 44134), 0.6722, 1e-4);
+    assert_true(mcnemar_p(0, 0) == 1 && isnan(estimate_rate(0, 0).low));
+    assert_true(isnan(lam_percent(0, 100, 5, 100)) && isnan(lam_percent(5, 100, 100, 100)));
+}
+
+static bool is_close(double value, const char *expected)
+{
+    double other = g_ascii_strtod(expected, NULL);
+
+    return fabs(value - other) <= 2e-6 * other + 1e-11;
+}
+
+/* tests/e2e/test_statistics.py makes the table, and checks that SciPy still gives it. */
+TEST(agrees_with_scipy_on_seeded_counts)
+{
+    g_autofree char *path =
+        g_build_filename(g_getenv("SPAMLAB_SOURCE"), "tests/fixtures/scipy.tsv", NULL);
+    g_autofree char *table = NULL;
+
+    assert_true(g_file_get_contents(path, &table, NULL, NULL));
+
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(table), "\n", -1);
+
+    assert_true(g_strv_length(lines) > 100);
+    for (char **line = lines + 1; *line != NULL; line++) {
+        g_auto(GStrv) cells = g_strsplit(*line, "\t", -1);
+        uint64_t a = g_ascii_strtoull(cells[0], NULL, 10), b = g_ascii_strtoull(cells[1], NULL, 10);
+        struct estimate rate = estimate_rate(a, a + b);
+
+        if (!is_close(rate.low, cells[2]) || !is_close(rate.high, cells[3]) ||
+            !is_close(mcnemar_p(a, b), cells[4]))
+            fail_msg("%s: got %.9g %.9g %.9g", *line, rate.low, rate.high, mcnemar_p(a, b));
+    }
+}
+
+TEST(adjusts_by_holm)
+{
+    double p[] = { 0.04, 0.005, 0.03, 0.01, 0.6, 0.9 };
+    const double expected[] = { 0.12, 0.03, 0.12, 0.05, 1, 1 };
+
+    holm_adjust((double *[]){ &p[0], &p[1], &p[2], &p[3], &p[4], &p[5] }, 6);
+    for (int i = 0; i < 6; i++)
+        assert_rounds_to(p[i], expected[i], 1e-12);
+}
+
+TEST(gives_an_unweighted_rate_the_plain_interval)
+{
+    g_autoptr(rules_t) rules = rules_load("2.0", NULL);
+    struct tally tally = { .of[STRATUM_HAM] = { 2400, 1 } };
+    struct estimate rate = tally_estimates(&tally, rules).fp_rate;
+
+    assert_rounds_to(rate.low, estimate_rate(1, 2400).low, 1e-12);
+    assert_rounds_to(rate.high, estimate_rate(1, 2400).high, 1e-12);
+}
+
+static bool covers(struct estimate estimate, double truth)
+{
+    return estimate.low <= truth && truth <= estimate.high;
+}
+
+TEST(weighted_intervals_cover_the_truth_95_times_in_100)
+{
+    /* Each tally gives the sizes, and the true rates. */
+    static const struct tally worlds[] = {
+        { { { 5000, 1 }, { 200, 4 }, { 2000, 1996 }, { 100, 90 } } },
+        { { { 100, 2 }, { 1000, 1 }, { 50, 45 }, { 500, 499 } } },
+        { { { 300, 15 }, { 40, 8 }, { 300, 150 }, { 30, 10 } } },
+    };
+    const int rounds = 500;
+    g_autoptr(rules_t) rules = rules_load("2.0", NULL);
+    gsl_rng *random = gsl_rng_alloc(gsl_rng_taus2);
+
+    for (const struct tally *world = worlds; world < worlds + G_N_ELEMENTS(worlds); world++) {
+        struct scores truth = tally_scores(world, rules);
+        int caught = 0, wrong = 0, final = 0;
+
+        for (int round = 0; round < rounds; round++) {
+            struct tally drawn = *world;
+
+            for (struct count *c = drawn.of; c < drawn.of + STRATUM_COUNT; c++)
+                c->blocked = gsl_ran_binomial(random, (double)c->blocked / (double)c->total,
+                                              (unsigned)c->total);
+
+            struct score_estimates found = tally_estimates(&drawn, rules);
+
+            caught += covers(found.catch_rate, truth.catch_rate);
+            wrong += covers(found.fp_rate, truth.fp_rate);
+            final += covers(found.final_score, truth.final_score);
+        }
+        /* 94 %, since 500 rounds measure 95 % to within one point. */
+        assert_in_range(MIN(caught, MIN(wrong, final)), rounds * 94 / 100, rounds);
+        assert_true(MIN(caught, MIN(wrong, final)) < rounds);
+    }
+    gsl_rng_free(random);
+}
+
+TEST(widens_the_interval_for_a_campaign)
+{
+    g_autoptr(rules_t) rules = rules_load("2.0", NULL);
+    struct tally even[20] = { 0 }, campaign[20] = { 0 };
+    struct estimate plain = estimate_rate(19600, 20000);
+
+    for (int day = 0; day < 20; day++) {
+        even[day].of[STRATUM_SPAM] = (struct count){ 1000, 980 };
+        campaign[day].of[STRATUM_SPAM] = (struct count){ 1000, day == 7 ? 600 : 1000 };
+    }
+
+    struct score_estimates steady = resample_estimates(even, 20, rules);
+    struct estimate bursty = resample_estimates(campaign, 20, rules).catch_rate;
+
+    assert_rounds_to(steady.catch_rate.low, plain.low, 1e-9);
+    assert_true(isnan(steady.fp_rate.low) && isnan(steady.final_score.low));
+    /* The bad day is drawn three times or more in 7.5 % of the rounds, four or more in 1.6 %. */
+    assert_true(bursty.value == 98 && bursty.low == 94 && bursty.high == 100);
+    assert_true(isnan(resample_estimates(campaign, 9, rules).catch_rate.low));
+}
+
+TEST(finds_the_area_and_the_best_threshold)
+{
+    static const float ham[] = { -1, -0.0F, 1, 2, 5 }, spam[] = { 0, 2, 4, 6, 7 };
+    g_autoptr(rules_t) rules = rules_load("2.0", NULL);
+    struct roc_builder *builder = roc_builder_new();
+    /* Five more spam were rejected, and so have no score. */
+    struct tally all = { .of[STRATUM_HAM] = { 5, 1 }, .of[STRATUM_SPAM] = { 10, 7 } };
+
+    for (int i = 0; i < 5; i++)
+        roc_add(builder, ham[i], STRATUM_HAM, ham[i] >= 5);
+    assert_null(roc_finish(builder, &all, rules));
+    for (int i = 0; i < 5; i++)
+        roc_add(builder, spam[i], STRATUM_SPAM, spam[i] >= 5);
+
+    struct roc *roc = roc_finish(builder, &all, rules);
+    struct roc_point last = g_array_index(roc->points, struct roc_point, roc->points->len - 1);
+
+    assert_rounds_to(roc->area_above, 100 * (3.5 + 1.5 + 1) / 25, 1e-9);
+    assert_true(roc->best_threshold == 6 && roc->best.final_score == 70);
+    assert_true(last.threshold == -1 && last.fp_rate == 100 && last.catch_rate == 100);
+    roc_free(roc);
+    roc_builder_free(builder);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gives_the_worked_values),
+        cmocka_unit_test(agrees_with_scipy_on_seeded_counts),
+        cmocka_unit_test(adjusts_by_holm),
+        cmocka_unit_test(gives_an_unweighted_rate_the_plain_interval),
+        cmocka_unit_test(weighted_intervals_cover_the_truth_95_times_in_100),
+        cmocka_unit_test(widens_the_interval_for_a_campaign),
+        cmocka_unit_test(finds_the_area_and_the_best_threshold),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
