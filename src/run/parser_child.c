@@ -13,8 +13,12 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#ifndef __has_feature
+#define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier): Clang's own name */
+#endif
+
 /* AddressSanitizer reserves terabytes for its own books. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
 #define MEMORY_LIMIT RLIM_INFINITY
 #else
 #define MEMORY_LIMIT ((rlim_t)PARSER_MAX_MEGABYTES << 20)
