@@ -27,7 +27,7 @@ SOURCE = Path(__file__).parents[2]
 
 CORPUS_NOTE = (
     f"{corpus.CREDIT} The lists were built from the feed spam-1 alone, so only spam-2 shows what "
-    "they catch. Mail this old tests the lab, not today's filters."
+    "they catch. Dates were renewed at sending. Mail this old tests the lab, not today's filters."
 )
 
 
