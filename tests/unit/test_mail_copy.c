@@ -283,7 +283,8 @@ TEST(what_is_sent_less_the_edits_is_what_was_stored)
     for (int i = 0; i < 500; i++) {
         g_autoptr(GString) mail = random_mail(random, i % 100 ? 12 : 10 * COPY_MAX_EDITS);
         g_autoptr(GString) record = g_string_new(NULL);
-        struct copy_plan *plan = plan_for(mail->str, &hiding);
+        struct copy_plan *plan =
+            copy_plan_new(&(struct copy_input){ .stored = span_of_string(mail) }, &hiding);
 
         pack_copy_plan(record, plan);
         copy_plan_free(plan);
