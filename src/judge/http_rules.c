@@ -57,17 +57,16 @@ static void select_values(json_object *json, const char *pointer, bool open_arra
 
     g_autofree char *head = g_strndup(pointer, star ? (size_t)(star - pointer) : strlen(pointer));
     json_object *value = json;
+    bool found = !*head || json_pointer_get(json, head, &value) == 0;
 
-    if (*head && json_pointer_get(json, head, &value) != 0) {
-        selection->missing = true;
-    } else if (json_object_is_type(value, json_type_array) && (star || open_arrays)) {
+    if (found && json_object_is_type(value, json_type_array) && (star || open_arrays)) {
         for (size_t i = 0; i < json_object_array_length(value); i++)
             select_values(json_object_array_get_idx(value, i), star ? star + 2 : "", open_arrays,
                           selection);
-    } else if (star) {
-        selection->missing = true;
-    } else {
+    } else if (found && !star) {
         g_ptr_array_add(selection->values, value);
+    } else {
+        selection->missing = true;
     }
 }
 

@@ -206,7 +206,7 @@ void items_add_links(struct item_finder *finder, struct inquiry *inquiry, struct
 
     evidence->parser_limits =
         links->limits & (lists[product->input].limits | LINKS_LIMIT_NESTING | LINKS_LIMIT_PARTS);
-    for (char **item = lists[product->input].items; *item; item++)
+    for (char **item = lists[product->input].items; item && *item; item++)
         if (product->input == INPUT_URL || takes_link_host(product, *item))
             pick(&picker, *item, SOURCE_LINK);
 }

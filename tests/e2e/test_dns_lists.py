@@ -4,6 +4,7 @@ import ipaddress
 import random
 
 import pytest
+
 from fake_lists import (
     CNAME,
     NODATA,
@@ -236,7 +237,10 @@ def test_items_follow_input_and_sources(lab, start):
             ({"input": "host"}, {"www.shop.example"}),
             ({"ip_hosts": True}, {"shop.example", "9.113.0.203"}),
             ({"sources": ["from", "reply_to"]}, {"shop.example", "from.example"}),
-            ({"sources": ["sender", "helo"], "links": False}, {"envelope.example", "sender.example"}),
+            (
+                {"sources": ["sender", "helo"], "links": False},
+                {"envelope.example", "sender.example"},
+            ),
             ({"input": "ip", "ipv4": False}, set()),
         ]
     ):

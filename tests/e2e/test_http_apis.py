@@ -8,6 +8,7 @@ import time
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+
 from fake_lists import FakeApi, import_ips, look_up, outcomes
 from harness import address, free_port, make_mail, send_mail
 from labkit.nginx import Nginx
@@ -61,7 +62,9 @@ def test_item_and_key_are_escaped_for_their_place(lab, start):
         [
             api.product("query", url=api.base + "/query?u={item}&k={key}", **common),
             api.product("form", url=api.base + "/form", body="u={item}&k={key}", **common),
-            api.product("json", url=api.base + "/json", body='{"u":"{item}","k":"{key}"}', **common),
+            api.product(
+                "json", url=api.base + "/json", body='{"u":"{item}","k":"{key}"}', **common
+            ),
         ]
     )
     (sent,) = look_up(lab, url, env={"API_KEY": key})
@@ -115,7 +118,11 @@ def test_past_the_daily_limit_the_rest_waits_for_the_next_day(lab, start):
     lab.configure([api.product(daily_limit=4)])
     import_ips(lab, ips(7))
     assert "7 lookups for 7 mails; 2 days" in lab.run("run", "--dry-run").stdout
-    for moment, asked in (("2026-03-09 08:00", 4), ("2026-03-09 23:00", 4), ("2026-03-10 01:00", 7)):
+    for moment, asked in (
+        ("2026-03-09 08:00", 4),
+        ("2026-03-09 23:00", 4),
+        ("2026-03-10 01:00", 7),
+    ):
         lab.clock.set(moment)
         said = lab.run("run").stderr
         assert len(api.asked) == asked
@@ -163,10 +170,22 @@ def test_a_wrong_path_is_not_taken_for_a_clean_record(lab, start):
 
 def test_tls_is_verified_and_http2_is_spoken(lab, start, tmp_path):
     pem = tmp_path / "server.pem"
-    openssl = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=api -addext".split()
+    openssl = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "ed25519",
+        "-nodes",
+        "-subj",
+        "/CN=api",
+        "-addext",
+    ]
     names = ["subjectAltName=IP:127.0.0.1", "-keyout", f"{pem}.key", "-out", pem]
     subprocess.run([*openssl, *names], check=True, capture_output=True)
-    block = f"""ssl_certificate {pem}; ssl_certificate_key {pem}.key; return 200 '{{"score":90}}';"""
+    block = (
+        f"""ssl_certificate {pem}; ssl_certificate_key {pem}.key; return 200 '{{"score":90}}';"""
+    )
     server = start(Nginx(block, listen="ssl http2"))
     product = {"name": "api", "type": "http", "input": "ip"}
     product |= {"url": f"https://{server.address}/{{item}}"}

@@ -5,10 +5,14 @@ import json
 from urllib.parse import quote
 
 import pytest
+
 from fake_lists import NXDOMAIN, FakeApi, FakeDns, codes, reverse
 
 KEY = "k3yk3yk3yk3yk3yk3yk3yk3yk3"
-REFUSAL, UNKNOWN = "unanswered: the list gave a refusal code", "unanswered: the list gave an unknown"
+REFUSAL, UNKNOWN = (
+    "unanswered: the list gave a refusal code",
+    "unanswered: the list gave an unknown",
+)
 ERROR, QUOTA = "unanswered: the reply reported an error", "unanswered: the quota is used up"
 
 IP_TEST = {"2.0.0.127": ".2"}
@@ -124,7 +128,10 @@ APIS = {
     ),
     "google-safe-browsing": (
         [f"POST /v4/threatMatches:find?key={KEY}", '"threatEntries":[{"url":"{plain}"}]'],
-        [((200, {"matches": [{"threatType": "SOCIAL_ENGINEERING"}]}), "listed (phishing)"), *GOOGLE],
+        [
+            ((200, {"matches": [{"threatType": "SOCIAL_ENGINEERING"}]}), "listed (phishing)"),
+            *GOOGLE,
+        ],
     ),
     "urlhaus-url": (
         ["POST /v1/url/", "url={item}", f"Auth-Key: {KEY}"],
@@ -183,7 +190,9 @@ ITEMS = {"ip": "203.0.113.{}", "url": "http://shop.example/?n={}"}
 
 def answers(lab, name, count, **settings):
     """Asks the preset about so many items of its kind, and returns them with its answers."""
-    (preset,) = [one for one in lab.json_lines("presets", "--format", "json") if one["name"] == name]
+    (preset,) = [
+        one for one in lab.json_lines("presets", "--format", "json") if one["name"] == name
+    ]
     items = [ITEMS.get(preset["input"], "shop{}.example").format(n) for n in range(count)]
     lab.configure([{"name": "it", "preset": name, "retries": 0, **settings}])
     table = lab.run("lookup", *items, env={preset["key_env"] or "NO_KEY": KEY}).stdout.splitlines()
