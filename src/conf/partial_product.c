@@ -11,10 +11,10 @@ enum {
 const char *const input_words[] = { "ip", "domain", "host", "url", NULL };
 
 static const struct defaults {
-    unsigned concurrency, test_every;
+    unsigned concurrency, retries, test_every;
     usec_t timeout, test_interval;
-} dns_defaults = { 64, 100, 2 * SECOND, 5 * MINUTE },
-  http_defaults = { 8, 1000, 10 * SECOND, 6 * HOUR };
+} dns_defaults = { 64, 3, 100, 2 * SECOND, 5 * MINUTE },
+  http_defaults = { 8, 2, 1000, 10 * SECOND, 6 * HOUR };
 
 unsigned section_check_template(struct section *section, const char *key, const char *text,
                                 unsigned allowed, const struct partial_product *partial)
@@ -164,7 +164,7 @@ static void read_pace(struct section *section, struct partial_product *partial,
 {
     partial->concurrency = product->concurrency ? product->concurrency : defaults->concurrency;
     partial->timeout = product->timeout ? product->timeout : defaults->timeout;
-    partial->retries = (unsigned)section_int(section, "retries", 2, 0, MAX_RETRIES);
+    partial->retries = (unsigned)section_int(section, "retries", defaults->retries, 0, MAX_RETRIES);
     partial->give_up_after = section_duration(section, "give_up_after", 20 * SECOND);
     partial->interval = section_rate(section, "rate");
     partial->daily_limit = (uint64_t)section_int(section, "daily_limit", 0, 0, INT32_MAX);

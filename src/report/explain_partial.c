@@ -73,6 +73,8 @@ static void print_reply(FILE *out, const struct lookup *lookup)
         g_autofree char *body = text_printable_lines(reply->bytes, "          ");
 
         fprintf(out, "\n        HTTP %u\n%s", reply->status, body);
+    } else if (reply->failure != CAUSE_NONE && reply->bytes.len == 0) {
+        fputc('\n', out); /* the finding has said it all */
     } else {
         fprintf(out, "\n        %s\n", line);
     }

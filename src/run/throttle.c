@@ -37,6 +37,8 @@ static bool is_down(const struct throttle *throttle, usec_t now)
 
 bool throttle_has_given_up(const struct throttle *throttle, usec_t now)
 {
+    if (throttle->rate_limited) /* which ends as a used-up quota, and leaves the rest pending */
+        return false;
     return is_down(throttle, now) && (throttle->open > 0 || now < throttle->next_send ||
                                       now - throttle->last_sent < PROBE_INTERVAL);
 }
@@ -98,6 +100,7 @@ usec_t throttle_note_reply(struct throttle *throttle, const struct reply *reply,
     usec_t sent = now - reply->latency;
 
     throttle->open--;
+    throttle->rate_limited = cause == CAUSE_RATE_LIMITED;
     switch (cause) {
     case CAUSE_OVER_QUOTA:
         return pause_all(

@@ -21,6 +21,7 @@ struct throttle {
 
     uint64_t answers;
     unsigned failures; /* in a row */
+    bool rate_limited; /* the last reply was a 429 */
     usec_t failing_since, last_sent;
 };
 

@@ -211,7 +211,10 @@ static bool body_is_needed(txn_t *txn, const struct mail_record *record)
 
 void mail_prune(txn_t *txn, mail_id mail)
 {
+    struct key key = mail_key(mail);
+
     mail_set_flag(txn, mail, MAIL_PRUNED, true);
+    table_delete(txn, TABLE_LINKS, &key);
 
     struct mail_record record = mail_record_get(txn, mail);
     if (body_is_needed(txn, &record))

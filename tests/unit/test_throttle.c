@@ -71,6 +71,19 @@ TEST(it_gives_up_only_after_long_failure_and_one_answer_undoes_that)
     assert_false(throttle_has_given_up(&throttle, later + SECOND));
 }
 
+TEST(endless_429s_end_as_a_used_up_quota_and_not_as_giving_up)
+{
+    struct throttle throttle = throttle_start(&plain, (struct quota){ 0 });
+    usec_t now = START;
+
+    for (; !throttle_is_spent(&throttle, false, now, 0); now += SECOND) {
+        assert_true(now < START + MINUTE);
+        throttle_note_sent(&throttle, now);
+        assert_false(throttle_has_given_up(&throttle, now));
+        throttle_note_reply(&throttle, &(struct reply){ 0 }, CAUSE_RATE_LIMITED, 0, now);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -78,6 +91,7 @@ int main(void)
         cmocka_unit_test(an_idle_time_earns_no_burst),
         cmocka_unit_test(the_quota_keeps_a_place_for_the_last_test_point),
         cmocka_unit_test(it_gives_up_only_after_long_failure_and_one_answer_undoes_that),
+        cmocka_unit_test(endless_429s_end_as_a_used_up_quota_and_not_as_giving_up),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
