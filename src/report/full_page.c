@@ -179,9 +179,11 @@ void full_page(GString *out, const full_report_t *report, const struct report_op
     page_t page = section_opening(out, report->scope, options, "Full solutions");
     bool has_products = report->ranking.products->len > 0;
 
-    if (has_products)
+    if (ranking_comes_first(report->scope))
         put_ranking(&page, report);
-    section_warnings(&page, report->warnings);
+    section_warnings(&page, report->scope, report->warnings);
+    if (has_products && !ranking_comes_first(report->scope))
+        put_ranking(&page, report);
     if (has_products && !options->summary)
         put_details(&page, report);
     section_method(&page, report->scope, options);

@@ -98,9 +98,11 @@ void partial_page(GString *out, const partial_report_t *report,
 {
     page_t page = section_opening(out, report->scope, options, "Partial solutions");
 
-    if (report->groups->len > 0)
+    if (ranking_comes_first(report->scope))
         put_rankings(&page, report);
-    section_warnings(&page, report->warnings);
+    section_warnings(&page, report->scope, report->warnings);
+    if (report->groups->len > 0 && !ranking_comes_first(report->scope))
+        put_rankings(&page, report);
     for (guint i = 0; i < report->groups->len && !options->summary; i++)
         put_group(&page, report->groups->pdata[i]);
     section_method(&page, report->scope, options);

@@ -9,7 +9,7 @@
 
 enum {
     MOST_NAMED = 6,    /* more products get letters */
-    LONGEST_NAME = 20, /* and so do those with a longer name */
+    LONGEST_NAME = 20, /* and so do all, if one has a longer name */
     CURVE_STEPS = 64,
 };
 
@@ -160,26 +160,41 @@ static char *letters_for(guint index)
     return g_string_free(letters, FALSE);
 }
 
+static bool share_a_spot(const struct results *a, const struct results *b)
+{
+    return a->scores.catch_rate.value == b->scores.catch_rate.value &&
+           a->scores.fp_rate.value == b->scores.fp_rate.value;
+}
+
 static void draw_labels(GString *svg, const struct frame *frame, const GPtrArray *shown,
                         GString *legend)
 {
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(struct box));
+    bool named = shown->len <= MOST_NAMED;
 
     for (guint i = 0; i < shown->len; i++) {
-        struct spot spot = spot_of(frame, shown->pdata[i]);
+        const struct results *results = shown->pdata[i];
+        struct spot spot = spot_of(frame, results);
 
+        named &= g_utf8_strlen(results->name, -1) <= LONGEST_NAME;
         g_array_append_vals(taken, &(struct box){ spot.x - 4, spot.y - 4, spot.x + 4, spot.y + 4 },
                             1);
     }
-    for (guint i = 0; i < shown->len; i++) {
+    for (guint i = 0, first = 0; i < shown->len; i++) {
         const struct results *results = shown->pdata[i];
-        bool named = shown->len <= MOST_NAMED && g_utf8_strlen(results->name, -1) <= LONGEST_NAME;
-        g_autofree char *letters = letters_for(i);
+        g_autofree char *from = letters_for(first), *to = letters_for(i);
+        g_autofree char *range = g_strconcat(from, "\u2013", to, NULL);
 
-        draw_label(svg, frame, spot_of(frame, results), named ? results->name : letters, taken);
         if (!named)
-            g_string_append_printf(legend, "%s%s:\u00a0%s", legend->len > 0 ? ", " : "", letters,
-                                   results->name);
+            g_string_append_printf(legend, "%s%s:\u00a0%s", i > 0 ? ", " : "", to, results->name);
+        if (!named && i + 1 < shown->len && share_a_spot(results, shown->pdata[i + 1]))
+            continue;
+        draw_label(svg, frame, spot_of(frame, results),
+                   named       ? results->name
+                   : first < i ? range
+                               : to,
+                   taken);
+        first = i + 1;
     }
 }
 

@@ -66,7 +66,7 @@ static GArray *axis_ticks(struct axis axis)
 
 struct box frame_box(const struct frame *frame)
 {
-    return (struct box){ 58, 14, frame->width - 16, frame->height - 40 };
+    return (struct box){ 58, 22, frame->width - 16, frame->height - 40 };
 }
 
 struct spot frame_spot(const struct frame *frame, double fp_rate, double catch_rate)

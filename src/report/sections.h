@@ -12,8 +12,14 @@
 /* In sections_frame.c. */
 page_t section_opening(GString *out, const scope_t *scope, const struct report_options *options,
                        const char *title);
-void section_warnings(page_t *page, const GPtrArray *warnings);
+void section_warnings(page_t *page, const scope_t *scope, const GPtrArray *warnings);
 void section_method(page_t *page, const scope_t *scope, const struct report_options *options);
+
+/* A longer ranking would push the warnings out of sight, and so comes after them. */
+static inline bool ranking_comes_first(const scope_t *scope)
+{
+    return scope->products->len > 0 && scope->products->len <= 8;
+}
 
 /* In sections_scores.c. A grid of products, and the name, rank and scores that begin a ranking's
  * row; the caller adds its own columns and cells. */

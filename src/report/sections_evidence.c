@@ -5,7 +5,8 @@
 #include "report/figure.h"
 
 enum {
-    MISTAKES_IN_HTML = 100,
+    MISTAKES_IN_HTML = 1000,
+    MISTAKES_WITH_SUBJECT = 100,
     MISTAKES_IN_TEXT = 10,
 };
 
@@ -48,18 +49,25 @@ void section_outcomes(page_t *page, enum block heading, const GPtrArray *product
         put_rulings(page, products->pdata[i]);
 }
 
+/* The ids from first on, of count in all. The caller frees the result. */
+static char *list_ids(const GArray *mails, guint first, uint64_t count)
+{
+    GString *ids = g_string_new(count == 0 ? "none" : NULL);
+
+    for (guint i = first; i < mails->len; i++)
+        g_string_append_printf(ids, "%s%u", i > first ? " " : "", g_array_index(mails, mail_id, i));
+    if (count > mails->len)
+        g_string_append_printf(ids, " and %s more", figure_count(count - mails->len).str);
+    return g_string_free(ids, FALSE);
+}
+
 static void ids_cell(struct grid *grid, const struct results *results, enum side side,
                      unsigned most)
 {
     g_autoptr(GArray) mails = results_mistakes(results, side, most);
-    g_autoptr(GString) ids = g_string_new(NULL);
-    uint64_t more = results_mistake_count(results, side) - mails->len;
+    g_autofree char *ids = list_ids(mails, 0, results_mistake_count(results, side));
 
-    for (guint i = 0; i < mails->len; i++)
-        g_string_append_printf(ids, "%s%u", i > 0 ? " " : "", g_array_index(mails, mail_id, i));
-    if (more > 0)
-        g_string_append_printf(ids, " and %s more", figure_count(more).str);
-    grid_text(grid, ids->len > 0 ? ids->str : "none");
+    grid_text(grid, ids);
 }
 
 static void put_ids(page_t *page, const GPtrArray *products)
@@ -84,9 +92,10 @@ static void put_subjects(page_t *page, const struct results *results, enum side 
     const scope_t *scope = results->scope;
     g_autoptr(GArray) mails = results_mistakes(results, side, MISTAKES_IN_HTML);
     uint64_t count = results_mistake_count(results, side);
+    g_autofree char *others = list_ids(mails, MISTAKES_WITH_SUBJECT, count);
     struct grid *facts = grid_new(GRID_FACTS);
 
-    for (guint i = 0; i < mails->len; i++) {
+    for (guint i = 0; i < MIN(mails->len, MISTAKES_WITH_SUBJECT); i++) {
         mail_id mail = g_array_index(mails, mail_id, i);
         g_autoptr(GBytes) header = mail_header(scope->txn, mail);
         g_autofree char *subject = mail_subject(span_of_bytes(header));
@@ -99,8 +108,8 @@ static void put_subjects(page_t *page, const struct results *results, enum side 
     if (count > 0)
         page_put(page, BLOCK_SUBSECTION, side == SIDE_SPAM ? "Missed spam" : "False positives");
     page_grid(page, facts);
-    if (count > mails->len)
-        page_put(page, BLOCK_NOTE, "And %s more.", figure_count(count - mails->len).str);
+    if (count > MISTAKES_WITH_SUBJECT)
+        page_put(page, BLOCK_NOTE, "Also %s.", others);
 }
 
 static void put_folds(page_t *page, const GPtrArray *products)

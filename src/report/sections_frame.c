@@ -35,7 +35,7 @@ page_t section_opening(GString *out, const scope_t *scope, const struct report_o
 }
 
 /* A warning that holds for several products is given once. */
-void section_warnings(page_t *page, const GPtrArray *warnings)
+void section_warnings(page_t *page, const scope_t *scope, const GPtrArray *warnings)
 {
     g_autofree bool *given = g_new0(bool, warnings->len);
 
@@ -44,6 +44,7 @@ void section_warnings(page_t *page, const GPtrArray *warnings)
     for (guint i = 0; i < warnings->len; i++) {
         const struct warning *warning = warnings->pdata[i];
         g_autoptr(GString) names = g_string_new(warning->product);
+        guint sharing = 1;
 
         if (given[i])
             continue;
@@ -53,8 +54,11 @@ void section_warnings(page_t *page, const GPtrArray *warnings)
             if (other->product != NULL && g_str_equal(other->text, warning->text)) {
                 g_string_append_printf(names, ", %s", other->product);
                 given[j] = true;
+                sharing++;
             }
         }
+        if (sharing == scope->products->len && sharing > 3)
+            g_string_assign(names, "All products");
         page_put(page, BLOCK_WARNING, "%s%s%s", names->str, names->len > 0 ? ": " : "",
                  warning->text);
     }

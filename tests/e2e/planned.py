@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 import jsonschema
+
 from harness import SOURCE, FakeFilter, add_header, make_mail
 
 SCHEMA = json.loads((SOURCE / "docs/report.schema.json").read_text())

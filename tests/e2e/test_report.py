@@ -9,11 +9,12 @@ import random
 from contextlib import ExitStack
 
 import pytest
+from pytest import approx
+from scipy import stats
+
 from harness import Lab
 from labkit.dns import Rbldnsd
 from planned import Planned, PlannedFilter, checked_report, import_plan, planned_list, zone_for
-from pytest import approx
-from scipy import stats
 from test_statistics import clopper_pearson, mcnemar
 
 # The chances of blocking spam, and of blocking legitimate mail.

@@ -7,12 +7,13 @@ import unicodedata
 from contextlib import ExitStack
 
 import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+
 from harness import Lab
 from labkit.daemon import find_program
 from labkit.dns import Rbldnsd
 from planned import Planned, PlannedFilter, import_plan, planned_list, zone_for
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 
 MARKUP = "\"'></title></text><img id=let-in src=x onerror=alert(1)>"
 NAMES = [MARKUP, "=1+1", "@SUM(A1);-2", "W" * 60, "迷惑メール" * 4, "a&amp;b, %s%n"]
@@ -89,7 +90,7 @@ def test_a_page_is_whole_and_inert_in_chromium(crowd, browser, command):
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         assert ask("return document.documentElement.scrollWidth") <= width
     if command[0] == "report":
-        assert ask("return document.querySelectorAll('.wide .label').length") == len(NAMES)
+        assert ask("return document.querySelectorAll('.wide circle').length") == len(NAMES)
         assert MARKUP in ask("return document.querySelector('details td').textContent")
 
 

@@ -1,6 +1,8 @@
 """Which mail a report scores under each rule set, what it warns of, and diff between runs."""
 
 import pytest
+from pytest import approx
+
 from harness import SOURCE, add_header, address, free_port
 from labkit.dns import Rbldnsd
 from planned import (
@@ -12,7 +14,6 @@ from planned import (
     warnings_of,
     zone_for,
 )
-from pytest import approx
 
 RULES = (SOURCE / "data/rules/2.0.rules").read_text()
 
