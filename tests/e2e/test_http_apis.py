@@ -1,6 +1,7 @@
 """Reputation services that are asked by HTTP."""
 
 import json
+import resource
 import signal
 import subprocess
 import threading
@@ -277,3 +278,19 @@ def test_test_points_stay_within_the_daily_limit(lab, start):
         assert len(api.asked) <= 9
     assert outcomes(lab, "api") == ["listed"] * 8
     assert not api.asked
+
+
+def test_a_lab_without_descriptors_waits_and_blames_no_product(lab, start):
+    lowered = threading.Event()
+    api = start(FakeApi(lambda _: (lowered.wait(), (*LISTED, {"Connection": "close"}))[1]))
+    lab.configure([api.product(concurrency=1, retries=0)])
+    import_ips(lab, ips(3))
+    running = lab.spawn("run")
+    running.wait_for(lambda: api.asked)
+    limits = resource.prlimit(running.pid, resource.RLIMIT_NOFILE)
+    resource.prlimit(running.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+    lowered.set()
+    running.wait_for(lambda: "no socket can be opened" in running.stderr)
+    resource.prlimit(running.pid, resource.RLIMIT_NOFILE, limits)
+    running.wait()
+    assert outcomes(lab, "api") == ["listed"] * 3
