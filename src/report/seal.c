@@ -1,5 +1,6 @@
 #include "report/seal.h"
 
+#include "base/log.h"
 #include "relay/dossier.h"
 #include "report/trial_walk.h"
 #include "store/evidence.h"
@@ -157,8 +158,12 @@ static void add_trials(GChecksum *const *sums, const scope_t *scope, entry_t *en
     g_autoptr(evidence_reader_t) reader = evidence_reader_new();
     g_autoptr(trial_walk_t) walk = NULL;
     struct period range = range_of(scope);
+    struct progress progress = progress_start("digesting", "trials");
     const struct trial_view *view;
+    uint64_t count = 0, total = 0;
 
+    for (enum standing standing = STANDING_SCORED; standing < STANDING_COUNT; standing++)
+        total += scope->counts[standing];
     g_ptr_array_add(entries, entry);
     walk = trial_walk_new(scope->txn, scope->run, entries, &range);
     while ((view = trial_walk_next(walk))) {
@@ -168,7 +173,10 @@ static void add_trials(GChecksum *const *sums, const scope_t *scope, entry_t *en
         else if (with_evidence && !trial_is_pending(view))
             add_lookups(sums[SEAL_EVIDENCE],
                         evidence_read(reader, scope->txn, view->trial.mail, &view->partial));
+        count++;
+        progress_show(&progress, count, MIN(count, total), total);
     }
+    progress_clear();
 }
 
 static int by_name(const void *a, const void *b)
