@@ -206,6 +206,7 @@ partial_product_read(struct section *section, const settings_t *settings, struct
         dns_product_read(section, settings, partial, product->shape);
     else
         http_product_read(section, partial, product->shape);
+    partial->rules = partial_rules_fingerprint(partial);
     return partial;
 }
 

@@ -84,6 +84,8 @@ struct partial_product {
     usec_t reuse;
     GArray *recheck; /* of usec_t, rising */
 
+    uint64_t rules; /* differs if anything does by which replies are read */
+
     const struct dns_product *dns; /* one of the two */
     const struct http_product *http;
 };
@@ -99,7 +101,8 @@ partial_product_read(struct section *section, const settings_t *settings, struct
 /* Sets *key to the environment's value, or to NULL for a product that has none. */
 bool partial_product_key(const struct product *product, const char **key, GError **error);
 
-/* The halves of partial_product_read. */
+/* Parts of partial_product_read. */
+uint64_t partial_rules_fingerprint(const struct partial_product *product);
 void dns_product_read(struct section *section, const settings_t *settings,
                       struct partial_product *partial, GPtrArray *shape);
 void http_product_read(struct section *section, struct partial_product *partial, GPtrArray *shape);

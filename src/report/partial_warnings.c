@@ -19,6 +19,18 @@ static char *flag_causes(const struct partial_result *result)
     return g_string_free(causes, FALSE);
 }
 
+static void warn_of_rules(GPtrArray *warnings, const struct results *results)
+{
+    const struct product *settings = results->product->settings;
+    const entry_t *entry = results->product->entry;
+
+    if (settings != NULL && !judging_rules_agree(results->scope->txn, entry->run, entry->product,
+                                                 settings->partial->rules))
+        warn(warnings, "rules_changed", results,
+             "Some replies were read by other codes, rules or sub-lists than today's, so these "
+             "figures may be wrong. Run spamlab rescore.");
+}
+
 static void warn_of_health(GPtrArray *warnings, const struct partial_result *result)
 {
     for (int cause = CAUSE_LIST_UNREACHABLE; cause < CAUSE_COUNT; cause++)
@@ -51,6 +63,7 @@ void partial_result_warn(GPtrArray *warnings, const struct partial_result *resul
     g_autofree char *causes = flag_causes(result);
 
     warn_of_results(warnings, results, causes);
+    warn_of_rules(warnings, results);
     warn_of_health(warnings, result);
     warn_of_listings(warnings, result);
     if (result->old_mail > 0)

@@ -201,10 +201,12 @@ void items_add_links(struct item_finder *finder, struct inquiry *inquiry, struct
     pick_names(&picker, links->from_hosts, SOURCE_FROM);
     pick_names(&picker, links->reply_to_hosts, SOURCE_REPLY_TO);
     pick_names(&picker, links->dkim_hosts, SOURCE_DKIM);
+    if (product->sources & ~(ENVELOPE_SOURCES | SOURCE_BIT(SOURCE_LINK)))
+        evidence->parser_limits = links->limits & LINKS_LIMIT_HEADER;
     if (!wants(&picker, SOURCE_LINK))
         return;
 
-    evidence->parser_limits =
+    evidence->parser_limits |=
         links->limits & (lists[product->input].limits | LINKS_LIMIT_NESTING | LINKS_LIMIT_PARTS);
     for (char **item = lists[product->input].items; item && *item; item++)
         if (product->input == INPUT_URL || takes_link_host(product, *item))

@@ -18,6 +18,7 @@ struct outbox {
     struct runner *runner;
     uint32_t run;
     uint16_t product;
+    uint64_t rules;
     struct parcel *open; /* or NULL */
     unsigned sent;       /* parcels that the writer has */
     usec_t sent_at;
@@ -54,6 +55,8 @@ static void write_parcel(txn_t *txn, void *job)
     uint16_t product = parcel->outbox->product;
 
     partial_batch_write(txn, parcel->batch);
+    if (parcel->bytes > 0)
+        judging_rules_note(txn, run, product, parcel->outbox->rules);
     for (guint i = 0; i < parcel->dropped->len; i++)
         recheck_delete(txn, run, product, g_array_index(parcel->dropped, struct recheck, i));
     for (guint i = 0; i < parcel->added->len; i++)
@@ -75,11 +78,16 @@ static void on_parcel_written(bool stored, void *job)
     parcel_free(parcel);
 }
 
-struct outbox *outbox_new(struct runner *runner, uint16_t product)
+struct outbox *outbox_new(struct runner *runner, uint16_t product, uint64_t rules)
 {
     struct outbox *outbox = g_new(struct outbox, 1);
 
-    *outbox = (struct outbox){ .runner = runner, .run = runner->run->number, .product = product };
+    *outbox = (struct outbox){
+        .runner = runner,
+        .run = runner->run->number,
+        .product = product,
+        .rules = rules,
+    };
     return outbox;
 }
 

@@ -112,6 +112,8 @@ static bool rescore_some(store_t *store, const struct rescoring *work, guint fir
     for (guint i = 0; i < count; i++)
         rescore_trial(txn, work, known[i].mail, batch);
     partial_batch_write(txn, batch);
+    if (first + count == work->before->len)
+        judging_rules_set(txn, work->run, work->number, work->product->rules);
     for (guint i = 0; i < count; i++) {
         struct partial_row row;
 
@@ -143,6 +145,8 @@ bool partial_rescore(store_t *store, uint32_t run, const struct product *product
     if (has_same_type(txn, &work, product)) {
         note_outcomes(txn, &work);
         rescore_health(txn, &work);
+        if (before->len > 0)
+            judging_rules_note(txn, run, work.number, work.product->rules);
     }
     if (!txn_finish(txn, error))
         return false;

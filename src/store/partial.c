@@ -137,6 +137,40 @@ void partial_scan_free(partial_scan_t *scan)
     g_free(scan);
 }
 
+enum {
+    RULES_NONE,
+    RULES_MIXED
+};
+
+static char *rules_name(uint32_t run, uint16_t product)
+{
+    return g_strdup_printf("partial rules %u %u", run, product);
+}
+
+void judging_rules_note(txn_t *txn, uint32_t run, uint16_t product, uint64_t rules)
+{
+    g_autofree char *name = rules_name(run, product);
+    uint64_t known = meta_get(txn, name);
+
+    if (known != rules && known != RULES_MIXED)
+        meta_put(txn, name, known == RULES_NONE ? rules : RULES_MIXED);
+}
+
+void judging_rules_set(txn_t *txn, uint32_t run, uint16_t product, uint64_t rules)
+{
+    g_autofree char *name = rules_name(run, product);
+
+    meta_put(txn, name, rules);
+}
+
+bool judging_rules_agree(txn_t *txn, uint32_t run, uint16_t product, uint64_t rules)
+{
+    g_autofree char *name = rules_name(run, product);
+    uint64_t known = meta_get(txn, name);
+
+    return known == RULES_NONE || known == rules;
+}
+
 static struct key recheck_key(uint32_t run, uint16_t product, struct recheck recheck)
 {
     struct key key = key_product(run, product);

@@ -218,7 +218,9 @@ def test_rescore_applies_new_codes_and_test_points_without_asking(lab, start):
         ({}, ["unanswered"] * 3),
     ]:
         lab.configure([server.product(**settings)])
+        assert "Run spamlab rescore" in " ".join(lab.run("report", "partial").stdout.split())
         lab.run("rescore")
+        assert "rescore" not in lab.run("report", "partial").stdout
         assert outcomes(lab, "list") == expected
     lab.run("run")
     lab.run("verify")
