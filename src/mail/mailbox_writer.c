@@ -2,6 +2,7 @@
 #include "mail/mailbox_writer.h"
 
 #include "base/error.h"
+#include "mail/header.h"
 #include "mail/mbox.h"
 #include "mail/scan.h"
 
@@ -21,6 +22,13 @@ static void append_new_from_line(GString *out, const char *sender, usec_t arriva
     g_string_append_printf(out, "From %s %s", g_strdelimit(word, " \t\r\n", '-'), date);
 }
 
+static bool starts_with_header(struct span mail)
+{
+    struct field field;
+
+    return !mbox_line_is_from(mail) && header_next(&mail, &field);
+}
+
 void mbox_append(GString *out, struct span mail, struct span from_line, const char *sender,
                  usec_t arrival)
 {
@@ -30,6 +38,8 @@ void mbox_append(GString *out, struct span mail, struct span from_line, const ch
         span_append(out, from_line);
     else
         append_new_from_line(out, sender, arrival);
+    if (!starts_with_header(mail))
+        g_string_append(out, MBOX_NO_HEADER);
     g_string_append(out, complete ? "\n" : MBOX_NO_LINE_END "\n");
     while (mail.len > 0) {
         struct span line = span_take_line(&mail);

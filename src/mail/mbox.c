@@ -111,13 +111,27 @@ static bool is_from_line(struct span line)
                                          span_is(sender, "-") || span_is(sender, "MAILER-DAEMON"));
 }
 
+static bool take_suffix(struct span *line, const char *suffix)
+{
+    bool found = span_ends(*line, suffix);
+
+    line->len -= found ? strlen(suffix) : 0;
+    return found;
+}
+
 static bool is_separator(struct mbox *mbox, size_t offset)
 {
     struct span text = span_head(look(mbox, offset, SEPARATOR_MAX), SEPARATOR_MAX);
     struct field field;
 
-    return starts_with_from(text) && is_from_line(span_take_line(&text)) &&
-           header_next(&text, &field);
+    if (!starts_with_from(text))
+        return false;
+
+    struct span line = span_take_line(&text);
+    struct span words = span_trim(line);
+
+    take_suffix(&words, MBOX_NO_LINE_END);
+    return is_from_line(line) && (header_next(&text, &field) || span_ends(words, MBOX_NO_HEADER));
 }
 
 static bool has_mail_field(struct span text)
@@ -264,10 +278,10 @@ static bool take_from_line(struct mbox *mbox)
     mbox->start += line.len;
     line = span_trim(line);
 
-    bool added = span_ends(line, MBOX_NO_LINE_END);
+    bool added = take_suffix(&line, MBOX_NO_LINE_END);
 
-    span_append(mbox->from_line,
-                span_head(line, line.len - (added ? strlen(MBOX_NO_LINE_END) : 0)));
+    take_suffix(&line, MBOX_NO_HEADER);
+    span_append(mbox->from_line, line);
     return added;
 }
 

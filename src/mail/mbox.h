@@ -7,6 +7,10 @@
 /* Ends the From line of a mail that had no last line end, and was given one to fit in an mbox. */
 #define MBOX_NO_LINE_END " no-final-newline"
 
+/* Comes before that, for a mail that does not start with a header, as some spam does not. Without
+ * it, such a mail would be read as the rest of the one before. */
+#define MBOX_NO_HEADER " no-header"
+
 /* Fills buffer and returns the count of bytes; 0 at the end, and -1 on failure. */
 typedef ssize_t mbox_read_fn(void *source, char *buffer, size_t size);
 

@@ -97,7 +97,7 @@ TEST(what_is_written_is_read_back)
     g_autoptr(GString) expected = g_string_new(NULL);
 
     for (int i = 0; i < 4000; i++) {
-        g_autoptr(GString) mail = g_string_new("To: a");
+        g_autoptr(GString) mail = g_string_new(i % 3 ? "To: a" : "");
 
         for (int left = g_rand_int_range(random, 0, 20); left > 0; left--)
             g_string_append(mail, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
