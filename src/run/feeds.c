@@ -178,5 +178,10 @@ static void *open_feeds(struct runner *runner, GError **error)
 }
 
 const struct track_ops feeds_ops = {
-    open_feeds, accepts, reload, pump, .stop = stop, .close = close_feeds,
+    .open = open_feeds,
+    .accepts = accepts,
+    .reload = reload,
+    .pump = pump,
+    .stop = stop,
+    .close = close_feeds,
 };

@@ -170,8 +170,9 @@ static bool configure_lane(struct full_track *track, const entry_t *entry, GErro
     return (!lane || lane_configure(lane, txn, product, error)) && txn_finish(txn, error);
 }
 
-static bool configure_lanes(struct full_track *track, GError **error)
+static bool configure_lanes(void *context, GError **error)
 {
+    struct full_track *track = context;
     g_autoptr(txn_t) txn = store_read(track->runner->store);
     g_autoptr(GPtrArray) entries = entry_list(txn, track->runner->run->number, TRACK_FULL);
 
@@ -277,8 +278,7 @@ static void *open_track(struct runner *runner, GError **error)
     track->lanes = g_ptr_array_new_with_free_func((GDestroyNotify)lane_free);
     track->backends = listeners_new(runner->base, &handlers, track);
     track->linger = runner_alarm_new(runner);
-    if (txn_finish(txn, error) && accepts(track, runner->settings, error) &&
-        configure_lanes(track, error))
+    if (txn_finish(txn, error) && accepts(track, runner->settings, error))
         return track;
     hang_up(track);
     close_track(track);
@@ -286,5 +286,5 @@ static void *open_track(struct runner *runner, GError **error)
 }
 
 const struct track_ops full_track_ops = {
-    open_track, accepts, reload, pump, finished, status, stop, close_track,
+    open_track, configure_lanes, accepts, reload, pump, finished, status, stop, close_track,
 };

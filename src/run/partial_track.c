@@ -86,26 +86,6 @@ static void track_close(void *self)
     g_free(track);
 }
 
-static void *track_open(struct runner *runner, GError **error)
-{
-    struct partial_track *track = g_new(struct partial_track, 1);
-    g_autoptr(txn_t) txn = store_read(runner->store);
-    struct timeval tick = timeval_of(TICK);
-
-    *track = (struct partial_track){
-        .runner = runner,
-        .links = link_source_new(runner->base, runner->writer),
-        .lanes = g_ptr_array_new_with_free_func((GDestroyNotify)partial_lane_free),
-        .tick = event_new(runner->base, -1, EV_PERSIST, on_tick, track),
-    };
-    if (!add_missing_lanes(track, txn, error) || !txn_finish(txn, error)) {
-        track_close(track);
-        return NULL;
-    }
-    event_add(track->tick, &tick);
-    return track;
-}
-
 static bool track_accepts(void *self, const settings_t *settings, GError **error)
 {
     const struct partial_track *track = self;
@@ -122,6 +102,33 @@ static bool track_accepts(void *self, const settings_t *settings, GError **error
         asker_free(asker);
     }
     return true;
+}
+
+static void *track_open(struct runner *runner, GError **error)
+{
+    struct partial_track *track = g_new(struct partial_track, 1);
+    struct timeval tick = timeval_of(TICK);
+
+    *track = (struct partial_track){
+        .runner = runner,
+        .links = link_source_new(runner->base, runner->writer),
+        .lanes = g_ptr_array_new_with_free_func((GDestroyNotify)partial_lane_free),
+        .tick = event_new(runner->base, -1, EV_PERSIST, on_tick, track),
+    };
+    if (!track_accepts(track, runner->settings, error)) {
+        track_close(track);
+        return NULL;
+    }
+    event_add(track->tick, &tick);
+    return track;
+}
+
+static bool track_begin(void *self, GError **error)
+{
+    struct partial_track *track = self;
+    g_autoptr(txn_t) txn = store_read(track->runner->store);
+
+    return add_missing_lanes(track, txn, error) && txn_finish(txn, error);
 }
 
 static void track_reload(void *self)
@@ -180,6 +187,7 @@ static void track_stop(void *self)
 
 const struct track_ops partial_track_ops = {
     .open = track_open,
+    .begin = track_begin,
     .accepts = track_accepts,
     .reload = track_reload,
     .pump = track_pump,

@@ -26,7 +26,7 @@ struct runner_state {
     GPtrArray *events;
     struct event *wake;
     GError *error;
-    bool saving_status;
+    bool begun, saving_status;
 
     struct progress progress;
     uint64_t settled, to_settle;
@@ -266,14 +266,20 @@ static bool start(struct runner *runner, GError **error)
         add_event(runner, SIGHUP, EV_SIGNAL | EV_PERSIST, on_reload_signal, NULL);
 
     if (!(runner->store = store_open(runner->request->lab, STORE_WRITE, error)) ||
-        !store_lock_runner(runner->store, error) || !enrol_now(runner, runner->settings, error) ||
+        !store_lock_runner(runner->store, error) ||
         !(runner->writer = writer_new(runner->base, runner->store, on_trouble, runner, error)))
         return false;
-    for (size_t i = 0; i < (runner->run->live ? G_N_ELEMENTS(part_ops) : TRACK_COUNT); i++) {
+    for (size_t i = 0; i < (runner->request->live ? G_N_ELEMENTS(part_ops) : TRACK_COUNT); i++) {
         if (!(state->parts[i] = part_ops[i]->open(runner, error)))
             return false;
         state->part_count++;
     }
+    if (!enrol_now(runner, runner->settings, error))
+        return false;
+    for (size_t i = 0; i < TRACK_COUNT; i++)
+        if (!part_ops[i]->begin(state->parts[i], error))
+            return false;
+    state->begun = true;
     state->to_settle = save_status(runner);
     state->progress = progress_start("running", "trials");
     return true;
@@ -283,7 +289,7 @@ static void stop(struct runner *runner)
 {
     struct runner_state *state = runner->state;
 
-    if (state->part_count >= TRACK_COUNT)
+    if (state->begun)
         save_status(runner);
     runner->stopping = true;
     for (size_t i = 0; i < state->part_count; i++)

@@ -6,9 +6,12 @@
 #include "store/status.h"
 
 struct track_ops {
-    /* Before the loop starts, and with the store to itself: may resume and reopen trials. The
-     * run and the entries of the selected products are stored by then. */
+    /* Takes its ports and tries its keys. There is no run yet, so a failure leaves none behind. */
     void *(*open)(struct runner *runner, GError **error);
+
+    /* Before the loop starts, and with the store to itself: may resume and reopen trials. The
+     * run and the entries of the selected products are stored by then. Tracks only. */
+    bool (*begin)(void *track, GError **error);
 
     /* Whether it could work with these settings, so that a reload is refused whole. After a
      * refusal it is called with the old ones, and can so undo what it had to try out. */
