@@ -12,7 +12,10 @@ bool action_run(struct invocation *call, const struct command *actions, GError *
     if (call->count == 0 || call->args[0][0] == '-') {
         static const char *const help[] = { "--help", "-h", NULL };
 
-        call->count = call->count > 0 && g_strv_contains(help, call->args[0]);
+        if (call->count > 0 && !g_strv_contains(help, call->args[0]))
+            return fail_usage(error, "%s needs %s before \"%s\"; see spamlab %s --help",
+                              call->command->name, call->command->operands, call->args[0],
+                              call->command->name);
         return command_parse(call, NULL, 1, ANY_NUMBER, error);
     }
     for (const struct command *action = actions; action->name; action++)

@@ -30,7 +30,7 @@ static const char template[] =
     "  #   hide = [ \"trap.example\" ]; }\n"
     ");\n"
     "\n"
-    "# Put a comma between two products, and none after the last.\n"
+    "# Put a comma between two products.\n"
     "# \"spamlab presets\" lists the filters and services that need only preset = \"NAME\".\n"
     "products = (\n"
     "  # A filter that takes mail by SMTP and relays it to the back end:\n"

@@ -57,6 +57,7 @@ static const struct command *find_command(const char *name, GError **error)
 static bool dispatch(char **args, GError **error)
 {
     struct invocation call = { .lab = "." };
+    char help_option[] = "--help";
 
     for (; *args && g_str_has_prefix(*args, "-C"); args++) {
         call.lab = (*args)[2] ? *args + 2 : *++args;
@@ -68,6 +69,10 @@ static bool dispatch(char **args, GError **error)
     if (g_str_equal(*args, "--version")) {
         puts(PACKAGE_STRING);
         return true;
+    }
+    if (g_str_equal(*args, "help")) {
+        args[0] = args[1] ? args[1] : help_option;
+        args[1] = args[1] ? help_option : NULL;
     }
     if (g_str_equal(*args, "--help") || g_str_equal(*args, "-h")) {
         print_help();

@@ -8,6 +8,10 @@ enum {
     TYPO_MAX_EDITS = 2
 };
 
+#define SYNTAX_HINT                                                                                \
+    "; here or just above, look for a missing comma or bracket, or for text that is not in "       \
+    "straight double quotes"
+
 struct reader {
     char *folder;
     GPtrArray *sections;
@@ -88,6 +92,22 @@ static bool check_encoding(const char *path, const char *text, GError **error)
     return fail_usage(error, "%s:%d: this line is not UTF-8; save the file as UTF-8", path, line);
 }
 
+/* libconfig 1.5 refuses a comma at the end of a list, and silently cuts a number without an L to
+ * 32 bits. Lines keep their numbers. */
+static char *forgive(const char *text)
+{
+#define COMMENT "(?:#|//).*+|/\\*(?s:.*?)\\*/"
+#define SKIP_TEXT "(?:\"(?:[^\"\\\\]++|\\\\(?s:.))*+\"|" COMMENT ")(*SKIP)(*FAIL)|"
+    g_autoptr(GRegex) last_comma =
+        g_regex_new(SKIP_TEXT ",(?=(?:\\s|" COMMENT ")*+[])])", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) big_number =
+        g_regex_new(SKIP_TEXT "(?<![\\w.])(?:\\d{10,}+|0[xX][[:xdigit:]]{8,}+)(?![\\w.])",
+                    G_REGEX_RAW, 0, NULL);
+    g_autofree char *trimmed = g_regex_replace_literal(last_comma, text, -1, 0, " ", 0, NULL);
+
+    return trimmed ? g_regex_replace(big_number, trimmed, -1, 0, "\\0L", 0, NULL) : NULL;
+}
+
 static const config_setting_t *parse_file(reader_t *reader, const char *path, GError **error)
 {
     static const char bom[] = "\xef\xbb\xbf";
@@ -99,16 +119,18 @@ static const config_setting_t *parse_file(reader_t *reader, const char *path, GE
     for (char *cr = text; (cr = strchr(cr, '\r')); cr++)
         if (cr[1] != '\n')
             *cr = '\n';
+    g_autofree char *forgiven = forgive(text + (g_str_has_prefix(text, bom) ? strlen(bom) : 0));
     struct file *file = keep(reader, g_new0(struct file, 1), file_free);
     file->path = g_strdup(path);
     config_init(&file->config);
     config_set_include_dir(&file->config, reader->folder);
-    if (!config_read_string(&file->config,
-                            text + (g_str_has_prefix(text, bom) ? strlen(bom) : 0))) {
+    if (!config_read_string(&file->config, forgiven ? forgiven : text)) {
         const char *included = config_error_file(&file->config);
+        const char *problem = config_error_text(&file->config);
 
-        fail_usage(error, "%s:%d: %s", included ? included : path, config_error_line(&file->config),
-                   config_error_text(&file->config));
+        fail_usage(error, "%s:%d: %s%s", included ? included : path,
+                   config_error_line(&file->config), problem,
+                   g_str_equal(problem, "syntax error") ? SYNTAX_HINT : "");
         return NULL;
     }
     config_setting_set_hook(config_root_setting(&file->config), file);
@@ -317,10 +339,12 @@ static void check_keys(const struct section *section, const config_setting_t *gr
 
         if (member(group, key) != setting)
             message = g_strdup_printf("\"%s\" is set twice", key);
-        else if (!nearest)
+        else if (!nearest || words_find(valid_keys(section), key) >= 0)
             continue;
-        else if (words_find(valid_keys(section), key) < 0 &&
-                 (!section->excused || words_distance(key, nearest) <= TYPO_MAX_EDITS))
+        else if (group == section->inherited && member(section->own, "type"))
+            note(&section->reader->wrong, member(section->own, "type"),
+                 "type: the preset is for another type of product");
+        else if (!section->excused || words_distance(key, nearest) <= TYPO_MAX_EDITS)
             message = g_strdup_printf("unknown key \"%s\"; did you mean \"%s\"?", key, nearest);
         if (message)
             note(&section->reader->wrong, setting, message);

@@ -24,3 +24,8 @@ def test_bad_usage_names_its_cause(lab, args, cause):
     done = lab.run(*args, expect=2)
     assert cause in done.stderr
     assert done.stdout == ""
+
+
+def test_help_is_also_a_word(lab):
+    assert lab.run("help").stdout == lab.run("--help").stdout
+    assert lab.run("help", "run").stdout == lab.run("run", "--help").stdout
