@@ -1,6 +1,7 @@
 /* cmd_report.c - spamlab report. */
 #include "cli/commands.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/reporting.h"
 #include "report/seal.h"
@@ -18,6 +19,8 @@ static bool print_report(reporting_t *reporting, GError **error)
     g_autoptr(GString) out = g_string_new(NULL);
 
     options.closing = closing;
+    if (options.closing_changed && options.format == REPORT_CSV)
+        log_warning("%s", closing);
     return report_write(out, scope, &options, error) && reporting_print(reporting, out, error);
 }
 

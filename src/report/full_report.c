@@ -51,6 +51,7 @@ static void count_row(struct full_result *result, const struct scope_trial *tria
         result->rejections[row->step][row->cause]++;
     if (row->outcome == FULL_VANISHED && !stratum_is_spam(trial->mail->stratum))
         result->legitimate_vanished += trial->blocked;
+    result->old_mail += row->started - trial->mail->arrived > OLD_MAIL && row->started != 0;
     result->late += (row->flags & FULL_LATE) != 0;
     result->duplicates += (row->flags & FULL_DUPLICATE) != 0;
     result->side_door += (row->flags & FULL_SIDE_DOOR) != 0;

@@ -17,6 +17,7 @@ struct full_result {
     uint64_t rejections[REJECTION_STEPS][REJECTION_CAUSE_COUNT];
     uint64_t legitimate_vanished;
     uint64_t late, duplicates, side_door;
+    uint64_t old_mail;
 
     struct delay delay;
     double pace; /* first attempts a second, while the lab was sending; NAN if unknown */

@@ -47,6 +47,11 @@ static void warn_of_marks(GPtrArray *warnings, const struct full_result *result)
              "No scanned_if rule is set, so mail that was let through unscanned counts as passed.");
 }
 
+static bool renews_dates(const run_t *run)
+{
+    return g_ptr_array_find_with_equal_func(run->shape, "renew_date = true", g_str_equal, NULL);
+}
+
 static void warn_of_product(GPtrArray *warnings, const struct full_result *result)
 {
     const struct results *results = &result->results;
@@ -61,6 +66,10 @@ static void warn_of_product(GPtrArray *warnings, const struct full_result *resul
     if (result->late > 0)
         warn(warnings, "late", results, "%s came back only after the deadline.",
              figure_counted(result->late, "mail").str);
+    if (result->old_mail > 0 && !renews_dates(results->scope->run))
+        warn(warnings, "old_mail", results,
+             "Was sent mail that was more than a day old, with its old Date, which a filter may "
+             "hold against it. In a new run, renew_date = true prevents that.");
     warn_of_marks(warnings, result);
 }
 

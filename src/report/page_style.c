@@ -59,7 +59,7 @@ const char page_style[] =
 ".orange { color: var(--orange); background: var(--orange-wash) }\n"
 ".red { color: var(--red); background: var(--red-wash) }\n"
 ".award { color: var(--card); background: var(--green) }\n"
-".matrix table { width: auto; font-size: .85rem }\n"
+".matrix table { width: auto; font-size: .8rem } .matrix .number { padding-inline: .35rem }\n"
 ".matrix th:first-child { position: sticky; left: 0; background: var(--card) }\n"
 ".facts th { width: 11rem } .facts tr:first-child * { border: 0 }\n"
 "tr:has(th:empty) > * { border-top-color: transparent }\n"
@@ -69,6 +69,7 @@ const char page_style[] =
 "  vertical-align: top }\n"
 "figure:has(.wide) { display: grid; grid-template-columns: minmax(0, 36rem) minmax(12rem, 1fr);\n"
 "  gap: .5rem 2rem; align-items: center; max-width: none }\n"
+"figcaption { margin-top: .4rem }\n"
 "svg { display: block; width: 100%; height: auto }\n"
 "tr:has(.graphic + .graphic) .graphic { width: 40% }\n"
 "svg text { fill: var(--faint); font-size: 11px }\n"
@@ -105,5 +106,6 @@ const char page_style[] =
 "  body { padding: 0; background: none; font-size: 10pt; print-color-adjust: exact }\n"
 "  nav { display: none } section { padding: .5rem 0; border: 0 }\n"
 "  tr, figure { break-inside: avoid } h2, h3 { break-after: avoid }\n"
-"  .records, .matrix { overflow: visible } th, td { padding: .3rem } }\n";
+"  .records, .matrix { overflow: visible } th, td { padding: .3rem }\n"
+"  .matrix table { font-size: 6.5pt } .matrix .number { padding: .1rem } }\n";
 /* clang-format on */

@@ -7,9 +7,6 @@
 #include "report/ranking.h"
 #include "report/warnings.h"
 
-/* A mail older than this when it was looked up may have been forgotten by a list. */
-#define OLD_MAIL DAY
-
 #define ALLOWLIST_GROUP "allowlist"
 
 struct spread {

@@ -131,7 +131,11 @@ rules_t *rules_load(const char *name, GError **error)
     if (stock != NULL)
         return load_file(stock, error);
     if (!g_file_test(name, G_FILE_TEST_EXISTS)) {
-        fail_usage(error, "unknown rules \"%s\"; use 2.0, 2010 or the path of a rule file", name);
+        g_autofree char *folder = data_folder("rules");
+
+        fail_usage(error,
+                   "unknown rules \"%s\": neither a file nor a rule set in %s, such as 2.0 or 2010",
+                   name, folder);
         return NULL;
     }
 

@@ -206,7 +206,7 @@ static void trend_cell(struct grid *grid, const struct results *results, enum si
             worst_day = results->scope->first_day + day;
         }
     }
-    grid_graphic(grid, strip_columns(errors, days->len, "Errors by day"));
+    grid_graphic(grid, worst > 0 ? strip_columns(errors, days->len, "Errors by day") : NULL);
     if (worst > 0)
         grid_detail(grid, "at most %s, on %s", figure_percent(worst).str,
                     figure_day(worst_day * DAY).str);

@@ -5,6 +5,9 @@
 #include "report/report.h"
 #include "report/results.h"
 
+/* A product may judge mail that is older than this otherwise than it would have at once. */
+#define OLD_MAIL DAY
+
 struct warning {
     const char *code;    /* for programs: "unreliable" */
     const char *product; /* or NULL */

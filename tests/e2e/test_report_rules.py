@@ -24,7 +24,7 @@ def server(start, lab):
 
 
 def play(lab, products, plan, *args, **settings):
-    lab.configure(products, **settings)
+    lab.configure(products, **{"renew_date": True} | settings)
     import_plan(lab, plan)
     lab.run("run", *args)
 
@@ -194,6 +194,15 @@ def test_an_unwell_list_and_old_mail_are_warned_of(lab, start):
     assert report["groups"]["domain"]["comparisons"] == []
 
 
+@pytest.mark.parametrize(
+    ("now", "warned"), [("2026-03-03 09:00", False), ("2026-03-03 11:00", True)]
+)
+def test_old_mail_with_its_old_date_is_warned_of(lab, server, now, warned):
+    lab.clock.set(now)
+    play(lab, [server.product("a")], [Planned("spam", "a")], renew_date=False)
+    assert ("old_mail" in warnings_of(checked_report(lab, "full"), "a")) == warned
+
+
 def test_mail_not_yet_tried_is_pending(lab, server):
     play(lab, [server.product("a")], [Planned("spam", "a") for _ in range(5)], "--limit", 2)
     report = checked_report(lab, "full")
@@ -223,7 +232,7 @@ def test_diff_of_two_runs_fails_only_if_significantly_worse(lab, server, lost, s
         Planned("spam", "new") for _ in range(3)
     ]
     play(lab, [server.product("ours", "old")], [*plan, Planned("ham")], "--name", "before")
-    lab.configure([server.product("ours", "new"), server.product("extra")])
+    lab.configure([server.product("ours", "new"), server.product("extra")], renew_date=True)
     lab.run("run", "--name", "after")
     lab.run("diff", "before", "after", "--track", "full", "--fail-if-worse", expect=status)
     lab.run("diff", "after", "before", "--fail-if-worse")
