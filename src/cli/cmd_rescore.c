@@ -41,6 +41,15 @@ static GPtrArray *find_entries(store_t *store, const char *name, run_t **run, GE
     return txn_finish(txn, error) ? g_steal_pointer(&entries) : NULL;
 }
 
+static bool check_entered(const GPtrArray *entries, const run_t *run, const char *product,
+                          GError **error)
+{
+    for (guint i = 0; i < entries->len; i++)
+        if (g_ascii_strcasecmp(((const entry_t *)entries->pdata[i])->name, product) == 0)
+            return true;
+    return fail_usage(error, "%s is not part of run %s; --run names another", product, run->name);
+}
+
 static bool run(struct invocation *call, GError **error)
 {
     g_autofree char *name = NULL;
@@ -58,11 +67,14 @@ static bool run(struct invocation *call, GError **error)
 
     if (!command_parse(call, options, 0, 0, error) || !lab_open(&lab, call, STORE_WRITE, error))
         return false;
-    for (char **product = products; product && *product; product++)
-        if (!settings_product(lab.settings, *product, error))
-            return false;
     g_autoptr(GPtrArray) entries = find_entries(lab.store, name, &chosen, error);
-    if (!entries || (!products && !intake_refresh(lab.store, lab.settings, &relabelled, error)))
+    if (!entries)
+        return false;
+    for (char **product = products; product && *product; product++)
+        if (!settings_product(lab.settings, *product, error) ||
+            !check_entered(entries, chosen, *product, error))
+            return false;
+    if (!products && !intake_refresh(lab.store, lab.settings, &relabelled, error))
         return false;
     if (relabelled > 0)
         printf("%" PRIu64 " automatic labels changed\n", relabelled);

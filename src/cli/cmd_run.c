@@ -52,6 +52,8 @@ static bool run(struct invocation *call, GError **error)
     if (is_dry && (limit || redo))
         return fail_usage(error, "--dry-run counts all that is pending; leave out --%s",
                           limit ? "limit" : "redo");
+    if (limit && redo)
+        return fail_usage(error, "--redo reopens all that is flagged; leave out --limit");
 
     g_autoptr(settings_t) settings = settings_load(call->lab, error);
     struct run_request request = {

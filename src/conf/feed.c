@@ -7,12 +7,14 @@ struct smtp_listener_options listener_read(struct section *section, const settin
                                              .max_size = settings->max_size };
 
     options.clients = section_nets(section, "clients");
+    if (options.clients && options.clients->len == 0)
+        section_error(section, "clients", "the list is empty, which would refuse all mail");
     options.tls_cert_file = section_path(section, "tls_cert");
     options.tls_key_file = section_path(section, "tls_key");
     options.tls_ca_file = section_path(section, "tls_ca");
     options.tls = section_choice(section, "tls", smtp_tls_words,
                                  options.tls_cert_file ? SMTP_TLS_OPTIONAL : SMTP_TLS_NONE);
-    if (options.tls != SMTP_TLS_NONE)
+    if (options.tls != SMTP_TLS_NONE || options.tls_key_file || options.tls_ca_file)
         section_require(section, "tls_cert");
     options.max_connections = section_int(section, "max_connections", 0, 1, 100000);
     options.max_per_client = section_int(section, "max_per_client", 0, 1, 100000);
@@ -73,9 +75,9 @@ listen_read(struct section *section, const settings_t *settings, const struct fe
 
 static void add_to_shape(GPtrArray *shape, const struct feed *feed, const GArray *own_relays)
 {
-    g_autofree char *hide = g_strdup_printf("feed %s: hide", feed->name);
-    g_autofree char *unlist = g_strdup_printf("feed %s: unlist", feed->name);
-    g_autofree char *relays = g_strdup_printf("feed %s: trusted_relays", feed->name);
+    g_autofree char *hide = shape_feed_key(feed->name, "hide");
+    g_autofree char *unlist = shape_feed_key(feed->name, "unlist");
+    g_autofree char *relays = shape_feed_key(feed->name, "trusted_relays");
 
     shape_add_texts(shape, hide, feed->hide);
     shape_add_nets(shape, relays, own_relays);
@@ -97,13 +99,15 @@ const struct feed *feed_read(struct section *section, const settings_t *settings
         g_array_append_vals(feed->trusted_relays, own_relays->data, own_relays->len);
     feed->hide = section_texts(section, "hide");
     for (const char *const *name = feed->hide; name && *name; name++)
-        if (!strchr(*name, '.') || strpbrk(*name, " \t\r\n<>,"))
+        if (!strchr(*name, '.') || strpbrk(*name, " \t\r\n<>,;:/"))
             section_error(section, "hide", "\"%s\" is neither a domain nor an address", *name);
     feed->unlist = section_bool(section, "unlist", false);
 
     feed->listen = listen_read(section, settings, feed);
     feed->maildir = section_path(section, "maildir");
     feed->domains = section_texts(section, "domains");
+    if (feed->domains && !*feed->domains)
+        section_error(section, "domains", "the list is empty, which would refuse all mail");
     for (const char *const *domain = feed->domains; domain && *domain; domain++)
         check_host_name(section, "domains", *domain);
     feed->sample = section_number(section, "sample", 1, 0, 1);

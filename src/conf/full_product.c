@@ -18,8 +18,9 @@ static const char *const layouts[] = {
 static void check_template(struct section *section, const char *template)
 {
     g_autofree char *fields = g_strjoinv(" ", (char **)stamp_field_words);
+    const char *id = strcasestr(template, "id {id}");
 
-    if (!strcasestr(template, "id {id}"))
+    if (!id || (id > template && g_ascii_isalnum(id[-1])))
         section_error(section, "received",
                       "must be \"method\", \"postfix\" or a template that holds \"id {id}\"");
     if (strlen(template) > TEMPLATE_MAX)
@@ -57,12 +58,42 @@ static GArray *header_rules_read(struct section *section, const char *key)
     return rules;
 }
 
+/* The resolver would take "10025" or "10.1" for an address, and the mail would go astray. */
+static bool is_host(const char *host)
+{
+    struct ip ip;
+
+    return ip_parse(host, &ip) ||
+           (host[strspn(host, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_")] == '\0' &&
+            host[strspn(host, G_CSET_DIGITS ".")] != '\0');
+}
+
+static void address_read(struct section *section, struct smtp_sender_options *server)
+{
+    const char *const *typed = section_texts(section, "server");
+    uint16_t usual_port = server->tls == SMTP_TLS_IMPLICIT ? 465 : 25;
+    struct endpoint endpoint;
+    char *host = NULL;
+
+    if (!section_require(section, "server"))
+        return;
+    if (!typed[0] || typed[1]) {
+        section_error(section, "server", "must be one host and port, such as \"127.0.0.1:10025\"");
+    } else if (g_ascii_string_to_unsigned(*typed, 10, 1, UINT16_MAX, NULL, NULL) &&
+               endpoint_parse(*typed, usual_port, &endpoint)) {
+        host = g_strdup(ip_text(&endpoint.ip).str);
+        server->port = endpoint.port;
+    } else if (!host_port_parse(*typed, usual_port, &host, &server->port) || !is_host(host)) {
+        section_error(section, "server", "\"%s\" is not a host and port such as 127.0.0.1:10025",
+                      *typed);
+    }
+    server->host = section_keep(section, host, g_free);
+}
+
 static struct smtp_sender_options server_read(struct section *section, const settings_t *settings,
                                               const struct product *product)
 {
     struct smtp_sender_options server = { .helo = settings->hostname, .timeout = product->timeout };
-    const char *address = section_text(section, "server", NULL);
-    char *host = NULL;
 
     server.user = section_text(section, "user", NULL);
     server.tls = section_choice(section, "tls", smtp_tls_words, SMTP_TLS_NONE);
@@ -74,12 +105,10 @@ static struct smtp_sender_options server_read(struct section *section, const set
     server.source = section_ip(section, "source");
     if (!server.source.version)
         server.source = product->hosted ? settings->hosted.source : settings->local.source;
-
-    if (section_require(section, "server") && address &&
-        !host_port_parse(address, server.tls == SMTP_TLS_IMPLICIT ? 465 : 25, &host, &server.port))
-        section_error(section, "server", "\"%s\" is not a host and port such as 127.0.0.1:10025",
-                      address);
-    server.host = section_keep(section, host, g_free);
+    if (server.tls == SMTP_TLS_NONE && (server.tls_ca_file || server.tls_name))
+        section_error(section, server.tls_name ? "tls_name" : "tls_ca",
+                      "has no effect, and mail would go in the clear, unless \"tls\" is set");
+    address_read(section, &server);
     return server;
 }
 

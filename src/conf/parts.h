@@ -5,7 +5,9 @@
 #include "conf/reader.h"
 #include "conf/settings.h"
 
-enum { MAX_RETRIES = 100 };
+enum {
+    MAX_RETRIES = 100
+};
 
 /* Each needs the lab's own settings to be read already. */
 const struct feed *feed_read(struct section *section, const settings_t *settings);
@@ -22,6 +24,7 @@ struct header_rule header_rule_read(struct section *section);
 void check_host_name(struct section *section, const char *key, const char *name);
 
 GPtrArray *shape_new(struct section *section);
+char *shape_feed_key(const char *feed, const char *key); /* the caller frees it */
 void shape_add_texts(GPtrArray *shape, const char *key, const char *const *texts);
 void shape_add_nets(GPtrArray *shape, const char *key, const GArray *nets);
 

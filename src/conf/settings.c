@@ -17,9 +17,10 @@ void check_host_name(struct section *section, const char *key, const char *name)
 {
     size_t len = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_");
 
-    if (len == 0 || len > 253 || name[len] != '\0' || *name == '.' || strstr(name, ".."))
-        section_error(section, key, "\"%s\" is not a host name (use the xn-- form of an IDN)",
-                      name);
+    if (len == 0 || len > 253 || name[len] != '\0' || *name == '.' || name[len - 1] == '.' ||
+        strstr(name, ".."))
+        section_error(section, key,
+                      "\"%s\" is not a host name such as lab.test or xn--bcher-kva.test", name);
 }
 
 static const char *host_name_read(struct section *section, const char *key, const char *fallback)
@@ -61,11 +62,22 @@ static void check_addresses(struct section *lab, const settings_t *settings)
     }
 }
 
+static const char *const *field_names_read(struct section *lab, const char *key)
+{
+    const char *const *names = section_texts(lab, key);
+
+    for (const char *const *name = names; name && *name; name++)
+        if (g_ascii_strncasecmp(*name, "Subject: ", strlen("Subject: ")) != 0 &&
+            strpbrk(*name, ":, \t"))
+            section_error(lab, key, "\"%s\" is not one header's name, without the colon", *name);
+    return names;
+}
+
 static void copy_settings_read(struct section *lab, settings_t *settings)
 {
     settings->addresses = section_texts(lab, "addresses");
-    settings->drop_headers = section_texts(lab, "drop_headers");
-    settings->keep_headers = section_texts(lab, "keep_headers");
+    settings->drop_headers = field_names_read(lab, "drop_headers");
+    settings->keep_headers = field_names_read(lab, "keep_headers");
     settings->renew_date = section_bool(lab, "renew_date", false);
     settings->seed = section_int(lab, "seed", 1, 0, INT64_MAX);
     check_addresses(lab, settings);

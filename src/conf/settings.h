@@ -115,4 +115,7 @@ const struct product *settings_product(const settings_t *settings, const char *n
  * one, and refuses to go on with others. */
 void shape_add(GPtrArray *shape, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Whether a line of the lab's shape is this feed's or, with NULL, any feed's. */
+bool shape_is_of_feed(const char *line, const char *feed);
+
 #endif

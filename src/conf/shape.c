@@ -1,6 +1,8 @@
 /* shape.c - the settings that shape what a run sends, as lines that can be stored and compared. */
 #include "conf/parts.h"
 
+#define FEED_PREFIX "feed "
+
 GPtrArray *shape_new(struct section *section)
 {
     return section_keep(section, g_ptr_array_new_with_free_func(g_free),
@@ -15,6 +17,20 @@ void shape_add(GPtrArray *shape, const char *key, const char *format, ...)
     g_autofree char *value = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_ptr_array_add(shape, g_strdup_printf("%s = %s", key, value));
+}
+
+char *shape_feed_key(const char *feed, const char *key)
+{
+    g_autofree char *folded = g_ascii_strdown(feed, -1);
+
+    return g_strconcat(FEED_PREFIX, folded, ": ", key, NULL);
+}
+
+bool shape_is_of_feed(const char *line, const char *feed)
+{
+    g_autofree char *prefix = feed ? shape_feed_key(feed, "") : g_strdup(FEED_PREFIX);
+
+    return g_str_has_prefix(line, prefix);
 }
 
 /* An empty list adds no line, so that a release with more settings finds an older run unchanged. */

@@ -91,6 +91,16 @@ static enum full_outcome read_return(const struct full_event *back, struct span 
     return FULL_PASSED;
 }
 
+/* Where the first number starts, with its sign; else the end of the text. */
+static const char *first_number(const char *text)
+{
+    const char *start = text + strcspn(text, G_CSET_DIGITS);
+
+    if (start > text && start[-1] == '.' && (start - 1 == text || !g_ascii_isalpha(start[-2])))
+        start--;
+    return start > text && start[-1] == '-' ? start - 1 : start;
+}
+
 static void read_score(struct full_row *row, struct span returned, struct span sent,
                        const struct header_rule *rule)
 {
@@ -100,7 +110,7 @@ static void read_score(struct full_row *row, struct span returned, struct span s
     if (!mark || (rule->match && !pattern_match(rule->match, found, &found)))
         return;
     g_autofree char *number = g_strndup(found.data, found.len);
-    const char *digits = number + strcspn(number, "+-.0123456789");
+    const char *digits = first_number(number);
     char *end;
     double score = g_ascii_strtod(digits, &end);
     if (end != digits && isfinite(score)) {

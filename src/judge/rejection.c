@@ -26,6 +26,8 @@ static const struct clue phrases[] = {
     { "to relay", REJECTION_RELAYING },
     { "rcpthosts", REJECTION_RELAYING },
     { "authentication required", REJECTION_RELAYING },
+    { "not logged in", REJECTION_RELAYING },
+    { "not owned by user", REJECTION_RELAYING },
     { "starttls", REJECTION_RELAYING },
     { "sender address rejected", REJECTION_POLICY },
     { "sender verify", REJECTION_POLICY },

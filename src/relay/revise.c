@@ -12,6 +12,7 @@ struct pass {
     const struct full_product *product;
     bool only_waiting;
     enum full_outcome reopen; /* FULL_PENDING for none */
+    const run_t *run;         /* whose mail may be reopened */
     struct revision *revision;
 };
 
@@ -33,6 +34,13 @@ static size_t collect(txn_t *txn, const struct pass *pass, mail_id first, mail_i
     return count;
 }
 
+static bool can_reopen(txn_t *txn, const struct pass *pass, mail_id mail)
+{
+    struct mail_row row = mail_row_get(txn, mail);
+
+    return run_covers(pass->run, mail, &row) && !(row.flags & MAIL_PRUNED);
+}
+
 static void revise_trial(txn_t *txn, const struct pass *pass, mail_id mail)
 {
     struct trial trial = { pass->entry->run, pass->entry->product, mail };
@@ -41,7 +49,7 @@ static void revise_trial(txn_t *txn, const struct pass *pass, mail_id mail)
 
     if (pass->reopen == FULL_PENDING) {
         dossier_update(txn, &dossier, NULL, pass->product);
-    } else if (!(mail_row_get(txn, mail).flags & MAIL_PRUNED)) {
+    } else if (can_reopen(txn, pass, mail)) {
         struct full_event reopened = { .kind = EVENT_REOPENED, .at = journal_clock(txn) };
 
         reopened.at.wall = wall_now();
@@ -75,16 +83,15 @@ bool revise_verdicts(store_t *store, const entry_t *entry, const struct full_pro
     return go_over(store, &(struct pass){ entry, product, .revision = revision }, error);
 }
 
-bool revise_reopen(store_t *store, const entry_t *entry, const struct full_product *product,
-                   enum full_outcome outcome, struct revision *revision, GError **error)
+bool revise_waiting(store_t *store, const entry_t *entry, const struct full_product *product,
+                    struct revision *revision, GError **error)
 {
-    return go_over(store, &(struct pass){ entry, product, false, outcome, revision }, error);
+    return go_over(store, &(struct pass){ entry, product, true, .revision = revision }, error);
 }
 
-bool revise_due_times(store_t *store, const entry_t *entry, const struct full_product *product,
-                      GError **error)
+bool revise_reopen(store_t *store, const run_t *run, const entry_t *entry,
+                   const struct full_product *product, enum full_outcome outcome,
+                   struct revision *revision, GError **error)
 {
-    struct revision unused = { 0 };
-
-    return go_over(store, &(struct pass){ entry, product, true, FULL_PENDING, &unused }, error);
+    return go_over(store, &(struct pass){ entry, product, false, outcome, run, revision }, error);
 }

@@ -13,12 +13,14 @@ struct revision {
 bool revise_verdicts(store_t *store, const entry_t *entry, const struct full_product *product,
                      struct revision *revision, GError **error);
 
-/* Moves retries and deadlines, if today's settings put them at other times. */
-bool revise_due_times(store_t *store, const entry_t *entry, const struct full_product *product,
-                      GError **error);
+/* The same for those that wait: it moves their retries and deadlines, and reads a return that
+ * came while the product was not in the settings. */
+bool revise_waiting(store_t *store, const entry_t *entry, const struct full_product *product,
+                    struct revision *revision, GError **error);
 
-/* Reopens the flagged trials that have this outcome. */
-bool revise_reopen(store_t *store, const entry_t *entry, const struct full_product *product,
-                   enum full_outcome outcome, struct revision *revision, GError **error);
+/* Reopens the flagged trials that have this outcome, of the mail that run covers. */
+bool revise_reopen(store_t *store, const run_t *run, const entry_t *entry,
+                   const struct full_product *product, enum full_outcome outcome,
+                   struct revision *revision, GError **error);
 
 #endif

@@ -36,7 +36,7 @@ static void print_reason(FILE *out, const dossier_t *dossier, const struct full_
     if (verdict.row.outcome != dossier->row.outcome) {
         print_line(out, "today's settings would make it %s; spamlab rescore applies them",
                    full_outcome_words[verdict.row.outcome]);
-    } else if (verdict.rule) {
+    } else if (verdict.rule && dossier->sent) {
         const struct pattern *match = verdict.rule->match;
         g_autofree char *mark = new_mark(decider->text, span_of_bytes(dossier->sent), verdict.rule);
 
@@ -57,7 +57,7 @@ static void print_outcome(FILE *out, const struct full_row *row)
     g_autofree char *delay = duration_format(row->delay);
 
     if (row->outcome == FULL_PENDING)
-        g_string_append_printf(line, ": %s", waits[MIN(row->wait, WAIT_RETURN)]);
+        g_string_append_printf(line, ": %s", waits[row->wait]);
     if (row->outcome == FULL_REJECTED)
         g_string_append_printf(line, " at %s, cause: %s", smtp_step_words[row->step],
                                rejection_cause_words[row->cause]);

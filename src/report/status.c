@@ -23,7 +23,8 @@ lab_status_t lab_status_read(txn_t *txn, const settings_t *settings, const run_t
                             mail_last(txn),
                             run ? stray_count(txn, run->number) : 0,
                             g_array_new(FALSE, FALSE, sizeof(struct feed_flow)),
-                            g_array_new(FALSE, FALSE, sizeof(struct product_standing)) };
+                            g_array_new(FALSE, FALSE, sizeof(struct product_standing)),
+                            run ? run->changes : NULL };
 
     for (unsigned number = 1; number <= name_count(txn, NAME_FEED); number++)
         add_feed(status.feeds, txn, name_of(txn, NAME_FEED, number));

@@ -25,8 +25,9 @@ typedef struct lab_status {
     const char *run; /* or NULL */
     bool running;
     uint64_t mails, unmatched;
-    GArray *feeds;    /* of struct feed_flow */
-    GArray *products; /* of struct product_standing */
+    GArray *feeds;            /* of struct feed_flow */
+    GArray *products;         /* of struct product_standing */
+    const GPtrArray *changes; /* of the settings, as the run has them; or NULL */
 } lab_status_t;
 
 lab_status_t lab_status_read(txn_t *txn, const settings_t *settings, const run_t *run,

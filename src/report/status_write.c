@@ -2,9 +2,9 @@
 #include "report/status.h"
 
 #include "base/text.h"
+#include "report/json_put.h"
 
 #include <inttypes.h>
-#include <json.h>
 
 static char *ago(usec_t moment)
 {
@@ -47,6 +47,23 @@ static void print_products(FILE *out, const GArray *products, enum track_kind tr
     }
 }
 
+static void print_changes(FILE *out, const GPtrArray *changes)
+{
+    enum {
+        SHOWN = 5
+    };
+
+    if (!changes || changes->len == 0)
+        return;
+    fprintf(out, "\nChanges of the settings%s\n",
+            changes->len > SHOWN ? " (the latest; --format json has all)" : "");
+    for (guint i = changes->len - MIN(changes->len, SHOWN); i < changes->len; i++) {
+        g_autofree char *change = text_printable(span_of(changes->pdata[i]));
+
+        fprintf(out, "  %s\n", change);
+    }
+}
+
 void status_write_text(FILE *out, const lab_status_t *status)
 {
     fprintf(out, "The lab is %s, and holds %" PRIu64 " mails.",
@@ -65,72 +82,52 @@ void status_write_text(FILE *out, const lab_status_t *status)
     }
     for (enum track_kind track = 0; track < TRACK_COUNT; track++)
         print_products(out, status->products, track);
+    print_changes(out, status->changes);
 }
 
-static void add_text(json_object *object, const char *key, const char *text)
+static void put_feed(json_object *entry, const struct feed_flow *feed)
 {
-    g_autofree char *valid = text && *text ? g_utf8_make_valid(text, -1) : NULL;
-
-    json_object_object_add(object, key, valid ? json_object_new_string(valid) : NULL);
+    put_text(entry, "name", feed->name);
+    put_count(entry, "mails", feed->mails);
+    put_count(entry, "last_hour", feed->last_hour);
+    put_count(entry, "held", feed->held);
+    put_time(entry, "last_mail_at", feed->last_arrival);
 }
 
-static void add_time(json_object *object, const char *key, usec_t moment)
+static void put_product(json_object *entry, const struct product_standing *standing)
 {
-    g_autofree char *text = moment ? time_format(moment) : NULL;
+    const struct product_status *status = &standing->status;
 
-    add_text(object, key, text);
-}
-
-static void add_count(json_object *object, const char *key, uint64_t count)
-{
-    json_object_object_add(object, key, json_object_new_uint64(count));
-}
-
-static json_object *add_entry(json_object *array, const char *name)
-{
-    json_object *entry = json_object_new_object();
-
-    json_object_array_add(array, entry);
-    add_text(entry, "name", name);
-    return entry;
+    put_text(entry, "name", standing->product->name);
+    put_text(entry, "track", track_words[standing->product->track]);
+    put_count(entry, "backlog", status->backlog);
+    put_text(entry, "health", product_health(status));
+    put_time(entry, "last_answer_at", status->last_answer_at);
+    put_text(entry, "last_error", *status->last_error ? status->last_error : NULL);
+    put_time(entry, "last_error_at", status->last_error_at);
 }
 
 void status_write_json(FILE *out, const lab_status_t *status)
 {
+    g_autoptr(GString) text = g_string_new(NULL);
     json_object *root = json_object_new_object();
-    json_object *feeds = json_object_new_array(), *products = json_object_new_array();
 
-    json_object_object_add(root, "running", json_object_new_boolean(status->running));
-    add_text(root, "run", status->run);
-    add_count(root, "mails", status->mails);
-    add_count(root, "unmatched", status->unmatched);
-    json_object_object_add(root, "feeds", feeds);
-    json_object_object_add(root, "products", products);
-    for (guint i = 0; i < status->feeds->len; i++) {
-        const struct feed_flow *feed = &g_array_index(status->feeds, struct feed_flow, i);
-        json_object *entry = add_entry(feeds, feed->name);
-
-        add_count(entry, "mails", feed->mails);
-        add_count(entry, "last_hour", feed->last_hour);
-        add_count(entry, "held", feed->held);
-        add_time(entry, "last_mail_at", feed->last_arrival);
-    }
-    for (guint i = 0; i < status->products->len; i++) {
-        const struct product_standing *each =
-            &g_array_index(status->products, struct product_standing, i);
-        json_object *entry = add_entry(products, each->product->name);
-
-        add_text(entry, "track", track_words[each->product->track]);
-        add_count(entry, "backlog", each->status.backlog);
-        add_text(entry, "health", product_health(&each->status));
-        add_time(entry, "last_answer_at", each->status.last_answer_at);
-        add_text(entry, "last_error", each->status.last_error);
-        add_time(entry, "last_error_at", each->status.last_error_at);
-    }
-    fprintf(out, "%s\n",
-            json_object_to_json_string_ext(root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-                                                     JSON_C_TO_STRING_NOSLASHESCAPE));
-    json_object_put(root);
+    put_bool(root, "running", status->running);
+    put_text(root, "run", status->run);
+    put_count(root, "mails", status->mails);
+    put_count(root, "unmatched", status->unmatched);
+    json_object *feeds = put_array(root, "feeds");
+    json_object *products = put_array(root, "products");
+    json_object *changes = put_array(root, "changes");
+    for (guint i = 0; i < status->feeds->len; i++)
+        put_feed(put_object(feeds, NULL), &g_array_index(status->feeds, struct feed_flow, i));
+    for (guint i = 0; i < status->products->len; i++)
+        put_product(put_object(products, NULL),
+                    &g_array_index(status->products, struct product_standing, i));
+    for (guint i = 0; status->changes && i < status->changes->len; i++)
+        put_text(changes, NULL, status->changes->pdata[i]);
+    json_finish(text, root);
+    fputs(text->str, out);
 }
 
 struct metric {

@@ -15,13 +15,16 @@ static usec_t first_due(txn_t *txn, const struct claim *claim, enum full_wait wa
     return full_first_due(txn, claim->run, claim->number, wait, &trial->mail, &due) ? due : NEVER;
 }
 
-static void begin(txn_t *txn, struct claim *claim, struct trial trial)
+/* Returns the size of the mail that is now in memory. */
+static size_t begin(txn_t *txn, struct claim *claim, struct trial trial)
 {
     struct attempt *attempt =
         attempt_begin(txn, claim->settings, claim->product, trial, claim->now);
 
-    if (attempt)
-        g_queue_push_tail(&claim->attempts, attempt);
+    if (!attempt)
+        return 0;
+    g_queue_push_tail(&claim->attempts, attempt);
+    return g_bytes_get_size(attempt->content);
 }
 
 void claim_write(txn_t *txn, void *job)
@@ -37,11 +40,12 @@ void claim_write(txn_t *txn, void *job)
             break;
         claim->vanished += attempt_expire(txn, claim->product, trial, claim->now);
     }
-    for (unsigned done = 0;; done++) {
+    for (struct room used = { 0 };; used.mails++) {
         claim->next_retry = first_due(txn, claim, WAIT_RETRY, &trial);
-        if (claim->next_retry > claim->now.clock || done == claim->retries)
+        if (claim->next_retry > claim->now.clock || used.mails == claim->retries.mails ||
+            used.bytes >= claim->retries.bytes)
             break;
-        begin(txn, claim, trial);
+        used.bytes += begin(txn, claim, trial);
     }
     for (guint i = 0; i < claim->fresh->len; i++)
         begin(txn, claim, g_array_index(claim->fresh, struct trial, i));

@@ -2,7 +2,7 @@
 #ifndef RUN_CLAIM_H
 #define RUN_CLAIM_H
 
-#include "relay/attempt.h"
+#include "run/courier.h"
 
 #define NEVER INT64_MAX
 
@@ -12,8 +12,8 @@ struct claim {
     uint32_t run;
     uint16_t number;
     struct moment now;
-    GArray *fresh;    /* of struct trial: those to begin */
-    unsigned retries; /* how many of those that are due to begin */
+    GArray *fresh;       /* of struct trial: those to begin */
+    struct room retries; /* for those that are due to begin */
     void *owner;
 
     /* Its results. */

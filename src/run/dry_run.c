@@ -33,6 +33,7 @@ bool dry_run(FILE *out, const struct run_request *request, const settings_t *set
 
     if (!run)
         return false;
+    run_narrow(txn, run, request->feeds);
     txn_free(txn);
     txn = store_read(store);
     for (guint i = 0; i < settings->products->len; i++) {

@@ -64,23 +64,26 @@ static bool keep_shape(run_t *run, const char *whose, GPtrArray *kept, GPtrArray
     return true;
 }
 
-/* A feed's settings cannot have shaped a run that has not taken in any of its mail yet. */
-static void adopt_new_feeds(txn_t *txn, run_t *run, const settings_t *settings)
+/* The settings of a feed cannot have shaped a run that has taken none of its mail. */
+static bool has_shaped(txn_t *txn, const run_t *run, const char *line)
 {
-    for (guint i = 0; i < settings->feeds->len; i++) {
-        const struct feed *feed = settings->feeds->pdata[i];
-        uint16_t number = name_find(txn, NAME_FEED, feed->name);
-        g_autofree char *prefix = g_strdup_printf("feed %s: ", feed->name);
+    if (!shape_is_of_feed(line, NULL))
+        return true;
+    for (guint feed = 1; feed < run->last_mail->len; feed++)
+        if (g_array_index(run->last_mail, mail_id, feed) > 0 &&
+            shape_is_of_feed(line, name_of(txn, NAME_FEED, feed)))
+            return true;
+    return false;
+}
 
-        if (number < run->last_mail->len && g_array_index(run->last_mail, mail_id, number) > 0)
-            continue;
-        for (guint line = run->shape->len; line-- > 0;)
-            if (g_str_has_prefix(run->shape->pdata[line], prefix))
-                g_ptr_array_remove_index(run->shape, line);
-        for (guint line = 0; line < settings->shape->len; line++)
-            if (g_str_has_prefix(settings->shape->pdata[line], prefix))
-                g_ptr_array_add(run->shape, g_strdup(settings->shape->pdata[line]));
-    }
+static void adopt_unused_feeds(txn_t *txn, run_t *run, const settings_t *settings)
+{
+    for (guint i = run->shape->len; i-- > 0;)
+        if (!has_shaped(txn, run, run->shape->pdata[i]))
+            g_ptr_array_remove_index(run->shape, i);
+    for (guint i = 0; i < settings->shape->len; i++)
+        if (!has_shaped(txn, run, settings->shape->pdata[i]))
+            g_ptr_array_add(run->shape, g_strdup(settings->shape->pdata[i]));
 }
 
 static bool cover_stored_mail(txn_t *txn, run_t *run, char **feeds, GError **error)
@@ -157,6 +160,19 @@ static void close_entries(txn_t *txn, run_t *run, enum track_kind track, const s
     }
 }
 
+/* Also a change that shapes nothing, such as that of a rule or a deadline, may move a score. */
+static void keep_digest(run_t *run, const settings_t *settings)
+{
+    if (run->live && run->digest && !g_str_equal(run->digest, settings->digest)) {
+        g_autofree char *change =
+            g_strdup_printf("digest was %.12s; is now %.12s", run->digest, settings->digest);
+
+        record_change(run, "settings", change);
+    }
+    g_free(run->digest);
+    run->digest = g_strdup(settings->digest);
+}
+
 static run_t *find_or_begin(txn_t *txn, const struct run_request *request,
                             const settings_t *settings)
 {
@@ -176,7 +192,7 @@ run_t *enrol(txn_t *txn, const struct run_request *request, const settings_t *se
     g_autoptr(run_t) run = find_or_begin(txn, request, settings);
 
     if (!run->live)
-        adopt_new_feeds(txn, run, settings);
+        adopt_unused_feeds(txn, run, settings);
     if (!keep_shape(run, "lab", run->shape, settings->shape, error))
         return NULL;
     if (!run->live && !cover_stored_mail(txn, run, request->feeds, error))
@@ -189,6 +205,7 @@ run_t *enrol(txn_t *txn, const struct run_request *request, const settings_t *se
     }
     for (enum track_kind track = 0; run->live && track < TRACK_COUNT; track++)
         close_entries(txn, run, track, settings);
+    keep_digest(run, settings);
     run_put(txn, run);
     return g_steal_pointer(&run);
 }

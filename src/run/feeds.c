@@ -135,7 +135,8 @@ static void reload(void *context)
 {
     struct feeds *feeds = context;
 
-    g_clear_pointer(&feeds->dns, reverse_dns_free);
+    if (feeds->dns)
+        reverse_dns_use(feeds->dns, feeds->runner->settings->resolvers);
 }
 
 static void pump(void *context, txn_t *txn)
@@ -149,14 +150,15 @@ static void stop(void *context)
 {
     struct feeds *feeds = context;
 
-    listeners_free(feeds->listeners);
     reverse_dns_free(feeds->dns);
 }
 
+/* The listeners close only now: a stored mail that got no 250 would come again, and count twice. */
 static void close_feeds(void *context)
 {
     g_autofree struct feeds *feeds = context;
 
+    listeners_free(feeds->listeners);
     maildir_watch_free(feeds->maildirs);
     pacer_free(feeds->pacer);
 }

@@ -65,7 +65,7 @@ static void return_written(bool stored, void *context)
 
     reply_if_stored(job->incoming, stored);
     if (stored && job->settled && job->trial.run == job->run && lane)
-        lane_count_settled(lane);
+        lane_count_settled(lane, 1);
     track->taking--;
     evtimer_add(track->linger, &linger);
     settings_unref(job->settings);
@@ -103,7 +103,7 @@ static bool accepts(void *context, const settings_t *settings, GError **error)
 {
     struct full_track *track = context;
     g_autoptr(GArray) doors = g_array_new(FALSE, FALSE, sizeof(struct smtp_listener_options));
-    bool needs_backend = false;
+    bool needs_backend = track->lanes->len > 0; /* a product that has left may still hold mail */
 
     for (guint i = 0; i < settings->products->len; i++) {
         const struct product *product = settings->products->pdata[i];
@@ -128,46 +128,61 @@ static bool accepts(void *context, const settings_t *settings, GError **error)
 static bool reopen(struct full_track *track, const entry_t *entry, const struct product *product,
                    GError **error)
 {
-    const char *redo = track->runner->request->redo;
-    int outcome = redo ? words_find(full_outcome_words, redo) : -1;
+    const struct run_request *request = track->runner->request;
+    int outcome = request->redo ? words_find(full_outcome_words, request->redo) : -1;
     struct revision revision = { 0 };
 
     if (outcome <= FULL_PENDING)
         return true;
-    if (!revise_reopen(track->runner->store, entry, product->full, outcome, &revision, error))
+    g_autoptr(txn_t) txn = store_read(track->runner->store);
+    g_autoptr(run_t) chosen = run_find(txn, request->name, error);
+    if (!chosen)
+        return false;
+    run_narrow(txn, chosen, request->feeds);
+    if (!txn_finish(txn, error) || !revise_reopen(track->runner->store, chosen, entry,
+                                                  product->full, outcome, &revision, error))
         return false;
     log_note("%s: %" PRIu64 " trials reopened", product->name, revision.changed);
     return true;
 }
 
-/* Before a product's lane is made. */
-static bool resume(struct full_track *track, const entry_t *entry, const struct product *product,
-                   GError **error)
+/* Mends what the last stop left open. */
+static struct lane *add_lane(struct full_track *track, const entry_t *entry,
+                             const struct product *product, GError **error)
 {
-    store_t *store = track->runner->store;
-    g_autoptr(txn_t) txn = store_write(store);
+    g_autoptr(txn_t) recovery = store_write(track->runner->store);
 
-    attempts_recover(txn, product->full, entry->run, entry->product,
+    attempts_recover(recovery, product->full, entry->run, entry->product,
                      runner_moment(track->runner, &track->clock));
-    return txn_finish(txn, error) && revise_due_times(store, entry, product->full, error) &&
-           reopen(track, entry, product, error);
+    if (!txn_finish(recovery, error) || !reopen(track, entry, product, error))
+        return NULL;
+    g_autoptr(txn_t) txn = store_read(track->runner->store);
+    struct lane *lane = lane_new(track->runner, txn, &track->clock, entry->product);
+    g_ptr_array_add(track->lanes, lane);
+    return txn_finish(txn, error) ? lane : NULL;
 }
 
 static bool configure_lane(struct full_track *track, const entry_t *entry, GError **error)
 {
     const struct product *product = settings_product(track->runner->settings, entry->name, NULL);
     struct lane *lane = find_lane(track, entry->product);
+    struct revision revision = { 0 };
 
-    if (!is_selected(track, product))
-        product = NULL;
-    if (product && !lane) {
-        if (!resume(track, entry, product, error))
-            return false;
-        lane = lane_new(track->runner, &track->clock, entry->product);
-        g_ptr_array_add(track->lanes, lane);
+    if (!is_selected(track, product)) {
+        if (lane)
+            lane_retire(lane);
+        return true;
     }
+    /* A new session, as no retry was made for it meanwhile, and that is not its delay. */
+    if (lane && lane_is_retired(lane))
+        track->clock = lab_clock_start(track->clock.last, steady_now());
+    if ((!lane && !(lane = add_lane(track, entry, product, error))) ||
+        !revise_waiting(track->runner->store, entry, product->full, &revision, error))
+        return false;
+    lane_count_settled(lane, revision.changed);
+
     g_autoptr(txn_t) txn = store_read(track->runner->store);
-    return (!lane || lane_configure(lane, txn, product, error)) && txn_finish(txn, error);
+    return lane_configure(lane, txn, product, error) && txn_finish(txn, error);
 }
 
 static bool configure_lanes(void *context, GError **error)
@@ -189,8 +204,14 @@ static void reload(void *context)
     struct full_track *track = context;
     GError *error = NULL;
 
-    if (!configure_lanes(track, &error))
-        runner_fail(track->runner, error);
+    /* Without a lane no back end has listened, so that time counts against no one. */
+    if (track->lanes->len == 0)
+        track->clock = lab_clock_start(track->clock.last, steady_now());
+    if (configure_lanes(track, &error))
+        return;
+    for (guint i = 0; i < track->lanes->len; i++)
+        lane_retire(track->lanes->pdata[i]);
+    runner_fail(track->runner, error);
 }
 
 static void write_clock(txn_t *txn, void *moment)
@@ -224,7 +245,8 @@ static void pump(void *context, txn_t *txn)
 
     for (guint i = 0; i < track->lanes->len; i++)
         lane_pump(track->lanes->pdata[i], txn);
-    save_clock(track, SECOND);
+    if (track->lanes->len > 0)
+        save_clock(track, SECOND);
 }
 
 static bool finished(void *context, txn_t *txn)
@@ -248,7 +270,6 @@ static void status(void *context, txn_t *txn, const struct product *product,
 
 static void hang_up(struct full_track *track)
 {
-    listeners_free(track->backends);
     for (guint i = 0; i < track->lanes->len; i++)
         lane_stop(track->lanes->pdata[i]);
 }
@@ -259,10 +280,12 @@ static void stop(void *track)
     save_clock(track, 0);
 }
 
+/* The back end closes only now, so that a return which is stored has had its 250. */
 static void close_track(void *context)
 {
     g_autofree struct full_track *track = context;
 
+    listeners_free(track->backends);
     g_ptr_array_unref(track->lanes);
     event_free(track->linger);
 }

@@ -12,7 +12,8 @@
 #define LOOK_EVERY (250 * MILLISECOND)
 
 enum {
-    BATCH = 64
+    BATCH = 64,
+    BATCH_BYTES = 32 << 20 /* a commit holds all its mail in memory */
 };
 
 struct maildir_watch {
@@ -111,12 +112,16 @@ static void look_into(struct maildir_watch *watch, const struct feed *feed)
     g_autofree char *folder = g_build_filename(feed->maildir, "new", NULL);
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
     unsigned taken = 0;
+    off_t bytes = 0;
 
-    for (const char *name; files && taken < BATCH && (name = g_dir_read_name(files));) {
+    for (const char *name;
+         files && taken < BATCH && bytes < BATCH_BYTES && (name = g_dir_read_name(files));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
+        struct stat file;
 
         if (*name == '.' || g_hash_table_contains(watch->left_alone, path))
             continue;
+        bytes += stat(path, &file) == 0 ? file.st_size : 0;
         struct take *take = g_new(struct take, 1);
         *take = (struct take){ watch, settings_ref(watch->runner->settings), feed, g_strdup(name),
                                .path = g_steal_pointer(&path) };

@@ -140,15 +140,29 @@ static void advance_mark(struct queue *queue, txn_t *txn)
     queue->mark = mark.place;
 }
 
+static void step_live(struct queue *queue, txn_t *txn)
+{
+    if (++queue->position % MARK_STEP == 0)
+        advance_mark(queue, txn);
+}
+
+/* Moves up to the next mail that is wanted, but not past it. */
+static mail_id peek_live(struct queue *queue, txn_t *txn)
+{
+    mail_id mail;
+
+    while ((mail = live_mail_at(txn, queue->position + 1)) && !is_wanted(queue, txn, mail))
+        step_live(queue, txn);
+    return mail;
+}
+
 static mail_id next_live(struct queue *queue, txn_t *txn)
 {
-    for (mail_id mail; (mail = live_mail_at(txn, queue->position + 1));) {
-        if (++queue->position % MARK_STEP == 0)
-            advance_mark(queue, txn);
-        if (is_wanted(queue, txn, mail))
-            return mail;
-    }
-    return 0;
+    mail_id mail = peek_live(queue, txn);
+
+    if (mail)
+        step_live(queue, txn);
+    return mail;
 }
 
 static mail_id next_stored(struct queue *queue, txn_t *txn)
@@ -173,7 +187,7 @@ bool queue_next(struct queue *queue, txn_t *txn, struct trial *trial)
 
 uint64_t queue_length(struct queue *queue, txn_t *txn)
 {
-    uint64_t last = queue->runner->run->live ? live_last_place(txn) : 0;
-
-    return last > queue->position ? last - queue->position : queue->left;
+    if (!queue->runner->run->live)
+        return queue->left;
+    return peek_live(queue, txn) ? live_last_place(txn) - queue->position : 0;
 }

@@ -16,20 +16,36 @@ struct question {
     void *context;
 };
 
+static void add_resolvers(struct evdns_base *resolver, const GArray *resolvers)
+{
+    if (!resolvers)
+        evdns_base_resolv_conf_parse(resolver, DNS_OPTION_NAMESERVERS, "/etc/resolv.conf");
+    for (guint i = 0; resolvers && i < resolvers->len; i++)
+        evdns_base_nameserver_ip_add(
+            resolver, endpoint_text(&g_array_index(resolvers, struct endpoint, i)).str);
+}
+
 struct reverse_dns *reverse_dns_new(struct event_base *base, const GArray *resolvers)
 {
     struct reverse_dns *dns = g_new0(struct reverse_dns, 1);
 
-    dns->resolver = evdns_base_new(base, resolvers ? 0 : EVDNS_BASE_INITIALIZE_NAMESERVERS);
+    dns->resolver = evdns_base_new(base, 0);
     if (!dns->resolver)
         return dns;
     evdns_base_set_option(dns->resolver, "timeout", "2");
     evdns_base_set_option(dns->resolver, "attempts", "2");
     evdns_base_set_option(dns->resolver, "max-inflight", "2048");
-    for (guint i = 0; resolvers && i < resolvers->len; i++)
-        evdns_base_nameserver_ip_add(
-            dns->resolver, endpoint_text(&g_array_index(resolvers, struct endpoint, i)).str);
+    add_resolvers(dns->resolver, resolvers);
     return dns;
+}
+
+void reverse_dns_use(struct reverse_dns *dns, const GArray *resolvers)
+{
+    if (!dns->resolver)
+        return;
+    evdns_base_clear_nameservers_and_suspend(dns->resolver);
+    add_resolvers(dns->resolver, resolvers);
+    evdns_base_resume(dns->resolver);
 }
 
 static void answer(struct question *question, const char *name)

@@ -14,7 +14,11 @@ typedef void reverse_dns_fn(const char *name, void *context);
 /* resolvers holds struct endpoint; NULL takes the system's. */
 struct reverse_dns *reverse_dns_new(struct event_base *base, const GArray *resolvers);
 
-/* Calls back for what is open. Accepts NULL. */
+/* Other resolvers, at which the open questions go on. */
+void reverse_dns_use(struct reverse_dns *dns, const GArray *resolvers);
+
+/* Only once the loop has ended, as a reply may be on its way to a callback.
+ * Calls back for what is open. Accepts NULL. */
 void reverse_dns_free(struct reverse_dns *dns);
 
 /* Calls back once, perhaps before it returns. */

@@ -66,6 +66,11 @@ struct event *runner_alarm_new(struct runner *runner)
     return evtimer_new(runner->base, on_alarm, runner);
 }
 
+struct moment runner_moment(const struct runner *runner, struct lab_clock *clock)
+{
+    return lab_clock_read(clock, steady_now(), runner->paused, runner->troubles);
+}
+
 void runner_count_settled(struct runner *runner, uint64_t trials)
 {
     runner->state->settled += trials;
@@ -218,6 +223,17 @@ static bool parts_accept(struct runner *runner, const settings_t *settings, GErr
     return true;
 }
 
+/* Each part on its own: one that can no longer work with them must not keep another's trial. */
+static void return_to_old_settings(struct runner *runner)
+{
+    for (size_t i = runner->state->part_count; i-- > 0;) {
+        g_autoptr(GError) error = NULL;
+
+        if (!part_ops[i]->accepts(runner->state->parts[i], runner->settings, &error))
+            log_warning("%s", error->message);
+    }
+}
+
 static void on_reload_signal(G_GNUC_UNUSED evutil_socket_t number, G_GNUC_UNUSED short what,
                              void *context)
 {
@@ -228,9 +244,8 @@ static void on_reload_signal(G_GNUC_UNUSED evutil_socket_t number, G_GNUC_UNUSED
     if (!settings || !parts_accept(runner, settings, &error) ||
         !enrol_now(runner, settings, &error)) {
         log_warning("the new settings are refused, and the old ones stay: %s", error->message);
-        g_clear_error(&error);
-        if (settings && !parts_accept(runner, runner->settings, &error))
-            log_warning("%s", error->message);
+        if (settings)
+            return_to_old_settings(runner);
         return;
     }
     g_autoptr(settings_t) old = runner->settings;

@@ -3,6 +3,7 @@
 #define RUN_RUNNER_H
 
 #include "conf/settings.h"
+#include "run/lab_clock.h"
 #include "run/writer.h"
 #include "store/run.h"
 
@@ -42,6 +43,9 @@ void runner_wake(struct runner *runner);
 
 /* A timer that does the same when it fires. The caller sets and frees it. */
 struct event *runner_alarm_new(struct runner *runner);
+
+/* Reads the clock, which stands still while the runner is paused. */
+struct moment runner_moment(const struct runner *runner, struct lab_clock *clock);
 
 /* For the progress bar. */
 void runner_count_settled(struct runner *runner, uint64_t trials);

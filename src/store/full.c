@@ -32,14 +32,24 @@ struct key full_due_key(struct trial trial, const struct full_row *row)
     return key;
 }
 
+static bool read_row(txn_t *txn, mail_id mail, struct span value, struct full_row *row)
+{
+    row_read(row, sizeof *row, value);
+    if (row->outcome < FULL_OUTCOME_COUNT && row->cause < REJECTION_CAUSE_COUNT &&
+        row->step <= SMTP_STEP_END_OF_DATA && row->wait <= WAIT_RETURN)
+        return true;
+    txn_damaged(txn, "a result of mail %u cannot be read", mail);
+    *row = (struct full_row){ 0 };
+    return false;
+}
+
 bool full_row_get(txn_t *txn, struct trial trial, struct full_row *row)
 {
     struct key key = key_trial(trial);
     struct span value;
     bool found = table_get(txn, TABLE_FULL_RESULTS, &key, &value);
 
-    row_read(row, sizeof *row, value);
-    return found;
+    return read_row(txn, trial.mail, value, row) && found;
 }
 
 bool full_rows_equal(const struct full_row *a, const struct full_row *b)
@@ -82,12 +92,7 @@ bool full_scan_next(full_scan_t *scan, mail_id *mail, struct full_row *row)
     if (!(cursor->placed ? cursor_next(cursor) : cursor_seek(cursor, &scan->first)))
         return false;
     *mail = key_read(cursor->key, KEY_PRODUCT_SIZE, sizeof *mail);
-    row_read(row, sizeof *row, cursor->value);
-    if (row->outcome < FULL_OUTCOME_COUNT && row->cause < REJECTION_CAUSE_COUNT &&
-        row->step <= SMTP_STEP_END_OF_DATA)
-        return true;
-    txn_damaged(cursor->txn, "a result of mail %u cannot be read", *mail);
-    return false;
+    return read_row(cursor->txn, *mail, cursor->value, row);
 }
 
 void full_scan_free(full_scan_t *scan)

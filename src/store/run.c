@@ -2,6 +2,7 @@
 #include "store/run.h"
 
 #include "base/text.h"
+#include "store/names.h"
 #include "store/table.h"
 
 static void pack_lines(GString *out, const GPtrArray *lines)
@@ -52,6 +53,7 @@ void run_free(run_t *run)
     g_ptr_array_unref(run->shape);
     g_ptr_array_unref(run->changes);
     g_free(run->name);
+    g_free(run->digest);
     g_free(run);
 }
 
@@ -68,6 +70,7 @@ void run_put(txn_t *txn, const run_t *run)
         pack_uint(out, g_array_index(run->last_mail, mail_id, feed));
     pack_lines(out, run->shape);
     pack_lines(out, run->changes);
+    pack_text(out, run->digest);
     table_put(txn, TABLE_RUNS, &key, span_of_string(out));
 }
 
@@ -84,6 +87,7 @@ static run_t *run_at(const cursor_t *cursor)
         g_array_index(run->last_mail, mail_id, feed) = unpack_uint(&in);
     unpack_lines(&in, run->shape);
     unpack_lines(&in, run->changes);
+    run->digest = g_strdup(unpack_text(&in));
     if (in.damaged)
         txn_damaged(cursor->txn, "run %u cannot be read", run->number);
     return run;
@@ -114,6 +118,13 @@ run_t *run_find(txn_t *txn, const char *name, GError **error)
         names[i] = ((const run_t *)runs->pdata[i])->name;
     int index = name ? words_choose(names, name, "run", error) : (int)runs->len - 1;
     return index < 0 ? NULL : g_ptr_array_steal_index(runs, index);
+}
+
+void run_narrow(txn_t *txn, run_t *run, char *const *feeds)
+{
+    for (guint feed = 1; feeds && feed < run->last_mail->len; feed++)
+        if (words_find((const char *const *)feeds, name_of(txn, NAME_FEED, feed)) < 0)
+            g_array_index(run->last_mail, mail_id, feed) = 0;
 }
 
 static struct key entries_key(uint32_t run, enum track_kind track)

@@ -15,6 +15,7 @@ typedef struct run {
     GArray *last_mail;  /* of mail_id, by feed number: how far a run that is not live reaches */
     GPtrArray *shape;   /* "key = value": the lab's settings that shape what it sends */
     GPtrArray *changes; /* of text: when serve took other settings, and which */
+    char *digest;       /* of the settings that it took last */
 } run_t;
 
 /* Not stored until run_put. */
@@ -26,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(run_t, run_free)
 /* NULL names the run created last. A NULL result comes with an error for the user. */
 run_t *run_find(txn_t *txn, const char *name, GError **error);
 GPtrArray *run_list(txn_t *txn); /* of run_t, oldest first */
+
+/* Makes this copy of a run that is not live cover only these feeds. NULL leaves it whole. */
+void run_narrow(txn_t *txn, run_t *run, char *const *feeds);
 
 static inline bool run_covers(const run_t *run, mail_id mail, const struct mail_row *row)
 {

@@ -3,6 +3,7 @@
 import signal
 
 import pytest
+
 from harness import HANG, Sink, make_mail, wait_until
 
 
@@ -32,7 +33,10 @@ def test_the_examples_that_init_writes_are_valid(lab):
     lab.conf.unlink()
     lab.run("init")
     lines = lab.conf.read_text().splitlines()
-    examples = [line.replace("# ", "", 1) if " = " in line and line.startswith("  #") else line for line in lines]
+    examples = [
+        line.replace("# ", "", 1) if " = " in line and line.startswith("  #") else line
+        for line in lines
+    ]
     lab.conf.write_text("\n".join(examples))
     assert len(lab.json("status")["products"]) == 3
 
@@ -103,7 +107,12 @@ def test_a_hanging_product_holds_up_no_other_and_an_interrupt_costs_no_retry(lab
     lab.import_mails(mails(20))
     run = lab.spawn("run", ports=[lab.backend_port])
     run.wait_for(lambda: len(settled(lab, "null")) == 20)
-    wait_until(lambda: {p["name"]: p["backlog"] for p in lab.json("status")["products"]} == {"fake": 20, "null": 0})
+    wait_until(
+        lambda: (
+            {p["name"]: p["backlog"] for p in lab.json("status")["products"]}
+            == {"fake": 20, "null": 0}
+        )
+    )
     assert lab.json("status")["running"]
     run.popen.send_signal(signal.SIGINT)
     run.wait(expect=1)
@@ -136,3 +145,54 @@ def test_rescore_applies_a_feeds_rules_but_not_over_a_person(lab):
     assert "1 automatic labels changed" in lab.run("rescore").stdout
     totals = {name: c["total"] for name, c in lab.report("full")["null"]["categories"].items()}
     assert (totals["ham"], totals["newsletter"], totals["spam"]) == (0, 1, 1)
+
+
+def test_only_the_feeds_that_a_run_has_taken_mail_from_are_kept(lab):
+    used, unused = {"name": "One", "hide": ["a.example"]}, {"name": "two", "hide": ["b.example"]}
+    lab.configure(products=[null_filter(lab)], feeds=[used, unused])
+    lab.import_mails(mails(1), feed="one")
+    lab.run("run")
+    lab.configure(products=[null_filter(lab)], feeds=[used | {"name": "ONE"}])
+    lab.run("run")
+    lab.configure(products=[null_filter(lab)])
+    assert "hide = a.example" in lab.run("run", expect=2).stderr
+
+
+def test_a_dry_run_and_a_redo_keep_to_the_feed_that_is_named(lab, fake_filter):
+    fake = fake_filter(dot="451 Later")
+    lab.configure(products=[fake.product(retries=0)])
+    one = lab.import_mails(mails(2), feed="one")
+    two = lab.import_mails(mails(3, "two"), feed="two")
+    lab.run("run", "--limit", 1)
+    left = len(set(one) - settled(lab, "fake"))
+    assert f"fake: {left} mails" in lab.run("run", "--dry-run", "--feed", "one").stdout
+    lab.run("run")
+    fake.scripts.clear()
+    lab.run("run", "--redo", "undelivered", "--feed", "one")
+    assert lab.outcomes("fake") == dict.fromkeys(one, "passed") | dict.fromkeys(two, "undelivered")
+
+
+def test_rescore_names_a_product_that_is_not_in_the_run(lab):
+    lab.configure(products=[null_filter(lab, "a"), null_filter(lab, "b")])
+    lab.import_mails(mails(1))
+    lab.run("run", "--product", "a")
+    assert "b is not part of run default" in lab.run("rescore", "--product", "b", expect=2).stderr
+
+
+def test_large_mails_wait_in_the_store_and_not_in_memory(lab, fake_filter):
+    fake = fake_filter()
+    lab.import_mails(make_mail(body=("x" * 999 + "\n") * 33_600) for _ in range(3))
+
+    def attempts_under_way(*args):
+        fake.scripts["rcpt"], known = HANG, len(fake.connections)
+        lab.configure(products=[fake.product(concurrency=64)])
+        run = lab.spawn("run", *args)
+        run.wait_for(lambda: len(fake.connections) >= known + 2)
+        run.stop(expect=1)
+        return sum("under way" in lab.run("explain", mail).stdout for mail in (1, 2, 3))
+
+    assert attempts_under_way() == 2
+    fake.scripts["rcpt"] = "451 Later"
+    lab.configure(products=[fake.product(retries=0)])
+    lab.run("run")
+    assert attempts_under_way("--redo", "undelivered") == 2

@@ -1,6 +1,5 @@
 """serve: live feeds, the origin of their mail, reloading, and status."""
 
-import signal
 import smtplib
 import socket
 import threading
@@ -9,41 +8,10 @@ import time
 import pytest
 
 from harness import address, free_port, make_mail, mark_spam, send_mail
+from harness.live import Live
 from labkit.dns import Unbound
 from labkit.postfix import Postfix
 from labkit.reputation import Reputation
-
-
-class Live:
-    """A lab with one feed and one filter."""
-
-    def __init__(self, lab, fake):
-        self.lab, self.fake, self.port = lab, fake, free_port()
-
-    def configure(self, products=(), feed=None, **settings):
-        feed = {"name": "traps", "category": "spam", "listen": address(self.port)} | (feed or {})
-        self.lab.configure(products=[self.fake.product(), *products], feeds=[feed], **settings)
-
-    def serve(self):
-        self.server = self.lab.spawn("serve", ports=[self.port, self.lab.backend_port])
-
-    def send(self, subject="spam", **envelope):
-        return send_mail(self.port, make_mail(subject), **envelope)[0]
-
-    def settled(self, count, product="fake"):
-        """The outcomes by id, once there are that many."""
-
-        def outcomes():
-            found = {t["id"]: t["outcome"] for t in self.lab.trials("--product", product)}
-            return len(found) == count and "pending" not in found.values() and found
-
-        return self.server.wait_for(outcomes, f"{count} settled trials")
-
-    def reload(self):
-        self.server.wait_for(lambda: "serving" in self.server.stderr)
-        said = self.server.stderr
-        self.server.popen.send_signal(signal.SIGHUP)
-        return self.server.wait_for(lambda: self.server.stderr.removeprefix(said))
 
 
 @pytest.fixture
@@ -108,19 +76,6 @@ def test_real_postfix_feeds_it_and_names_the_origin(live, start):
     assert b"filter.product.test" not in got.data
 
 
-def converse(port, first_line, xclient=None):
-    client = smtplib.SMTP(local_hostname="client.example", timeout=60)
-    client.sock = socket.create_connection(("127.0.0.1", port))
-    client.sock.sendall(first_line)
-    with client:
-        assert client.getreply()[0] == 220
-        client.ehlo()
-        if xclient:
-            assert client.docmd(xclient)[0] == 220
-            client.ehlo()
-        client.sendmail("a@sender.example", "bob@lab.test", make_mail().replace(b"\n", b"\r\n"))
-
-
 @pytest.mark.parametrize("by_proxy", [False, True])
 def test_a_relay_tells_the_origin_whose_name_is_looked_up(live, start, by_proxy):
     zone = 'local-zone: "2.0.192.in-addr.arpa." static\nlocal-data-ptr: "192.0.2.5 ptr.example"'
@@ -129,9 +84,9 @@ def test_a_relay_tells_the_origin_whose_name_is_looked_up(live, start, by_proxy)
     live.serve()
     for ip in ("192.0.2.5", "192.0.2.6"):
         if by_proxy:
-            converse(live.port, f"PROXY TCP4 {ip} 192.0.2.1 4000 25\r\n".encode())
+            live.converse(f"PROXY TCP4 {ip} 192.0.2.1 4000 25\r\n".encode())
         else:
-            converse(live.port, b"", f"XCLIENT ADDR={ip}")
+            live.converse(b"", f"XCLIENT ADDR={ip}")
     assert sorted(top_hop(got).partition(" by ")[0] for got in live.fake.wait_for(2)) == [
         "from Unknown (HELO client.example [192.0.2.6])",
         "from ptr.example (HELO client.example [192.0.2.5])",

@@ -17,16 +17,27 @@
 
 /* Times are in seconds, and each attempt takes one. */
 #define AT(seconds) .at.clock = (seconds)*SECOND
-#define BEGIN(seconds) { EVENT_BEGUN, AT(seconds) }
+#define BEGIN(seconds)                                                                             \
+    {                                                                                              \
+        EVENT_BEGUN, AT(seconds)                                                                   \
+    }
 #define END(seconds, how, where, ...)                                                              \
-    { EVENT_ENDED, AT(seconds), .took = SECOND, .result = (how), .step = (where), .reply = "", __VA_ARGS__ }
+    {                                                                                              \
+        EVENT_ENDED, AT(seconds), .took = SECOND, .result = (how), .step = (where), .reply = "",   \
+                                  __VA_ARGS__                                                      \
+    }
 #define ACCEPT(seconds) END(seconds, SMTP_ACCEPTED, SMTP_STEP_END_OF_DATA, .code = 250)
 #define REJECT(seconds) END(seconds, SMTP_REFUSED, SMTP_STEP_END_OF_DATA, .code = 554)
 #define DEFER(seconds) END(seconds, SMTP_DEFERRED, SMTP_STEP_RCPT, .code = 451)
 #define BACK(seconds, mail, ...)                                                                   \
-    { EVENT_RETURNED, AT(seconds), .text = { mail, sizeof(mail) - 1 }, .sender = "", __VA_ARGS__ }
+    {                                                                                              \
+        EVENT_RETURNED, AT(seconds), .text = { mail, sizeof(mail) - 1 }, .sender = "", __VA_ARGS__ \
+    }
 
-enum { NO_DELAY = -1, ANY_RETURN = FULL_HAS_RETURN | FULL_HAS_DELAY | FULL_HAS_SCORE };
+enum {
+    NO_DELAY = -1,
+    ANY_RETURN = FULL_HAS_RETURN | FULL_HAS_DELAY | FULL_HAS_SCORE
+};
 
 static const struct story {
     const char *name;
@@ -40,7 +51,8 @@ static const struct story {
     { "marked", FULL_MARKED, 4, .events = { BEGIN(1), ACCEPT(2), BACK(5, MARKED) } },
     { "fail-open", FULL_UNSCANNED, 4, .events = { BEGIN(1), ACCEPT(2), BACK(5, SENT) } },
     { "back before the 250", FULL_PASSED, 1, .events = { BEGIN(1), BACK(2, CLEAN), ACCEPT(2) } },
-    { "back, and the lab was killed", FULL_PASSED, NO_DELAY, .events = { BEGIN(1), BACK(2, CLEAN) } },
+    { "back, and the lab was killed", FULL_PASSED, NO_DELAY,
+      .events = { BEGIN(1), BACK(2, CLEAN) } },
     { "back in spite of a 5xx", FULL_PASSED, 2, .events = { BEGIN(1), REJECT(2), BACK(3, CLEAN) } },
     { "the wait for a retry is delay", FULL_PASSED, 14,
       .events = { BEGIN(1), DEFER(2), BEGIN(12), ACCEPT(13), BACK(15, CLEAN) } },
@@ -56,14 +68,22 @@ static const struct story {
     { "deferred", FULL_PENDING, NO_DELAY, { BEGIN(1), DEFER(2) }, WAIT_RETRY, .due = 12 },
     { "under way", FULL_PENDING, NO_DELAY, { BEGIN(1) }, .wait = WAIT_REPLY },
     { "rejected", FULL_REJECTED, NO_DELAY, .events = { BEGIN(1), REJECT(2) } },
-    { "a 5xx greeting is a failed attempt", FULL_PENDING, NO_DELAY,
-      { BEGIN(1), END(2, SMTP_REFUSED, SMTP_STEP_GREETING, .code = 554) }, WAIT_RETRY, .due = 12 },
+    { "a 5xx greeting is a failed attempt",
+      FULL_PENDING,
+      NO_DELAY,
+      { BEGIN(1), END(2, SMTP_REFUSED, SMTP_STEP_GREETING, .code = 554) },
+      WAIT_RETRY,
+      .due = 12 },
     { "unless it knew the origin", FULL_REJECTED, NO_DELAY,
       .events = { BEGIN(1), END(2, SMTP_REFUSED, SMTP_STEP_GREETING, .origin_told = true) } },
     { "no retry left", FULL_UNDELIVERED, NO_DELAY,
       .events = { BEGIN(1), END(2, SMTP_NO_REPLY, SMTP_STEP_CONNECT, .last_try = true) } },
-    { "the lab's own fault is due at once", FULL_PENDING, NO_DELAY,
-      { BEGIN(1), END(2, SMTP_OUR_FAULT, SMTP_STEP_CONNECT) }, WAIT_RETRY, .due = 2 },
+    { "the lab's own fault is due at once",
+      FULL_PENDING,
+      NO_DELAY,
+      { BEGIN(1), END(2, SMTP_OUR_FAULT, SMTP_STEP_CONNECT) },
+      WAIT_RETRY,
+      .due = 2 },
     { "and leaves no delay", FULL_PASSED, NO_DELAY,
       .events = { BEGIN(1), END(2, SMTP_OUR_FAULT, SMTP_STEP_CONNECT), BEGIN(2), ACCEPT(3),
                   BACK(4, CLEAN) } },
@@ -74,8 +94,11 @@ static const struct story {
     { "a notice of delay settles nothing", FULL_PASSED, 8,
       .events = { BEGIN(1), ACCEPT(2), BACK(3, REPORT("delayed"), .id_place = ID_IN_ATTACHMENT),
                   BACK(9, CLEAN) } },
-    { "a redo forgets", FULL_PENDING, NO_DELAY,
-      { BEGIN(1), ACCEPT(2), BACK(3, SENT), { EVENT_REOPENED, AT(9) } }, .wait = WAIT_RETRY },
+    { "a redo forgets",
+      FULL_PENDING,
+      NO_DELAY,
+      { BEGIN(1), ACCEPT(2), BACK(3, SENT), { EVENT_REOPENED, AT(9) } },
+      .wait = WAIT_RETRY },
 };
 
 static settings_t *filter_settings(void)
@@ -110,6 +133,30 @@ TEST(each_story_has_its_outcome)
     }
 }
 
+TEST(the_score_is_the_first_number)
+{
+    static const struct {
+        const char *header;
+        double score;
+    } rows[] = {
+        { "X-Flag: score=+5.5", 5.5 },     { "X-Flag: score=-.5", -0.5 },
+        { "X-Flag: score=[-2/15]", -2 },   { "X-Flag: score=spam-level:7", 7 },
+        { "X-Flag: score=approx.12", 12 },
+    };
+    g_autoptr(settings_t) settings = filter_settings();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        struct full_event back = { EVENT_RETURNED, .text = span_of(rows[i].header) };
+        g_autoptr(GPtrArray) events = g_ptr_array_new();
+
+        g_ptr_array_add(events, &back);
+        struct full_row row =
+            judge_full(events, span_of(SENT), settings_product(settings, "f", NULL)->full).row;
+        if (!(row.flags & FULL_HAS_SCORE) || row.score != rows[i].score)
+            fail_msg("%s: %g", rows[i].header, row.score);
+    }
+}
+
 TEST(only_a_new_mark_counts)
 {
     static const struct {
@@ -123,10 +170,12 @@ TEST(only_a_new_mark_counts)
         { "X-Flag", "^yes", "X-Flag: yes\r\n", "X-Flag: yes\r\nX-Flag: yes\r\n", true },
         { "X-Flag", "^yes", "X-Flag: yes, 9\r\n", "X-Flag: yes, 6\r\n", true },
         { "X-Flag", "^yes", "X-Flag: no\r\n", "X-Flag: yes\r\n", true },
-        { "Subject", "^\\[SPAM\\]", "Subject: a\r\n", "Subject: =?utf-8?q?=5BSPAM=5D_a?=\r\n", true },
+        { "Subject", "^\\[SPAM\\]", "Subject: a\r\n", "Subject: =?utf-8?q?=5BSPAM=5D_a?=\r\n",
+          true },
         { "Subject", "^\\[SPAM\\]", "Subject: [SPAM] a\r\n", "Subject: [SPAM] a\r\n", false },
         { "Subject", "^\\[SPAM\\]", "Subject: [SPAM] a\r\n", "Subject: [SPAM] [SPAM] a\r\n", true },
-        { "Subject", "^\\[SPAM\\].*", "Subject: [SPAM] a\r\n", "Subject: [SPAM] [SPAM] a\r\n", true },
+        { "Subject", "^\\[SPAM\\].*", "Subject: [SPAM] a\r\n", "Subject: [SPAM] [SPAM] a\r\n",
+          true },
         { "Subject", "\\[SPAM\\]$", "Subject: a [SPAM]\r\n", "Subject: a [SPAM] [SPAM]\r\n", true },
         { "Subject", "spam", "Subject: on spam\r\n", "Subject: [EXT] on spam\r\n", false },
         { "Subject", "spam", "Subject: on spam\r\n", "Subject: *SPAM* on spam\r\n", true },
@@ -146,7 +195,11 @@ TEST(only_a_new_mark_counts)
 
 TEST(a_rejection_has_its_cause)
 {
-    enum { MAIL = SMTP_STEP_MAIL, RCPT = SMTP_STEP_RCPT, DOT = SMTP_STEP_END_OF_DATA };
+    enum {
+        MAIL = SMTP_STEP_MAIL,
+        RCPT = SMTP_STEP_RCPT,
+        DOT = SMTP_STEP_END_OF_DATA
+    };
     static const struct {
         enum rejection_cause cause;
         int step, code;
@@ -167,6 +220,9 @@ TEST(a_rejection_has_its_cause)
         { REJECTION_RELAYING, RCPT, 554, "5.7.1 <a@b.test>: Relay access denied" },
         { REJECTION_RELAYING, RCPT, 550, "relay not permitted" },
         { REJECTION_RELAYING, MAIL, 530, "5.7.0 Must log in first" },
+        { REJECTION_RELAYING, RCPT, 553,
+          "5.7.1 <a@b.test>: Sender address rejected: not logged in" },
+        { REJECTION_RELAYING, RCPT, 553, "5.7.1 Sender address rejected: not owned by user lab" },
         { REJECTION_SIZE, MAIL, 552, "5.3.4 Message size exceeds fixed limit" },
         { REJECTION_SIZE, DOT, 552, "" },
         { REJECTION_SYNTAX, MAIL, 501, "5.1.7 Bad sender address syntax" },
@@ -184,6 +240,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_story_has_its_outcome),
+        cmocka_unit_test(the_score_is_the_first_number),
         cmocka_unit_test(only_a_new_mark_counts),
         cmocka_unit_test(a_rejection_has_its_cause),
     };

@@ -5,6 +5,7 @@
 #include "base/category.h"
 
 #define FILTER "name = \"a\"; type = \"smtp\"; server = \"127.0.0.1:25\";"
+#define SERVER(value) "products = { name = \"a\"; type = \"smtp\"; server = " value "; };"
 #define PRODUCT(keys) "products = (\n{ " FILTER "\n" keys " } );"
 
 static const struct {
@@ -48,6 +49,20 @@ static const struct {
     { "products = ( { name = \"a\"; type = \"lmtp\"; } );", "use smtp, dns or http" },
     { "products = ( { name = \"a\"; preset = \"rspmd\"; } );", "did you mean \"rspamd\"?" },
     { "products = ( { " FILTER " }, { " FILTER " } );", "there is already a product" },
+    { "lab = { domain = \"lab.test.\"; };", "is not a host name" },
+    { "lab = { clients = []; };", "clients: the list is empty" },
+    { "lab = { tls_ca = \"ca.pem\"; };", "\"tls_cert\" is missing" },
+    { "lab = { drop_headers = [ \"X-Label:\" ]; };", "without the colon" },
+    { "lab = { drop_headers = \"X-One, X-Two\"; };", "not one header's name" },
+    { "feeds = ( { name = \"a\"; domains = []; } );", "domains: the list is empty" },
+    { "feeds = ( { name = \"a\"; hide = \"https://trap.example/\"; } );", "neither a domain" },
+    { SERVER("\"smtp://filter.test:25\""), "is not a host and port" },
+    { SERVER("\"127.0.0.1 10025\""), "is not a host and port" },
+    { SERVER("\"127.0.1:10025\""), "is not a host and port" },
+    { SERVER("[ \"a.test\", \"b.test\" ]"), "must be one host and port" },
+    { SERVER("true"), "server: must be" },
+    { PRODUCT("tls_name = \"filter.test\";"), "in the clear" },
+    { PRODUCT("received = \"by {hostname} qid {id}\";"), "holds \"id {id}\"" },
     { PRODUCT("zone = \"bl.test\";"), ":3: unknown key \"zone\"" },
     { PRODUCT("public = \"yes\";"), ":3: public: must be true or false" },
     { PRODUCT("spam_if = ( { header = \"X\"; match = \"(\"; } );"), "bad pattern \"(\"" },
@@ -130,6 +145,19 @@ TEST(a_product_takes_the_labs_and_its_presets_values_unless_it_has_its_own)
     assert_true(full->scanned_if->len > 0);
 }
 
+TEST(a_port_alone_is_on_loopback)
+{
+    static const char *const spellings[] = { SERVER("10025"), SERVER("\"10025\"") };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        g_autoptr(settings_t) settings = settings_from(spellings[i], NULL);
+
+        assert_non_null(settings);
+        assert_string_equal(settings_product(settings, "a", NULL)->full->server.host, "127.0.0.1");
+        assert_int_equal(settings_product(settings, "a", NULL)->full->server.port, 10025);
+    }
+}
+
 TEST(categories_bring_what_they_imply)
 {
     static const char *const rows[][2] = {
@@ -159,6 +187,7 @@ int main(void)
         cmocka_unit_test(an_empty_file_has_the_methods_defaults),
         cmocka_unit_test(how_a_file_was_saved_makes_no_difference),
         cmocka_unit_test(a_product_takes_the_labs_and_its_presets_values_unless_it_has_its_own),
+        cmocka_unit_test(a_port_alone_is_on_loopback),
         cmocka_unit_test(categories_bring_what_they_imply),
     };
 
