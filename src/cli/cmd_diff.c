@@ -29,7 +29,8 @@ static bool choose_sides(struct sides *sides, const reporting_t *reporting,
     if (named > 2 || (call->count < 2 && named < 2))
         return fail_usage(error, "diff needs two runs or two products; see spamlab diff --help");
     if (call->count == 2 && named == 0 && !(is_run(txn, args[0]) && is_run(txn, args[1])) &&
-        (name_find(txn, NAME_PRODUCT, args[0]) != 0 || reporting->run != NULL)) {
+        (name_find(txn, NAME_PRODUCT, args[0]) != 0 || name_find(txn, NAME_PRODUCT, args[1]) != 0 ||
+         reporting->run != NULL)) {
         *sides = (struct sides){ { reporting->run, reporting->run }, { args[0], args[1] } };
         return true;
     }
@@ -148,6 +149,8 @@ static bool run(struct invocation *call, GError **error)
 
     if (diff == NULL)
         return false;
+    for (guint i = 0; i < diff->warnings->len && reporting.options.format == REPORT_CSV; i++)
+        log_warning("%s", (const char *)diff->warnings->pdata[i]);
     diff_write(out, diff, &reporting.options, all);
     return reporting_print(&reporting, out, error) && (!fail_if_worse || is_no_worse(diff));
 }

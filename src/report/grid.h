@@ -67,7 +67,7 @@ void grid_fact(struct grid *grid, const char *name, const char *format, ...) G_G
 
 static inline guint grid_rows(const struct grid *grid)
 {
-    return grid->cells->len / grid->columns->len;
+    return grid->columns->len > 0 ? grid->cells->len / grid->columns->len : 0;
 }
 
 static inline const struct column *grid_column_at(const struct grid *grid, guint column)

@@ -103,7 +103,7 @@ void partial_page(GString *out, const partial_report_t *report,
     section_warnings(&page, report->scope, report->warnings);
     if (report->groups->len > 0 && !ranking_comes_first(report->scope))
         put_rankings(&page, report);
-    for (guint i = 0; i < report->groups->len && !options->summary; i++)
+    for (guint i = 0; i < report->groups->len && page_has_details(report->scope, options); i++)
         put_group(&page, report->groups->pdata[i]);
     section_method(&page, report->scope, options);
     page_end(&page);

@@ -130,7 +130,7 @@ rules_t *rules_load(const char *name, GError **error)
 
     if (stock != NULL)
         return load_file(stock, error);
-    if (!g_file_test(name, G_FILE_TEST_EXISTS)) {
+    if (!g_file_test(name, G_FILE_TEST_IS_REGULAR)) {
         g_autofree char *folder = data_folder("rules");
 
         fail_usage(error,

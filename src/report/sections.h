@@ -1,7 +1,7 @@
 /* sections.h - the parts of a page that have one shape in both tracks.
  *
  * A part with nothing to say leaves no mark. One that takes a heading puts its title in that kind
- * of block. Products come as an array of struct results. */
+ * of block. Products come as an array of struct results, with at least one. */
 #ifndef REPORT_SECTIONS_H
 #define REPORT_SECTIONS_H
 
@@ -19,6 +19,11 @@ void section_method(page_t *page, const scope_t *scope, const struct report_opti
 static inline bool ranking_comes_first(const scope_t *scope)
 {
     return scope->products->len > 0 && scope->products->len <= 8;
+}
+
+static inline bool page_has_details(const scope_t *scope, const struct report_options *options)
+{
+    return !options->summary && scope->products->len > 0 && scope->counts[STANDING_SCORED] > 0;
 }
 
 /* In sections_scores.c. A grid of products, and the name, rank and scores that begin a ranking's

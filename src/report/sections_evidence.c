@@ -25,9 +25,6 @@ void section_outcomes(page_t *page, enum block heading, const GPtrArray *product
                       const char *const *words,
                       const uint64_t *(*outcomes_of)(const struct results *))
 {
-    if (products->len == 0)
-        return;
-
     struct grid *grid = products_grid();
     guint count = g_strv_length((char **)words);
 
@@ -130,12 +127,9 @@ static void put_folds(page_t *page, const GPtrArray *products)
 
 void section_mistakes(page_t *page, enum block heading, const GPtrArray *products)
 {
-    if (products->len == 0)
-        return;
-
     const scope_t *scope = ((const struct results *)products->pdata[0])->scope;
 
-    if (scope->request.public_only || scope->counts[STANDING_SCORED] == 0)
+    if (scope->request.public_only)
         return;
     page_put(page, heading, "Misjudged mail");
 

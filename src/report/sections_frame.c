@@ -68,8 +68,10 @@ static void put_rules(struct grid *facts, const rules_t *rules)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
-    g_string_printf(text, "%s. Unwanted mail weighs %g against other spam. ", rules->name,
-                    (double)rules->unwanted_weight / MILLI);
+    g_string_printf(text, "%s. ", rules->name);
+    if (rules->unwanted_weight != MILLI)
+        g_string_append_printf(text, "Unwanted mail weighs %g against other spam. ",
+                               (double)rules->unwanted_weight / MILLI);
     if (rules->newsletters_are_ham)
         g_string_append(text, "Newsletters are ham.");
     else

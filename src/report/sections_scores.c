@@ -117,9 +117,6 @@ static const scope_t *scope_of(const GPtrArray *products)
 
 void section_categories_blocked(page_t *page, enum block heading, const GPtrArray *products)
 {
-    if (products->len == 0 || scope_of(products)->counts[STANDING_SCORED] == 0)
-        return;
-
     const uint64_t *present = scope_of(products)->categories;
     struct grid *grid = products_grid();
 
@@ -216,7 +213,7 @@ static void trend_cell(struct grid *grid, const struct results *results, enum si
 
 void section_trend(page_t *page, enum block heading, const GPtrArray *products)
 {
-    if (!page_is_html(page) || products->len == 0)
+    if (!page_is_html(page))
         return;
 
     const scope_t *scope = scope_of(products);
