@@ -16,7 +16,7 @@ def test_version(lab):
 def test_every_command_has_help_and_refuses_unknown_options(lab):
     for command in commands(lab):
         assert f"spamlab [-C LAB] {command}" in lab.run(command, "--help").stdout
-        assert "--no-such-option" in lab.run(command, "--no-such-option", expect=2).stderr
+        assert f"{command} --help" in lab.run(command, "--no-such-option", expect=2).stderr
 
 
 @pytest.mark.parametrize(("args", "cause"), [((), "no command"), (("-C",), "needs the lab")])
