@@ -75,6 +75,6 @@ void partial_result_warn(GPtrArray *warnings, const struct partial_result *resul
                  : "Some mail was");
     if (result->item_limit > 0)
         warn(warnings, "item_limit", results,
-             "%s had more items than the limit, max_items; the rest were not asked.",
+             "%s reached a limit on items or parts, so some items may not have been asked.",
              figure_counted(result->item_limit, "mail").str);
 }

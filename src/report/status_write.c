@@ -2,6 +2,7 @@
 #include "report/status.h"
 
 #include "base/text.h"
+#include "report/figure.h"
 #include "report/json_put.h"
 
 #include <inttypes.h>
@@ -69,8 +70,8 @@ void status_write_text(FILE *out, const lab_status_t *status)
     fprintf(out, "The lab is %s, and holds %" PRIu64 " mails.",
             status->running ? "running" : "not running", status->mails);
     if (status->run)
-        fprintf(out, " Run: %s, with %" PRIu64 " unmatched returns.", status->run,
-                status->unmatched);
+        fprintf(out, " Run: %s, with %s.", status->run,
+                figure_counted(status->unmatched, "unmatched return").str);
     fprintf(out, "\n\n%-24s%10s%11s%8s  %s\n", "Feed", "Mails", "Last hour", "Held", "Last mail");
     for (guint i = 0; i < status->feeds->len; i++) {
         const struct feed_flow *feed = &g_array_index(status->feeds, struct feed_flow, i);
