@@ -28,7 +28,7 @@ static bool run(struct invocation *call, GError **error)
 {
     g_auto(reporting_t) reporting = { 0 };
     g_autofree char *product = NULL;
-    gboolean public_only = FALSE, summary = FALSE;
+    gboolean public_only = FALSE, summary = FALSE, no_items = FALSE;
     const GOptionEntry options[] = {
         { "public", 0, 0, G_OPTION_ARG_NONE, &public_only,
           "Leave out private products, and all text from mail", NULL },
@@ -36,6 +36,8 @@ static bool run(struct invocation *call, GError **error)
           "The short public summary: ranking, warnings and rules", NULL },
         { "product", 0, 0, G_OPTION_ARG_FILENAME, &product,
           "A vendor's own report, which names no other product", "NAME" },
+        { "no-items", 0, 0, G_OPTION_ARG_NONE, &no_items,
+          "Do not count distinct items: far faster on a large partial run", NULL },
         { 0 },
     };
 
@@ -53,6 +55,7 @@ static bool run(struct invocation *call, GError **error)
     reporting.request.public_only = public_only || summary;
     reporting.request.product = product;
     reporting.options.summary = summary;
+    reporting.options.no_items = no_items;
     return print_report(&reporting, error);
 }
 

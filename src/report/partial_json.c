@@ -37,7 +37,6 @@ static void put_items(json_object *object, const struct partial_result *result)
 
     put_coverage(items, SIDE_SPAM, result->spam_items);
     put_coverage(items, SIDE_LEGITIMATE, result->legitimate_items);
-    put_count(object, "item_limit_reached", result->item_limit);
     if (result->results.scope->request.public_only)
         return;
 
@@ -75,7 +74,9 @@ static void put_product(json_object *products, const struct partial_result *resu
         put_counts(object, "vouched", category_words, result->vouched);
     if (group->ranked > 1 && result->results.rank > 0)
         put_hits(object, "alone", result->alone);
-    put_items(object, result);
+    if (result->has_items)
+        put_items(object, result);
+    put_count(object, "item_limit_reached", result->item_limit);
     put_count(object, "old_mail", result->old_mail);
     put_spread(object, "latency", result->latency);
     put_count(object, "rechecked", result->rechecked);

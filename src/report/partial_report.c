@@ -7,7 +7,7 @@
 /* What is gathered during one product's walk, and summed up after it. */
 struct samples {
     GArray *latencies, *times_to_list;
-    item_tally_t *items; /* NULL if the format has no use for them */
+    item_tally_t *items; /* or NULL */
 };
 
 const char *partial_group_of(const entry_t *entry)
@@ -71,11 +71,12 @@ static void sum_up(struct partial_result *result, const struct samples *samples)
 
     result->latency = spread_of(samples->latencies);
     result->time_to_list = spread_of(samples->times_to_list);
-    if (samples->items != NULL) {
+    result->has_items = samples->items != NULL;
+    if (result->has_items) {
         result->spam_items = item_tally_spam(samples->items);
         result->legitimate_items = item_tally_wanted(samples->items);
     }
-    if (samples->items == NULL || scope->request.public_only || result->allowlist)
+    if (!result->has_items || scope->request.public_only || result->allowlist)
         result->costly = g_ptr_array_new();
     else
         result->costly = item_tally_costly(
@@ -160,7 +161,7 @@ static struct partial_group *group_for(GPtrArray *groups, const struct partial_r
 partial_report_t *partial_report_new(const scope_t *scope, const struct report_options *options)
 {
     partial_report_t *report = g_new0(partial_report_t, 1);
-    bool with_items = !options->summary && options->format != REPORT_CSV;
+    bool with_items = !options->no_items && !options->summary && options->format != REPORT_CSV;
 
     report->scope = scope;
     report->groups = g_ptr_array_new_with_free_func(group_free);

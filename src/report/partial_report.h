@@ -35,6 +35,7 @@ struct partial_result {
     unsigned sublist_count;
     struct hits sublist_hits[MAX_SUBLISTS];
 
+    bool has_items;
     struct item_coverage spam_items, legitimate_items;
     GPtrArray *costly; /* of struct costly_item; empty in a public report */
 

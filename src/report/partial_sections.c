@@ -85,23 +85,26 @@ static void spread_cells(struct grid *grid, struct spread spread)
 
 void section_lookups(page_t *page, const GPtrArray *products)
 {
-    struct grid *grid = products_grid();
+    struct grid *items = products_grid(), *latency = products_grid();
 
-    grid_column(grid, COLUMN_NUMBER, "Listed in spam");
-    grid_column(grid, COLUMN_NUMBER, "Listed in legitimate mail");
-    grid_column(grid, COLUMN_NUMBER, "Latency p50");
-    grid_column(grid, COLUMN_NUMBER, "Latency p95");
+    grid_column(items, COLUMN_NUMBER, "Listed, of those in spam");
+    grid_column(items, COLUMN_NUMBER, "Listed, of those in legitimate mail");
+    grid_column(latency, COLUMN_NUMBER, "p50");
+    grid_column(latency, COLUMN_NUMBER, "p95");
     for (guint i = 0; i < products->len; i++) {
         const struct partial_result *result = products->pdata[i];
 
-        grid_text(grid, result->results.name);
-        rate_cell(grid, result->spam_items.listed, result->spam_items.answered);
-        rate_cell(grid, result->legitimate_items.listed, result->legitimate_items.answered);
-        spread_cells(grid, result->latency);
+        grid_text(latency, result->results.name);
+        spread_cells(latency, result->latency);
+        if (!result->has_items)
+            continue;
+        grid_text(items, result->results.name);
+        rate_cell(items, result->spam_items.listed, result->spam_items.answered);
+        rate_cell(items, result->legitimate_items.listed, result->legitimate_items.answered);
     }
-    page_section(page, BLOCK_SUBSECTION, "Distinct items, and latency", grid,
-                 "An item counts once, however many mails hold it. Latency is that of each mail's "
-                 "slowest reply.");
+    page_section(page, BLOCK_SUBSECTION, "Distinct items", items,
+                 "An item counts once, however many mails hold it.");
+    page_section(page, BLOCK_SUBSECTION, "Latency", latency, "Of each mail's slowest reply.");
 }
 
 void section_unanswered(page_t *page, const GPtrArray *products)

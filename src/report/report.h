@@ -15,8 +15,9 @@ extern const char *const report_format_words[];
 
 struct report_options {
     enum report_format format;
-    bool summary; /* as text or HTML: only the ranking, the warnings and the essentials */
-    bool colour;  /* text may hold a terminal's escape codes */
+    bool summary;  /* as text or HTML: only the ranking, the warnings and the essentials */
+    bool no_items; /* spares reading every lookup, which counting distinct items takes */
+    bool colour;   /* text may hold a terminal's escape codes */
 
     /* For a period that has been closed: a sentence on that, and whether its figures have changed
      * since, which makes it a warning. */

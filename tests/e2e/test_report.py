@@ -201,6 +201,12 @@ def test_sublists_allowlists_and_items(partial):
     assert [item["item"] for item in products["poor-list"]["costly_items"]] == ["poor.example"]
 
 
+def test_no_items_leaves_out_only_the_items(world, partial):
+    for name, product in checked_report(world, "partial", "--no-items")["products"].items():
+        whole = partial["products"][name]
+        assert product == {k: v for k, v in whole.items() if k not in ("items", "costly_items")}
+
+
 @pytest.mark.parametrize("track", ["full", "partial"])
 def test_a_public_report_is_that_of_a_lab_without_the_private_product(world, track):
     def reports():
