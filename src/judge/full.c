@@ -148,13 +148,13 @@ static void read_returns(struct full_verdict *verdict, const GPtrArray *events,
 
         if (back->kind != EVENT_RETURNED)
             continue;
+        enum full_outcome outcome = read_return(back, sent, product, &rule);
+        if (outcome == FULL_PENDING)
+            continue;
         if (verdict->decider || row->flags & FULL_LATE) {
             row->flags |= FULL_DUPLICATE;
             return;
         }
-        enum full_outcome outcome = read_return(back, sent, product, &rule);
-        if (outcome == FULL_PENDING)
-            continue;
         if (back->at.clock > deadline) {
             row->flags |= FULL_LATE;
             continue;

@@ -8,6 +8,7 @@
 #include "mail/traits.h"
 #include "store/history.h"
 #include "store/names.h"
+#include "store/run.h"
 
 enum {
     REFRESH_BATCH = 2000
@@ -48,6 +49,7 @@ static void derive_traits(struct mail_row *row, const settings_t *settings, cons
 {
     record->sending_ip = intake_origin(feed, record, header).ip;
     record->relays = relays_fingerprint(feed);
+    record->domain = fingerprint(span_of(settings->domain));
     row->sender = sender_likeness(record->sender, &record->sending_ip);
     row->flags &= ~MAIL_CLAIMS_LAB;
     if (mail_claims_domain(header, record->sender, settings->domain))
@@ -131,23 +133,58 @@ bool intake_is_repeat(txn_t *txn, const intake_t *intake)
     return mail_is_stored(txn, intake->record.source, intake->record.digest);
 }
 
-/* Returns whether its label changed. It never loses one. */
-static bool refresh_mail(txn_t *txn, const settings_t *settings, mail_id mail)
+static void refresh_traits(txn_t *txn, const settings_t *settings, mail_id mail)
 {
-    g_autoptr(GBytes) header = mail_header(txn, mail);
     struct mail_record record = mail_record_get(txn, mail);
-    struct mail_row old = mail_row_get(txn, mail), row = old;
+    struct mail_row row = mail_row_get(txn, mail);
     const struct feed *feed = settings_feed(settings, name_of(txn, NAME_FEED, row.feed));
 
+    if (intake_knows_ip(feed, &record) && record.domain == fingerprint(span_of(settings->domain)))
+        return;
+    g_autoptr(GBytes) header = mail_header(txn, mail);
     derive_traits(&row, settings, feed, &record, span_of_bytes(header));
-    if (row.sender != old.sender || row.flags != old.flags)
-        mail_row_put(txn, mail, &row);
-    derive_label(&row, feed, span_of_bytes(header));
+    mail_record_put(txn, mail, &record);
+    mail_row_put(txn, mail, &row);
+}
 
+/* Returns whether it changed. A mail never loses its label. */
+static bool refresh_label(txn_t *txn, const settings_t *settings, mail_id mail)
+{
+    g_autoptr(GBytes) header = mail_header(txn, mail);
+    struct mail_row row = mail_row_get(txn, mail);
     struct signature signature = { .who = "rescore",
                                    .when = wall_now(),
                                    .reason = "the feed's settings" };
+
+    derive_label(&row, settings_feed(settings, name_of(txn, NAME_FEED, row.feed)),
+                 span_of_bytes(header));
     return row.categories && label_set(txn, mail, label_of(&row), &signature, 0);
+}
+
+static bool is_untested_import(txn_t *txn, const GPtrArray *runs, mail_id mail)
+{
+    struct mail_row row = mail_row_get(txn, mail);
+
+    for (guint i = 0; i < runs->len; i++)
+        if (run_covers(runs->pdata[i], mail, &row))
+            return false;
+    return !(row.flags & MAIL_LIVE);
+}
+
+bool intake_catch_up(store_t *store, const settings_t *settings, GError **error)
+{
+    for (mail_id mail = 1, last = 1; mail <= last;) {
+        g_autoptr(txn_t) txn = store_write(store);
+        g_autoptr(GPtrArray) runs = run_list(txn);
+
+        last = mail_last(txn);
+        for (int i = 0; i < REFRESH_BATCH && mail <= last; i++, mail++)
+            if (is_untested_import(txn, runs, mail))
+                refresh_traits(txn, settings, mail);
+        if (!txn_finish(txn, error))
+            return false;
+    }
+    return true;
 }
 
 bool intake_refresh(store_t *store, const settings_t *settings, uint64_t *relabelled,
@@ -157,8 +194,10 @@ bool intake_refresh(store_t *store, const settings_t *settings, uint64_t *relabe
         g_autoptr(txn_t) txn = store_write(store);
 
         last = mail_last(txn);
-        for (int i = 0; i < REFRESH_BATCH && mail <= last; i++)
-            *relabelled += refresh_mail(txn, settings, mail++);
+        for (int i = 0; i < REFRESH_BATCH && mail <= last; i++, mail++) {
+            refresh_traits(txn, settings, mail);
+            *relabelled += refresh_label(txn, settings, mail);
+        }
         if (!txn_finish(txn, error))
             return false;
     }

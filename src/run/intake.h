@@ -39,6 +39,10 @@ struct origin intake_origin(const struct feed *feed, const struct mail_record *r
 /* Whether record->sending_ip still holds, which spares reading the header. */
 bool intake_knows_ip(const struct feed *feed, const struct mail_record *record);
 
+/* Imported mail that no run covers yet takes today's domain and trusted relays, as a lab is often
+ * set up only after its first import. */
+bool intake_catch_up(store_t *store, const settings_t *settings, GError **error);
+
 /* Derives again, for all mail, what its row takes from the settings, automatic labels too. */
 bool intake_refresh(store_t *store, const settings_t *settings, uint64_t *relabelled,
                     GError **error);

@@ -2,6 +2,7 @@
 #include "run/listeners.h"
 
 #include "base/error.h"
+#include "base/log.h"
 
 struct listeners {
     struct event_base *base;
@@ -60,6 +61,9 @@ static bool open_or_change(struct listeners *set, const struct smtp_listener_opt
 {
     static const struct smtp_handlers handlers = { on_recipient, on_mail };
 
+    if (!options->clients && !ip_is_loopback(&options->endpoint.ip))
+        log_warning("%s takes mail only from loopback until \"clients\" names other hosts",
+                    endpoint_text(&options->endpoint).str);
     for (guint i = 0; i < set->doors->len; i++) {
         const struct door *door = set->doors->pdata[i];
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "run/enrol.h"
 #include "run/feeds.h"
+#include "run/intake.h"
 #include "run/track.h"
 #include "store/names.h"
 
@@ -12,6 +13,9 @@
 #include <signal.h>
 
 #define HEARTBEAT SECOND
+
+/* Past this a commit hangs, on the disk or behind another command, and no return gets its 250. */
+#define LONGEST_COMMIT (10 * SECOND)
 
 /* The live feeds plug in as a track does. Back ends come first, to listen before mail goes out. */
 static const struct track_ops *const part_ops[] = {
@@ -26,7 +30,7 @@ struct runner_state {
     GPtrArray *events;
     struct event *wake;
     GError *error;
-    bool begun, saving_status;
+    bool begun, saving_status, told_of_hang;
 
     struct progress progress;
     uint64_t settled, to_settle;
@@ -66,9 +70,15 @@ struct event *runner_alarm_new(struct runner *runner)
     return evtimer_new(runner->base, on_alarm, runner);
 }
 
+static bool commit_hangs(const struct runner *runner)
+{
+    return writer_silence(runner->writer) > LONGEST_COMMIT;
+}
+
 struct moment runner_moment(const struct runner *runner, struct lab_clock *clock)
 {
-    return lab_clock_read(clock, steady_now(), runner->paused, runner->troubles);
+    return lab_clock_read(clock, steady_now(), runner->paused || commit_hangs(runner),
+                          runner->troubles);
 }
 
 void runner_count_settled(struct runner *runner, uint64_t trials)
@@ -171,7 +181,11 @@ static void on_heartbeat(G_GNUC_UNUSED evutil_socket_t none, G_GNUC_UNUSED short
                          void *context)
 {
     struct runner *runner = context;
+    bool hangs = commit_hangs(runner) && !runner->paused;
 
+    if (hangs && !runner->state->told_of_hang)
+        log_warning("a write to the store hangs (is another command stopped?); deadlines wait");
+    runner->state->told_of_hang = hangs;
     store_forget_dead_readers(runner->store);
     if (!runner->state->saving_status)
         save_status(runner);
@@ -289,7 +303,8 @@ static bool start(struct runner *runner, GError **error)
             return false;
         state->part_count++;
     }
-    if (!enrol_now(runner, runner->settings, error))
+    if ((!runner->request->live && !intake_catch_up(runner->store, runner->settings, error)) ||
+        !enrol_now(runner, runner->settings, error))
         return false;
     for (size_t i = 0; i < TRACK_COUNT; i++)
         if (!part_ops[i]->begin(state->parts[i], error))

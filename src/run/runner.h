@@ -44,7 +44,7 @@ void runner_wake(struct runner *runner);
 /* A timer that does the same when it fires. The caller sets and frees it. */
 struct event *runner_alarm_new(struct runner *runner);
 
-/* Reads the clock, which stands still while the runner is paused. */
+/* Reads the clock, which stands still while commits fail or hang. */
 struct moment runner_moment(const struct runner *runner, struct lab_clock *clock);
 
 /* For the progress bar. */

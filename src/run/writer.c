@@ -1,8 +1,6 @@
 /* writer.c - jobs go to the thread in one list and come back to the loop in another. */
 #include "run/writer.h"
 
-#include "base/clock.h"
-
 #include <errno.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -25,7 +23,9 @@ struct writer {
     GThread *thread;
     int bell; /* an eventfd */
     struct event *on_bell, *on_submit;
-    GQueue submitted; /* the loop's own: handed over at once, so that they share a commit */
+    GQueue submitted;    /* the loop's own: handed over at once, so that they share a commit */
+    unsigned unanswered; /* the loop's own too, as is the next */
+    usec_t heard_at;     /* steady */
 
     GMutex lock; /* for all below */
     GCond wake;
@@ -114,6 +114,8 @@ static void call_back(struct writer *writer, GQueue *done)
         g_autofree struct job *job = link->data;
 
         if (job->write) {
+            writer->unanswered--;
+            writer->heard_at = steady_now();
             job->written(job->stored, job->data);
         } else {
             g_autoptr(GError) news = job->data;
@@ -188,8 +190,15 @@ void writer_free(struct writer *writer)
     g_free(writer);
 }
 
+usec_t writer_silence(const struct writer *writer)
+{
+    return writer->unanswered > 0 ? steady_now() - writer->heard_at : 0;
+}
+
 static void submit(struct writer *writer, struct job *job)
 {
+    if (writer->unanswered++ == 0)
+        writer->heard_at = steady_now();
     if (writer->submitted.length == 0)
         event_active(writer->on_submit, 0, 0);
     g_queue_push_tail_link(&writer->submitted, &job->link);

@@ -2,6 +2,7 @@
 #ifndef RUN_WRITER_H
 #define RUN_WRITER_H
 
+#include "base/clock.h"
 #include "store/store.h"
 
 #include <event2/event.h>
@@ -23,6 +24,9 @@ struct writer *writer_new(struct event_base *base, store_t *store, trouble_fn *t
 
 /* Gives every job one last try, and calls back for each. Those callbacks may submit more. */
 void writer_free(struct writer *writer);
+
+/* How long there have been jobs, and none of them has been called back for. */
+usec_t writer_silence(const struct writer *writer);
 
 /* Tries until it is stored, or until the writer is freed. */
 void writer_submit(struct writer *writer, write_fn *write, written_fn *written, void *job);

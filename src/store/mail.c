@@ -88,6 +88,7 @@ static void pack_record(GString *out, const struct mail_record *record, mail_id 
         pack_origin(out, &record->origin);
     pack_ip(out, &record->sending_ip);
     pack_uint(out, record->relays);
+    pack_uint(out, record->domain);
 }
 
 mail_id mail_add(txn_t *txn, const struct mail_row *row, const struct mail_record *record,
@@ -176,11 +177,21 @@ struct mail_record mail_record_get(txn_t *txn, mail_id mail)
         unpack_origin(&in, &record.origin);
     record.sending_ip = unpack_ip(&in);
     record.relays = unpack_uint(&in);
+    record.domain = unpack_uint(&in);
     if (in.damaged || !record.source || !record.sender || !record.recipient) {
         txn_damaged(txn, "the record of mail %u cannot be read", mail);
         return (struct mail_record){ .source = "", .sender = "", .recipient = "" };
     }
     return record;
+}
+
+void mail_record_put(txn_t *txn, mail_id mail, const struct mail_record *record)
+{
+    g_autoptr(GString) packed = g_string_new(NULL);
+    struct key key = mail_key(mail);
+
+    pack_record(packed, record, record->body);
+    table_put(txn, TABLE_MAILS, &key, span_of_string(packed));
 }
 
 GBytes *mail_content(txn_t *txn, mail_id mail)

@@ -48,6 +48,7 @@ struct mail_record {
     struct origin origin;
     struct ip sending_ip; /* as found under the trusted relays that have this fingerprint */
     uint64_t relays;
+    uint64_t domain; /* the fingerprint of the lab's, under which its row was derived */
     usec_t stored;
     uint64_t size;
     uint8_t digest[DIGEST_SIZE]; /* SHA-256 of the bytes */
@@ -81,6 +82,9 @@ GBytes *mail_content(txn_t *txn, mail_id mail);
 
 /* Up to and with the first empty line, without unpacking the rest. */
 GBytes *mail_header(txn_t *txn, mail_id mail);
+
+/* For one that came from mail_record_get, whose strings last no longer than this call. */
+void mail_record_put(txn_t *txn, mail_id mail, const struct mail_record *record);
 
 void mail_row_put(txn_t *txn, mail_id mail, const struct mail_row *row);
 

@@ -196,3 +196,23 @@ def test_large_mails_wait_in_the_store_and_not_in_memory(lab, fake_filter):
     lab.configure(products=[fake.product(retries=0)])
     lab.run("run")
     assert attempts_under_way("--redo", "undelivered") == 2
+
+
+def test_settings_that_follow_the_import_decide_the_rules_of_2010(lab, fake_filter):
+    """Behind their common relay, six senders would be one, of whom four false positives count."""
+    relay = "from relay.example (relay.example [192.0.2.1]) by mx.collector.example; 2 Mar 2026"
+    relayed = [
+        f"Received: {relay}\n".encode() + make_mail("spam", ip=f"198.51.{network}.1")
+        for network in range(6)
+    ]
+    lab.import_mails([*relayed, make_mail(sender="boss@own.test")])
+    lab.configure([fake_filter().product()], trusted_relays=["192.0.2.1"], domain="own.test")
+    lab.run("run")
+    scores = lab.report("full", "--rules", "2010")["fake"]
+    assert (scores["categories"]["ham"]["total"], scores["fp_rate"]) == (6, 100)
+
+
+def test_an_outside_back_end_that_admits_no_outside_client_is_warned_of(lab):
+    lab.configure([null_filter(lab)], backend=["203.0.113.77:2526"])
+    lab.import_mails(mails(1))
+    assert 'only from loopback until "clients"' in lab.run("run", expect=1).stderr

@@ -1,9 +1,10 @@
 """serve while it is stopped or its settings change, with mail under way."""
 
+import ctypes
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -85,6 +86,14 @@ def test_mail_that_comes_back_while_its_product_is_away_counts_on_its_return(liv
     live.server.wait_for(lambda: live.lab.json("status")["products"][0]["backlog"] == 0)
 
 
+def pass_90_seconds(live):
+    """In steps, between which the lab is seen to be awake."""
+    for _ in range(30):
+        live.lab.clock.advance(3)
+        with socket.create_connection(("127.0.0.1", live.port), 60) as client:
+            assert client.recv(3) == b"220"
+
+
 def test_no_deadline_runs_while_no_back_end_listens(live):
     live.configure()
     release = hold_back(live)
@@ -92,14 +101,37 @@ def test_no_deadline_runs_while_no_back_end_listens(live):
     live.configure(filter_is_away=True)
     live.lab.clock.speed_up(1)
     live.server = live.lab.spawn("serve", ports=[live.port])
-    for _ in range(30):
-        live.lab.clock.advance(3)
-        live.send()
+    pass_90_seconds(live)
     live.configure(deadline="60s")
     live.reload()
     release.set()
     live.server.wait_for(lambda: live.fake.returned == [250])
     assert live.settled(1) == {1: "passed"}
+
+
+@contextmanager
+def write_lock(lab):
+    """Holds the store as a command does that is stopped in the middle of a write."""
+    lmdb, env, txn = ctypes.CDLL("liblmdb.so.0"), ctypes.c_void_p(), ctypes.c_void_p()
+    assert lmdb.mdb_env_create(ctypes.byref(env)) == 0
+    assert lmdb.mdb_env_open(env, bytes(lab.path / "store"), 0, 0o600) == 0
+    assert lmdb.mdb_txn_begin(env, None, 0, ctypes.byref(txn)) == 0
+    try:
+        yield
+    finally:
+        lmdb.mdb_txn_abort(txn)
+        lmdb.mdb_env_close(env)
+
+
+def test_no_deadline_runs_while_a_commit_hangs(live):
+    live.configure(deadline="60s")
+    live.lab.clock.speed_up(1)
+    release = hold_back(live)
+    with write_lock(live.lab):
+        pass_90_seconds(live)
+    release.set()
+    assert live.settled(1) == {1: "passed"}
+    assert "a write to the store hangs" in live.server.stderr
 
 
 def test_the_time_in_which_a_product_was_away_is_not_its_delay(live):
