@@ -8,6 +8,8 @@
 enum {
     LOCAL_PART_MAX = 64,
     LABEL_MAX = 63,
+    CODE_MIN = 12, /* a word of base64 that can hold an address */
+    CODE_MAX = 2048,
 };
 
 /* What the table says of a host. */
@@ -300,7 +302,7 @@ static void append_stand_in(const struct hider *hider, const struct trace *trace
     span_append(out, domain);
 }
 
-static bool hide(const struct hider *hider, struct span text, bool mask, GString *out)
+static bool hide_plain(const struct hider *hider, struct span text, bool mask, GString *out)
 {
     struct trace trace;
     bool found = false;
@@ -317,6 +319,59 @@ static bool hide(const struct hider *hider, struct span text, bool mask, GString
     }
     span_append(out, text);
     return found;
+}
+
+/* Overwrites the names in a word of base64, which keeps its length. */
+static bool mask_code(const struct hider *hider, char *word, size_t len)
+{
+    guchar plain[CODE_MAX];
+    int state = 0;
+    guint saved = 0;
+    size_t size = g_base64_decode_step(word, len, plain, &state, &saved);
+
+    size +=
+        g_base64_decode_step("==", len % 4 >= 2 ? 4 - len % 4 : 0, plain + size, &state, &saved);
+
+    struct span decoded = { (const char *)plain, size };
+    struct trace trace;
+
+    if (!find_trace(hider, decoded, &trace))
+        return false;
+
+    g_autoptr(GString) masked = g_string_new(NULL);
+
+    hide_plain(hider, decoded, true, masked);
+
+    g_autofree char *code = g_base64_encode((const guchar *)masked->str, masked->len);
+
+    memcpy(word, code, MIN(len, strcspn(code, "=")));
+    return true;
+}
+
+/* Links to unsubscribe often spell the address in base64. In that of ASCII text, the two signs
+ * that are no letter or digit can only end a group of four, so each word decodes by itself. */
+static bool mask_codes(const struct hider *hider, char *text, size_t size)
+{
+    bool found = false;
+
+    for (size_t at = 0; at < size;) {
+        size_t len = 0;
+
+        while (at + len < size && g_ascii_isalnum(text[at + len]))
+            len++;
+        if (len >= CODE_MIN && len <= CODE_MAX)
+            found |= mask_code(hider, text + at, len);
+        at += len > 0 ? len : MAX(escape_length((struct span){ text + at, size - at }), 1);
+    }
+    return found;
+}
+
+static bool hide(const struct hider *hider, struct span text, bool mask, GString *out)
+{
+    size_t start = out->len;
+    bool found = hide_plain(hider, text, mask, out);
+
+    return mask_codes(hider, out->str + start, out->len - start) || found;
 }
 
 bool hider_replace(struct hider *hider, struct span text, GString *out)
