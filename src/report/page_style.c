@@ -82,10 +82,11 @@ const char page_style[] =
 ".zone { fill: var(--green-wash) }\n"
 ".limit { fill: none; stroke: var(--green); stroke-dasharray: 5 4 }\n"
 
-/* On a phone, each row of records is a card. */
-"@media screen and (max-width: 44rem) {\n"
+/* On a narrow screen, each row of records is a card. */
+"@media screen and (max-width: 54rem) {\n"
 "  body { padding: 1rem .5rem } header { padding: 0 .5rem } h1 { font-size: 1.6rem }\n"
-"  section { padding: 1rem .8rem } figure, figure:has(.wide) { display: block; max-width: none }\n"
+"  section { padding: 1rem .8rem } figure, figure:has(.wide) { display: block; max-width: 32rem }\n"
+"  td svg { max-width: 22rem }\n"
 "  nav { flex-wrap: nowrap; overflow-x: auto; white-space: nowrap }\n"
 "  .records thead, .records td:has(.faint) { display: none }\n"
 "  .records tr:has(.graphic + .graphic) .graphic { width: auto }\n"
@@ -93,7 +94,7 @@ const char page_style[] =
 "  .records td:has(.award) { position: absolute; top: .5rem; right: 0 }\n"
 "  .records td:has(.award)::before { content: none }\n"
 "  .records tr { display: grid; grid-template-columns: repeat(auto-fill, minmax(6.2rem, 1fr));\n"
-"    gap: .3rem .4rem; padding: .6rem 0; border-top: 1px solid var(--rule) }\n"
+"    gap: .3rem .6rem; padding: .6rem 0; border-top: 1px solid var(--rule) }\n"
 "  .records th, .records td, .facts th, .facts td { display: block; width: auto; padding: 0;\n"
 "    border: 0; text-align: left }\n"
 "  .records th, .records td.text, .records .graphic { grid-column: 1 / -1 }\n"
@@ -103,8 +104,9 @@ const char page_style[] =
 "  .records small { font-size: .68rem } .pill { font-size: .78rem }\n"
 "  .facts th { margin-top: .5rem } }\n"
 "@media print {\n"
-"  body { padding: 0; background: none; font-size: 10pt; print-color-adjust: exact }\n"
-"  nav { display: none } section { padding: .5rem 0; border: 0 }\n"
+"  :root { color-scheme: light; font-size: 12px }\n"
+"  body { padding: 0; background: none; font-size: 1rem; print-color-adjust: exact }\n"
+"  small { font-size: .68rem } nav { display: none } section { padding: .5rem 0; border: 0 }\n"
 "  tr, figure { break-inside: avoid } h2, h3 { break-after: avoid }\n"
 "  .records, .matrix { overflow: visible } th, td { padding: .3rem }\n"
 "  .matrix table { font-size: 6.5pt } .matrix .number { padding: .1rem } }\n";

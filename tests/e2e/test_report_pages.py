@@ -85,7 +85,8 @@ def test_a_page_is_whole_and_inert_in_chromium(crowd, browser, command):
     ask = browser.execute_script
     assert ask("return document.querySelectorAll('#let-in, img, script, [onerror]').length") == 0
     assert MARKUP in ask("return document.querySelector('main table').textContent")
-    for width in 360, 1280:
+    for width, media in (720, "print"), (360, "screen"), (1280, "screen"):
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": media})
         size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         assert ask("return document.documentElement.scrollWidth") <= width
