@@ -104,8 +104,11 @@ def serve(plan: Plan) -> None:
 
 def worst_p98(plan: Plan, mails: int, with_hanging: bool) -> float:
     with Lab(plan) as lab, socket.create_server(("127.0.0.1", 0)) as silent:
-        hanging = {"name": "hangs", "type": "smtp", "server": address(silent.getsockname()[1])}
-        lab.configure([*lab.null_filters(FAN_OUT, 4), *([dict(hanging)] if with_hanging else [])])
+        products = lab.null_filters(FAN_OUT, 4)
+        if with_hanging:
+            server = address(silent.getsockname()[1])
+            products.append({"name": "hangs", "type": "smtp", "server": server})
+        lab.configure(products)
         with (
             lab.background("serve") as pid,
             smtplib.SMTP("127.0.0.1", lab.feed_port, "client.example") as client,

@@ -12,7 +12,11 @@
 
 #define START (20454 * DAY)
 
-enum { BATCH = 50000, HAM_ONE_IN = 10, WRONG_ONE_IN = 500 };
+enum {
+    BATCH = 50000,
+    HAM_ONE_IN = 10,
+    WRONG_ONE_IN = 500
+};
 
 static void add_mail(txn_t *txn, mail_id mail, mail_id count)
 {

@@ -84,8 +84,9 @@ class Lab:
         return [{"name": f"null{number + 1}", **shared} for number in range(count)]
 
     def configure(self, products: Sequence[dict[str, object]], **lab: object) -> None:
+        own: dict[str, object] = {"backend": [self.backend], "resolvers": [address(free_port())]}
         settings = {
-            "lab": {"backend": [self.backend], "resolvers": [address(free_port())], **lab},
+            "lab": own | lab,
             "feeds": [{"name": "live", "listen": address(self.feed_port), "category": "ham"}],
             "products": products or None,
         }
