@@ -4,6 +4,7 @@
 #include "mail/address.h"
 #include "mail/hider.h"
 #include "mail/host.h"
+#include "mail/url.h"
 #include "run/intake.h"
 #include "store/names.h"
 
@@ -184,6 +185,20 @@ static bool takes_link_host(const struct partial_product *product, const char *h
     return strchr(host, '.') != NULL;
 }
 
+static bool leads_to_private_address(const char *link)
+{
+    struct url url;
+    struct ip ip;
+
+    if (!url_parse(span_of(link), &url))
+        return false;
+
+    bool is_private = ip_parse(url.host, &ip) && ip_is_private(&ip);
+
+    url_clear(&url);
+    return is_private;
+}
+
 void items_add_links(struct item_finder *finder, struct inquiry *inquiry, struct evidence *evidence,
                      const struct links *links)
 {
@@ -209,6 +224,7 @@ void items_add_links(struct item_finder *finder, struct inquiry *inquiry, struct
     evidence->parser_limits |=
         links->limits & (lists[product->input].limits | LINKS_LIMIT_NESTING | LINKS_LIMIT_PARTS);
     for (char **item = lists[product->input].items; item && *item; item++)
-        if (product->input == INPUT_URL || takes_link_host(product, *item))
+        if (product->input == INPUT_URL ? !leads_to_private_address(*item)
+                                        : takes_link_host(product, *item))
             pick(&picker, *item, SOURCE_LINK);
 }

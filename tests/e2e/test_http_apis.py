@@ -79,6 +79,18 @@ def test_item_and_key_are_escaped_for_their_place(lab, start):
     assert all(request.headers["Key"] == key for request in api.asked)
 
 
+def test_a_link_to_a_private_address_is_not_sent(lab, start):
+    api = start(FakeApi(lambda _: CLEAR))
+    lab.configure([api.product(input="url")])
+    public = "http://198.51.100.1/x"
+    private = ["http://192.168.1.1/x", "http://0x7f000001:81/", "http://[fe80::1]/"]
+    lab.import_mails([make_mail(links=[*private, public])])
+    lab.run("run")
+    lookups = lab.json_lines("export", "lookups", "--format", "json")
+    assert [lookup["item"] for lookup in lookups] == [public]
+    assert len(api.asked) == 1
+
+
 def test_a_key_that_the_reply_quotes_is_masked(lab, start):
     api = start(FakeApi(lambda r: (200, {"score": 90, "seen": [r.path, r.headers["Key"]]})))
     keyed = {"url": api.base + "/{item}?k={key}", "headers": ["Key: {key}"], "key_env": "API_KEY"}
