@@ -86,7 +86,7 @@ class Lab:
     def configure(self, products: Sequence[dict[str, object]], **lab: object) -> None:
         own: dict[str, object] = {"backend": [self.backend], "resolvers": [address(free_port())]}
         settings = {
-            "lab": own | lab,
+            "lab": {**own, **lab},
             "feeds": [{"name": "live", "listen": address(self.feed_port), "category": "ham"}],
             "products": products or None,
         }
