@@ -85,8 +85,8 @@ class Lab:
 
     def configure(self, products: Sequence[dict[str, object]], **lab: object) -> None:
         own: dict[str, object] = {"backend": [self.backend], "resolvers": [address(free_port())]}
-        settings = {
-            "lab": {**own, **lab},
+        settings: dict[str, object] = {
+            "lab": own | lab,
             "feeds": [{"name": "live", "listen": address(self.feed_port), "category": "ham"}],
             "products": products or None,
         }
