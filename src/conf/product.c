@@ -19,7 +19,8 @@ static const char *apply_preset(struct section *section)
         const char *nearest = words_nearest((const char *const *)names, typed);
 
         if (nearest)
-            section_error(section, "preset", "unknown preset \"%s\"; did you mean \"%s\"?", typed, nearest);
+            section_error(section, "preset", "unknown preset \"%s\"; did you mean \"%s\"?", typed,
+                          nearest);
         else
             section_error(section, "preset", "no presets are installed");
         return NULL;

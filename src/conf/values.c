@@ -175,9 +175,11 @@ usec_t section_duration(struct section *section, const char *key, usec_t fallbac
 
 static double parse_size(const char *text)
 {
-    static const char *const units[] = { "",  "B",  "",    "K", "KB", "KiB",
-                                         "M", "MB", "MiB", "G", "GB", "GiB", NULL };
-    enum { SPELLINGS = 3 };
+    static const char *const units[] = { "",   "B",   "",  "K",  "KB",  "KiB", "M",
+                                         "MB", "MiB", "G", "GB", "GiB", NULL };
+    enum {
+        SPELLINGS = 3
+    };
     char *end;
     double number = g_ascii_strtod(text, &end);
     int unit = words_find(units, end + strspn(end, " "));

@@ -8,7 +8,10 @@
 #include "mail/header.h"
 
 /* Bounds the work on a hostile field. */
-enum { MATCHES_MAX = 64, VALUE_MAX = 64 << 10 };
+enum {
+    MATCHES_MAX = 64,
+    VALUE_MAX = 64 << 10
+};
 
 static char *value_of(const struct field *field)
 {
@@ -22,7 +25,8 @@ static unsigned count_matches(const struct pattern *pattern, const char *value)
 
     if (!pattern)
         return 1;
-    for (struct span found; count < MATCHES_MAX && pattern_match(pattern, span_of(value), &found);) {
+    for (struct span found;
+         count < MATCHES_MAX && pattern_match(pattern, span_of(value), &found);) {
         count++;
         value = found.data + MIN(found.len, strcspn(found.data, " \t"));
         value += strspn(value, " \t");

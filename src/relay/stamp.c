@@ -6,7 +6,9 @@
 static void append_word(GString *out, const char *word, const char *fallback)
 {
     /* Brackets only round a whole literal: elsewhere they could pass for the client's address. */
-    const char *unsafe = *word == '[' && strpbrk(word + 1, "[]") == word + strlen(word) - 1 ? "()<>\\\";" : "()<>\\\";[]";
+    const char *unsafe = *word == '[' && strpbrk(word + 1, "[]") == word + strlen(word) - 1
+                             ? "()<>\\\";"
+                             : "()<>\\\";[]";
 
     for (const char *c = *word ? word : fallback; *c; c++)
         g_string_append_c(out, g_ascii_isgraph(*c) && !strchr(unsafe, *c) ? *c : '?');

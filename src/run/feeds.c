@@ -101,12 +101,17 @@ static void on_mail(const struct endpoint *at, struct smtp_incoming *incoming, v
     struct feeds *feeds = context;
     struct runner *runner = feeds->runner;
     const struct origin *client = &incoming->origin;
-    struct live_mail *mail = g_new(struct live_mail, 1);
+    const struct feed *feed = feed_at(runner->settings, at);
 
-    *mail = (struct live_mail){ runner, settings_ref(runner->settings),
-                                feed_at(runner->settings, at), .incoming = incoming };
+    if (!feed) {
+        smtp_incoming_reply(incoming, 451, "4.3.5 No feed listens here now");
+        return;
+    }
+    struct live_mail *mail = g_new(struct live_mail, 1);
+    *mail =
+        (struct live_mail){ runner, settings_ref(runner->settings), feed, .incoming = incoming };
     if (!client->ip.version || *client->rdns ||
-        relay_is_trusted(&client->ip, mail->feed->trusted_relays)) {
+        relay_is_trusted(&client->ip, feed->trusted_relays)) {
         on_client_name(NULL, mail);
         return;
     }

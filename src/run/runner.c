@@ -24,13 +24,18 @@ static const struct track_ops *const part_ops[] = {
     [TRACK_COUNT] = &feeds_ops,
 };
 
+struct part {
+    const struct track_ops *ops;
+    void *self;
+};
+
 struct runner_state {
-    void *parts[G_N_ELEMENTS(part_ops)];
+    struct part parts[G_N_ELEMENTS(part_ops)];
     size_t part_count; /* those that are open */
     GPtrArray *events;
     struct event *wake;
     GError *error;
-    bool begun, saving_status, told_of_hang;
+    bool saving_status, told_of_hang;
 
     struct progress progress;
     uint64_t settled, to_settle;
@@ -110,10 +115,10 @@ static void on_wake(G_GNUC_UNUSED evutil_socket_t none, G_GNUC_UNUSED short what
     if (runner->paused)
         return;
     g_autoptr(txn_t) txn = store_read(runner->store);
-    for (size_t i = 0; i < runner->state->part_count; i++)
-        part_ops[i]->pump(state->parts[i], txn);
-    for (size_t i = 0; finished && i < runner->state->part_count; i++)
-        finished = part_ops[i]->finished(state->parts[i], txn);
+    for (size_t i = 0; i < state->part_count; i++)
+        state->parts[i].ops->pump(state->parts[i].self, txn);
+    for (size_t i = 0; finished && i < state->part_count; i++)
+        finished = state->parts[i].ops->finished(state->parts[i].self, txn);
     if (finish_reading(runner, txn) && finished)
         event_base_loopexit(runner->base, NULL);
     if (!runner->run->live)
@@ -156,14 +161,14 @@ static uint64_t save_status(struct runner *runner)
 
     for (guint i = 0; i < runner->settings->products->len; i++) {
         const struct product *product = runner->settings->products->pdata[i];
+        const struct part *part = &runner->state->parts[product->track];
         uint16_t number = name_find(txn, NAME_PRODUCT, product->name);
         struct product_status old = status_get(txn, job.run, number);
         struct standing standing = { number, old };
 
         if (!request_selects(runner->request, product))
             continue;
-        part_ops[product->track]->status(runner->state->parts[product->track], txn, product,
-                                         &standing.status);
+        part->ops->status(part->self, txn, product, &standing.status);
         backlog += standing.status.backlog;
         if (runner->paused || status_differs(&old, &standing.status))
             g_array_append_val(job.standings, standing);
@@ -232,7 +237,7 @@ static bool enrol_now(struct runner *runner, const settings_t *settings, GError 
 static bool parts_accept(struct runner *runner, const settings_t *settings, GError **error)
 {
     for (size_t i = 0; i < runner->state->part_count; i++)
-        if (!part_ops[i]->accepts(runner->state->parts[i], settings, error))
+        if (!runner->state->parts[i].ops->accepts(runner->state->parts[i].self, settings, error))
             return false;
     return true;
 }
@@ -243,7 +248,8 @@ static void return_to_old_settings(struct runner *runner)
     for (size_t i = runner->state->part_count; i-- > 0;) {
         g_autoptr(GError) error = NULL;
 
-        if (!part_ops[i]->accepts(runner->state->parts[i], runner->settings, &error))
+        if (!runner->state->parts[i].ops->accepts(runner->state->parts[i].self, runner->settings,
+                                                  &error))
             log_warning("%s", error->message);
     }
 }
@@ -262,10 +268,11 @@ static void on_reload_signal(G_GNUC_UNUSED evutil_socket_t number, G_GNUC_UNUSED
             return_to_old_settings(runner);
         return;
     }
-    g_autoptr(settings_t) old = runner->settings;
+    settings_t *old = runner->settings;
     runner->settings = g_steal_pointer(&settings);
     for (size_t i = 0; i < runner->state->part_count; i++)
-        part_ops[i]->reload(runner->state->parts[i]);
+        runner->state->parts[i].ops->reload(runner->state->parts[i].self);
+    settings_unref(old);
     log_note("settings reloaded");
     runner_wake(runner);
 }
@@ -285,8 +292,10 @@ static bool start(struct runner *runner, GError **error)
     struct runner_state *state = runner->state;
     struct timeval beat = timeval_of(HEARTBEAT);
 
-    if (!(runner->base = event_base_new()))
-        return fail(error, "cannot start the event loop");
+    if (!(runner->base = event_base_new())) {
+        fail(error, "cannot start the event loop");
+        return false;
+    }
     state->wake = add_event(runner, -1, 0, on_wake, &(struct timeval){ 0 });
     add_event(runner, -1, EV_PERSIST, on_heartbeat, &beat);
     add_event(runner, SIGINT, EV_SIGNAL | EV_PERSIST, on_stop_signal, NULL);
@@ -299,17 +308,18 @@ static bool start(struct runner *runner, GError **error)
         !(runner->writer = writer_new(runner->base, runner->store, on_trouble, runner, error)))
         return false;
     for (size_t i = 0; i < (runner->request->live ? G_N_ELEMENTS(part_ops) : TRACK_COUNT); i++) {
-        if (!(state->parts[i] = part_ops[i]->open(runner, error)))
+        struct part part = { part_ops[i], part_ops[i]->open(runner, error) };
+
+        if (!part.self)
             return false;
-        state->part_count++;
+        state->parts[state->part_count++] = part;
     }
     if ((!runner->request->live && !intake_catch_up(runner->store, runner->settings, error)) ||
         !enrol_now(runner, runner->settings, error))
         return false;
     for (size_t i = 0; i < TRACK_COUNT; i++)
-        if (!part_ops[i]->begin(state->parts[i], error))
+        if (!state->parts[i].ops->begin(state->parts[i].self, error))
             return false;
-    state->begun = true;
     state->to_settle = save_status(runner);
     state->progress = progress_start("running", "trials");
     return true;
@@ -319,15 +329,13 @@ static void stop(struct runner *runner)
 {
     struct runner_state *state = runner->state;
 
-    if (state->begun)
-        save_status(runner);
     runner->stopping = true;
     for (size_t i = 0; i < state->part_count; i++)
-        part_ops[i]->stop(state->parts[i]);
+        state->parts[i].ops->stop(state->parts[i].self);
     if (runner->writer)
         writer_free(runner->writer);
     for (size_t i = 0; i < state->part_count; i++)
-        part_ops[i]->close(state->parts[i]);
+        state->parts[i].ops->close(state->parts[i].self);
     g_ptr_array_unref(state->events);
     g_clear_pointer(&runner->base, event_base_free);
     store_close(runner->store);
@@ -345,11 +353,12 @@ bool runner_execute(const struct run_request *request, settings_t *settings, GEr
         if (request->live)
             log_note("serving; SIGHUP reloads the settings, SIGTERM stops");
         event_base_dispatch(runner.base);
+        save_status(&runner);
     } else {
         g_propagate_error(state.error ? NULL : &state.error, problem);
     }
     stop(&runner);
-    if (!state.error && !request->live) {
+    if (runner.run && !state.error && !request->live) {
         g_autofree char *took = duration_format(steady_now() - state.progress.started);
 
         log_note("run %s: %" PRIu64 " trials settled in %s", runner.run->name, state.settled, took);

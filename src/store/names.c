@@ -1,4 +1,5 @@
-/* names.c - feeds and products by number. Names ignore ASCII case, and keep their first spelling. */
+/* names.c - feeds and products by number. Names ignore ASCII case, and keep their first spelling.
+ */
 #include "store/names.h"
 
 #include "base/text.h"

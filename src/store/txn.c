@@ -7,7 +7,9 @@
 /* LMDB calls a short write an I/O error, though a full disk is its usual cause. */
 static int real_cause(const store_t *store, int status)
 {
-    enum { NEARLY_NOTHING = 1 << 20 };
+    enum {
+        NEARLY_NOTHING = 1 << 20
+    };
     struct statvfs disk;
 
     if (status == EIO && statvfs(store->path, &disk) == 0 &&

@@ -10,8 +10,11 @@ TEST(a_duration_needs_a_unit)
     static const struct {
         const char *text;
         usec_t duration;
-    } good[] = { { "250ms", 250 * MILLISECOND }, { "1.5h", 90 * MINUTE }, { "1h 30m", 90 * MINUTE },
-                 { "2D", 2 * DAY },              { "0s", 0 } };
+    } good[] = { { "250ms", 250 * MILLISECOND },
+                 { "1.5h", 90 * MINUTE },
+                 { "1h 30m", 90 * MINUTE },
+                 { "2D", 2 * DAY },
+                 { "0s", 0 } };
     static const char *const bad[] = { "", "5", "-1s", "1x", "s", "1e99d", "nan s" };
     usec_t duration;
 
@@ -26,8 +29,9 @@ TEST(a_duration_needs_a_unit)
 
 TEST(a_date_has_many_spellings_but_none_that_is_ambiguous)
 {
-    static const char *const same[] = { "2026-03-09",   "2026/3/9",         "9 March 2026",
-                                        "Mar 9 2026",   "2026-03-09 00:00", "2026-03-09T01:00:00+01:00" };
+    static const char *const same[] = { "2026-03-09",       "2026/3/9",
+                                        "9 March 2026",     "Mar 9 2026",
+                                        "2026-03-09 00:00", "2026-03-09T01:00:00+01:00" };
     static const char *const bad[] = { "03/09/2026", "2026-02-30", "soon", "" };
     usec_t moment;
 
@@ -61,7 +65,8 @@ TEST(a_network_ends_where_its_prefix_says)
         struct ip ip;
 
         assert_true(ip_net_parse(rows[i].net, &net) && ip_parse(rows[i].ip, &ip));
-        if (ip_net_contains(&net, &ip) != rows[i].inside || ip_is_private(&ip) != rows[i].is_private)
+        if (ip_net_contains(&net, &ip) != rows[i].inside ||
+            ip_is_private(&ip) != rows[i].is_private)
             fail_msg("%s in %s", rows[i].ip, rows[i].net);
     }
 }

@@ -16,7 +16,7 @@
     "Action: " action "\r\n\r\n--b\r\nContent-Type: message/rfc822\r\n\r\n" MARKED "--b--\r\n"
 
 /* Times are in seconds, and each attempt takes one. */
-#define AT(seconds) .at.clock = (seconds)*SECOND
+#define AT(seconds) .at = { .clock = (seconds)*SECOND }
 #define BEGIN(seconds)                                                                             \
     {                                                                                              \
         EVENT_BEGUN, AT(seconds)                                                                   \
@@ -88,7 +88,9 @@ static const struct story {
       .events = { BEGIN(1), END(2, SMTP_OUR_FAULT, SMTP_STEP_CONNECT), BEGIN(2), ACCEPT(3),
                   BACK(4, CLEAN) } },
     { "nor does a restart", FULL_PASSED, NO_DELAY,
-      .events = { BEGIN(1), ACCEPT(2), BACK(4, CLEAN, .at.session = 1) } },
+      .events = { BEGIN(1),
+                  ACCEPT(2),
+                  { EVENT_RETURNED, { 0, 4 * SECOND, 1 }, .text = { CLEAN, sizeof CLEAN - 1 } } } },
     { "a failure notice that quotes marks", FULL_BOUNCED, NO_DELAY,
       .events = { BEGIN(1), ACCEPT(2), BACK(3, REPORT("failed"), .id_place = ID_IN_ATTACHMENT) } },
     { "a notice of delay settles nothing", FULL_PASSED, 8,
