@@ -113,6 +113,10 @@ void dns_product_read(struct section *section, const settings_t *settings,
     dns->zone6 = read_zone(section, "zone6", dns->zone, partial);
     dns->resolvers = resolvers ? resolvers : settings->resolvers;
     dns->listed = read_rule(section, "listed", "mask");
+    if (!dns->listed.ranges && !dns->listed.mask &&
+        (section_has(section, "listed") || section_has(section, "mask")))
+        section_error(section, section_has(section, "listed") ? "listed" : "mask",
+                      "names no code; leave it out to take any code for a listing");
     dns->refused = read_rule(section, "refused", "refused_mask");
     dns->ignored = read_rule(section, "ignored", "ignored_mask");
     dns->reasons = section_bool(section, "reasons", true);

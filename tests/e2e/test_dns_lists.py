@@ -343,3 +343,10 @@ def test_the_sending_ip_follows_relays_that_are_trusted_after_the_import(lab, st
         lab.configure([server.product(test_listed=False, test_clear=False)], trusted_relays=relays)
         lab.run("run", "--name", name)
         assert server.names()[-1] == f"{asked}.bl.test"
+
+
+@pytest.mark.parametrize("empty", ["listed = [];", "mask = 0;"])
+def test_a_rule_without_codes_is_not_taken_for_any_code(lab, empty):
+    product = f'{{ name = "a"; type = "dns"; input = "ip"; zone = "bl.test"; {empty} }}'
+    lab.conf.write_text(f'lab = {{ resolvers = "{address(free_port())}"; }}; products = {product};')
+    assert "names no code" in lab.run("lookup", "192.0.2.1", expect=2).stderr
