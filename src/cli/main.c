@@ -26,7 +26,7 @@ static void print_help(void)
          "Tests mail filters, blocklists and reputation services on the same mail.\n\n"
          "Commands:");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i] && commands[i]->summary)
+        if (commands[i]->summary)
             printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
     puts("\nOptions:\n"
          "  -C LAB      the lab's folder (default: the current one)\n"
@@ -41,8 +41,6 @@ static const struct command *find_command(const char *name, GError **error)
     size_t shown = 0;
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (!commands[i])
-            continue;
         if (g_str_equal(commands[i]->name, name))
             return commands[i];
         if (commands[i]->summary)
