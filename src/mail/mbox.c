@@ -234,6 +234,7 @@ static struct extent find_extent(struct mbox *mbox)
         if (empty && in_header && !extent.too_big)
             body_end = declared_end(mbox, extent.next);
         in_header = in_header && !empty;
+        extent.too_big = extent.too_big || extent.len > mbox->max_size;
         if (empty && extent.next > body_end && is_separator(mbox, extent.next))
             break;
         if (extent.len > mbox->max_size) {
