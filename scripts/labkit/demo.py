@@ -27,7 +27,7 @@ SOURCE = Path(__file__).parents[2]
 
 CORPUS_NOTE = (
     f"{corpus.CREDIT} The lists were built from the feed spam-1 alone, so only spam-2 shows what "
-    "they catch. Dates were renewed at sending. Mail this old tests the lab, not today's filters."
+    "they catch. Mail this old tests the lab, not today's filters."
 )
 
 
@@ -91,6 +91,7 @@ def use_corpus(lab: Lab) -> tuple[list[Batch], list[Json]]:
     for name, lines in lists.items():
         (lab.folder / f"lists/{name}.txt").write_text("\n".join(lines) + "\n")
     lab.set("trusted_relays", corpus.COLLECTOR_RELAYS)
+    lab.set("renew_date", False)  # Outlook's Message-IDs hold the date, and would look forged
     lab.set("note", CORPUS_NOTE)
     return batches, mails
 

@@ -69,7 +69,8 @@ static void warn_of_product(GPtrArray *warnings, const struct full_result *resul
     if (result->old_mail > 0 && !renews_dates(results->scope->run))
         warn(warnings, "old_mail", results,
              "Was sent mail that was more than a day old, with its old Date, which a filter may "
-             "hold against it. In a new run, renew_date = true prevents that.");
+             "hold against it. renew_date replaces it, which has its own cost; only fresh mail is "
+             "free of both.");
     warn_of_marks(warnings, result);
 }
 
