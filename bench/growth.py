@@ -34,9 +34,10 @@ def memory(plan: Plan) -> None:
                     break
             wait_until_idle(pid)
             peak = max(peak, anonymous_mb(pid))
-            backlog = sum(product["backlog"] for product in lab.json("status")["products"])
-        require(backlog == mails * PRODUCTS, "every trial is pending")
-        show(f"MB with {backlog:,} trials waiting for a retry", [peak], most=100)
+        lab.require_outcomes("full", pending=mails)
+        backlog = sum(product["backlog"] for product in lab.json("status")["products"])
+        require(backlog == mails * PRODUCTS, f"the backlog, {backlog}, is every trial")
+        show(f"MB with {mails * PRODUCTS:,} trials waiting for a retry", [peak], most=100)
 
 
 def seconds_at(plan: Plan, mails: int) -> dict[str, float]:
