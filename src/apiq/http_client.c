@@ -154,9 +154,17 @@ static void add_key_spellings(struct http_client *client)
     add_key_spelling(client, client->key);
     add_key_spelling(client, expand(client, "{key:url}", ESCAPE_NONE, NULL));
     add_key_spelling(client, expand(client, "{key:base64url}", ESCAPE_NONE, NULL));
-    add_key_spelling(client, expand(client, "{key:json}", ESCAPE_NONE, NULL));
-    g_string_replace(client->text, "/", "\\/", 0);
-    add_key_spelling(client, client->text->str);
+
+    /* Twice, as an API may quote our JSON body in a string of its own. */
+    for (int depth = 0; depth < 2; depth++) {
+        for (guint i = 0, known = client->key_spellings->len; i < known; i++) {
+            template_expand(g_string_truncate(client->text, 0), "{key:json}", ESCAPE_NONE, NULL,
+                            client->key_spellings->pdata[i]);
+            add_key_spelling(client, client->text->str);
+            g_string_replace(client->text, "/", "\\/", 0);
+            add_key_spelling(client, client->text->str);
+        }
+    }
 }
 
 struct http_client *http_client_new(struct event_base *base, const struct partial_product *product,

@@ -77,6 +77,10 @@ def test_item_and_key_are_escaped_for_their_place(lab, start):
     assert seen["/json"].headers["Content-Type"] == "application/json"
     assert [seen[path].method for path in ("/query", "/form")] == ["GET", "POST"]
     assert all(request.headers["Key"] == key for request in api.asked)
+    lab.import_mails([make_mail(links=["http://shop.example/"])])
+    lab.run("run", env={"API_KEY": key})
+    evidence = lab.run("export", "lookups", "--format", "json").stdout
+    assert "seen" in evidence and "+1234" not in evidence and "%2B1234" not in evidence
 
 
 def test_a_link_to_a_private_address_is_not_sent(lab, start):
