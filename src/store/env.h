@@ -9,7 +9,8 @@
 
 struct store {
     char *path;
-    MDB_env *env;
+    GRWLock in_use; /* shared by each thread that has a transaction; store_reopen needs it alone */
+    MDB_env *env;   /* NULL if it could not be opened again */
     MDB_dbi tables[TABLE_COUNT];
     int runner_lock;
 };
@@ -17,12 +18,15 @@ struct store {
 struct txn {
     store_t *store;
     MDB_txn *mdb;
-    bool writes;
+    bool writes, ended;
     GError *error;
 };
 
 /* Whether an LMDB call succeeded. Any failure but MDB_NOTFOUND becomes the transaction's error. */
 bool txn_note(txn_t *txn, int status);
+
+/* Closes it and opens it for writing. No other thread may be using it. */
+bool store_reopen(store_t *store, GError **error);
 
 /* Makes a folder's list of files durable. False leaves the cause in errno. */
 bool sync_folder(const char *path);

@@ -205,6 +205,16 @@ static bool add_tables(store_t *store, GError **error)
     return txn_finish(txn, error);
 }
 
+bool store_reopen(store_t *store, GError **error)
+{
+    bool complete;
+
+    if (open_env(store, store->path, 0, error) && check_format(store, &complete, error))
+        return true;
+    g_clear_pointer(&store->env, mdb_env_close);
+    return false;
+}
+
 static bool open_existing(store_t *store, const char *data, enum store_mode mode, GError **error)
 {
     struct stat file;
@@ -227,6 +237,7 @@ store_t *store_open(const char *lab, enum store_mode mode, GError **error)
 
     store->path = g_build_filename(lab, STORE_FOLDER, NULL);
     store->runner_lock = -1;
+    g_rw_lock_init(&store->in_use);
 
     g_autofree char *data = g_build_filename(store->path, STORE_DATA_FILE, NULL);
     g_autofree char *lock = g_build_filename(store->path, "lock.mdb", NULL);
@@ -247,13 +258,17 @@ void store_close(store_t *store)
     if (store->runner_lock >= 0)
         close(store->runner_lock);
     g_clear_pointer(&store->env, mdb_env_close);
+    g_rw_lock_clear(&store->in_use);
     g_free(store->path);
     g_free(store);
 }
 
 void store_forget_dead_readers(store_t *store)
 {
-    mdb_reader_check(store->env, NULL);
+    g_rw_lock_reader_lock(&store->in_use);
+    if (store->env)
+        mdb_reader_check(store->env, NULL);
+    g_rw_lock_reader_unlock(&store->in_use);
 }
 
 static int open_runner_lock(const store_t *store, int flags)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SOURCE, free_port, is_listening, make_mbox, send_mail, wait_until
+from harness import SOURCE, free_port, make_mbox, send_mail, wait_until
 from harness.rig import Rig, exported, is_settled, numbered_mail, outcomes_by_mail, right_outcomes
 
 
@@ -105,25 +105,40 @@ def test_each_write_of_run_fails_in_turn(lab, rig, faults):
 
 def test_each_write_of_serve_fails_in_turn(lab, faults):
     """A 250 that did not wait for the sync would show here, as a mail that is missing."""
-    port, mail = free_port(), numbered_mail(1)
+    port, mail = free_port(), numbered_mail(1).replace(b"\n", b"\r\n")
     lab.configure(feeds=[{"name": "traps", "listen": f"127.0.0.1:{port}"}])
     lab.spawn("serve", ports=[port]).stop()
 
     def attempt():
-        serve, code = lab.spawn("serve"), None
-        wait_until(lambda: is_listening(port) or not serve.running)
-        with contextlib.suppress(OSError):
-            code, _ = send_mail(port, mail)
-        serve.stop(expect=None)
-        return code, serve.stderr
+        serve, codes = lab.spawn("serve"), []
+        wait_until(lambda: "serving" in serve.stderr or not serve.running)
+        if serve.running:
+            wait_until(lambda: codes.append(send_mail(port, mail)[0]) or codes[-1] == 250)
+        serve.stop(expect=0 if codes else 1)
+        return codes, serve.stderr
 
-    codes = set()
-    for code, messages in faults.in_turn(attempt):
-        codes.add(code)
-        assert "Input/output error" in messages
+    seen = set()
+    for codes, messages in faults.in_turn(attempt):
+        seen.update(codes)
+        assert "Input/output error" in messages and "MDB_PANIC" not in messages
         lab.run("verify")
-        assert exported(lab) == ([mail] if code == 250 else [])
-    assert 451 in codes and codes <= {250, 451, None}
+        assert exported(lab) == ([mail] if codes else [])
+    assert seen == {250, 451}
+
+
+def test_each_write_under_a_live_trial_fails_in_turn(lab, rig, faults):
+    """Among them is that of LMDB's meta page, after which the store must be opened again."""
+    lab.spawn("serve", ports=[rig.feed_port]).stop()
+
+    def attempt():
+        serve = lab.spawn("serve")
+        wait_until(lambda: "serving" in serve.stderr or not serve.running)
+        if serve.running:
+            deliver(rig, numbered_mail(15))
+            finish(lab, serve, [15])
+        return serve.stderr
+
+    assert any("takes writes again" in messages for messages in list(faults.in_turn(attempt)))
 
 
 def test_serve_waits_out_a_store_that_fails_with_mail_under_way(lab, rig, faults):
