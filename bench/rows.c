@@ -5,14 +5,14 @@
 #include "base/shuffle.h"
 #include "conf/settings.h"
 #include "mail/summary.h"
-#include "store/env.h"
-#include "store/evidence.h"
-#include "store/full.h"
-#include "store/judging.h"
+#include "store/lmdb/env.h"
+#include "store/mail/summary.h"
 #include "store/names.h"
-#include "store/rule_hits.h"
-#include "store/run.h"
-#include "store/summary.h"
+#include "store/trials/evidence.h"
+#include "store/trials/full.h"
+#include "store/trials/judging.h"
+#include "store/trials/rule_hits.h"
+#include "store/trials/run.h"
 
 #include <math.h>
 #include <stdio.h>

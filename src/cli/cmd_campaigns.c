@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/searching.h"
-#include "lab/campaigns.h"
+#include "lab/reading/campaigns.h"
 #include "mail/summary.h"
 #include "page/json_put.h"
 #include "report/figure.h"

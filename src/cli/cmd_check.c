@@ -1,7 +1,7 @@
 /* cmd_check.c - spamlab check. */
 #include "base/text.h"
 #include "cli/commands.h"
-#include "lab/check.h"
+#include "lab/testing/check.h"
 
 #include <stdio.h>
 

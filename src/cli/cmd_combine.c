@@ -1,7 +1,7 @@
 /* cmd_combine.c - spamlab combine. */
 #include "cli/commands.h"
 #include "cli/reporting.h"
-#include "lab/combine.h"
+#include "lab/advice/combine.h"
 
 static bool run(struct invocation *call, GError **error)
 {

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/reporting.h"
-#include "lab/diff.h"
+#include "lab/reading/diff.h"
 
 static bool run(struct invocation *call, GError **error)
 {

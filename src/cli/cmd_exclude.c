@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/reporting.h"
 #include "lab/lab.h"
-#include "lab/relabel.h"
+#include "lab/labels/relabel.h"
 
 static bool run(struct invocation *call, GError **error)
 {

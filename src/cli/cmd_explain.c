@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/reporting.h"
-#include "lab/explain.h"
+#include "lab/reading/explain.h"
 
 #include <stdio.h>
 #include <unistd.h>

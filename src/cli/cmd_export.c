@@ -5,7 +5,7 @@
 #include "cli/action.h"
 #include "cli/commands.h"
 #include "cli/searching.h"
-#include "lab/mail_export.h"
+#include "lab/reading/mail_export.h"
 #include "report/trial_records.h"
 
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 #include "mail/received.h"
 #include "mail/spam_report.h"
 #include "page/json_put.h"
-#include "run/parser_pool.h"
+#include "parser/pool.h"
 
 #include <errno.h>
 #include <event2/event.h>

@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/reporting.h"
 #include "lab/lab.h"
-#include "lab/label_vote.h"
-#include "lab/relabel.h"
+#include "lab/labels/relabel.h"
+#include "lab/labels/vote.h"
 
 #include <stdio.h>
 

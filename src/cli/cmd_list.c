@@ -8,7 +8,7 @@
 #include "cli/searching.h"
 #include "mail/summary.h"
 #include "report/trial_records.h"
-#include "store/history.h"
+#include "store/mail/history.h"
 
 static int longest_name(const GPtrArray *entries)
 {

@@ -1,6 +1,6 @@
 /* cmd_parser.c - the hidden command by which the lab starts its parsers. */
 #include "cli/commands.h"
-#include "run/parser_child.h"
+#include "parser/child.h"
 
 static bool run(struct invocation *call, GError **error)
 {

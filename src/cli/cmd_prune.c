@@ -1,7 +1,7 @@
 /* cmd_prune.c - spamlab prune. */
 #include "cli/commands.h"
 #include "cli/reporting.h"
-#include "lab/prune.h"
+#include "lab/upkeep/prune.h"
 
 static bool read_limit(const char *before, const char *older_than, usec_t *limit, GError **error)
 {

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "cli/reporting.h"
-#include "lab/report.h"
+#include "lab/reading/report.h"
 
 static bool run(struct invocation *call, GError **error)
 {

@@ -6,7 +6,7 @@
 #include "cli/reporting.h"
 #include "intake/intake.h"
 #include "lab/lab.h"
-#include "lab/rescore.h"
+#include "lab/testing/rescore.h"
 #include "partial/offline.h"
 #include "relay/revise.h"
 

@@ -2,9 +2,9 @@
 #include "cli/commands.h"
 
 #include "base/log.h"
-#include "lab/dry_run.h"
 #include "lab/forwarders.h"
-#include "lab/training.h"
+#include "lab/testing/dry_run.h"
+#include "lab/testing/training.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -8,7 +8,7 @@
 #include "cli/commands.h"
 #include "cli/listing.h"
 #include "cli/reporting.h"
-#include "lab/runs.h"
+#include "lab/testing/runs.h"
 
 static void print_table(const GPtrArray *standings)
 {

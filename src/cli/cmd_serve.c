@@ -1,7 +1,7 @@
 /* cmd_serve.c - spamlab serve: the continuous test. */
 #include "cli/commands.h"
 
-#include "lab/run.h"
+#include "lab/testing/run.h"
 
 static bool run(struct invocation *call, GError **error)
 {

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "lab/lab.h"
 #include "report/status.h"
-#include "store/closing.h"
+#include "store/official/closing.h"
 
 static bool run(struct invocation *call, GError **error)
 {

@@ -1,7 +1,7 @@
 /* cmd_tune.c - spamlab tune. */
 #include "cli/commands.h"
 #include "cli/reporting.h"
-#include "lab/advice.h"
+#include "lab/advice/advice.h"
 
 static bool run(struct invocation *call, GError **error)
 {

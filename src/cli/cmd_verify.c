@@ -1,7 +1,7 @@
 /* cmd_verify.c - spamlab verify. */
 #include "cli/commands.h"
 #include "lab/lab.h"
-#include "store/verify.h"
+#include "store/upkeep/verify.h"
 
 #include <inttypes.h>
 #include <signal.h>

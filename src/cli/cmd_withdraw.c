@@ -7,7 +7,7 @@
 #include "conf/calendar.h"
 #include "lab/lab.h"
 #include "lab/official/withdrawal.h"
-#include "store/ruling.h"
+#include "store/official/ruling.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* cmd_wrap.c - spamlab wrap. */
 #include "cli/commands.h"
-#include "relay/wrapper.h"
+#include "relay/wrap/wrapper.h"
 
 enum {
     DEFAULT_JOBS = 8,

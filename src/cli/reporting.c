@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "score/rule_file.h"
+#include "score/method_file.h"
 
 void reporting_clear(reporting_t *reporting)
 {

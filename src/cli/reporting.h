@@ -3,7 +3,7 @@
 #define CLI_REPORTING_H
 
 #include "cli/command.h"
-#include "lab/scoring.h"
+#include "lab/reading/scoring.h"
 #include "report/report.h"
 
 /* Declare it as g_auto(reporting_t) reporting = { 0 }. */

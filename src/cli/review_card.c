@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "mail/header.h"
-#include "run/confined.h"
-#include "store/history.h"
+#include "parser/confined.h"
+#include "store/mail/history.h"
 #include "store/names.h"
 
 /* In characters and lines. */

@@ -2,7 +2,7 @@
 #ifndef CLI_REVIEW_CARD_H
 #define CLI_REVIEW_CARD_H
 
-#include "lab/review.h"
+#include "lab/labels/review.h"
 
 /* The mail's label, the verdicts, its main headers and, unless whole, the start of its text.
  * The caller frees the result. */

@@ -4,9 +4,9 @@
 #include "base/shuffle.h"
 #include "mail/returned.h"
 #include "mail/scan.h"
-#include "run/confined.h"
-#include "store/live.h"
-#include "store/trial_id.h"
+#include "parser/confined.h"
+#include "store/trials/live.h"
+#include "store/trials/trial_id.h"
 
 void admit(txn_t *txn, const settings_t *settings, const struct feed *feed, const intake_t *intake,
            const char *const *recipients)

@@ -7,11 +7,11 @@
 #include "base/log.h"
 #include "intake/intake.h"
 #include "mail/summary.h"
-#include "run/parser_pool.h"
+#include "parser/pool.h"
 #include "run/runner.h"
 #include "run/writer.h"
-#include "store/campaign.h"
-#include "store/summary.h"
+#include "store/mail/campaign.h"
+#include "store/mail/summary.h"
 
 enum {
     BATCH_MAILS = 2048,

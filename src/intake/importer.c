@@ -1,7 +1,7 @@
 #include "intake/importer.h"
 
-#include "store/guard.h"
-#include "store/history.h"
+#include "store/mail/history.h"
+#include "store/official/guard.h"
 
 enum {
     BATCH_MAILS = 2048,

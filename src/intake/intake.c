@@ -10,11 +10,11 @@
 #include "mail/spam_report.h"
 #include "mail/summary.h"
 #include "mail/traits.h"
-#include "store/damage.h"
-#include "store/guard.h"
-#include "store/history.h"
+#include "store/mail/damage.h"
+#include "store/mail/history.h"
 #include "store/names.h"
-#include "store/run.h"
+#include "store/official/guard.h"
+#include "store/trials/run.h"
 
 struct intake {
     char *feed;

@@ -4,7 +4,7 @@
 
 #include "conf/settings.h"
 #include "mail/spam_report.h"
-#include "store/mail.h"
+#include "store/mail/mail.h"
 
 struct arrival {
     const char *feed;

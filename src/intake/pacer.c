@@ -1,8 +1,8 @@
 /* pacer.c - the queues are in the store; only each feed's next turn is kept here. */
 #include "intake/pacer.h"
 
-#include "store/live.h"
 #include "store/names.h"
+#include "store/trials/live.h"
 
 /* For a feed that is no longer paced. */
 enum {

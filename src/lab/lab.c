@@ -4,10 +4,10 @@
 #include <glib/gstdio.h>
 
 #include "intake/catalogue.h"
-#include "lab/enrol.h"
-#include "lab/rescore.h"
-#include "store/guard.h"
-#include "store/summary.h"
+#include "lab/testing/enrol.h"
+#include "lab/testing/rescore.h"
+#include "store/mail/summary.h"
+#include "store/official/guard.h"
 
 struct lab {
     settings_t *settings;

@@ -3,7 +3,7 @@
 #define MAIL_SKETCH_H
 
 #include "mail/links/links.h"
-#include "store/campaign.h"
+#include "store/mail/campaign.h"
 
 /* Of the words that its reader sees, without quotations and a list's footer. Where those are few,
  * also of its links, attachments and layout. Neither sender nor recipient plays a part. */

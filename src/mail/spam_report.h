@@ -3,7 +3,7 @@
 #define MAIL_SPAM_REPORT_H
 
 #include "base/span.h"
-#include "store/mail.h"
+#include "store/mail/mail.h"
 
 /* Whether the header is that of such a report, made where the mail was collected. One that came
  * from outside is the sender's own work, and is tested as it stands. */

@@ -5,7 +5,7 @@
 
 #include "partial/inquiry.h"
 #include "partial/throttle.h"
-#include "store/status.h"
+#include "store/trials/status.h"
 
 struct asker;
 struct event_base;

@@ -5,7 +5,7 @@
 
 #include "partial/asker.h"
 #include "run/runner.h"
-#include "store/health.h"
+#include "store/trials/health.h"
 
 struct health_watch;
 

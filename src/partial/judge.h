@@ -3,8 +3,8 @@
 #define PARTIAL_JUDGE_H
 
 #include "conf/partial_product.h"
-#include "store/evidence.h"
-#include "store/health.h"
+#include "store/trials/evidence.h"
+#include "store/trials/health.h"
 
 struct finding judge_reply(const struct partial_product *product, const struct reply *reply);
 

@@ -4,7 +4,7 @@
 
 #include "partial/link_source.h"
 #include "run/runner.h"
-#include "store/status.h"
+#include "store/trials/status.h"
 
 struct partial_lane;
 

@@ -1,7 +1,7 @@
 /* link_source.c - holds a mail's links from when they are asked for until they are stored. */
 #include "partial/link_source.h"
 
-#include "store/partial.h"
+#include "store/trials/partial.h"
 
 struct link_source {
     struct parser_pool *pool;

@@ -4,9 +4,9 @@
 #define PARTIAL_LINK_SOURCE_H
 
 #include "mail/links/links.h"
-#include "run/parser_pool.h"
+#include "parser/pool.h"
 #include "run/writer.h"
-#include "store/mail.h"
+#include "store/mail/mail.h"
 
 struct link_source;
 

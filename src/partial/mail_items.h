@@ -7,7 +7,7 @@
 #include "mail/links/links.h"
 #include "partial/inquiry.h"
 #include "partial/recipients.h"
-#include "store/evidence.h"
+#include "store/trials/evidence.h"
 
 /* Starts as zeros, but for the inquiry's callback. */
 struct mail_items {

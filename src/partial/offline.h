@@ -3,7 +3,7 @@
 #define PARTIAL_OFFLINE_H
 
 #include "conf/settings.h"
-#include "store/run.h"
+#include "store/trials/run.h"
 
 #include <stdio.h>
 

@@ -6,7 +6,7 @@
 
 #include "partial/throttle.h"
 #include "run/runner.h"
-#include "store/evidence.h"
+#include "store/trials/evidence.h"
 
 struct outbox;
 

@@ -3,9 +3,9 @@
 
 #include "conf/dated.h"
 #include "partial/judge.h"
-#include "store/guard.h"
-#include "store/judging.h"
 #include "store/names.h"
+#include "store/official/guard.h"
+#include "store/trials/judging.h"
 
 #include <math.h>
 

@@ -11,7 +11,7 @@
 #define RELAY_ANSWER_H
 
 #include "conf/full_product.h"
-#include "store/journal.h"
+#include "store/trials/journal.h"
 
 enum {
     ANSWER_MAX_BYTES = 1 << 20

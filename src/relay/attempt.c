@@ -2,7 +2,7 @@
 #include "relay/attempt.h"
 
 #include "relay/stamp.h"
-#include "store/damage.h"
+#include "store/mail/damage.h"
 
 struct attempt *attempt_new(const settings_t *settings, const struct full_product *product,
                             copy_plan_t *plan, GBytes *content, struct trial_id id)

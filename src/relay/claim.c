@@ -1,7 +1,7 @@
 /* claim.c - runs on the writer's thread, so that unpacking a large mail never holds up the loop. */
 #include "relay/claim.h"
 
-#include "store/judging.h"
+#include "store/trials/judging.h"
 
 static struct trial trial_at(const struct claim *claim, const GArray *mails, guint index)
 {

@@ -3,10 +3,10 @@
 #include "relay/dossier.h"
 
 #include "mail/header.h"
-#include "relay/applied_rules.h"
+#include "parser/confined.h"
 #include "relay/fair_copy.h"
-#include "run/confined.h"
-#include "store/guard.h"
+#include "relay/rules/applied_rules.h"
+#include "store/official/guard.h"
 
 static struct span span_or_empty(GBytes *bytes)
 {

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "mail/marks.h"
 #include "mail/spam_report.h"
-#include "run/confined.h"
-#include "store/journal.h"
+#include "parser/confined.h"
 #include "store/names.h"
+#include "store/trials/journal.h"
 
 copy_plan_t *fair_copy_find(txn_t *txn, uint32_t run, mail_id mail)
 {

@@ -4,7 +4,7 @@
 
 #include "conf/settings.h"
 #include "mail/copy/copy.h"
-#include "store/mail.h"
+#include "store/mail/mail.h"
 
 typedef struct copy_plan copy_plan_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(copy_plan_t, copy_plan_free)

@@ -3,7 +3,7 @@
 #define RELAY_JUDGE_H
 
 #include "conf/settings.h"
-#include "store/journal.h"
+#include "store/trials/journal.h"
 
 struct full_verdict {
     struct full_row row;              /* all but last_event */

@@ -5,8 +5,8 @@
 #include "base/log.h"
 #include "relay/backend.h"
 #include "relay/claim.h"
-#include "relay/memory.h"
-#include "relay/teacher.h"
+#include "relay/training/memory.h"
+#include "relay/training/teacher.h"
 #include "run/queue.h"
 
 /* A replay gives up on a product that it has never reached once so many mails have failed, or when

@@ -3,7 +3,7 @@
 #define RELAY_LANE_H
 
 #include "run/runner.h"
-#include "store/status.h"
+#include "store/trials/status.h"
 
 struct lane;
 

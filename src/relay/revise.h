@@ -3,7 +3,7 @@
 #define RELAY_REVISE_H
 
 #include "conf/settings.h"
-#include "store/run.h"
+#include "store/trials/run.h"
 
 struct revision {
     uint64_t trials, changed; /* both are added to; changed counts outcomes */

@@ -3,14 +3,14 @@
 
 #include "mail/header.h"
 #include "mail/scan.h"
+#include "parser/confined.h"
 #include "relay/attempt.h"
+#include "relay/check/probe_mail.h"
 #include "relay/dossier.h"
-#include "relay/probe_mail.h"
-#include "run/confined.h"
-#include "store/judging.h"
-#include "store/mail.h"
+#include "store/mail/mail.h"
 #include "store/names.h"
-#include "store/trial_id.h"
+#include "store/trials/judging.h"
+#include "store/trials/trial_id.h"
 
 enum {
     DIGEST_KEPT_BYTES = 8 << 10 /* for each of its mails */

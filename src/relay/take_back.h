@@ -4,7 +4,7 @@
 
 #include "conf/settings.h"
 #include "mail/returned.h"
-#include "store/journal.h"
+#include "store/trials/journal.h"
 
 /* The ids that a returned mail speaks for, as struct returned_id, less those that is_ours refuses.
  * Sets back->notice, and cuts back->text down to what must be kept. txn is as for

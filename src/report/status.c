@@ -1,12 +1,12 @@
 /* status.c - gathered from counters, so that it is instant in a lab of any size. */
 #include "report/status.h"
 
-#include "store/damage.h"
-#include "store/flow.h"
-#include "store/full.h"
-#include "store/journal.h"
-#include "store/live.h"
+#include "store/mail/damage.h"
+#include "store/mail/flow.h"
 #include "store/names.h"
+#include "store/trials/full.h"
+#include "store/trials/journal.h"
+#include "store/trials/live.h"
 
 static void add_feed(GArray *feeds, txn_t *txn, const char *name)
 {

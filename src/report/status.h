@@ -3,8 +3,8 @@
 #define REPORT_STATUS_H
 
 #include "conf/settings.h"
-#include "store/run.h"
-#include "store/status.h"
+#include "store/trials/run.h"
+#include "store/trials/status.h"
 
 #include <stdio.h>
 

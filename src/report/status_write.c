@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "page/json_put.h"
 #include "report/figure.h"
-#include "store/damage.h"
+#include "store/mail/damage.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
 
 #include "page/records.h"
 #include "score/trial_walk.h"
-#include "store/evidence.h"
+#include "store/trials/evidence.h"
 
 /* Each ends with NULL. */
 const char *const *trial_columns(enum track_kind track);

@@ -3,7 +3,7 @@
 #ifndef RUN_LAB_CLOCK_H
 #define RUN_LAB_CLOCK_H
 
-#include "store/journal.h"
+#include "store/trials/journal.h"
 
 struct lab_clock;
 

@@ -2,9 +2,9 @@
 #include "run/queue.h"
 
 #include "base/shuffle.h"
-#include "store/damage.h"
-#include "store/live.h"
+#include "store/mail/damage.h"
 #include "store/names.h"
+#include "store/trials/live.h"
 
 enum {
     MARK_STEP = 1000

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "run/track.h"
-#include "store/damage.h"
+#include "store/mail/damage.h"
 #include "store/names.h"
 
 #include <malloc.h>

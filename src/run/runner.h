@@ -5,7 +5,7 @@
 #include "conf/settings.h"
 #include "run/lab_clock.h"
 #include "run/writer.h"
-#include "store/run.h"
+#include "store/trials/run.h"
 
 struct training_request {
     enum training kind; /* none also resumes a run that trains */

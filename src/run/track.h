@@ -3,7 +3,7 @@
 #define RUN_TRACK_H
 
 #include "run/runner.h"
-#include "store/status.h"
+#include "store/trials/status.h"
 
 struct track_ops {
     /* Takes its ports and tries its keys. There is no run yet, so a failure leaves none behind. */

@@ -7,8 +7,8 @@
 
 #include "score/roster.h"
 #include "score/tally.h"
-#include "store/full.h"
-#include "store/partial.h"
+#include "store/trials/full.h"
+#include "store/trials/partial.h"
 
 enum standing {
     STANDING_OUTSIDE, /* of the run or the dates: not even counted */

@@ -2,7 +2,7 @@
 #include "score/cutoff.h"
 
 #include "score/mail_set.h"
-#include "store/rule_hits.h"
+#include "store/trials/rule_hits.h"
 
 #include <math.h>
 

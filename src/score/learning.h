@@ -3,7 +3,7 @@
 #define SCORE_LEARNING_H
 
 #include "score/results.h"
-#include "store/lesson.h"
+#include "store/trials/lesson.h"
 
 enum {
     CURVE_PARTS = 10

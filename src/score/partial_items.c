@@ -3,7 +3,7 @@
 
 #include "base/category.h"
 #include "base/fingerprints.h"
-#include "store/evidence.h"
+#include "store/trials/evidence.h"
 
 struct side {
     fingerprints_t *answered, *listed;

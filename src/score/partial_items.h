@@ -2,7 +2,7 @@
 #ifndef SCORE_PARTIAL_ITEMS_H
 #define SCORE_PARTIAL_ITEMS_H
 
-#include "store/partial.h"
+#include "store/trials/partial.h"
 
 /* Distinct items that were answered, and those among them that were ever listed. */
 struct item_coverage {

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "conf/shape.h"
-#include "store/closing.h"
+#include "store/official/closing.h"
 
 static GPtrArray *outages_within(txn_t *txn, const struct roster_request *request,
                                  const char *product)

@@ -3,8 +3,8 @@
 #define SCORE_ROSTER_H
 
 #include "conf/settings.h"
-#include "store/ruling.h"
-#include "store/run.h"
+#include "store/official/ruling.h"
+#include "store/trials/run.h"
 
 #define ALLOWLIST_GROUP "allowlist"
 

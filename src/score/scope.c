@@ -4,7 +4,7 @@
 #include "conf/calendar.h"
 #include "score/campaigns.h"
 #include "score/vote.h"
-#include "store/damage.h"
+#include "store/mail/damage.h"
 #include "store/names.h"
 
 const char *const standing_words[] = {

@@ -4,7 +4,7 @@
 
 #include "base/category.h"
 #include "score/counting.h"
-#include "store/closing.h"
+#include "store/official/closing.h"
 
 /* A member that is 0 or NULL sets no limit. */
 struct scope_request {

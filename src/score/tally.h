@@ -2,7 +2,7 @@
 #ifndef SCORE_TALLY_H
 #define SCORE_TALLY_H
 
-#include "score/rules.h"
+#include "score/method.h"
 #include "score/stats.h"
 
 /* The kinds of mail that differ in weight. Each scored mail is of exactly one. */

@@ -4,9 +4,9 @@
 #define SCORE_TRIAL_WALK_H
 
 #include "conf/calendar.h"
-#include "store/full.h"
-#include "store/partial.h"
-#include "store/run.h"
+#include "store/trials/full.h"
+#include "store/trials/partial.h"
+#include "store/trials/run.h"
 
 struct trial_view {
     struct trial trial;

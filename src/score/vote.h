@@ -2,8 +2,8 @@
 #ifndef SCORE_VOTE_H
 #define SCORE_VOTE_H
 
-#include "store/full.h"
-#include "store/mail.h"
+#include "store/mail/mail.h"
+#include "store/trials/full.h"
 
 struct votes {
     uint16_t ham, spam;

@@ -3,7 +3,7 @@
 #include "store/names.h"
 
 #include "base/text.h"
-#include "store/env.h"
+#include "store/lmdb/env.h"
 
 static const struct {
     enum table table;

@@ -1,7 +1,7 @@
 /* store.c - making, opening and locking a store. */
-#include "store/env.h"
+#include "store/lmdb/env.h"
 
-#include "store/journal.h"
+#include "store/trials/journal.h"
 
 #include <errno.h>
 #include <fcntl.h>

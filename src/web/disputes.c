@@ -8,7 +8,7 @@
 #include "report/figure.h"
 #include "web/filters.h"
 #include "web/markup.h"
-#include "web/query.h"
+#include "web/url.h"
 #include "web/views.h"
 
 void put_dispute_form(visit_t *visit, txn_t *txn, mail_id mail)

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "conf/calendar.h"
 #include "store/names.h"
-#include "store/run.h"
+#include "store/trials/run.h"
 #include "web/markup.h"
-#include "web/query.h"
+#include "web/url.h"
 
 static void add_words(GPtrArray *choices, const char *const *words)
 {

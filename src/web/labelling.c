@@ -3,10 +3,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "lab/review.h"
+#include "lab/labels/review.h"
 #include "report/figure.h"
 #include "web/markup.h"
-#include "web/query.h"
+#include "web/url.h"
 #include "web/views.h"
 
 static void put_button(GString *out, const char *value, char key)

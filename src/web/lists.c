@@ -1,13 +1,13 @@
 /* lists.c - the mails and the campaigns that a search finds, a page at a time. */
-#include "lab/campaigns.h"
-#include "lab/find.h"
+#include "lab/reading/campaigns.h"
+#include "lab/reading/find.h"
 #include "mail/summary.h"
 #include "page/page.h"
 #include "report/figure.h"
 #include "web/filters.h"
 #include "web/labelling.h"
 #include "web/markup.h"
-#include "web/query.h"
+#include "web/url.h"
 #include "web/views.h"
 
 enum {

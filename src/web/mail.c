@@ -3,17 +3,17 @@
 #include "web/mail.h"
 
 #include "base/error.h"
-#include "lab/explain.h"
-#include "lab/selection.h"
+#include "lab/reading/explain.h"
+#include "lab/reading/selection.h"
 #include "mail/header.h"
 #include "mail/summary.h"
+#include "parser/confined.h"
 #include "report/figure.h"
-#include "run/confined.h"
 #include "store/names.h"
 #include "web/disputes.h"
 #include "web/labelling.h"
 #include "web/markup.h"
-#include "web/query.h"
+#include "web/url.h"
 #include "web/views.h"
 
 enum {

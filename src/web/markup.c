@@ -1,7 +1,7 @@
 #include "web/markup.h"
 
 #include "page/page.h"
-#include "store/history.h"
+#include "store/mail/history.h"
 
 void put(GString *out, const char *format, ...)
 {

@@ -2,8 +2,8 @@
 #ifndef WEB_MARKUP_H
 #define WEB_MARKUP_H
 
-#include "lab/selection.h"
-#include "store/mail.h"
+#include "lab/reading/selection.h"
+#include "store/mail/mail.h"
 #include "web/visit.h"
 
 /* Appends the format as HTML. Any bytes may be in the arguments: they stay text, in an element or

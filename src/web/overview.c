@@ -1,15 +1,15 @@
 /* overview.c - how the lab is doing, and what waits for a person. */
 #include "conf/calendar.h"
-#include "lab/review.h"
+#include "lab/labels/review.h"
 #include "page/page.h"
 #include "report/chart/strip.h"
 #include "report/figure.h"
 #include "report/status.h"
-#include "store/closing.h"
-#include "store/damage.h"
-#include "store/dispute.h"
+#include "store/mail/damage.h"
+#include "store/official/closing.h"
+#include "store/official/dispute.h"
 #include "web/markup.h"
-#include "web/query.h"
+#include "web/url.h"
 #include "web/views.h"
 
 enum {

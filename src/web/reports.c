@@ -1,12 +1,12 @@
 /* reports.c - the lab's reports, each under a form that chooses what it covers. */
 #include "base/error.h"
 #include "base/text.h"
-#include "lab/advice.h"
-#include "lab/diff.h"
-#include "lab/report.h"
+#include "lab/advice/advice.h"
+#include "lab/reading/diff.h"
+#include "lab/reading/report.h"
 #include "web/filters.h"
 #include "web/markup.h"
-#include "web/query.h"
+#include "web/url.h"
 #include "web/views.h"
 
 static struct scoring_request scoring_of(const visit_t *visit)

@@ -1,13 +1,13 @@
 /* review.c - the doubtful labels, one at a time. The queue stays as it was when the review began,
  * so that a person can go back in it. */
-#include "lab/review.h"
+#include "lab/labels/review.h"
 
 #include "report/figure.h"
 #include "web/filters.h"
 #include "web/labelling.h"
 #include "web/mail.h"
 #include "web/markup.h"
-#include "web/query.h"
+#include "web/url.h"
 #include "web/views.h"
 
 #define PAST_THE_LAST "end"

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "page/style.h"
 #include "web/frame.h"
-#include "web/query.h"
+#include "web/url.h"
 #include "web/views.h"
 
 enum opening {

@@ -3,7 +3,7 @@
 #define WEB_VISIT_H
 
 #include "lab/lab.h"
-#include "lab/search.h"
+#include "lab/reading/query.h"
 #include "store/signature.h"
 #include "web/gate.h"
 

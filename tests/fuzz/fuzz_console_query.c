@@ -2,7 +2,7 @@
  * stays text on a page. */
 #include "../lib/fuzz.h"
 #include "web/markup.h"
-#include "web/query.h"
+#include "web/url.h"
 
 /* The query that the search gives; NULL if this one is refused. */
 static char *read_and_write(const char *query)

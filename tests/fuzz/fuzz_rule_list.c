@@ -1,6 +1,6 @@
 /* fuzz_rule_list.c - any text as a filter's list of rules, which must survive being stored. */
 #include "../lib/fuzz.h"
-#include "relay/rule_list.h"
+#include "relay/rules/rule_list.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

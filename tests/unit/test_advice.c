@@ -1,11 +1,11 @@
 /* test_advice.c - how rules are read, and whether what is fitted can be trusted. */
 #include "../lib/unit.h"
 #include "base/shuffle.h"
-#include "relay/rule_list.h"
+#include "relay/rules/rule_list.h"
 #include "score/combination.h"
 #include "score/dialect.h"
 #include "score/mail_set.h"
-#include "score/rule_file.h"
+#include "score/method_file.h"
 
 #include <math.h>
 

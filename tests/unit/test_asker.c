@@ -9,14 +9,14 @@
 
 #include "../lib/scratch.h"
 #include "../lib/unit.h"
-#include "lab/enrol.h"
+#include "lab/testing/enrol.h"
 #include "partial/asker.h"
 #include "partial/lookup_types.h"
 #include "run/runner.h"
 #include "run/track.h"
-#include "store/mail.h"
+#include "store/mail/mail.h"
 #include "store/names.h"
-#include "store/partial.h"
+#include "store/trials/partial.h"
 
 #define START (20000 * DAY + 12 * HOUR)
 #define STEP (100 * MILLISECOND)

@@ -4,7 +4,7 @@
 #include "../lib/scratch.h"
 #include "../lib/unit.h"
 
-#include "lab/enrol.h"
+#include "lab/testing/enrol.h"
 #include "relay/dossier.h"
 #include "relay/window.h"
 #include "run/track.h"

@@ -2,8 +2,8 @@
 #include "../lib/unit.h"
 
 #include "mail/links/links.h"
-#include "run/parser_child.h"
-#include "run/parser_pool.h"
+#include "parser/child.h"
+#include "parser/pool.h"
 
 #include <errno.h>
 #include <event2/event.h>

@@ -3,10 +3,10 @@
 #include "../lib/unit.h"
 
 #include "base/category.h"
+#include "score/method_file.h"
 #include "score/results.h"
-#include "score/rule_file.h"
 #include "store/names.h"
-#include "store/ruling.h"
+#include "store/official/ruling.h"
 
 #define START (20454 * DAY) /* 1 January 2026 */
 

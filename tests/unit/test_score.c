@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "score/award.h"
-#include "score/rule_file.h"
+#include "score/method_file.h"
 #include "score/vote.h"
 
 #include "base/category.h"

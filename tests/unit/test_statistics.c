@@ -4,8 +4,8 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
+#include "score/method_file.h"
 #include "score/roc.h"
-#include "score/rule_file.h"
 
 #define assert_rounds_to(value, expected, unit)                                                    \
     assert_true(fabs((value) - (expected)) <= (unit) / 2)

@@ -2,11 +2,11 @@
 #include "../lib/scratch.h"
 #include "../lib/unit.h"
 
-#include "store/damage.h"
-#include "store/flow.h"
-#include "store/mail.h"
+#include "store/lmdb/table.h"
+#include "store/mail/damage.h"
+#include "store/mail/flow.h"
+#include "store/mail/mail.h"
 #include "store/names.h"
-#include "store/table.h"
 
 #include <sys/mman.h>
 #include <sys/resource.h>

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "run/writer.h"
-#include "store/table.h"
+#include "store/lmdb/table.h"
 
 #include <event2/event.h>
 

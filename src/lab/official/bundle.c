@@ -1,9 +1,9 @@
 /* bundle.c - a seeded sample of each category's mistakes, an index of them, and the results. */
 #include "lab/official/bundle.h"
 
+#include "base/private_file.h"
 #include "base/shuffle.h"
 #include "lab/official/case_file.h"
-#include "lab/private_file.h"
 #include "page/csv.h"
 #include "report/report.h"
 #include "score/scope_walk.h"

@@ -1,14 +1,14 @@
 #include "lab/official/case_file.h"
 
-#include "lab/private_file.h"
+#include "base/private_file.h"
 #include "mail/copy/copy.h"
 #include "mail/copy/hider.h"
 #include "mail/header.h"
+#include "parser/confined.h"
 #include "relay/dossier.h"
 #include "relay/fair_copy.h"
 #include "report/explain/full.h"
 #include "report/explain/partial.h"
-#include "run/confined.h"
 #include "score/campaigns.h"
 
 struct case_writer {

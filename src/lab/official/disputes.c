@@ -3,11 +3,11 @@
 #include "base/category.h"
 #include "base/text.h"
 #include "report/explain/history.h"
-#include "score/rule_file.h"
+#include "score/method_file.h"
 #include "score/trial_walk.h"
-#include "store/closing.h"
-#include "store/guard.h"
-#include "store/history.h"
+#include "store/mail/history.h"
+#include "store/official/closing.h"
+#include "store/official/guard.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -7,8 +7,8 @@
 
 #include "conf/calendar.h"
 #include "lab/lab.h"
-#include "store/dispute.h"
-#include "store/mail.h"
+#include "store/mail/mail.h"
+#include "store/official/dispute.h"
 
 enum {
     DISPUTE_LOG_MAX = 16 << 20

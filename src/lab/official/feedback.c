@@ -3,12 +3,12 @@
 
 #include <inttypes.h>
 
+#include "base/draft.h"
 #include "base/error.h"
 #include "conf/calendar.h"
-#include "lab/draft.h"
 #include "lab/official/bundle.h"
 #include "score/trial_walk.h"
-#include "store/dispute.h"
+#include "store/official/dispute.h"
 
 #define WEEK (7 * DAY)
 

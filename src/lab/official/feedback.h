@@ -2,7 +2,7 @@
 #ifndef LAB_OFFICIAL_FEEDBACK_H
 #define LAB_OFFICIAL_FEEDBACK_H
 
-#include "lab/scoring.h"
+#include "lab/reading/scoring.h"
 
 struct feedback_request {
     /* Without dates, a live test's last week; for all products, all since each one's last bundle.

@@ -3,16 +3,16 @@
 #include "base/text.h"
 #include "intake/intake.h"
 #include "lab/official/seal.h"
-#include "lab/rescore.h"
+#include "lab/testing/rescore.h"
 #include "report/provenance.h"
 #include "report/report.h"
+#include "score/method_file.h"
 #include "score/relays.h"
-#include "score/rule_file.h"
 #include "score/scope_walk.h"
-#include "store/dispute.h"
-#include "store/guard.h"
-#include "store/history.h"
-#include "store/live.h"
+#include "store/mail/history.h"
+#include "store/official/dispute.h"
+#include "store/official/guard.h"
+#include "store/trials/live.h"
 
 #include <inttypes.h>
 

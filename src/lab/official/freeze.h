@@ -4,7 +4,7 @@
 
 #include "conf/calendar.h"
 #include "conf/settings.h"
-#include "store/closing.h"
+#include "store/official/closing.h"
 
 struct freeze_request {
     const struct period *period;

@@ -1,9 +1,9 @@
 #include "lab/official/outage.h"
 
 #include "conf/calendar.h"
-#include "store/closing.h"
-#include "store/guard.h"
 #include "store/names.h"
+#include "store/official/closing.h"
+#include "store/official/guard.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #define LAB_OFFICIAL_OUTAGE_H
 
 #include "lab/lab.h"
-#include "store/ruling.h"
+#include "store/official/ruling.h"
 
 struct outage_request {
     const char *product;   /* NULL for all */

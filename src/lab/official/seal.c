@@ -4,8 +4,8 @@
 #include "relay/dossier.h"
 #include "score/scope_walk.h"
 #include "score/trial_walk.h"
-#include "store/evidence.h"
-#include "store/journal.h"
+#include "store/trials/evidence.h"
+#include "store/trials/journal.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #define LAB_OFFICIAL_SEAL_H
 
 #include "score/scope.h"
-#include "store/closing.h"
+#include "store/official/closing.h"
 
 /* Of a scope with dates. Reading all the evidence takes long, so its part may be left empty. */
 struct seal seal_make(const scope_t *scope, bool with_evidence);

@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "conf/calendar.h"
-#include "score/rule_file.h"
-#include "store/guard.h"
-#include "store/ruling.h"
+#include "score/method_file.h"
+#include "store/official/guard.h"
+#include "store/official/ruling.h"
 
 static void describe(GString *out, const struct withdrawal *withdrawal)
 {

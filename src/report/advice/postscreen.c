@@ -6,7 +6,7 @@
 #include "dns/packet.h"
 #include "dnsq/dns_rules.h"
 #include "score/mail_set.h"
-#include "store/evidence.h"
+#include "store/trials/evidence.h"
 
 enum {
     OCTETS = 256,

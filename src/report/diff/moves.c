@@ -5,7 +5,7 @@
 #include "report/sections.h"
 #include "score/comparison.h"
 #include "score/mail_set.h"
-#include "store/rule_hits.h"
+#include "store/trials/rule_hits.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 
 #include "page/page.h"
 #include "relay/dossier.h"
-#include "store/lesson.h"
+#include "store/trials/lesson.h"
 
 #include <stdio.h>
 

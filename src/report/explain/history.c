@@ -1,7 +1,7 @@
 /* history.c - a mail's labels over time, and its disputes. */
 #include "report/explain/history.h"
 
-#include "store/history.h"
+#include "store/mail/history.h"
 
 #include <inttypes.h>
 

@@ -3,8 +3,8 @@
 #define REPORT_EXPLAIN_HISTORY_H
 
 #include "page/page.h"
-#include "store/dispute.h"
-#include "store/mail.h"
+#include "store/mail/mail.h"
+#include "store/official/dispute.h"
 
 /* Whole sections, each under its own heading. */
 void explain_history(page_t *page, txn_t *txn, mail_id mail);

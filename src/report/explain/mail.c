@@ -4,7 +4,7 @@
 #include "mail/spam_report.h"
 #include "mail/traits.h"
 #include "relay/fair_copy.h"
-#include "store/history.h"
+#include "store/mail/history.h"
 #include "store/names.h"
 
 #include <inttypes.h>

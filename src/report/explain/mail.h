@@ -4,7 +4,7 @@
 
 #include "base/origin.h"
 #include "page/page.h"
-#include "store/run.h"
+#include "store/trials/run.h"
 
 #include <stdio.h>
 

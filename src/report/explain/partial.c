@@ -3,7 +3,7 @@
 
 #include "partial/judge.h"
 #include "partial/lookup_types.h"
-#include "store/mail.h"
+#include "store/mail/mail.h"
 
 #include <math.h>
 

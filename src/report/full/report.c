@@ -6,7 +6,7 @@
 #include "conf/shape.h"
 #include "report/figure.h"
 #include "report/full/learning.h"
-#include "store/journal.h"
+#include "store/trials/journal.h"
 
 /* Pace is measured within slots of time, so that a pause between two sittings does not count. */
 #define PACE_SLOT (10 * MINUTE)

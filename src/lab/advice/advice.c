@@ -1,0 +1,217 @@
+/* advice.c - hits and tune: one product's results, and what stands in the way of advice. */
+#include "lab/advice/advice.h"
+
+#include "base/error.h"
+#include "report/advice/advice.h"
+#include "report/advice/hits.h"
+#include "report/advice/tune.h"
+#include "report/figure.h"
+#include "store/names.h"
+
+#include <math.h>
+
+/* Declare it as g_auto(subject_t) subject = { 0 }. */
+typedef struct subject {
+    scoring_t scoring;
+    scope_t *scope;
+    struct results results;
+    GPtrArray *warnings;
+} subject_t;
+
+static void subject_clear(subject_t *subject)
+{
+    results_clear(&subject->results);
+    g_clear_pointer(&subject->warnings, g_ptr_array_unref);
+    g_clear_pointer(&subject->scope, scope_free);
+    scoring_clear(&subject->scoring);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(subject_t, subject_clear)
+
+static bool subject_open(subject_t *subject, lab_t *lab, const struct scoring_request *typed,
+                         const char *name, GError **error)
+{
+    scoring_t *scoring = &subject->scoring;
+
+    if (!scoring_open(scoring, lab, typed, error))
+        return false;
+
+    const struct product *product = name ? settings_product(scoring->settings, name, NULL) : NULL;
+    if (name && !product && !name_choose(scoring->txn, NAME_PRODUCT, name, error))
+        return false;
+    scoring->scope.track = product ? product->track : TRACK_FULL;
+    scoring->scope.product = name;
+    subject->scope = scope_new(scoring->txn, scoring->settings, &scoring->scope, error);
+    if (!subject->scope)
+        return false;
+    if (subject->scope->products->len != 1)
+        return fail_usage(error, "the run \"%s\" has %u filters; name a product with --product",
+                          subject->scope->run->name, subject->scope->products->len);
+    results_read(&subject->results, subject->scope, subject->scope->products->pdata[0]);
+    subject->warnings = g_ptr_array_new_with_free_func(g_free);
+    advice_warn_of(subject->warnings, &subject->results);
+    if (!txn_check(scoring->txn, error))
+        return false;
+    return slice_mails(&subject->results.all) > 0 ||
+           fail(error, "%s has no verdict on any labelled mail here", subject->results.name);
+}
+
+/* Lines of JSON and CSV have no place for warnings. */
+static bool subject_finish(subject_t *subject, bool has_warnings, document_t *result,
+                           GError **error)
+{
+    for (guint i = 0; !has_warnings && i < subject->warnings->len; i++)
+        document_warn(result, "%s", (const char *)subject->warnings->pdata[i]);
+    return txn_check(subject->scoring.txn, error);
+}
+
+static rule_table_t *read_rules(subject_t *subject, GError **error)
+{
+    const struct results *results = &subject->results;
+
+    if (subject->scope->request.track != TRACK_FULL) {
+        fail_usage(error,
+                   "%s is a partial solution, which has no rules; spamlab report partial shows its "
+                   "sub-lists",
+                   results->name);
+        return NULL;
+    }
+
+    g_autoptr(rule_table_t) table = rule_table_new(results, results->judged);
+    if (table->mails->len == 0) {
+        if (txn_check(subject->scoring.txn, error))
+            fail(error,
+                 "%s named its rules in no trial. Tell where it writes them, as in rules_from = { "
+                 "header = \"X-Spam-Status\"; }; nothing needs to be sent again",
+                 results->name);
+        return NULL;
+    }
+    if (table->unnamed[SIDE_SPAM] + table->unnamed[SIDE_LEGITIMATE] > 0)
+        g_ptr_array_add(
+            subject->warnings,
+            g_strdup_printf("%s named no rules for %s spam and %s legitimate mails, such as those "
+                            "that it rejected or did not scan. They are in no rule's counts.",
+                            results->name, figure_count(table->unnamed[SIDE_SPAM]).str,
+                            figure_count(table->unnamed[SIDE_LEGITIMATE]).str));
+    return g_steal_pointer(&table);
+}
+
+bool lab_hits(lab_t *lab, const struct hits_request *request, document_t *result, GError **error)
+{
+    g_auto(subject_t) subject = { 0 };
+
+    if (!subject_open(&subject, lab, &request->scoring, request->product, error))
+        return false;
+
+    g_autoptr(rule_table_t) table = read_rules(&subject, error);
+    if (!table)
+        return false;
+    document_init(result);
+    hits_write(result->text, table, subject.warnings, &request->options);
+    return subject_finish(&subject, advice_is_page(&request->options), result, error);
+}
+
+static bool add_change(GArray *changes, const rule_table_t *table, const char *name, double points,
+                       GError **error)
+{
+    struct rule_change change = { rule_table_find(table, name, error), points };
+    const struct rule *rule = change.rule;
+
+    if (!rule)
+        return false;
+    for (guint i = 0; i < changes->len; i++)
+        if (g_array_index(changes, struct rule_change, i).rule == rule)
+            return fail_usage(error, "the rule %s is changed twice", rule->name);
+    if (isnan(rule->least))
+        return fail(error,
+                    "%s never gave the points of %s, so a change cannot be worked out. "
+                    "SpamAssassin gives them with tests=_TESTSSCORES(,)_ in its add_header line",
+                    table->results->name, rule->name);
+    if (points != 0 && rule->least != rule->most)
+        return fail(error,
+                    "the points of %s vary from %g to %g, so a new weight cannot be worked out; "
+                    "--without can",
+                    rule->name, rule->least, rule->most);
+    g_array_append_val(changes, change);
+    return true;
+}
+
+static bool read_changes(GArray *changes, const rule_table_t *table,
+                         const struct tune_request *request, GError **error)
+{
+    for (char **typed = request->without; typed && *typed; typed++) {
+        g_auto(GStrv) names = g_strsplit_set(*typed, ", ", -1);
+
+        for (char **name = names; *name; name++)
+            if (**name != '\0' && !add_change(changes, table, *name, 0, error))
+                return false;
+    }
+    for (char **typed = request->scores; typed && *typed; typed++) {
+        g_auto(GStrv) parts = g_strsplit(*typed, "=", 2);
+        char *end = NULL;
+        double points = parts[0] && parts[1] ? g_ascii_strtod(g_strstrip(parts[1]), &end) : NAN;
+
+        if (!end || !(fabs(points) < 1e6) || end == parts[1] || *end != '\0')
+            return fail_usage(
+                error, "--score takes a rule and its points, such as RDNS_NONE=0.5, not \"%s\"",
+                *typed);
+        if (!add_change(changes, table, g_strstrip(parts[0]), points, error))
+            return false;
+    }
+    return true;
+}
+
+static void warn_of_missing_scores(subject_t *subject)
+{
+    const struct results *results = &subject->results;
+    uint64_t missing = results->roc ? slice_mails(&results->all) - results->roc->scored : 0;
+
+    if (missing > 0)
+        g_ptr_array_add(
+            subject->warnings,
+            g_strdup_printf("%s gave no score for %s, such as those that it rejected or did not "
+                            "scan. They keep their verdicts at every threshold.",
+                            results->name, figure_counted(missing, "mail").str));
+}
+
+bool lab_tune(lab_t *lab, const struct tune_request *request, document_t *result, GError **error)
+{
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct rule_change));
+    g_auto(subject_t) subject = { 0 };
+    g_autoptr(rule_table_t) table = NULL;
+
+    if (request->most_fp && (*request->most_fp < 0 || *request->most_fp > 100))
+        return fail_usage(error, "--max-fp is a percentage, from 0 to 100");
+    if (request->threshold && !(fabs(*request->threshold) < 1e9))
+        return fail_usage(error, "--threshold is beyond any score");
+    if (!subject_open(&subject, lab, &request->scoring, request->product, error))
+        return false;
+    if (!subject.results.points && subject.scope->request.track == TRACK_PARTIAL)
+        return fail(error,
+                    "%s gave no score. An API's is named by score_from; to weigh lists, see "
+                    "spamlab combine",
+                    subject.results.name);
+    if (!subject.results.points)
+        return fail(error,
+                    "%s gave no score. Tell where it writes one with score_from; nothing needs to "
+                    "be sent again",
+                    subject.results.name);
+    if (g_str_equal(subject.results.product->group, ALLOWLIST_GROUP))
+        return fail_usage(error, "%s is an allowlist, which blocks nothing", subject.results.name);
+    if ((request->without || request->scores) &&
+        (!(table = read_rules(&subject, error)) || !read_changes(changes, table, request, error)))
+        return false;
+
+    g_auto(tuning_t) tuning = {
+        .results = &subject.results,
+        .most_fp = request->most_fp ? *request->most_fp : 100,
+        .tried = request->threshold ? *request->threshold : NAN,
+        .table = changes->len > 0 ? table : NULL,
+        .changes = changes,
+    };
+    warn_of_missing_scores(&subject);
+    tuning_work_out(&tuning);
+    document_init(result);
+    tune_write(result->text, &tuning, subject.warnings, &request->options);
+    return subject_finish(&subject, request->options.format != REPORT_CSV, result, error);
+}

@@ -1,0 +1,284 @@
+/* combine.c - reads a typed vote, and finds its voters in one track of a run. */
+#include "lab/advice/combine.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "conf/partial_product.h"
+#include "report/advice/advice.h"
+#include "report/advice/combine.h"
+#include "report/figure.h"
+#include "score/mail_set.h"
+#include "store/names.h"
+#include "store/official/closing.h"
+
+#include <math.h>
+
+enum {
+    MOST_WEIGHT = 1000
+};
+
+/* One word of a vote. */
+struct term {
+    const entry_t *entry;
+    char *sublist; /* or NULL */
+    int weight;
+};
+
+static void term_clear(void *term)
+{
+    g_free(((struct term *)term)->sublist);
+}
+
+/* A vote is split at spaces, so a name that has one is typed with _ or - in its place. */
+static bool is_typed_as(const char *name, struct span typed)
+{
+    for (size_t i = 0; i < typed.len; i++)
+        if (g_ascii_tolower(name[i]) != g_ascii_tolower(typed.data[i]) &&
+            !(name[i] == ' ' && strchr("_-", typed.data[i])))
+            return false;
+    return name[typed.len] == '\0';
+}
+
+/* The product with the longest name that the word begins with, up to a mark or the word's end. */
+static bool find_product(struct term *term, const GPtrArray *entries, const char *word,
+                         GError **error)
+{
+    g_autofree const char **names = g_new0(const char *, entries->len + 1);
+
+    for (size_t len = strlen(word); len > 0; len--) {
+        for (guint i = 0; i < entries->len && strchr(":./", word[len]); i++) {
+            term->entry = entries->pdata[i];
+            if (is_typed_as(names[i] = term->entry->name, (struct span){ word, len })) {
+                term->sublist = word[len] != '\0' ? g_strdup(word + len + 1) : NULL;
+                return true;
+            }
+        }
+    }
+    if (!*names)
+        return fail_usage(error, "a weight needs a product before it, as in zen*2");
+    return fail_usage(error, "the run has no product \"%s\"; did you mean \"%s\"?", word,
+                      words_nearest(names, word));
+}
+
+static bool read_terms(GArray *terms, const GPtrArray *entries, const char *vote, GError **error)
+{
+    g_autoptr(GRegex) star = g_regex_new("\\s*\\*\\s*", G_REGEX_RAW, 0, NULL);
+    g_autofree char *tight = g_regex_replace_literal(star, vote, -1, 0, "*", 0, NULL);
+    g_auto(GStrv) words = g_strsplit_set(tight, " ,\t\r\n", -1);
+
+    for (char **word = words; *word; word++) {
+        char *typed = strrchr(*word, '*');
+        struct term term = { 0 };
+        gint64 weight = 1;
+
+        if (**word == '\0' || g_str_equal(*word, "+"))
+            continue;
+        if (typed &&
+            !g_ascii_string_to_signed(typed + 1, 10, -MOST_WEIGHT, MOST_WEIGHT, &weight, NULL))
+            return fail_usage(
+                error, "in \"%s\", the weight must be a whole number from -%d to %d, as in zen*2",
+                *word, MOST_WEIGHT, MOST_WEIGHT);
+        if (typed)
+            *typed = '\0';
+        if (!find_product(&term, entries, *word, error))
+            return false;
+        term.weight = (int)weight;
+        g_array_append_val(terms, term);
+    }
+    return true;
+}
+
+/* -1 comes with an error. */
+static int choose_track(const GArray *terms, const GPtrArray *entries, const char *typed,
+                        GError **error)
+{
+    int track = typed ? words_choose(track_words, typed, "track", error) : TRACK_FULL;
+
+    for (guint i = 0; !typed && i < entries->len; i++)
+        track = MAX(track, (int)((const entry_t *)entries->pdata[i])->track);
+    for (guint i = 0; track >= 0 && i < terms->len; i++) {
+        const entry_t *entry = g_array_index(terms, struct term, i).entry;
+
+        if (i == 0 && !typed)
+            track = (int)entry->track;
+        if ((int)entry->track != track) {
+            fail_usage(error,
+                       "%s is a %s solution, and the two tracks are never combined: one sees the "
+                       "whole mail, the other only a part",
+                       entry->name, track_words[entry->track]);
+            return -1;
+        }
+    }
+    return track;
+}
+
+static bool find_sublist(const struct scope_product *product, const char *typed, int *number,
+                         GError **error)
+{
+    const struct partial_product *list = product->settings ? product->settings->partial : NULL;
+    const char *names[MAX_SUBLISTS + 1] = { NULL };
+
+    for (*number = 0; list && (unsigned)*number < list->sublist_count; ++*number)
+        if (is_typed_as(names[*number] = list->sublists[*number].name, span_of(typed)))
+            return true;
+    if (!*names)
+        return fail_usage(error, "%s has no sub-lists", product->name);
+    return words_choose(names, typed, "sub-list", error) >= 0;
+}
+
+static bool is_allowlist(const struct scope_product *product)
+{
+    return g_str_equal(product->group, ALLOWLIST_GROUP);
+}
+
+static bool add_voter(combination_t *combination, const struct scope_product *product, int sublist,
+                      int weight, GError **error)
+{
+    for (unsigned i = 0; i < combination->count; i++)
+        if (combination->voters[i].product == product && combination->voters[i].sublist == sublist)
+            return fail_usage(error, "%s is named twice; give it a weight instead",
+                              combination->voters[i].name);
+    if (combination->count == MOST_VOTERS)
+        return fail_usage(error, "a vote takes at most %d products and sub-lists", MOST_VOTERS);
+    combination_add(combination, product, sublist, weight);
+    return true;
+}
+
+static bool add_term(combination_t *combination, const struct term *term, bool fit,
+                     GPtrArray *warnings, GError **error)
+{
+    const GPtrArray *products = combination->scope->products;
+    const struct scope_product *product = NULL;
+    int sublist = WHOLE_LIST;
+    bool is_new = true;
+
+    for (guint i = 0; i < products->len; i++)
+        if (((const struct scope_product *)products->pdata[i])->entry->product ==
+            term->entry->product)
+            product = products->pdata[i];
+    if (!product)
+        return fail_usage(error, "%s takes no part in this mail", term->entry->name);
+    if (term->sublist && !find_sublist(product, term->sublist, &sublist, error))
+        return false;
+    if (is_allowlist(product) && term->weight > 0 && !fit)
+        return fail_usage(error, "%s is an allowlist, so its weight must be negative, as in %s*-1",
+                          product->name, product->name);
+    for (unsigned i = 0; i < combination->count; i++)
+        is_new &= combination->voters[i].product != product;
+    if (is_new) {
+        struct results results;
+
+        results_read(&results, combination->scope, product);
+        advice_warn_of(warnings, &results);
+        results_clear(&results);
+    }
+    return add_voter(combination, product, sublist,
+                     fit && is_allowlist(product) ? -1 : term->weight, error);
+}
+
+/* One that failed, or saw only part of the mail, would spoil the fit for the others. */
+static bool add_all(combination_t *combination, GPtrArray *warnings, GError **error)
+{
+    const scope_t *scope = combination->scope;
+
+    for (guint i = 0; i < scope->products->len; i++) {
+        const struct scope_product *product = scope->products->pdata[i];
+        struct results results;
+
+        results_read(&results, scope, product);
+
+        const char *obstacle = results_obstacle(&results);
+        results_clear(&results);
+        if (obstacle)
+            g_ptr_array_add(warnings, g_strdup_printf("%s is left out, since its result is %s.",
+                                                      product->name, obstacle));
+        else if (!add_voter(combination, product, WHOLE_LIST, is_allowlist(product) ? -1 : 1,
+                            error))
+            return false;
+    }
+    return combination->count > 0 ||
+           fail(error, "the run has no %s product with a sound result to fit",
+                track_words[scope->request.track]);
+}
+
+static bool check_mail(const combination_t *combination, GPtrArray *warnings, GError **error)
+{
+    const scope_t *scope = combination->scope;
+    uint64_t judged = 0;
+
+    for (size_t w = 0; w < mail_set_words(scope); w++)
+        judged += mails_in(combination->judged[w]);
+    if (judged < scope->counts[STANDING_SCORED])
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("This leaves out %s on which a product has no verdict that counts, "
+                            "such as mail without a known sending address.",
+                            figure_counted(scope->counts[STANDING_SCORED] - judged, "mail").str));
+    return txn_check(scope->txn, error) &&
+           (judged > 0 || fail(error, "no labelled mail has a verdict from all of these products"));
+}
+
+static bool score_vote(const scope_t *scope, const GArray *terms,
+                       const struct combine_request *request, document_t *result, GError **error)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(combination_t) combination = combination_new(scope);
+    struct fit fit = { 0 };
+
+    for (guint i = 0; i < terms->len; i++)
+        if (!add_term(combination, &g_array_index(terms, struct term, i), request->fit, warnings,
+                      error))
+            return false;
+    if ((terms->len == 0 && !add_all(combination, warnings, error)) ||
+        !check_mail(combination, warnings, error))
+        return false;
+    if (request->threshold)
+        combination->weights.threshold = (int)*request->threshold;
+    if (request->fit)
+        fit = combination_fit(combination, request->threshold != NULL);
+    document_init(result);
+    combine_write(result->text, combination, request->fit ? &fit : NULL, warnings,
+                  &request->options);
+    for (guint i = 0; request->options.format == REPORT_CSV && i < warnings->len; i++)
+        document_warn(result, "%s", (const char *)warnings->pdata[i]);
+    g_free(fit.later);
+    return txn_check(scope->txn, error);
+}
+
+bool lab_combine(lab_t *lab, const struct combine_request *request, document_t *result,
+                 GError **error)
+{
+    g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(struct term));
+    double threshold = request->threshold ? *request->threshold : 1;
+    g_auto(scoring_t) scoring = { 0 };
+
+    g_array_set_clear_func(terms, term_clear);
+    if (threshold < 1 || threshold > MOST_WEIGHT || threshold != floor(threshold))
+        return fail_usage(error, "--threshold is a whole number from 1 to %d", MOST_WEIGHT);
+    if (!scoring_open(&scoring, lab, &request->scoring, error))
+        return false;
+
+    const struct scope_request *wanted = &scoring.scope;
+    g_autoptr(run_t) run = wanted->period
+                               ? run_official(scoring.txn, wanted->run, wanted->period, error)
+                               : run_find(scoring.txn, wanted->run, error);
+    g_autoptr(GPtrArray) entries = run ? entries_of_run(scoring.txn, run) : NULL;
+    if (!run)
+        return false;
+    if (entries->len == 0)
+        return fail(error, "the run \"%s\" has no products", run->name);
+    if (!read_terms(terms, entries, request->vote, error))
+        return false;
+    if (terms->len == 0 && !request->fit)
+        return fail_usage(
+            error,
+            "name the products and their weights, as in \"a*2 b c\", or find them with --fit");
+
+    int track = choose_track(terms, entries, request->track, error);
+    if (track < 0)
+        return false;
+    scoring.scope.track = track;
+
+    g_autoptr(scope_t) scope = scope_new(scoring.txn, scoring.settings, &scoring.scope, error);
+    return scope && score_vote(scope, terms, request, result, error);
+}

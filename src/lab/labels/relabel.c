@@ -1,0 +1,170 @@
+/* relabel.c - all the mails are found first, so that slow input never keeps a lab from writing. */
+#include "lab/labels/relabel.h"
+
+#include "base/error.h"
+#include "intake/label_file.h"
+
+struct change {
+    mail_id mail;
+    unsigned named;
+    const char *reason;
+};
+
+struct decision {
+    const struct relabel_request *request;
+    const char *reason;
+    txn_t *txn;
+    GArray *changes;
+    GHashTable *positions; /* in changes, from 1, by mail */
+    GStringChunk *reasons;
+};
+
+static bool add_entry(const struct label_entry *entry, void *context, GError **error)
+{
+    struct decision *decision = context;
+    const struct relabel_request *request = decision->request;
+    struct change change = { mail_id_parse(decision->txn, entry->mail, error),
+                             request->named ? request->named : entry->named, decision->reason };
+    void *key = GUINT_TO_POINTER(change.mail);
+    guint position = GPOINTER_TO_UINT(g_hash_table_lookup(decision->positions, key));
+
+    if (change.mail == 0)
+        return false;
+    if (request->kind == RELABEL_SET && change.named == 0)
+        return fail_usage(error, "no category for mail %u", change.mail);
+    if (position > 0)
+        return g_array_index(decision->changes, struct change, position - 1).named ==
+                   change.named ||
+               fail_usage(error, "mail %u has another label further up", change.mail);
+    if (entry->reason)
+        change.reason = g_string_chunk_insert_const(decision->reasons, entry->reason);
+    g_array_append_val(decision->changes, change);
+    g_hash_table_insert(decision->positions, key, GUINT_TO_POINTER(decision->changes->len));
+    return true;
+}
+
+static bool gather_found(struct decision *decision, lab_t *lab, GError **error)
+{
+    const struct relabel_request *request = decision->request;
+    g_autoptr(selection_t) selection =
+        selection_of_mail(lab, decision->txn, request->search, error);
+    struct change change = { 0, request->named, decision->reason };
+
+    for (struct mail_row row; selection && selection_next_mail(selection, &change.mail, &row);)
+        if (!request->spares_decided ||
+            (row.source != LABEL_PERSON && !(row.flags & MAIL_EXCLUDED)))
+            g_array_append_val(decision->changes, change);
+    return selection != NULL;
+}
+
+static bool gather(struct decision *decision, lab_t *lab, GError **error)
+{
+    const struct relabel_request *request = decision->request;
+    bool own_labels = request->kind == RELABEL_SET && request->named == 0;
+    g_autoptr(txn_t) txn = decision->txn = store_read(lab_store(lab));
+
+    if (request->search && !gather_found(decision, lab, error))
+        return false;
+    for (char *const *id = request->ids; id && *id; id++)
+        if (g_str_equal(*id, "-")
+                ? !label_file_read("-", own_labels ? LABELS_BY_ID : IDS_ALONE, add_entry, decision,
+                                   error)
+                : !add_entry(&(struct label_entry){ .mail = *id }, decision, error))
+            return false;
+    return txn_finish(txn, error);
+}
+
+static struct label decided(enum relabel_kind kind, unsigned named, struct label label)
+{
+    if (kind == RELABEL_SET)
+        return (struct label){ categories_amend(label.categories, named), LABEL_PERSON, false };
+    if (kind == RELABEL_KEEP && label.categories != 0)
+        return (struct label){ label.categories, LABEL_PERSON, false };
+    if (kind != RELABEL_KEEP)
+        label.excluded = kind == RELABEL_EXCLUDE;
+    return label;
+}
+
+static void tell_of_one(GString *out, mail_id mail, struct label before, struct label after)
+{
+    g_autofree char *old = label_format(before), *new = label_format(after);
+
+    if (g_str_equal(old, new))
+        g_string_append_printf(out, "mail %u: still %s\n", mail, new);
+    else
+        g_string_append_printf(out, "mail %u: %s -> %s\n", mail, old, new);
+}
+
+bool lab_relabel(lab_t *lab, const struct relabel_request *request, struct signature who,
+                 document_t *result, GError **error)
+{
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct change));
+    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
+    g_autoptr(GStringChunk) reasons = g_string_chunk_new(4096);
+    unsigned changed = 0, readmitted = 0;
+
+    if (!gather(&(struct decision){ request, who.reason, NULL, changes, positions, reasons }, lab,
+                error))
+        return false;
+
+    g_autoptr(txn_t) txn = store_write(lab_store(lab));
+
+    document_init(result);
+    for (guint i = 0; i < changes->len; i++) {
+        const struct change *change = &g_array_index(changes, struct change, i);
+        struct mail_row row = mail_row_get(txn, change->mail);
+        struct label before = label_of(&row), after = decided(request->kind, change->named, before);
+
+        who.reason = change->reason;
+        changed += label_set(txn, change->mail, after, &who, 0);
+        readmitted += before.excluded && request->kind == RELABEL_SET;
+        if (changes->len == 1)
+            tell_of_one(result->text, change->mail, before, after);
+    }
+    if (changes->len != 1)
+        g_string_append_printf(result->text, "%u changed, %u unchanged\n", changed,
+                               changes->len - changed);
+    if (changes->len != 1 && readmitted > 0)
+        document_warn(result, "mails that were excluded and now count again: %u", readmitted);
+    return decision_finish(txn, result, error);
+}
+
+/* The mails of one decision share its moment. A dispute's is the dispute's to change. */
+static GArray *last_decided(txn_t *txn, const char *who, usec_t made)
+{
+    GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
+    struct label_change change;
+    usec_t latest = 0;
+
+    for (mail_id mail = 0; (mail = label_next_changed(txn, mail));) {
+        if (!label_last_change(txn, mail, &change) || change.dispute ||
+            g_strcmp0(change.signature.who, who) != 0 || change.signature.when < latest)
+            continue;
+        if (change.signature.when > latest)
+            g_array_set_size(mails, 0);
+        latest = change.signature.when;
+        g_array_append_val(mails, mail);
+    }
+    return made == 0 || made == latest ? mails : g_array_set_size(mails, 0);
+}
+
+bool lab_relabel_undo(lab_t *lab, usec_t made, struct signature who, document_t *result,
+                      GError **error)
+{
+    g_autoptr(txn_t) txn = store_write(lab_store(lab));
+    g_autoptr(GArray) mails = last_decided(txn, who.who, made);
+
+    if (mails->len == 0)
+        return txn_check(txn, error) &&
+               fail(error,
+                    made ? "that decision changed nothing, or is no longer %s's latest"
+                         : "%s has made no decision that could be undone",
+                    who.who);
+    who.reason = who.reason ? who.reason : "undone";
+    for (guint i = 0; i < mails->len; i++)
+        label_undo(txn, g_array_index(mails, mail_id, i), &who);
+    document_init(result);
+    g_string_append_printf(result->text, "undone for %u mail%s\n", mails->len,
+                           mails->len == 1 ? "" : "s");
+    return decision_finish(txn, result, error);
+}

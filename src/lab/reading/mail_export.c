@@ -1,0 +1,125 @@
+#include "lab/reading/mail_export.h"
+
+#include "base/draft.h"
+#include "base/log.h"
+#include "mail/mailbox/mailbox_writer.h"
+#include "page/records.h"
+#include "store/names.h"
+
+#include <errno.h>
+
+typedef struct mail_export {
+    const struct export_request *request;
+    draft_t *mailbox, *labels; /* either may be NULL */
+    char *prefix;              /* the mailbox, as the label file calls it */
+    records_t *records;
+    unsigned count;
+} mail_export_t;
+
+static void mail_export_clear(mail_export_t *export)
+{
+    g_clear_pointer(&export->records, records_free);
+    g_clear_pointer(&export->mailbox, draft_free);
+    g_clear_pointer(&export->labels, draft_free);
+    g_free(export->prefix);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(mail_export_t, mail_export_clear)
+
+/* Relative where the two lie side by side, so that they can be moved together. */
+static char *path_from(const char *labels, const char *mailbox)
+{
+    g_autofree char *target = g_canonicalize_filename(mailbox, NULL);
+    g_autofree char *file = g_canonicalize_filename(labels, NULL);
+    g_autofree char *folder = g_path_get_dirname(file);
+    size_t len = strlen(folder);
+
+    if (g_str_has_prefix(target, folder) && (target[len] == '/' || target[len] == '\0'))
+        return g_strconcat(".", target + len, NULL);
+    return g_steal_pointer(&target);
+}
+
+static bool open_files(mail_export_t *export, GError **error)
+{
+    static const char *const columns[] = { "file", "categories", "feed", "id", NULL };
+    const struct export_request *request = export->request;
+    bool is_maildir = request->format == EXPORT_MAILDIR;
+
+    if ((request->path &&
+         !(export->mailbox = (is_maildir ? draft_folder : draft_file)(request->path, error))) ||
+        (is_maildir && !maildir_create(draft_path(export->mailbox), error)) ||
+        (request->labels && !(export->labels = draft_file(request->labels, error))))
+        return false;
+    if (export->labels) {
+        export->prefix = path_from(request->labels, request->path);
+        export->records = records_new(draft_stream(export->labels), RECORDS_CSV, columns);
+    }
+    return true;
+}
+
+static bool add_to_mbox(mail_export_t *export, const struct mail_record *record,
+                        struct span content, usec_t arrived, GError **error)
+{
+    g_autoptr(GString) entry = g_string_new(NULL);
+
+    mbox_append(entry, content, span_of(record->from_line), record->sender, arrived);
+    return fwrite(entry->str, 1, entry->len,
+                  export->mailbox ? draft_stream(export->mailbox) : export->request->stream) ==
+               entry->len ||
+           fail(error, "cannot write the mbox: %s", g_strerror(errno));
+}
+
+/* An excluded mail has no label that could be relied on. */
+static void add_label(mail_export_t *export, txn_t *txn, mail_id mail, const struct mail_row *row,
+                      const char *name)
+{
+    g_autofree char *file = export->request->format == EXPORT_MBOX
+                                ? g_strdup_printf("%s:%u", export->prefix, export->count)
+                                : g_strdup_printf("%s/cur/%s:2,", export->prefix, name);
+
+    record_text(export->records, file);
+    record_categories(export->records, row->flags & MAIL_EXCLUDED ? 0 : row->categories);
+    record_text(export->records, name_of(txn, NAME_FEED, row->feed));
+    record_count(export->records, mail);
+}
+
+static bool add_mail(mail_export_t *export, txn_t *txn, mail_id mail, const struct mail_row *row,
+                     GError **error)
+{
+    g_autoptr(GBytes) content = mail_content(txn, mail);
+    struct mail_record record = mail_record_get(txn, mail);
+    g_autofree char *name = g_strdup_printf("%010u.spamlab", mail);
+
+    if (!txn_check(txn, error))
+        return false;
+    export->count++;
+    if (export->records)
+        add_label(export, txn, mail, row, name);
+    if (export->request->format == EXPORT_MAILDIR)
+        return maildir_add(draft_path(export->mailbox), name, span_of_bytes(content), error);
+    return add_to_mbox(export, &record, span_of_bytes(content), row->arrived, error);
+}
+
+bool lab_export_mail(lab_t *lab, const struct export_request *request, uint64_t *written,
+                     uint64_t *pruned, GError **error)
+{
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    g_autoptr(selection_t) selection = selection_of_mail(lab, txn, request->search, error);
+    g_auto(mail_export_t) export = { .request = request };
+    struct progress progress = progress_start("exporting", "mails");
+    struct mail_row row;
+
+    if (!selection || !open_files(&export, error))
+        return false;
+    for (mail_id mail; selection_next_mail(selection, &mail, &row); txn_yield(txn)) {
+        if (row.flags & MAIL_PRUNED)
+            ++*pruned;
+        else if (add_mail(&export, txn, mail, &row, error))
+            progress_show(&progress, ++*written, mail, mail_last(txn));
+        else
+            return false;
+    }
+    progress_clear();
+    return txn_finish(txn, error) && (!export.mailbox || draft_publish(export.mailbox, error)) &&
+           (!export.labels || draft_publish(export.labels, error));
+}

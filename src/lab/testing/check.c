@@ -1,0 +1,122 @@
+/* check.c - probes the filters side by side, and then asks each partial product. */
+#include "lab/testing/check.h"
+
+#include "base/log.h"
+#include "lab/testing/disclosure.h"
+#include "lab/testing/partial_check.h"
+#include "relay/check/check.h"
+#include "smtp/listener.h"
+
+#define DEFAULT_WAIT (30 * SECOND)
+
+/* Fills one array for each track, with all products if names is NULL. */
+static bool choose_products(const settings_t *settings, char **names, GPtrArray *const chosen[],
+                            GError **error)
+{
+    for (guint i = 0; names ? names[i] != NULL : i < settings->products->len; i++) {
+        const struct product *product =
+            names ? settings_product(settings, names[i], error) : settings->products->pdata[i];
+
+        if (!product)
+            return false;
+        if (!g_ptr_array_find(chosen[product->track], product, NULL))
+            g_ptr_array_add(chosen[product->track], (void *)product);
+    }
+    return true;
+}
+
+static bool check_site(const struct site *site, GError **error)
+{
+    return site->backends->len == 0 ||
+           smtp_listener_check(&g_array_index(site->backends, struct smtp_listener_options, 0),
+                               error);
+}
+
+static bool check_listeners(const settings_t *settings, GError **error)
+{
+    for (guint i = 0; i < settings->feeds->len; i++) {
+        const struct feed *feed = settings->feeds->pdata[i];
+
+        if (feed->listen && !smtp_listener_check(feed->listen, error)) {
+            g_prefix_error(error, "feed %s: ", feed->name);
+            return false;
+        }
+    }
+    return check_site(&settings->local, error) && check_site(&settings->hosted, error);
+}
+
+static bool is_plain_address(const char *text)
+{
+    return g_regex_match_simple("^[\\w.+=-]+@[\\w.-]+$", text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY,
+                                0);
+}
+
+static void result_free(void *element)
+{
+    g_autofree struct check_result *result = element;
+
+    g_string_free(result->notes, TRUE);
+}
+
+static struct check_result *add_result(GPtrArray *results, const struct product *product)
+{
+    struct check_result *result = g_new(struct check_result, 1);
+    g_autofree char *disclosure = disclosure_of(product);
+
+    *result = (struct check_result){ .product = product, .notes = g_string_new(NULL) };
+    g_string_printf(result->notes, "%s\n", disclosure);
+    g_ptr_array_add(results, result);
+    return result;
+}
+
+/* A lab without a store has no runner, and is not given one by a check. */
+static store_t *open_if_stored(const settings_t *settings)
+{
+    g_autofree char *folder = g_build_filename(settings->folder, STORE_FOLDER, NULL);
+
+    return g_file_test(folder, G_FILE_TEST_IS_DIR) ? store_open(settings->folder, STORE_READ, NULL)
+                                                   : NULL;
+}
+
+static void check_filters(settings_t *settings, const struct check_request *request,
+                          const GPtrArray *products, GPtrArray *results)
+{
+    g_autofree char *usual_sender = g_strconcat("robin@", settings->hostname, NULL);
+    g_autoptr(store_t) opened = request->store ? NULL : open_if_stored(settings);
+    struct probing_options options = { request->sender ? request->sender : usual_sender,
+                                       request->wait ? request->wait : DEFAULT_WAIT,
+                                       request->store ? request->store : opened };
+    g_autofree char *wait = duration_format(options.wait);
+
+    log_note("sending three mails through each filter, and waiting up to %s for each", wait);
+    g_autoptr(GPtrArray) all = probe_products(settings, products, &options);
+    for (guint i = 0; i < all->len; i++) {
+        const struct probed *probed = all->pdata[i];
+        struct check_result *result = add_result(results, probed->product);
+
+        result->fit = full_check(probed, request->details, result->notes);
+    }
+}
+
+bool lab_check(settings_t *settings, const struct check_request *request, GPtrArray **results,
+               GError **error)
+{
+    g_autoptr(GPtrArray) full = g_ptr_array_new(), partial = g_ptr_array_new();
+    GPtrArray *const chosen[] = { [TRACK_FULL] = full, [TRACK_PARTIAL] = partial };
+
+    if (request->sender && !is_plain_address(request->sender))
+        return fail_usage(error, "--from: \"%s\" is no address such as robin@example.org",
+                          request->sender);
+    if (!check_listeners(settings, error) ||
+        !choose_products(settings, request->products, chosen, error))
+        return false;
+    *results = g_ptr_array_new_with_free_func(result_free);
+    if (full->len > 0)
+        check_filters(settings, request, full, *results);
+    for (guint i = 0; i < partial->len; i++) {
+        struct check_result *result = add_result(*results, partial->pdata[i]);
+
+        result->fit = partial_check(result->product, result->notes);
+    }
+    return true;
+}

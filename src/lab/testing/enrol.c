@@ -1,0 +1,293 @@
+/* enrol.c - what a run covers, and the settings that it keeps. */
+#include "lab/testing/enrol.h"
+
+#include "lab/testing/training.h"
+#include "mail/copy/traps.h"
+#include "store/mail/trap.h"
+#include "store/names.h"
+#include "store/official/ruling.h"
+#include "store/trials/live.h"
+
+#define OPEN_END UINT32_MAX
+
+static void append_lines_only_in(GString *out, GPtrArray *lines, GPtrArray *others)
+{
+    size_t start = out->len;
+
+    for (guint i = 0; i < lines->len; i++)
+        if (!g_ptr_array_find_with_equal_func(others, lines->pdata[i], g_str_equal, NULL))
+            g_string_append_printf(out, "%s%s", out->len > start ? ", " : "",
+                                   (const char *)lines->pdata[i]);
+    if (out->len == start)
+        g_string_append(out, "not set");
+}
+
+static bool has_all(GPtrArray *lines, GPtrArray *wanted)
+{
+    for (guint i = 0; i < wanted->len; i++)
+        if (!g_ptr_array_find_with_equal_func(lines, wanted->pdata[i], g_str_equal, NULL))
+            return false;
+    return true;
+}
+
+static void *copy_line(const void *line, G_GNUC_UNUSED void *unused)
+{
+    return g_strdup(line);
+}
+
+static void take_shape(GPtrArray *kept, GPtrArray *today)
+{
+    g_ptr_array_set_size(kept, 0);
+    g_ptr_array_extend(kept, today, copy_line, NULL);
+}
+
+static void record_change(run_t *run, const char *whose, const char *change)
+{
+    g_autofree char *now = time_format(wall_now());
+
+    g_ptr_array_add(run->changes, g_strdup_printf("%s %s: %s", now, whose, change));
+}
+
+static bool keep_shape(run_t *run, const char *whose, GPtrArray *kept, GPtrArray *today,
+                       GError **error)
+{
+    g_autoptr(GString) change = g_string_new("was ");
+
+    if (has_all(kept, today) && has_all(today, kept))
+        return true;
+    append_lines_only_in(change, kept, today);
+    g_string_append(change, "; is now ");
+    append_lines_only_in(change, today, kept);
+    if (!run->live)
+        return fail_usage(error,
+                          "run \"%s\" was begun with other settings (%s: %s). Put them back, or "
+                          "begin a new run with --name",
+                          run->name, whose, change->str);
+    if (run->facts->len == 0)
+        record_change(run, whose, change->str);
+    take_shape(kept, today);
+    return true;
+}
+
+/* The settings of a feed cannot have shaped a run that has taken none of its mail. */
+static bool has_shaped(txn_t *txn, const run_t *run, const char *line)
+{
+    if (!shape_is_of_feed(line, NULL))
+        return true;
+    for (guint feed = 1; feed < run->last_mail->len; feed++)
+        if (g_array_index(run->last_mail, mail_id, feed) > 0 &&
+            shape_is_of_feed(line, name_of(txn, NAME_FEED, feed)))
+            return true;
+    return false;
+}
+
+static void adopt_unused_feeds(txn_t *txn, run_t *run, const settings_t *settings)
+{
+    for (guint i = run->shape->len; i-- > 0;)
+        if (!has_shaped(txn, run, run->shape->pdata[i]))
+            g_ptr_array_remove_index(run->shape, i);
+    for (guint i = 0; i < settings->shape->len; i++)
+        if (!has_shaped(txn, run, settings->shape->pdata[i]))
+            g_ptr_array_add(run->shape, g_strdup(settings->shape->pdata[i]));
+}
+
+static bool cover_stored_mail(txn_t *txn, run_t *run, char **feeds, GError **error)
+{
+    mail_id last = mail_last(txn);
+
+    if (last == 0)
+        return txn_check(txn, error) &&
+               fail(error, "the lab has no mail yet; store some with spamlab import");
+    g_array_set_size(run->last_mail, name_count(txn, NAME_FEED) + 1U);
+    for (guint feed = 1; !feeds && feed < run->last_mail->len; feed++)
+        g_array_index(run->last_mail, mail_id, feed) = last;
+    for (; feeds && *feeds; feeds++) {
+        uint16_t feed = name_choose(txn, NAME_FEED, *feeds, error);
+
+        if (!feed)
+            return false;
+        g_array_index(run->last_mail, mail_id, feed) = last;
+    }
+    return true;
+}
+
+static struct mail_range *open_range(const entry_t *entry)
+{
+    guint count = entry->ranges->len;
+    struct mail_range *range =
+        count ? &g_array_index(entry->ranges, struct mail_range, count - 1) : NULL;
+
+    return range && range->last == OPEN_END ? range : NULL;
+}
+
+static bool enter_product(txn_t *txn, run_t *run, const struct product *product, GError **error)
+{
+    uint16_t number = name_register(txn, NAME_PRODUCT, product->name);
+    g_autoptr(entry_t) entry = entry_find(txn, run->number, product->track, number);
+    g_autofree char *whose = g_strdup_printf("product %s", product->name);
+
+    publicity_note(txn, &(struct publicity){ product->name, wall_now(), product->is_public });
+    if (!entry) {
+        entry = entry_new(run->number, product->track, number, product->name);
+        take_shape(entry->shape, product->shape);
+        if (run->live)
+            live_mark_put(txn, product->track, number, live_last_place(txn));
+    }
+    if (!keep_shape(run, whose, entry->shape, product->shape, error))
+        return false;
+    if (!open_range(entry)) {
+        struct mail_range range = { run->live ? mail_last(txn) + 1 : 1, OPEN_END };
+
+        g_array_append_val(entry->ranges, range);
+        if (run->live)
+            record_change(run, whose, "entered");
+    }
+    entry->abandoned = false;
+    entry_put(txn, entry);
+    return true;
+}
+
+/* A product that has left the settings has no trials for the mail that comes while it is away. */
+static void close_entries(txn_t *txn, run_t *run, enum track_kind track, const settings_t *settings)
+{
+    g_autoptr(GPtrArray) entries = entry_list(txn, run->number, track);
+
+    for (guint i = 0; i < entries->len; i++) {
+        const entry_t *entry = entries->pdata[i];
+        const struct product *product = settings_product(settings, entry->name, NULL);
+        struct mail_range *range = open_range(entry);
+
+        if (range && (!product || product->track != track)) {
+            g_autofree char *whose = g_strdup_printf("product %s", entry->name);
+
+            range->last = mail_last(txn);
+            record_change(run, whose, "left");
+            entry_put(txn, entry);
+        }
+    }
+}
+
+/* A fact is "OWNER: key = value", and is found by all that comes before its value. */
+static GHashTable *facts_by_key(const GPtrArray *facts)
+{
+    GHashTable *values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (guint i = 0; i < facts->len; i++) {
+        char *fact = facts->pdata[i], *equals = strstr(fact, " = ");
+
+        if (equals)
+            g_hash_table_insert(values, g_strndup(fact, (size_t)(equals - fact)),
+                                equals + strlen(" = "));
+    }
+    return values;
+}
+
+static void record_changed_keys(run_t *run, const GPtrArray *facts, GHashTable *before,
+                                GHashTable *after)
+{
+    for (guint i = 0; i < facts->len; i++) {
+        const char *fact = facts->pdata[i], *equals = strstr(fact, " = ");
+        g_autofree char *key = g_strndup(fact, equals ? (size_t)(equals - fact) : 0);
+        const char *old = g_hash_table_lookup(before, key), *new = g_hash_table_lookup(after, key);
+        g_autofree char *change = g_strdup_printf("was %.300s; is now %.300s",
+                                                  old ? old : "not set", new ? new : "not set");
+
+        if (g_strcmp0(old, new) != 0)
+            record_change(run, key, change);
+        g_hash_table_remove(before, key);
+        g_hash_table_remove(after, key);
+    }
+}
+
+/* Also a change that shapes nothing, such as that of a rule or a deadline, may move a score. */
+static void keep_settings(run_t *run, const settings_t *settings)
+{
+    g_autoptr(GHashTable) before = facts_by_key(run->facts);
+    g_autoptr(GHashTable) after = facts_by_key(settings->facts);
+    guint changes = run->changes->len;
+
+    if (run->facts->len > 0) {
+        record_changed_keys(run, settings->facts, before, after);
+        record_changed_keys(run, run->facts, before, after);
+    }
+    if (run->live && run->changes->len == changes && run->digest &&
+        !g_str_equal(run->digest, settings->digest)) {
+        g_autofree char *change =
+            g_strdup_printf("digest was %.12s; is now %.12s", run->digest, settings->digest);
+
+        record_change(run, "settings", change);
+    }
+    if (run->live)
+        take_shape(run->facts, settings->facts);
+    g_free(run->digest);
+    run->digest = g_strdup(settings->digest);
+}
+
+/* Release 1.0.0 kept what it hid only in these lines. */
+static void remember_old_traps(txn_t *txn, const GPtrArray *lines)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        for (const char *at = lines->pdata[i]; (at = strstr(at, ": hide = "));) {
+            at += strlen(": hide = ");
+
+            g_autofree char *name = g_strndup(at, strcspn(at, ",; "));
+
+            trap_remember(txn, name);
+        }
+    }
+}
+
+void enrol_remember_traps(txn_t *txn, const settings_t *settings)
+{
+    g_autoptr(GPtrArray) runs = run_list(txn);
+
+    traps_remember(txn, settings);
+    for (guint i = 0; i < runs->len; i++) {
+        const run_t *run = runs->pdata[i];
+
+        remember_old_traps(txn, run->shape);
+        remember_old_traps(txn, run->changes);
+    }
+}
+
+static run_t *find_or_begin(txn_t *txn, const struct run_request *request,
+                            const settings_t *settings)
+{
+    run_t *run = run_find(txn, request->name, NULL);
+
+    if (!run) {
+        run = run_new(txn, request->name);
+        run->live = request->live;
+        take_shape(run->shape, settings->shape);
+    }
+    return run;
+}
+
+run_t *enrol(txn_t *txn, const struct run_request *request, const settings_t *settings,
+             GError **error)
+{
+    g_autoptr(run_t) run = find_or_begin(txn, request, settings);
+
+    enrol_remember_traps(txn, settings);
+    if (!run->live)
+        adopt_unused_feeds(txn, run, settings);
+    if (!keep_shape(run, "lab", run->shape, settings->shape, error))
+        return NULL;
+    /* Mail that is stored later might belong before lessons that have been given. */
+    bool is_new = run->last_mail->len == 0, takes_new_mail = is_new || run->training == TRAIN_NONE;
+    if (!run->live && ((takes_new_mail && !cover_stored_mail(txn, run, request->feeds, error)) ||
+                       !training_settle(txn, run, is_new, request, error)))
+        return NULL;
+    for (guint i = 0; i < settings->products->len; i++) {
+        const struct product *product = settings->products->pdata[i];
+
+        if (request_selects(request, product) && !enter_product(txn, run, product, error))
+            return NULL;
+    }
+    for (enum track_kind track = 0; run->live && track < TRACK_COUNT; track++)
+        close_entries(txn, run, track, settings);
+    keep_settings(run, settings);
+    run_put(txn, run);
+    run_set_current(txn, run);
+    return g_steal_pointer(&run);
+}

@@ -1,0 +1,149 @@
+/* rescore.c - one pass for each product of a run, between two notes of its rules. */
+#include "lab/testing/rescore.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "intake/intake.h"
+#include "partial/offline.h"
+#include "relay/revise.h"
+#include "store/official/guard.h"
+#include "store/trials/judging.h"
+
+/* NULL if it has left the settings, or that track. */
+static const struct product *product_of(const settings_t *settings, const entry_t *entry)
+{
+    const struct product *product = settings_product(settings, entry->name, NULL);
+
+    return product && product->track == entry->track ? product : NULL;
+}
+
+static bool note(store_t *store, const entry_t *entry, uint64_t rules,
+                 void (*step)(txn_t *, uint32_t, uint16_t, uint64_t), GError **error)
+{
+    g_autoptr(txn_t) txn = store_write(store);
+
+    step(txn, entry->run, entry->product, rules);
+    return txn_finish(txn, error);
+}
+
+static bool judge_again(store_t *store, const entry_t *entry, const struct product *product,
+                        struct revision *revision, GError **error)
+{
+    return note(store, entry, product->rules, judging_begin, error) &&
+           (product->full ? revise_verdicts(store, entry, product, revision, error)
+                          : partial_rescore(store, entry->run, product, &revision->trials,
+                                            &revision->changed, error)) &&
+           note(store, entry, product->rules, judging_end, error);
+}
+
+static GPtrArray *stale_entries(txn_t *txn, const settings_t *settings, bool every_row)
+{
+    g_autoptr(GPtrArray) runs = run_list(txn);
+    GPtrArray *stale = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
+
+    for (guint i = 0; i < runs->len; i++)
+        g_ptr_array_extend_and_steal(stale, entries_of_run(txn, runs->pdata[i]));
+    for (guint i = stale->len; i-- > 0;) {
+        const entry_t *entry = stale->pdata[i];
+        const struct product *product = product_of(settings, entry);
+
+        if (!product ||
+            (!every_row && judging_agrees(txn, entry->run, entry->product, product->rules)))
+            g_ptr_array_remove_index(stale, i);
+    }
+    return stale;
+}
+
+bool verdicts_are_stale(txn_t *txn, const settings_t *settings)
+{
+    g_autoptr(GPtrArray) stale = stale_entries(txn, settings, false);
+
+    return stale->len > 0;
+}
+
+bool verdicts_refresh(store_t *store, const settings_t *settings, bool every_row, GError **error)
+{
+    g_autoptr(txn_t) txn = store_read(store);
+    g_autoptr(GPtrArray) stale = stale_entries(txn, settings, every_row);
+
+    if (!txn_finish(txn, error))
+        return false;
+    for (guint i = 0; i < stale->len; i++) {
+        const entry_t *entry = stale->pdata[i];
+        struct revision revision = { 0 };
+
+        if (!judge_again(store, entry, product_of(settings, entry), &revision, error))
+            return false;
+        if (revision.changed > 0)
+            log_note("%s: by today's rules, %" PRIu64 " of %" PRIu64 " outcomes changed",
+                     entry->name, revision.changed, revision.trials);
+    }
+    return true;
+}
+
+static bool check_entered(const settings_t *settings, const GPtrArray *entries, const run_t *run,
+                          char *const *products, GError **error)
+{
+    for (; products && *products; products++) {
+        bool is_entered = false;
+
+        if (!settings_product(settings, *products, error))
+            return false;
+        for (guint i = 0; i < entries->len; i++)
+            is_entered |=
+                g_ascii_strcasecmp(((const entry_t *)entries->pdata[i])->name, *products) == 0;
+        if (!is_entered)
+            return fail_usage(error, "%s is not part of run %s; --run names another", *products,
+                              run->name);
+    }
+    return true;
+}
+
+bool lab_rescore(lab_t *lab, const struct rescore_request *request, document_t *result,
+                 GError **error)
+{
+    const settings_t *settings = lab_settings(lab);
+    const char *verb = request->dry_run ? "would change" : "changed";
+
+    if (request->dry_run && !lab_work_on_copy(lab, error))
+        return false;
+
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    g_autoptr(run_t) run = run_find(txn, request->run, error);
+    g_autoptr(GPtrArray) entries = run ? entries_of_run(txn, run) : NULL;
+    bool has_closed = run && guard_last_closing(txn, run->number) != 0;
+    uint64_t relabelled = 0;
+
+    if (!run || !txn_finish(txn, error) ||
+        !check_entered(settings, entries, run, request->products, error) ||
+        (!request->products && !intake_refresh(lab_store(lab), settings, &relabelled, error)))
+        return false;
+    document_init(result);
+    if (relabelled > 0)
+        g_string_append_printf(result->text, "%" PRIu64 " automatic labels %s\n", relabelled, verb);
+    for (guint i = 0; i < entries->len; i++) {
+        const entry_t *entry = entries->pdata[i];
+        const struct product *product = product_of(settings, entry);
+        struct revision revision = { 0 };
+
+        if (request->products &&
+            words_find((const char *const *)request->products, entry->name) < 0)
+            continue;
+        if (!product)
+            document_warn(result, "%s is no %s product in the settings, and keeps its verdicts",
+                          entry->name, track_words[entry->track]);
+        else if (judge_again(lab_store(lab), entry, product, &revision, error))
+            g_string_append_printf(result->text,
+                                   "run %s, %s: %" PRIu64 " of %" PRIu64 " outcomes %s\n",
+                                   run->name, entry->name, revision.changed, revision.trials, verb);
+        else
+            return false;
+    }
+    if (has_closed)
+        document_warn(result,
+                      "a closed period keeps its verdicts and labels, unless it is closed again");
+    return true;
+}

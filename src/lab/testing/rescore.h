@@ -1,0 +1,24 @@
+/* rescore.h - verdicts derived again from the evidence, by today's settings. Nothing is sent. */
+#ifndef LAB_TESTING_RESCORE_H
+#define LAB_TESTING_RESCORE_H
+
+#include "lab/lab.h"
+
+struct rescore_request {
+    const char *run; /* NULL for the one created last */
+    char **products; /* NULL for all, and for the automatic labels too */
+    bool dry_run;
+};
+
+/* Gives a line for each product. Closed periods keep their verdicts and labels. The lab must have
+ * been opened as it is. */
+bool lab_rescore(lab_t *lab, const struct rescore_request *request, document_t *result,
+                 GError **error);
+
+/* Whether any product's rows, in any run, were judged by other rules than today's. */
+bool verdicts_are_stale(txn_t *txn, const settings_t *settings);
+
+/* Judges those again; with every_row, the others too. */
+bool verdicts_refresh(store_t *store, const settings_t *settings, bool every_row, GError **error);
+
+#endif

@@ -1,0 +1,165 @@
+/* runs.c - what may be given up or deleted, and what the record still needs. */
+#include "lab/testing/runs.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "relay/training/memory.h"
+#include "store/official/dispute.h"
+#include "store/official/guard.h"
+#include "store/trials/run_upkeep.h"
+
+static bool is_running(lab_t *lab, txn_t *txn, const run_t *run)
+{
+    return run_current(txn) == run->number && store_has_runner(lab_store(lab));
+}
+
+static bool is_in_settings(const lab_t *lab, const entry_t *entry)
+{
+    const struct product *product = settings_product(lab_settings(lab), entry->name, NULL);
+
+    return product && product->track == entry->track;
+}
+
+static void standing_free(void *element)
+{
+    g_autofree struct run_standing *standing = element;
+
+    g_free(standing->run);
+    g_free(standing->product);
+}
+
+static struct run_standing *standing_of(lab_t *lab, txn_t *txn, const run_t *run,
+                                        const entry_t *entry)
+{
+    struct entry_count count = entry_count(txn, run, entry);
+    struct run_standing standing = { g_strdup(run->name), g_strdup(entry->name), entry->track,
+                                     run->created,        count.settled,         count.pending,
+                                     "finished" };
+
+    if (entry->abandoned)
+        standing.state = "abandoned";
+    else if (is_running(lab, txn, run) && is_in_settings(lab, entry))
+        standing.state = "running";
+    else if (count.pending > 0)
+        standing.state = "unfinished";
+    return g_memdup2(&standing, sizeof standing);
+}
+
+GPtrArray *lab_runs(lab_t *lab, GError **error)
+{
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    g_autoptr(GPtrArray) runs = run_list(txn);
+    g_autoptr(GPtrArray) standings = g_ptr_array_new_with_free_func(standing_free);
+
+    for (guint i = 0; i < runs->len; i++) {
+        g_autoptr(GPtrArray) entries = entries_of_run(txn, runs->pdata[i]);
+
+        for (guint j = 0; j < entries->len; j++)
+            g_ptr_array_add(standings, standing_of(lab, txn, runs->pdata[i], entries->pdata[j]));
+    }
+    return txn_finish(txn, error) ? g_steal_pointer(&standings) : NULL;
+}
+
+static bool may_go(lab_t *lab, txn_t *txn, const run_t *run, GError **error)
+{
+    if (is_running(lab, txn, run))
+        return fail(error, "the run \"%s\" is running; stop it first", run->name);
+    return guard_lets_run_go(txn, run, error);
+}
+
+/* Leaves in entries only those that are named. */
+static bool choose_entries(GPtrArray *entries, char *const *products, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(entries->len + 1, NULL, TRUE);
+
+    for (guint i = 0; i < entries->len; i++)
+        g_ptr_array_add(names, ((entry_t *)entries->pdata[i])->name);
+    for (char *const *name = products; *name; name++)
+        if (words_choose((const char *const *)names->pdata, *name, "product of that run", error) <
+            0)
+            return false;
+    for (guint i = entries->len; i-- > 0;)
+        if (words_find((const char *const *)products, names->pdata[i]) < 0)
+            g_ptr_array_remove_index(entries, i);
+    return true;
+}
+
+static bool keep_those_that_left(const lab_t *lab, GPtrArray *entries, bool were_named,
+                                 GError **error)
+{
+    for (guint i = entries->len; i-- > 0;) {
+        const entry_t *entry = entries->pdata[i];
+
+        if (!is_in_settings(lab, entry))
+            continue;
+        if (were_named)
+            return fail(error, "%s is still in the live test; take it out of the settings first",
+                        entry->name);
+        g_ptr_array_remove_index(entries, i);
+    }
+    return entries->len > 0 ||
+           fail(error,
+                "no product has left the live test; take one out of the settings to give it up");
+}
+
+bool lab_run_abandon(lab_t *lab, const char *name, char *const *products, document_t *result,
+                     GError **error)
+{
+    g_autoptr(txn_t) txn = store_write(lab_store(lab));
+    g_autoptr(run_t) run = run_find(txn, name, error);
+    g_autoptr(GPtrArray) entries = run ? entries_of_run(txn, run) : NULL;
+
+    if (!run || (products && !choose_entries(entries, products, error)) ||
+        !(run->live ? keep_those_that_left(lab, entries, products != NULL, error)
+                    : may_go(lab, txn, run, error)))
+        return false;
+    document_init(result);
+    for (guint i = 0; i < entries->len; i++) {
+        entry_t *entry = entries->pdata[i];
+
+        entry->abandoned = true;
+        entry_put(txn, entry);
+        g_string_append_printf(result->text, "Abandoned %s in run %s.\n", entry->name, run->name);
+    }
+    return txn_finish(txn, error);
+}
+
+/* A dispute names its run, and a later run of that name would inherit its decision. */
+static bool is_undisputed(txn_t *txn, const run_t *run, GError **error)
+{
+    g_autoptr(GPtrArray) disputes = disputes_all(txn);
+
+    for (guint i = 0; i < disputes->len; i++) {
+        const struct dispute *dispute = disputes->pdata[i];
+
+        if (g_ascii_strcasecmp(dispute->run, run->name) == 0)
+            return fail(error,
+                        "dispute %" PRIu64 " rests on the run \"%s\"; abandon the run instead",
+                        dispute->number, run->name);
+    }
+    return true;
+}
+
+bool lab_run_delete(lab_t *lab, const char *name, document_t *result, GError **error)
+{
+    g_autoptr(txn_t) txn = store_write(lab_store(lab));
+    g_autoptr(run_t) run = run_find(txn, name, error);
+
+    if (!run) {
+        runs_purge(txn); /* this may be the second try of a delete that was cut short */
+        txn_finish(txn, NULL);
+        return false;
+    }
+    if (!may_go(lab, txn, run, error) || !is_undisputed(txn, run, error))
+        return false;
+    run_delete(txn, run);
+    runs_purge(txn);
+    document_init(result);
+    g_string_append_printf(result->text, "Deleted run %s.\n", run->name);
+    if (!txn_finish(txn, error))
+        return false;
+    memory_forget_run(lab_settings(lab), run);
+    return true;
+}

@@ -1,0 +1,167 @@
+/* training.c - where a run's mail is split, and whether that leaves something to learn and to test.
+ */
+#include "lab/testing/training.h"
+
+#include "base/log.h"
+#include "conf/full_product.h"
+#include "store/trials/lesson.h"
+
+bool training_parse(const char *train, const char *before, struct training_request *training,
+                    GError **error)
+{
+    *training = (struct training_request){ .kind = train || before ? TRAIN_SPLIT : TRAIN_NONE };
+    if (train && before)
+        return fail_usage(error, "give either --train or --train-before");
+    if (!train)
+        return !before || time_parse(before, &training->before, NULL, error);
+    if (g_ascii_strcasecmp(train, "online") == 0) {
+        training->kind = TRAIN_ONLINE;
+        return true;
+    }
+
+    char *end;
+    training->share = g_ascii_strtod(train, &end);
+    if (g_str_equal(end + strspn(end, " "), "%") && training->share > 0 && training->share < 100)
+        return true;
+    return fail_usage(error,
+                      "--train takes \"online\", or the share of the mail to teach, such as 50%%");
+}
+
+/* Sets the first mail that is tested, and returns how many come before it. */
+static guint place_split(run_t *run, const GArray *arrivals,
+                         const struct training_request *training)
+{
+    const struct mail_arrival *all = (const void *)arrivals->data;
+    guint taught = (guint)(arrivals->len * training->share / 100);
+
+    while (training->share == 0 && taught < arrivals->len && all[taught].arrived < training->before)
+        taught++;
+    if (taught < arrivals->len) {
+        run->split_at = all[taught].arrived;
+        run->split_mail = all[taught].mail;
+    }
+    return taught;
+}
+
+static bool check_split(txn_t *txn, const GArray *arrivals, guint taught, GError **error)
+{
+    const struct mail_arrival *all = (const void *)arrivals->data;
+    bool has_spam = false, has_ham = false;
+
+    for (guint i = 0; i < taught && !(has_spam && has_ham); i++) {
+        struct mail_row row = mail_row_get(txn, all[i].mail);
+
+        if (mail_can_be_taught(&row))
+            *(categories_have(row.categories, CATEGORY_SPAM) ? &has_spam : &has_ham) = true;
+    }
+    if (has_spam && has_ham && taught < arrivals->len)
+        return true;
+    if (arrivals->len == 0)
+        return fail_usage(error, "the run has no mail to teach");
+
+    g_autofree char *first = time_format_day(all[0].arrived),
+                    *last = time_format_day(all[arrivals->len - 1].arrived);
+    if (taught == arrivals->len)
+        return fail_usage(error,
+                          "all the mail would be taught, and none tested: it arrived from %s to %s",
+                          first, last);
+    return fail_usage(
+        error,
+        "the %u earliest of %u mails hold no %s to teach, and a filter must learn both kinds. "
+        "The mail arrived from %s to %s; split it later, or use --train online",
+        taught, arrivals->len,
+        has_spam  ? "ham"
+        : has_ham ? "spam"
+                  : "labelled mail",
+        first, last);
+}
+
+static bool check_online(const struct run_request *request, GError **error)
+{
+    if (request->limit)
+        return fail_usage(error, "--train online takes all the mail in order; leave out --limit");
+    if (request->redo)
+        return fail_usage(
+            error,
+            "a run that trains online cannot redo a trial: the filter has been told its label");
+    return true;
+}
+
+bool training_settle(txn_t *txn, run_t *run, bool is_new, const struct run_request *request,
+                     GError **error)
+{
+    run_t asked = { .training = request->training.kind };
+
+    if (asked.training == TRAIN_SPLIT) {
+        g_autoptr(GArray) arrivals = run_arrivals(txn, run);
+        guint taught = place_split(&asked, arrivals, &request->training);
+
+        if (is_new && !check_split(txn, arrivals, taught, error))
+            return false;
+    }
+    if (is_new) {
+        run->training = asked.training;
+        run->split_at = asked.split_at;
+        run->split_mail = asked.split_mail;
+    } else if (asked.training != TRAIN_NONE &&
+               (asked.training != run->training || asked.split_mail != run->split_mail)) {
+        return fail_usage(error,
+                          "run \"%s\" was begun with %s training; begin a new run with --name",
+                          run->name, run->training == TRAIN_NONE ? "no" : "other");
+    }
+    return run->training != TRAIN_ONLINE || check_online(request, error);
+}
+
+static void note_untaught(const settings_t *settings, const struct run_request *request)
+{
+    bool any_learns = false;
+
+    for (guint i = 0; i < settings->products->len; i++) {
+        const struct product *product = settings->products->pdata[i];
+
+        if (!product->full || !request_selects(request, product))
+            continue;
+        any_learns |= product->full->learns;
+        if (!product->full->learns && full_gives_own_verdict(product->full))
+            log_note("%s is tested as it stands: a daemon is taught only with trainable = true",
+                     product->name);
+    }
+    if (!any_learns)
+        log_warning("no product of this run can learn, so nothing is taught");
+}
+
+static bool has_empty_memory(const struct product *product)
+{
+    return product->full && product->full->learns && product->full->transport == TRANSPORT_COMMAND;
+}
+
+char **training_choose_products(store_t *store, const settings_t *settings,
+                                const struct run_request *request)
+{
+    g_autoptr(txn_t) txn = store_read(store);
+    g_autoptr(run_t) run = run_find(txn, request->name, NULL);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    guint empty = 0;
+
+    if (request->training.kind != TRAIN_NONE)
+        note_untaught(settings, request);
+    if (request->products || request->training.kind != TRAIN_NONE ||
+        (run && run->training != TRAIN_NONE))
+        return g_strdupv(request->products);
+
+    for (guint i = 0; i < settings->products->len; i++)
+        empty += has_empty_memory(settings->products->pdata[i]);
+    if (empty == 0 || empty == settings->products->len)
+        return NULL;
+    for (guint i = 0; i < settings->products->len; i++) {
+        const struct product *product = settings->products->pdata[i];
+
+        if (has_empty_memory(product))
+            log_note("%s is left out, as it has learnt nothing yet; test it with spamlab run "
+                     "--name trained --train 50%%",
+                     product->name);
+        else
+            g_strv_builder_add(names, product->name);
+    }
+    return g_strv_builder_end(names);
+}

@@ -1,0 +1,22 @@
+/* training.h - how a run teaches the filters that learn, and which products it can test. */
+#ifndef LAB_TESTING_TRAINING_H
+#define LAB_TESTING_TRAINING_H
+
+#include "run/runner.h"
+
+/* From the values of --train ("50%" or "online") and --train-before (a date), which may be NULL. */
+bool training_parse(const char *train, const char *before, struct training_request *training,
+                    GError **error);
+
+/* For a run whose mail is settled. A new one is trained as the request says; one that is resumed
+ * keeps its training, and refuses another. */
+bool training_settle(txn_t *txn, run_t *run, bool is_new, const struct run_request *request,
+                     GError **error);
+
+/* The products that a replay tests unless it names some, or NULL for all: without training, a
+ * command that learns would only show its empty memory. Notes whom it leaves out or leaves
+ * untaught. The caller frees the result with g_strfreev. */
+char **training_choose_products(store_t *store, const settings_t *settings,
+                                const struct run_request *request);
+
+#endif

@@ -1,0 +1,337 @@
+/* mail.c - stored mail. TABLE_DIGESTS maps (digest, mail) to the mail's feed. */
+#include "store/mail/mail.h"
+
+#include "base/category.h"
+#include "store/mail/body.h"
+#include "store/mail/flow.h"
+#include "store/official/guard.h"
+
+#include <openssl/sha.h>
+
+G_STATIC_ASSERT(sizeof(struct mail_row) == 40);
+
+struct mail_scan {
+    cursor_t cursor;
+};
+
+static struct key mail_key(mail_id mail)
+{
+    return key_number(mail, sizeof mail);
+}
+
+static struct key digest_key(const uint8_t digest[DIGEST_SIZE])
+{
+    struct key key = { 0 };
+
+    key_add_bytes(&key, (struct span){ (const char *)digest, DIGEST_SIZE });
+    return key;
+}
+
+static mail_id twin_at(const cursor_t *twins)
+{
+    return key_read(twins->key, DIGEST_SIZE, sizeof(mail_id));
+}
+
+GBytes *mail_compress(struct span content, struct mail_record *record)
+{
+    GString *frame = g_string_new(NULL);
+
+    record->size = content.len;
+    SHA256((const unsigned char *)content.data, content.len, record->digest);
+    body_compress(frame, content);
+
+    size_t len = frame->len;
+    return g_bytes_new_take(g_realloc(g_string_free(frame, FALSE), len), len);
+}
+
+mail_id mail_find(txn_t *txn, uint16_t feed, const uint8_t digest[DIGEST_SIZE])
+{
+    struct key prefix = digest_key(digest);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+
+    while (cursor_next(&twins))
+        if (key_read(twins.value, 0, sizeof feed) == feed)
+            return twin_at(&twins);
+    return 0;
+}
+
+bool mail_is_stored(txn_t *txn, const char *source, const uint8_t digest[DIGEST_SIZE])
+{
+    struct key prefix = digest_key(digest);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+
+    while (cursor_previous(&twins)) {
+        mail_id twin = twin_at(&twins);
+
+        if (g_str_equal(mail_record_get(txn, twin).source, source))
+            return true;
+    }
+    return false;
+}
+
+static mail_id find_body(txn_t *txn, const uint8_t digest[DIGEST_SIZE])
+{
+    struct key prefix = digest_key(digest);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+
+    if (!cursor_previous(&twins))
+        return 0;
+    mail_id twin = twin_at(&twins);
+    return mail_row_get(txn, twin).flags & MAIL_PRUNED ? 0 : mail_record_get(txn, twin).body;
+}
+
+/* What a label says of a mail's bytes, as a set. */
+enum side {
+    SIDE_LEGITIMATE = 1 << 0,
+    SIDE_SPAM = 1 << 1,
+    BOTH_SIDES = SIDE_LEGITIMATE | SIDE_SPAM
+};
+
+static unsigned sides_of(const struct mail_row *row)
+{
+    if (row->categories == 0 || (row->flags & MAIL_EXCLUDED))
+        return 0;
+    if ((row->flags & MAIL_GIVEN_BOTH) && row->source != LABEL_PERSON)
+        return BOTH_SIDES;
+    return categories_have(row->categories, CATEGORY_SPAM) ? SIDE_SPAM : SIDE_LEGITIMATE;
+}
+
+static void compare_twins(txn_t *txn, const uint8_t digest[DIGEST_SIZE])
+{
+    struct key prefix = digest_key(digest);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+    g_auto(cursor_t) again = cursor_open(txn, TABLE_DIGESTS, &prefix);
+    unsigned given = 0, decided = 0;
+
+    while (cursor_next(&twins)) {
+        struct mail_row row = mail_row_get(txn, twin_at(&twins));
+
+        given |= sides_of(&row);
+        decided |= row.source == LABEL_PERSON ? sides_of(&row) : 0;
+    }
+    while (cursor_next(&again)) {
+        struct mail_row row = mail_row_get(txn, twin_at(&again));
+        bool contested = given == BOTH_SIDES && (sides_of(&row) & ~decided);
+
+        if (contested != ((row.flags & MAIL_CONTESTED) != 0) &&
+            (row.source == LABEL_PERSON || !guard_keeps_mail(txn, twin_at(&again), &row)))
+            mail_set_flag(txn, twin_at(&again), MAIL_CONTESTED, contested);
+    }
+}
+
+void mail_compare_twins(txn_t *txn, mail_id mail)
+{
+    struct mail_record record = mail_record_get(txn, mail);
+
+    compare_twins(txn, record.digest);
+}
+
+/* A new mail stands as an earlier one with its bytes and its side does. That spares a flood of
+ * equal live mails from being compared with each other. Returns false if they must be. */
+static bool stand_as_twin(txn_t *txn, const uint8_t digest[DIGEST_SIZE], struct mail_row *row)
+{
+    struct key prefix = digest_key(digest);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+    bool is_alone = true;
+
+    for (; cursor_previous(&twins); is_alone = false) {
+        struct mail_row twin = mail_row_get(txn, twin_at(&twins));
+
+        if (sides_of(&twin) == sides_of(row)) {
+            row->flags |= twin.flags & MAIL_CONTESTED;
+            return true;
+        }
+    }
+    return is_alone;
+}
+
+static void pack_record(GString *out, const struct mail_record *record, mail_id body)
+{
+    pack_uint(out, body);
+    pack_uint(out, record->size);
+    pack_span(out, (struct span){ (const char *)record->digest, DIGEST_SIZE });
+    pack_int(out, record->stored);
+    pack_text(out, record->source);
+    pack_text(out, record->from_line);
+    pack_text(out, record->sender);
+    pack_text(out, record->recipient);
+    pack_uint(out, record->has_origin);
+    if (record->has_origin)
+        pack_origin(out, &record->origin);
+    pack_ip(out, &record->sending_ip);
+    pack_uint(out, record->relays);
+    pack_uint(out, record->domain);
+}
+
+mail_id mail_add(txn_t *txn, const struct mail_row *row, const struct mail_record *record,
+                 GBytes *compressed)
+{
+    g_autoptr(GString) packed = g_string_sized_new(512);
+    mail_id mail = mail_last(txn) + 1;
+    mail_id body = find_body(txn, record->digest);
+    struct key key = mail_key(mail), twin = digest_key(record->digest);
+    struct key feed = key_number(row->feed, sizeof row->feed);
+    struct mail_row stored = *row;
+    bool is_settled = !sides_of(row) || stand_as_twin(txn, record->digest, &stored);
+
+    if (!body) {
+        body = mail;
+        body_put(txn, body, span_of_bytes(compressed));
+    }
+    pack_record(packed, record, body);
+    table_append(txn, TABLE_MAILS, &key, span_of_string(packed));
+    table_append(txn, TABLE_LABELS, &key, ROW_SPAN(&stored));
+    flow_count(txn, row->feed, record->stored);
+    key_add_number(&twin, mail, sizeof mail);
+    table_put(txn, TABLE_DIGESTS, &twin, (struct span){ (const char *)feed.bytes, feed.len });
+    if (!is_settled)
+        compare_twins(txn, record->digest);
+    return mail;
+}
+
+mail_id mail_last(txn_t *txn)
+{
+    return table_size(txn, TABLE_LABELS);
+}
+
+mail_id mail_id_parse(txn_t *txn, const char *text, GError **error)
+{
+    guint64 id = 0;
+
+    if (!g_ascii_string_to_unsigned(text, 10, 1, UINT32_MAX, &id, NULL) || id > mail_last(txn)) {
+        if (txn_check(txn, error))
+            fail_usage(error, "there is no mail with the id \"%s\"; spamlab list shows ids", text);
+        return 0;
+    }
+    return (mail_id)id;
+}
+
+struct mail_row mail_row_get(txn_t *txn, mail_id mail)
+{
+    struct key key = mail_key(mail);
+    struct mail_row row;
+    struct span value;
+
+    if (!table_get(txn, TABLE_LABELS, &key, &value))
+        txn_damaged(txn, "mail %u has no label row", mail);
+    row_read(&row, sizeof row, value);
+    return row;
+}
+
+void mail_row_put(txn_t *txn, mail_id mail, const struct mail_row *row)
+{
+    struct key key = mail_key(mail);
+
+    table_put(txn, TABLE_LABELS, &key, ROW_SPAN(row));
+}
+
+void mail_set_flag(txn_t *txn, mail_id mail, enum mail_flag flag, bool on)
+{
+    struct mail_row row = mail_row_get(txn, mail);
+
+    row.flags = on ? row.flags | flag : row.flags & ~flag;
+    mail_row_put(txn, mail, &row);
+}
+
+struct mail_record mail_record_get(txn_t *txn, mail_id mail)
+{
+    struct key key = mail_key(mail);
+    struct mail_record record = { 0 };
+    struct unpack in = { 0 };
+
+    table_get(txn, TABLE_MAILS, &key, &in.rest);
+    record.body = unpack_uint(&in);
+    record.size = unpack_uint(&in);
+    row_read(record.digest, DIGEST_SIZE, unpack_span(&in));
+    record.stored = unpack_int(&in);
+    record.source = unpack_text(&in);
+    record.from_line = unpack_text(&in);
+    record.sender = unpack_text(&in);
+    record.recipient = unpack_text(&in);
+    record.has_origin = unpack_uint(&in);
+    if (record.has_origin)
+        unpack_origin(&in, &record.origin);
+    record.sending_ip = unpack_ip(&in);
+    record.relays = unpack_uint(&in);
+    record.domain = unpack_uint(&in);
+    if (in.damaged || !record.source || !record.sender || !record.recipient) {
+        txn_damaged(txn, "the record of mail %u cannot be read", mail);
+        return (struct mail_record){ .source = "", .sender = "", .recipient = "" };
+    }
+    return record;
+}
+
+void mail_record_put(txn_t *txn, mail_id mail, const struct mail_record *record)
+{
+    g_autoptr(GString) packed = g_string_new(NULL);
+    struct key key = mail_key(mail);
+
+    pack_record(packed, record, record->body);
+    table_put(txn, TABLE_MAILS, &key, span_of_string(packed));
+}
+
+GBytes *mail_content(txn_t *txn, mail_id mail)
+{
+    return body_get(txn, mail_record_get(txn, mail).body);
+}
+
+GBytes *mail_header(txn_t *txn, mail_id mail)
+{
+    return body_get_header(txn, mail_record_get(txn, mail).body);
+}
+
+/* From the last twin, since mail is pruned from the first. */
+static bool body_is_needed(txn_t *txn, const struct mail_record *record)
+{
+    struct key prefix = digest_key(record->digest);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+
+    while (cursor_previous(&twins)) {
+        mail_id twin = twin_at(&twins);
+
+        if (!(mail_row_get(txn, twin).flags & MAIL_PRUNED) &&
+            mail_record_get(txn, twin).body == record->body)
+            return true;
+    }
+    return false;
+}
+
+void mail_prune(txn_t *txn, mail_id mail)
+{
+    struct key key = mail_key(mail);
+
+    mail_set_flag(txn, mail, MAIL_PRUNED, true);
+    table_delete(txn, TABLE_LINKS, &key);
+
+    struct mail_record record = mail_record_get(txn, mail);
+    if (body_is_needed(txn, &record))
+        return;
+
+    g_autoptr(GBytes) header = body_get_header(txn, record.body);
+    g_autoptr(GString) frame = g_string_new(NULL);
+    body_compress(frame, span_of_bytes(header));
+    body_put(txn, record.body, span_of_string(frame));
+}
+
+mail_scan_t *mail_scan_new(txn_t *txn)
+{
+    mail_scan_t *scan = g_new(mail_scan_t, 1);
+
+    scan->cursor = cursor_open(txn, TABLE_LABELS, NULL);
+    return scan;
+}
+
+bool mail_scan_next(mail_scan_t *scan, mail_id *mail, struct mail_row *row)
+{
+    if (!cursor_next(&scan->cursor))
+        return false;
+    *mail = key_read(scan->cursor.key, 0, sizeof *mail);
+    row_read(row, sizeof *row, scan->cursor.value);
+    return true;
+}
+
+void mail_scan_free(mail_scan_t *scan)
+{
+    cursor_close(&scan->cursor);
+    g_free(scan);
+}

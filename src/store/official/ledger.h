@@ -1,0 +1,42 @@
+/* ledger.h - numbered records of the lab's decisions, for src/store alone.
+ *
+ * All kinds share one table. A record that is read carries its own strings, so it outlives the
+ * transaction, and g_free frees all of it. */
+#ifndef STORE_OFFICIAL_LEDGER_H
+#define STORE_OFFICIAL_LEDGER_H
+
+#include "store/lmdb/table.h"
+
+/* The numbers are stored. */
+enum ledger_id {
+    LEDGER_OUTAGES = 1,
+    LEDGER_WITHDRAWALS,
+    LEDGER_FEEDBACK,
+    LEDGER_DISPUTES,
+    LEDGER_DISPUTE_LOGS,
+    LEDGER_CLOSINGS,
+    LEDGER_FROZEN_REPORTS,
+    LEDGER_PUBLICITY,
+};
+
+struct ledger {
+    enum ledger_id id;
+    const char *noun; /* for messages */
+    size_t size;      /* of the struct that unpack fills, which starts as zeros */
+    void (*unpack)(struct unpack *in, uint64_t number, void *record);
+};
+
+typedef bool ledger_filter_fn(const void *record, const void *key);
+
+/* Number 0 takes the next free one, from 1. Returns the number. */
+uint64_t ledger_put(txn_t *txn, const struct ledger *ledger, uint64_t number,
+                    const GString *packed);
+
+/* Oldest first: the records that fit the key, or all if fits is NULL. */
+GPtrArray *ledger_read(txn_t *txn, const struct ledger *ledger, ledger_filter_fn *fits,
+                       const void *key);
+
+/* The record whose number a user typed. NULL comes with an error. */
+void *ledger_choose(txn_t *txn, const struct ledger *ledger, const char *typed, GError **error);
+
+#endif
