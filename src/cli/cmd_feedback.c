@@ -6,7 +6,7 @@
 
 static bool run(struct invocation *call, GError **error)
 {
-    g_autofree char *product = NULL, *out = NULL, *run_name = NULL, *rules = NULL;
+    g_autofree char *product = NULL, *out = NULL, *run_name = NULL, *method = NULL;
     g_autofree char *period = NULL, *from = NULL, *to = NULL;
     gboolean all = FALSE, with_ham = FALSE;
     const GOptionEntry options[] = {
@@ -20,7 +20,7 @@ static bool run(struct invocation *call, GError **error)
         { "to", 0, 0, G_OPTION_ARG_FILENAME, &to, "Up to (default: now)", "DATE" },
         { "run", 0, 0, G_OPTION_ARG_FILENAME, &run_name,
           "The run (default: the live one, else the latest)", "RUN" },
-        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &rules, "The rules (default: 2.0)",
+        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &method, "The rules (default: 2.0)",
           "2.0|2010|FILE" },
         { "with-ham", 0, 0, G_OPTION_ARG_NONE, &with_ham,
           "Give a list or an API whole legitimate mails too", NULL },
@@ -35,7 +35,7 @@ static bool run(struct invocation *call, GError **error)
         return fail_usage(error, "feedback needs --product NAME or --all, and --out DIR");
 
     struct feedback_request request = {
-        { run_name, rules, period, from, .to = to }, product, out, with_ham
+        { run_name, method, period, from, .to = to }, product, out, with_ham
     };
 
     return (lab = lab_open(call->lab, STORE_WRITE, error)) &&

@@ -10,12 +10,12 @@
 static bool close_period(struct invocation *call, GError **error)
 {
     g_auto(signer_t) signer = { 0 };
-    g_autofree char *run_name = NULL, *rules = NULL;
+    g_autofree char *run_name = NULL, *method = NULL;
     gboolean again = FALSE, force = FALSE;
     const GOptionEntry options[] = {
         { "run", 0, 0, G_OPTION_ARG_FILENAME, &run_name,
           "The run (default: the live one, else the latest)", "RUN" },
-        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &rules, "The rules (default: 2.0)",
+        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &method, "The rules (default: 2.0)",
           "2.0|2010|FILE" },
         { "force", 0, 0, G_OPTION_ARG_NONE, &force, "Despite pending trials or open disputes",
           NULL },
@@ -28,9 +28,9 @@ static bool close_period(struct invocation *call, GError **error)
 
     return command_parse(call, options, 1, 1, error) &&
            (lab = lab_open(call->lab, STORE_WRITE, error)) &&
-           lab_period_close(lab,
-                            &(struct close_request){ call->args[0], run_name, rules, again, force },
-                            signer_sign(&signer), &result, error) &&
+           lab_period_close(
+               lab, &(struct close_request){ call->args[0], run_name, method, again, force },
+               signer_sign(&signer), &result, error) &&
            document_print(&result);
 }
 

@@ -14,12 +14,12 @@
 static bool run(struct invocation *call, GError **error)
 {
     g_auto(signer_t) signer = { 0 };
-    g_autofree char *rules = NULL, *from = NULL;
+    g_autofree char *method = NULL, *from = NULL;
     gboolean technical = FALSE, undo = FALSE, listing = FALSE;
     const GOptionEntry options[] = {
         SIGNER_OPTIONS(&signer),
         { "from", 0, 0, G_OPTION_ARG_FILENAME, &from, "When it leaves (default: now)", "DATE" },
-        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &rules, "2010 needs 21 days' notice", "2.0|2010" },
+        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &method, "2010 needs 21 days' notice", "2.0|2010" },
         { "technical", 0, 0, G_OPTION_ARG_NONE, &technical, "Trouble has stopped its test", NULL },
         { "undo", 0, 0, G_OPTION_ARG_NONE, &undo, "Take the withdrawal back", NULL },
         { "list", 0, 0, G_OPTION_ARG_NONE, &listing, "Show all withdrawals", NULL },
@@ -35,9 +35,9 @@ static bool run(struct invocation *call, GError **error)
         return lab_withdrawals(lab, &result, error) && document_print(&result);
     if (call->count == 0)
         return fail_usage(error, "withdraw needs PRODUCT; see spamlab withdraw --help");
-    return lab_withdraw(lab,
-                        &(struct withdrawal_request){ call->args[0], from, rules, technical, undo },
-                        signer_sign(&signer), &result, error) &&
+    return lab_withdraw(
+               lab, &(struct withdrawal_request){ call->args[0], from, method, technical, undo },
+               signer_sign(&signer), &result, error) &&
            document_print(&result);
 }
 

@@ -11,8 +11,8 @@
 void reporting_clear(reporting_t *reporting)
 {
     const struct scoring_request *typed = &reporting->scoring;
-    const char *texts[] = { typed->run,  typed->rules, typed->period,
-                            typed->from, typed->to,    typed->feed };
+    const char *texts[] = { typed->run,  typed->method, typed->period,
+                            typed->from, typed->to,     typed->feed };
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free((char *)texts[i]);
@@ -44,8 +44,8 @@ bool reporting_parse(reporting_t *reporting, struct invocation *call, const GOpt
         { "feed", 0, 0, G_OPTION_ARG_FILENAME, &typed->feed, "Only this feed's mail", "NAME" },
         { "items", 0, 0, G_OPTION_ARG_NONE, &typed->items,
           "What import --items stored, in place of mail", NULL },
-        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &typed->rules,
-          "The rules to score by (default: " RULES_DEFAULT ")", "2.0|2010|FILE" },
+        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &typed->method,
+          "The rules to score by (default: " METHOD_DEFAULT ")", "2.0|2010|FILE" },
         { "format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
           "text (the default), json, csv or html", "FORMAT" },
     };

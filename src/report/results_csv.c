@@ -61,7 +61,7 @@ static void put_slice(GString *out, const struct results *results, const char *f
     csv_text(out, results->name);
     csv_text(out, feed);
     csv_text(out, scope->run->name);
-    csv_text(out, scope->rules->name);
+    csv_text(out, scope->method->name);
     csv_text(out, results->reliable ? "true" : "false");
     put_estimate(out, scores.catch_rate);
     put_estimate(out, scores.fp_rate);

@@ -21,7 +21,7 @@ static void put_method(json_object *root, const scope_t *scope,
     g_autofree char *digest = provenance_settings_digest(scope);
 
     put_text(method, "version", provenance_version());
-    put_text(method, "rules_digest", scope->rules->digest);
+    put_text(method, "rules_digest", scope->method->digest);
     put_text(method, "settings_digest", digest);
     put_text(method, "closing", options->closing);
     put_text(method, "note", provenance_note(scope));
@@ -51,7 +51,7 @@ json_object *scope_json(const scope_t *scope, const struct report_options *optio
     json_object *root = json_object_new_object();
 
     put_text(root, "track", track_words[scope->request.track]);
-    put_text(root, "rules", scope->rules->name);
+    put_text(root, "rules", scope->method->name);
     put_text(root, "run", scope->run->name);
     put_text(root, "period", scope->request.period);
     put_text(root, "feed", scope->request.feed);
@@ -160,7 +160,7 @@ static void put_feeds_and_days(json_object *object, const struct results *result
         put_text(entry, "day", figure_day(day * DAY).str);
         put_count(entry, "spam", spam);
         put_count(entry, "legitimate", legitimate);
-        put_scores(entry, tally_scores(tally, scope->rules));
+        put_scores(entry, tally_scores(tally, scope->method));
     }
 }
 

@@ -52,7 +52,7 @@ void section_finding(page_t *page, const struct ranking *ranking, const char *gr
 char *
 lead_describe(const struct ranking *ranking); /* NULL if none is ranked; the caller frees it */
 
-void section_ranking_note(page_t *page, const rules_t *rules);
+void section_ranking_note(page_t *page, const method_t *method);
 void section_plot(page_t *page, enum block heading, const struct ranking *ranking,
                   const struct award *award);
 void section_categories_blocked(page_t *page, enum block heading, const GPtrArray *products);

@@ -28,7 +28,7 @@ static void warn_of_missing_mail(GPtrArray *warnings, const scope_t *scope)
 {
     uint64_t ham = scope->categories[CATEGORY_HAM];
 
-    if (scope->rules->newsletters_are_ham)
+    if (scope->method->newsletters_are_ham)
         ham += scope->categories[CATEGORY_NEWSLETTER];
     if (scope->counts[STANDING_SCORED] == 0 && scope->counts[STANDING_UNLABELLED] > 0)
         warn(warnings, "no_mail", NULL,

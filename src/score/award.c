@@ -15,29 +15,29 @@ static char *describe_shortfall(const char *figure, double value, milli_t least,
     return g_strdup_printf("%s %.*f%s, needs %g%s", figure, decimals, value, unit, needed, unit);
 }
 
-static void check_scores(GPtrArray *lacks, const struct award *award, const struct rules *rules,
+static void check_scores(GPtrArray *lacks, const struct award *award, const struct method *method,
                          const struct tally *tally)
 {
-    struct scores scores = tally_scores(tally, rules);
+    struct scores scores = tally_scores(tally, method);
 
     if (isnan(scores.final_score)) {
         g_ptr_array_add(lacks, g_strdup("no final score without both ham and spam"));
         return;
     }
     if (award->least_final_score != NO_LIMIT &&
-        !tally_final_score_reaches(tally, rules, award->least_final_score))
+        !tally_final_score_reaches(tally, method, award->least_final_score))
         g_ptr_array_add(lacks, describe_shortfall("final score", scores.final_score,
                                                   award->least_final_score, ""));
     if (award->least_catch_rate != NO_LIMIT &&
-        !tally_catch_rate_reaches(tally, rules, award->least_catch_rate))
+        !tally_catch_rate_reaches(tally, method, award->least_catch_rate))
         g_ptr_array_add(lacks, describe_shortfall("catch rate", scores.catch_rate,
                                                   award->least_catch_rate, " %"));
 }
 
-static void check_mistakes(GPtrArray *lacks, const struct award *award, const struct rules *rules,
+static void check_mistakes(GPtrArray *lacks, const struct award *award, const struct method *method,
                            const struct tally *tally)
 {
-    int64_t wrong = (int64_t)tally_ham(tally, rules).blocked;
+    int64_t wrong = (int64_t)tally_ham(tally, method).blocked;
     struct count news = tally->of[STRATUM_NEWSLETTER];
 
     if (award->most_false_positives != NO_LIMIT && wrong > award->most_false_positives)
@@ -72,48 +72,48 @@ static void check_delay(GPtrArray *lacks, const struct award *award, const struc
     }
 }
 
-char **award_lacks(const struct award *award, const struct rules *rules,
+char **award_lacks(const struct award *award, const struct method *method,
                    const struct candidate *candidate)
 {
     GPtrArray *lacks = g_ptr_array_new();
 
     if (candidate->obstacle)
         g_ptr_array_add(lacks, g_strconcat("the result is ", candidate->obstacle, NULL));
-    check_scores(lacks, award, rules, candidate->tally);
-    check_mistakes(lacks, award, rules, candidate->tally);
+    check_scores(lacks, award, method, candidate->tally);
+    check_mistakes(lacks, award, method, candidate->tally);
     check_delay(lacks, award, candidate->delay);
     g_ptr_array_add(lacks, NULL);
     return (char **)g_ptr_array_free(lacks, FALSE);
 }
 
-const struct award *award_earned(const struct rules *rules, const struct candidate *candidate)
+const struct award *award_earned(const struct method *method, const struct candidate *candidate)
 {
-    for (size_t i = rules->award_count; i-- > 0;) {
-        g_auto(GStrv) lacks = award_lacks(&rules->awards[i], rules, candidate);
+    for (size_t i = method->award_count; i-- > 0;) {
+        g_auto(GStrv) lacks = award_lacks(&method->awards[i], method, candidate);
 
         if (lacks[0] == NULL)
-            return &rules->awards[i];
+            return &method->awards[i];
     }
     return NULL;
 }
 
-const struct award *award_by_final_score(const struct rules *rules)
+const struct award *award_by_final_score(const struct method *method)
 {
-    for (size_t i = 0; i < rules->award_count; i++)
-        if (rules->awards[i].least_final_score != NO_LIMIT)
-            return &rules->awards[i];
+    for (size_t i = 0; i < method->award_count; i++)
+        if (method->awards[i].least_final_score != NO_LIMIT)
+            return &method->awards[i];
     return NULL;
 }
 
-uint64_t award_ham_needed(const struct rules *rules)
+uint64_t award_ham_needed(const struct method *method)
 {
-    const struct award *award = award_by_final_score(rules);
+    const struct award *award = award_by_final_score(method);
 
-    if (award == NULL || rules->fp_penalty == 0)
+    if (award == NULL || method->fp_penalty == 0)
         return 0;
 
     double bearable =
-        (double)(100 * MILLI - award->least_final_score) / (double)rules->fp_penalty / 100;
+        (double)(100 * MILLI - award->least_final_score) / (double)method->fp_penalty / 100;
 
     if (bearable <= 0 || bearable >= 1)
         return 0;

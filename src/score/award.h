@@ -12,17 +12,17 @@ struct candidate {
 
 /* One phrase for each condition that is not met, so none if the award is earned.
  * The caller frees the result with g_strfreev. */
-char **award_lacks(const struct award *award, const struct rules *rules,
+char **award_lacks(const struct award *award, const struct method *method,
                    const struct candidate *candidate);
 
 /* The highest award earned, or NULL. */
-const struct award *award_earned(const struct rules *rules, const struct candidate *candidate);
+const struct award *award_earned(const struct method *method, const struct candidate *candidate);
 
 /* The lowest award that asks for a final score, or NULL. */
-const struct award *award_by_final_score(const struct rules *rules);
+const struct award *award_by_final_score(const struct method *method);
 
 /* The least ham on which a faultless product can show, with 95 % confidence, that its false
  * positives would not cost it that award; 0 if no amount can or none is needed. */
-uint64_t award_ham_needed(const struct rules *rules);
+uint64_t award_ham_needed(const struct method *method);
 
 #endif

@@ -195,7 +195,7 @@ struct fit combination_fit(combination_t *combination, bool keep_threshold)
         return fit;
 
     struct tally tally = verdicts_tally(scope, earlier, nothing);
-    tally_worth(&tally, scope->rules, worth);
+    tally_worth(&tally, scope->method, worth);
 
     g_autoptr(GArray) ballots = count_ballots(combination, earlier, worth);
     struct weights_task task = {

@@ -75,7 +75,7 @@ static double area_so_far(const struct results *results, const GArray *arrivals,
             roc_add(builder, results->points[mail], scope_mail(results->scope, mail)->stratum,
                     mail_set_has(results->blocked, mail));
     }
-    struct roc *roc = roc_finish(builder, &results->all.tally, results->scope->rules, 100);
+    struct roc *roc = roc_finish(builder, &results->all.tally, results->scope->method, 100);
     double area = roc ? roc->area_above : NAN;
 
     roc_free(roc);

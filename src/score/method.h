@@ -28,7 +28,7 @@ struct procedure {
     unsigned feedback_sample; /* the most mails of one category in a bundle */
 };
 
-typedef struct rules {
+typedef struct method {
     const char *name;
     const char *digest; /* SHA-256 of the file's values apart from its procedure, in hex */
 
@@ -51,6 +51,6 @@ typedef struct rules {
     struct procedure procedure;
 
     struct reader *reader; /* owns all of this */
-} rules_t;
+} method_t;
 
 #endif

@@ -36,15 +36,15 @@ static void read_award(struct section *section, struct award *award)
         award->slowest[p] = section_choice(section, percentile_names[p], colour_names, COLOUR_RED);
 }
 
-static void read_awards(struct section *root, rules_t *rules)
+static void read_awards(struct section *root, method_t *method)
 {
     struct section *const *groups = section_groups(root, "awards");
 
-    while (groups[rules->award_count] != NULL)
-        rules->award_count++;
-    rules->awards = section_keep(root, g_new0(struct award, rules->award_count + 1), g_free);
-    for (size_t i = 0; i < rules->award_count; i++)
-        read_award(groups[i], &rules->awards[i]);
+    while (groups[method->award_count] != NULL)
+        method->award_count++;
+    method->awards = section_keep(root, g_new0(struct award, method->award_count + 1), g_free);
+    for (size_t i = 0; i < method->award_count; i++)
+        read_award(groups[i], &method->awards[i]);
 }
 
 static void read_delay(struct section *section, usec_t *limits)
@@ -70,45 +70,45 @@ static struct procedure read_procedure(struct section *section)
     return procedure;
 }
 
-static void read_rules(struct section *root, rules_t *rules)
+static void read_method(struct section *root, method_t *method)
 {
-    rules->name = section_name(root, "name");
-    rules->digest = section_digest_without(root, "procedure");
+    method->name = section_name(root, "name");
+    method->digest = section_digest_without(root, "procedure");
     section_require(root, "fp_penalty");
-    rules->fp_penalty = read_milli(root, "fp_penalty", 0, 0, 1000);
-    rules->unwanted_weight = read_milli(root, "unwanted_weight", MILLI, 0, 1);
-    rules->newsletters_are_ham = section_bool(root, "newsletters_are_ham", false);
-    rules->newsletter_weight = read_milli(root, "newsletter_weight", MILLI, 0, 1);
-    rules->newsletter_cap = read_milli(root, "newsletter_cap", 100 * MILLI, 0, 100);
-    if (rules->newsletters_are_ham &&
-        (rules->newsletter_weight != MILLI || rules->newsletter_cap != 100 * MILLI))
+    method->fp_penalty = read_milli(root, "fp_penalty", 0, 0, 1000);
+    method->unwanted_weight = read_milli(root, "unwanted_weight", MILLI, 0, 1);
+    method->newsletters_are_ham = section_bool(root, "newsletters_are_ham", false);
+    method->newsletter_weight = read_milli(root, "newsletter_weight", MILLI, 0, 1);
+    method->newsletter_cap = read_milli(root, "newsletter_cap", 100 * MILLI, 0, 100);
+    if (method->newsletters_are_ham &&
+        (method->newsletter_weight != MILLI || method->newsletter_cap != 100 * MILLI))
         section_error(root, "newsletters_are_ham",
                       "newsletters that are ham have no weight or cap of their own");
-    rules->newsletters_per_subscription =
+    method->newsletters_per_subscription =
         (unsigned)section_int(root, "newsletters_per_subscription", 0, 1, INT32_MAX);
-    rules->false_positives_per_sender =
+    method->false_positives_per_sender =
         (unsigned)section_int(root, "false_positives_per_sender", 0, 1, INT32_MAX);
-    rules->leave_out_own_domain = section_bool(root, "leave_out_own_domain", false);
-    rules->shared_verdict_decides = section_bool(root, "shared_verdict_decides", false);
-    read_delay(section_group(root, "delay"), rules->delay_limits);
-    read_awards(root, rules);
-    rules->procedure = read_procedure(section_group(root, "procedure"));
+    method->leave_out_own_domain = section_bool(root, "leave_out_own_domain", false);
+    method->shared_verdict_decides = section_bool(root, "shared_verdict_decides", false);
+    read_delay(section_group(root, "delay"), method->delay_limits);
+    read_awards(root, method);
+    method->procedure = read_procedure(section_group(root, "procedure"));
 }
 
-static rules_t *load_file(const char *path, GError **error)
+static method_t *load_file(const char *path, GError **error)
 {
     g_autoptr(reader_t) reader = reader_open(path, error);
 
     if (reader == NULL)
         return NULL;
 
-    rules_t *rules = section_new0(reader_root(reader), rules_t);
+    method_t *method = section_new0(reader_root(reader), method_t);
 
-    read_rules(reader_root(reader), rules);
+    read_method(reader_root(reader), method);
     if (!reader_finish(reader, error))
         return NULL;
-    rules->reader = g_steal_pointer(&reader);
-    return rules;
+    method->reader = g_steal_pointer(&reader);
+    return method;
 }
 
 /* NULL if no rule set of that name comes with spamlab. */
@@ -123,20 +123,20 @@ static char *stock_path(const char *name)
 }
 
 /* An edited copy must not pass for the published rules whose name it still bears. */
-static void mark_edited_copy(rules_t *rules)
+static void mark_edited_copy(method_t *method)
 {
-    g_autofree char *path = stock_path(rules->name);
-    g_autoptr(rules_t) namesake = path ? load_file(path, NULL) : NULL;
+    g_autofree char *path = stock_path(method->name);
+    g_autoptr(method_t) namesake = path ? load_file(path, NULL) : NULL;
 
-    if (namesake != NULL && strcmp(namesake->digest, rules->digest) != 0)
-        rules->name = section_keep(reader_root(rules->reader),
-                                   g_strconcat(rules->name, " (edited)", NULL), g_free);
+    if (namesake != NULL && strcmp(namesake->digest, method->digest) != 0)
+        method->name = section_keep(reader_root(method->reader),
+                                    g_strconcat(method->name, " (edited)", NULL), g_free);
 }
 
-rules_t *rules_load(const char *name, GError **error)
+method_t *method_load(const char *name, GError **error)
 {
     if (name == NULL)
-        name = RULES_DEFAULT;
+        name = METHOD_DEFAULT;
 
     g_autofree char *stock = stock_path(name);
 
@@ -151,15 +151,15 @@ rules_t *rules_load(const char *name, GError **error)
         return NULL;
     }
 
-    rules_t *rules = load_file(name, error);
+    method_t *method = load_file(name, error);
 
-    if (rules != NULL)
-        mark_edited_copy(rules);
-    return rules;
+    if (method != NULL)
+        mark_edited_copy(method);
+    return method;
 }
 
-void rules_free(rules_t *rules)
+void method_free(method_t *method)
 {
-    if (rules != NULL)
-        reader_free(rules->reader);
+    if (method != NULL)
+        reader_free(method->reader);
 }

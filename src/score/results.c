@@ -50,7 +50,7 @@ static bool is_past_sender_limit(struct results *results, mail_id mail)
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(seen, &sender)) + 1;
 
     g_hash_table_insert(seen, g_memdup2(&sender, sizeof sender), GUINT_TO_POINTER(count));
-    return count > results->scope->rules->false_positives_per_sender;
+    return count > results->scope->method->false_positives_per_sender;
 }
 
 static inline void count_in(struct count *count, bool blocked)
@@ -65,7 +65,7 @@ static void add_verdict(struct results *results, const struct scope_trial *trial
     const struct scope_mail *mail = trial->mail;
     bool is_spam = stratum_is_spam(mail->stratum), counts_blocked = trial->blocked;
 
-    if (scope->rules->false_positives_per_sender > 0 && trial->blocked && !is_spam &&
+    if (scope->method->false_positives_per_sender > 0 && trial->blocked && !is_spam &&
         is_past_sender_limit(results, trial->id)) {
         counts_blocked = false;
         results->forgiven++;
@@ -152,7 +152,7 @@ static struct score_estimates estimate_tally(const scope_t *scope, const struct 
         effects[s] = effect_of(crowding->strata[s],
                                likeness[stratum_is_spam(s) ? SIDE_SPAM : SIDE_LEGITIMATE],
                                tally->of[s].total, share);
-    return tally_estimates(tally, scope->rules, effects);
+    return tally_estimates(tally, scope->method, effects);
 }
 
 static void estimate_slice(const struct results *results, struct slice *slice,
@@ -242,7 +242,7 @@ const char *results_obstacle(const struct results *results)
 
 void results_finish(struct results *results)
 {
-    const rules_t *rules = results->scope->rules;
+    const method_t *method = results->scope->method;
     struct counter *counter = results->counter;
 
     sum_feeds(results);
@@ -258,7 +258,7 @@ void results_finish(struct results *results)
     results->took_part =
         results_offered(results) * 100 >= results->scope->counts[STANDING_SCORED] * LEAST_COVERAGE;
     results->lam = lam_percent(ham.blocked, ham.total, spam.total - spam.blocked, spam.total);
-    results->roc = roc_finish(counter->roc, &plain, rules, 100);
+    results->roc = roc_finish(counter->roc, &plain, method, 100);
     estimate(results);
 
     roc_builder_free(counter->roc);

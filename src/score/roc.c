@@ -70,13 +70,13 @@ static int highest_first(const void *a, const void *b)
 
 /* above holds, as blocked, the scored mail at or over the threshold. */
 static void try_threshold(struct roc *roc, double threshold, const struct tally *above,
-                          const struct tally *unscored, const struct rules *rules)
+                          const struct tally *unscored, const struct method *method)
 {
     struct tally tally = *unscored;
 
     tally_add(&tally, above);
 
-    struct scores scores = tally_scores(&tally, rules);
+    struct scores scores = tally_scores(&tally, method);
 
     if (isinf(threshold) ||
         (scores.final_score > roc->best.final_score && scores.fp_rate <= roc->most_fp)) {
@@ -106,7 +106,7 @@ static void add_point(GArray *points, double threshold, const struct tally *abov
 }
 
 struct roc *roc_finish(struct roc_builder *builder, const struct tally *all,
-                       const struct rules *rules, double most_fp)
+                       const struct method *method, double most_fp)
 {
     uint64_t ham = tally_legitimate(&builder->scored).total;
     uint64_t spam = tally_spam(&builder->scored).total;
@@ -126,7 +126,7 @@ struct roc *roc_finish(struct roc_builder *builder, const struct tally *all,
         unscored.of[s].blocked -= builder->scored.of[s].blocked;
     }
     roc->points = g_array_new(FALSE, FALSE, sizeof(struct roc_point));
-    try_threshold(roc, INFINITY, &above, &unscored, rules);
+    try_threshold(roc, INFINITY, &above, &unscored, method);
     g_ptr_array_sort(builder->levels, highest_first);
     for (guint i = 0; i < builder->levels->len; i++) {
         const struct level *level = builder->levels->pdata[i];
@@ -136,7 +136,7 @@ struct roc *roc_finish(struct roc_builder *builder, const struct tally *all,
         wrong_pairs += tied_spam * ((double)tally_legitimate(&above).blocked + tied_ham / 2);
         for (int s = 0; s < STRATUM_COUNT; s++)
             above.of[s].blocked += level->mails[s];
-        try_threshold(roc, level->score, &above, &unscored, rules);
+        try_threshold(roc, level->score, &above, &unscored, method);
         add_point(roc->points, level->score, &above, i + 1 == builder->levels->len);
     }
     roc->scored = ham + spam;

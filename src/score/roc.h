@@ -33,7 +33,7 @@ void roc_add(struct roc_builder *builder, double score, enum stratum stratum, bo
 /* all counts every trial, so that those without a score keep their verdict at each threshold.
  * NULL unless both spam and legitimate mail had scores. */
 struct roc *roc_finish(struct roc_builder *builder, const struct tally *all,
-                       const struct rules *rules, double most_fp);
+                       const struct method *method, double most_fp);
 void roc_free(struct roc *roc);
 
 #endif

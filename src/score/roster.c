@@ -8,7 +8,7 @@
 static GPtrArray *outages_within(txn_t *txn, const struct roster_request *request,
                                  const char *product)
 {
-    GPtrArray *outages = outages_standing(txn, product);
+    GPtrArray *outages = outages_in_force(txn, product);
     usec_t from = request->run->live ? request->from : request->run->created;
     usec_t to = request->run->live ? request->to : 0;
 

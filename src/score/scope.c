@@ -99,7 +99,7 @@ static bool is_inside(const scope_t *scope, mail_id id, const struct mail_row *r
            (request->to == 0 || row->arrived < request->to);
 }
 
-static enum standing standing_of(const struct mail_row *row, const rules_t *rules)
+static enum standing standing_of(const struct mail_row *row, const method_t *method)
 {
     if (row->flags & MAIL_EXCLUDED)
         return STANDING_EXCLUDED;
@@ -110,7 +110,7 @@ static enum standing standing_of(const struct mail_row *row, const rules_t *rule
     if (categories_have(row->categories, CATEGORY_MALWARE) &&
         !categories_have(row->categories, CATEGORY_SPAM))
         return STANDING_MALWARE_IN_HAM;
-    if (rules->leave_out_own_domain && (row->flags & MAIL_CLAIMS_LAB))
+    if (method->leave_out_own_domain && (row->flags & MAIL_CLAIMS_LAB))
         return STANDING_OWN_DOMAIN;
     return STANDING_SCORED;
 }
@@ -200,7 +200,7 @@ static int by_subscription_and_age(const void *left, const void *right)
 
 static void limit_subscriptions(scope_t *scope, GArray *newsletters)
 {
-    unsigned limit = scope->rules->newsletters_per_subscription;
+    unsigned limit = scope->method->newsletters_per_subscription;
 
     g_array_sort(newsletters, by_subscription_and_age);
     for (guint i = limit; i < newsletters->len; i++) {
@@ -272,7 +272,7 @@ static bool has_only_items(const scope_t *scope)
 
 static void read_mail(scope_t *scope)
 {
-    const rules_t *rules = scope->rules;
+    const method_t *method = scope->method;
 
     scope->first = 1;
     scope->last = scope->end = mail_last(scope->txn);
@@ -282,7 +282,7 @@ static void read_mail(scope_t *scope)
         scope->request.track == TRACK_PARTIAL && (scope->request.items || has_only_items(scope));
 
     g_autofree struct votes *votes =
-        rules->shared_verdict_decides && !scope->of_items ? collect_votes(scope) : NULL;
+        method->shared_verdict_decides && !scope->of_items ? collect_votes(scope) : NULL;
     g_autofree mail_id *campaign_of = g_new(mail_id, (size_t)scope->last + 1);
     g_autoptr(GArray) newsletters = g_array_new(FALSE, FALSE, sizeof(struct newsletter));
     g_autoptr(mail_scan_t) scan = mail_scan_new(scope->txn);
@@ -299,13 +299,13 @@ static void read_mail(scope_t *scope)
         if (votes != NULL)
             apply_vote(scope, &row, votes[id]);
 
-        struct scope_mail mail = scope->mails[id] = mail_of(&row, standing_of(&row, rules));
+        struct scope_mail mail = scope->mails[id] = mail_of(&row, standing_of(&row, method));
 
         campaign_of[id] = row.campaign != 0 && row.campaign <= id ? row.campaign : id;
         scope->by_folder += mail.standing == STANDING_SCORED && row.source == LABEL_FOLDER;
         scope->rebuilt += mail.standing == STANDING_SCORED && (row.flags & MAIL_REBUILT);
         if (mail.standing == STANDING_SCORED && mail.stratum == STRATUM_NEWSLETTER &&
-            rules->newsletters_per_subscription > 0 && row.subscription != 0)
+            method->newsletters_per_subscription > 0 && row.subscription != 0)
             g_array_append_vals(newsletters,
                                 &(struct newsletter){ row.subscription, row.arrived, id }, 1);
     }
@@ -322,7 +322,7 @@ scope_t *scope_new(txn_t *txn, const settings_t *settings, const struct scope_re
 
     scope->txn = txn;
     scope->settings = settings;
-    scope->rules = request->rules;
+    scope->method = request->method;
     scope->request = *request;
     if (request->items && request->track == TRACK_FULL) {
         fail_usage(error, "items go to lists and APIs alone, never to filters");

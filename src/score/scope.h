@@ -9,8 +9,8 @@
 /* A member that is 0 or NULL sets no limit. */
 struct scope_request {
     enum track_kind track;
-    const rules_t *rules; /* required */
-    const char *run;      /* NULL: for a period the official one, and else the one created last */
+    const method_t *method; /* required */
+    const char *run;        /* NULL: for a period the official one, and else the one created last */
     const char *period;
     usec_t from, to; /* mail that arrived in [from, to); a period sets both */
     bool public_only;
@@ -28,7 +28,7 @@ const char *standing_text(enum standing standing);
 typedef struct scope {
     txn_t *txn;
     const settings_t *settings;
-    const rules_t *rules;
+    const method_t *method;
     struct scope_request request; /* period as the calendar spells it, and its from and to */
     struct closing *closing;      /* if it is of a period that was closed on its run; else NULL */
     run_t *run;

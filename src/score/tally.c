@@ -34,20 +34,20 @@ struct count tally_legitimate(const struct tally *tally)
     return count_sum(tally->of[STRATUM_HAM], tally->of[STRATUM_NEWSLETTER]);
 }
 
-struct count tally_ham(const struct tally *tally, const struct rules *rules)
+struct count tally_ham(const struct tally *tally, const struct method *method)
 {
-    return rules->newsletters_are_ham ? tally_legitimate(tally) : tally->of[STRATUM_HAM];
+    return method->newsletters_are_ham ? tally_legitimate(tally) : tally->of[STRATUM_HAM];
 }
 
-static struct count newsletters_apart(const struct tally *tally, const struct rules *rules)
+static struct count newsletters_apart(const struct tally *tally, const struct method *method)
 {
-    return rules->newsletters_are_ham ? (struct count){ 0 } : tally->of[STRATUM_NEWSLETTER];
+    return method->newsletters_are_ham ? (struct count){ 0 } : tally->of[STRATUM_NEWSLETTER];
 }
 
-static struct fraction catch_rate(const struct tally *tally, const struct rules *rules)
+static struct fraction catch_rate(const struct tally *tally, const struct method *method)
 {
     struct count spam = tally->of[STRATUM_SPAM], unwanted = tally->of[STRATUM_UNWANTED];
-    wide_t weight = rules->unwanted_weight;
+    wide_t weight = method->unwanted_weight;
 
     return (struct fraction){
         100 * ((wide_t)MILLI * spam.blocked + weight * unwanted.blocked),
@@ -55,11 +55,11 @@ static struct fraction catch_rate(const struct tally *tally, const struct rules 
     };
 }
 
-static struct fraction fp_rate(const struct tally *tally, const struct rules *rules)
+static struct fraction fp_rate(const struct tally *tally, const struct method *method)
 {
-    struct count ham = tally_ham(tally, rules), news = newsletters_apart(tally, rules);
-    wide_t weight = rules->newsletter_weight, all = (wide_t)100 * MILLI;
-    wide_t counted = MIN(all * news.blocked, (wide_t)rules->newsletter_cap * news.total);
+    struct count ham = tally_ham(tally, method), news = newsletters_apart(tally, method);
+    wide_t weight = method->newsletter_weight, all = (wide_t)100 * MILLI;
+    wide_t counted = MIN(all * news.blocked, (wide_t)method->newsletter_cap * news.total);
 
     return (struct fraction){
         all * MILLI * ham.blocked + weight * counted,
@@ -68,14 +68,14 @@ static struct fraction fp_rate(const struct tally *tally, const struct rules *ru
 }
 
 /* In thousandths of a point: one more factor in the denominator would risk an overflow. */
-static struct fraction final_score_milli(const struct tally *tally, const struct rules *rules)
+static struct fraction final_score_milli(const struct tally *tally, const struct method *method)
 {
-    struct fraction caught = catch_rate(tally, rules), wrong = fp_rate(tally, rules);
+    struct fraction caught = catch_rate(tally, method), wrong = fp_rate(tally, method);
 
-    if (tally_ham(tally, rules).total == 0)
+    if (tally_ham(tally, method).total == 0)
         return (struct fraction){ 0 };
     return (struct fraction){
-        MILLI * caught.over * wrong.under - rules->fp_penalty * wrong.over * caught.under,
+        MILLI * caught.over * wrong.under - method->fp_penalty * wrong.over * caught.under,
         caught.under * wrong.under,
     };
 }
@@ -87,25 +87,26 @@ static double value_of(struct fraction fraction, int64_t unit)
     return (double)((long double)fraction.over / (long double)fraction.under / unit);
 }
 
-struct scores tally_scores(const struct tally *tally, const struct rules *rules)
+struct scores tally_scores(const struct tally *tally, const struct method *method)
 {
     return (struct scores){
-        .catch_rate = value_of(catch_rate(tally, rules), 1),
-        .fp_rate = value_of(fp_rate(tally, rules), 1),
-        .final_score = value_of(final_score_milli(tally, rules), MILLI),
+        .catch_rate = value_of(catch_rate(tally, method), 1),
+        .fp_rate = value_of(fp_rate(tally, method), 1),
+        .final_score = value_of(final_score_milli(tally, method), MILLI),
     };
 }
 
-bool tally_catch_rate_reaches(const struct tally *tally, const struct rules *rules, milli_t least)
+bool tally_catch_rate_reaches(const struct tally *tally, const struct method *method, milli_t least)
 {
-    struct fraction rate = catch_rate(tally, rules);
+    struct fraction rate = catch_rate(tally, method);
 
     return rate.under > 0 && MILLI * rate.over >= least * rate.under;
 }
 
-bool tally_final_score_reaches(const struct tally *tally, const struct rules *rules, milli_t least)
+bool tally_final_score_reaches(const struct tally *tally, const struct method *method,
+                               milli_t least)
 {
-    struct fraction score = final_score_milli(tally, rules);
+    struct fraction score = final_score_milli(tally, method);
 
     return score.under > 0 && score.over >= least * score.under;
 }
@@ -143,20 +144,20 @@ static struct estimate around(double value, struct estimate interval, double lea
                               CLAMP(interval.high, value, 100) };
 }
 
-struct score_estimates tally_estimates(const struct tally *tally, const struct rules *rules,
+struct score_estimates tally_estimates(const struct tally *tally, const struct method *method,
                                        const double effects[STRATUM_COUNT])
 {
-    double ham_effect = rules->newsletters_are_ham
+    double ham_effect = method->newsletters_are_ham
                             ? fmax(effects[STRATUM_HAM], effects[STRATUM_NEWSLETTER])
                             : effects[STRATUM_HAM];
-    struct scores scores = tally_scores(tally, rules);
+    struct scores scores = tally_scores(tally, method);
     struct estimate caught =
-        weighted_rate(tally->of[STRATUM_SPAM], tally->of[STRATUM_UNWANTED], rules->unwanted_weight,
+        weighted_rate(tally->of[STRATUM_SPAM], tally->of[STRATUM_UNWANTED], method->unwanted_weight,
                       100 * MILLI, &effects[STRATUM_SPAM]);
-    struct estimate wrong = weighted_rate(tally_ham(tally, rules), newsletters_apart(tally, rules),
-                                          rules->newsletter_weight, rules->newsletter_cap,
-                                          (double[]){ ham_effect, effects[STRATUM_NEWSLETTER] });
-    struct estimate final = estimate_add(caught, -(double)rules->fp_penalty / MILLI, wrong);
+    struct estimate wrong = weighted_rate(
+        tally_ham(tally, method), newsletters_apart(tally, method), method->newsletter_weight,
+        method->newsletter_cap, (double[]){ ham_effect, effects[STRATUM_NEWSLETTER] });
+    struct estimate final = estimate_add(caught, -(double)method->fp_penalty / MILLI, wrong);
 
     return (struct score_estimates){
         .catch_rate = around(scores.catch_rate, caught, 0),

@@ -43,17 +43,19 @@ struct count tally_spam(const struct tally *tally);
 struct count tally_legitimate(const struct tally *tally);
 
 /* What the rules call ham. */
-struct count tally_ham(const struct tally *tally, const struct rules *rules);
+struct count tally_ham(const struct tally *tally, const struct method *method);
 
-struct scores tally_scores(const struct tally *tally, const struct rules *rules);
+struct scores tally_scores(const struct tally *tally, const struct method *method);
 
 /* The scores, with the intervals of the strata combined by estimate_add. effects holds each
  * stratum's design effect, as for estimate_rate. */
-struct score_estimates tally_estimates(const struct tally *tally, const struct rules *rules,
+struct score_estimates tally_estimates(const struct tally *tally, const struct method *method,
                                        const double effects[STRATUM_COUNT]);
 
 /* Exact comparisons, false where the score is undefined. */
-bool tally_catch_rate_reaches(const struct tally *tally, const struct rules *rules, milli_t least);
-bool tally_final_score_reaches(const struct tally *tally, const struct rules *rules, milli_t least);
+bool tally_catch_rate_reaches(const struct tally *tally, const struct method *method,
+                              milli_t least);
+bool tally_final_score_reaches(const struct tally *tally, const struct method *method,
+                               milli_t least);
 
 #endif

@@ -33,7 +33,7 @@ bool held_out_begin(struct held_out *held, const scope_t *scope, const uint64_t 
             halves[half][w] &= judged[w];
 
         struct tally tally = verdicts_tally(scope, halves[half], judged);
-        held->is_known &= MIN(tally_spam(&tally).total, tally_ham(&tally, scope->rules).total) >=
+        held->is_known &= MIN(tally_spam(&tally).total, tally_ham(&tally, scope->method).total) >=
                           ADVICE_LEAST_MAILS;
         *(half == 0 ? &held->fitted_on : &held->judged_on) =
             tally_spam(&tally).total + tally_legitimate(&tally).total;
@@ -41,7 +41,7 @@ bool held_out_begin(struct held_out *held, const scope_t *scope, const uint64_t 
     return held->is_known;
 }
 
-void tally_worth(const struct tally *tally, const rules_t *rules, double worth[STRATUM_COUNT])
+void tally_worth(const struct tally *tally, const method_t *method, double worth[STRATUM_COUNT])
 {
     struct tally none = *tally;
 
@@ -51,7 +51,7 @@ void tally_worth(const struct tally *tally, const rules_t *rules, double worth[S
         struct tally one = none;
 
         one.of[s].blocked = one.of[s].total > 0;
-        worth[s] = tally_scores(&one, rules).final_score;
+        worth[s] = tally_scores(&one, method).final_score;
     }
 }
 
@@ -63,7 +63,7 @@ static double chance_of_gain(const scope_t *scope, const struct tally *tally, ui
     const struct campaigns *campaigns = scope->campaigns;
     double worth[STRATUM_COUNT], sum = 0, squares = 0;
 
-    tally_worth(tally, scope->rules, worth);
+    tally_worth(tally, scope->method, worth);
     for (const struct cluster *cluster = campaigns->clusters;
          cluster < campaigns->clusters + campaigns->cluster_count; cluster++) {
         double gain = 0;
@@ -137,7 +137,7 @@ static double choose(const struct results *results, const double *points, const 
         }
     }
 
-    struct roc *roc = roc_finish(builder, &all, scope->rules, most_fp);
+    struct roc *roc = roc_finish(builder, &all, scope->method, most_fp);
     double threshold = roc ? roc->best_threshold : NAN;
 
     roc_free(roc);

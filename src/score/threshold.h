@@ -28,7 +28,7 @@ void held_out_judge(struct held_out *held, const scope_t *scope, const uint64_t 
 struct tally verdicts_tally(const scope_t *scope, const uint64_t *mails, const uint64_t *blocked);
 
 /* What blocking one more mail of each stratum adds to the final score of a tally. */
-void tally_worth(const struct tally *tally, const rules_t *rules, double worth[STRATUM_COUNT]);
+void tally_worth(const struct tally *tally, const method_t *method, double worth[STRATUM_COUNT]);
 
 struct threshold_advice {
     struct held_out held;

@@ -74,7 +74,7 @@ void frame_error(visit_t *visit, const char *message)
 {
     const char *heading = visit->status == HTTP_NOTFOUND      ? "Not found"
                           : visit->status == HTTP_SERVUNAVAIL ? "The lab cannot be opened"
-                          : visit->method == METHOD_POST      ? "Nothing was changed"
+                          : visit->method == HTTP_POST        ? "Nothing was changed"
                                                               : "That cannot be shown";
 
     g_string_truncate(visit->out, visit->kept);

@@ -14,7 +14,7 @@ enum opening {
 };
 
 struct route {
-    enum method method;
+    enum http_method method;
     enum opening opening;
     const char *path; /* a star stands for one part */
     bool (*answer)(visit_t *visit, GError **error);
@@ -41,32 +41,32 @@ static const enum search_terms of_run = TERMS_OF_RUN, of_trials = TERMS_OF_TRIAL
 #define SCOPE "run period from to feed"
 
 static const struct route routes[] = {
-    { METHOD_GET, OPEN_NOTHING, "/console.css", send_asset, "", NULL },
-    { METHOD_GET, OPEN_NOTHING, "/console.js", send_asset, "", NULL },
-    { METHOD_GET, OPEN_AS_IS, "/", view_overview, "", NULL },
-    { METHOD_GET, OPEN_AS_IS, "/progress", view_progress, "", NULL },
-    { METHOD_GET, OPEN_WHOLE, "/mails", view_mails, "before after open", &of_trials },
-    { METHOD_GET, OPEN_WHOLE, "/mail/*", view_mail, "", &of_trials },
-    { METHOD_GET, OPEN_AS_IS, "/mail/*/html", view_mail_html, "", NULL },
-    { METHOD_GET, OPEN_WHOLE, "/campaigns", view_campaigns, "page", &of_trials },
-    { METHOD_GET, OPEN_WHOLE, "/review", view_review, "at", &of_run },
-    { METHOD_GET, OPEN_WHOLE, "/report/*", view_report, SCOPE, NULL },
-    { METHOD_GET, OPEN_WHOLE, "/compare", view_compare, "a b track " SCOPE, NULL },
-    { METHOD_GET, OPEN_WHOLE, "/rules", view_rules, "product " SCOPE, NULL },
-    { METHOD_GET, OPEN_WHOLE, "/tune", view_tune, "product threshold max-fp without " SCOPE, NULL },
-    { METHOD_GET, OPEN_AS_IS, "/disputes", view_disputes, "", NULL },
-    { METHOD_GET, OPEN_AS_IS, "/dispute/*", view_dispute, "", NULL },
-    { METHOD_GET, OPEN_AS_IS, "/outages", view_outages, "", NULL },
-    { METHOD_POST, OPEN_WHOLE, "/mail/*", decide_mail, "token reason label", &of_trials },
-    { METHOD_POST, OPEN_WHOLE, "/campaign/*", decide_campaign, "token reason label", NULL },
-    { METHOD_POST, OPEN_WHOLE, "/review", decide_review, "token reason label at next whole",
+    { HTTP_GET, OPEN_NOTHING, "/console.css", send_asset, "", NULL },
+    { HTTP_GET, OPEN_NOTHING, "/console.js", send_asset, "", NULL },
+    { HTTP_GET, OPEN_AS_IS, "/", view_overview, "", NULL },
+    { HTTP_GET, OPEN_AS_IS, "/progress", view_progress, "", NULL },
+    { HTTP_GET, OPEN_WHOLE, "/mails", view_mails, "before after open", &of_trials },
+    { HTTP_GET, OPEN_WHOLE, "/mail/*", view_mail, "", &of_trials },
+    { HTTP_GET, OPEN_AS_IS, "/mail/*/html", view_mail_html, "", NULL },
+    { HTTP_GET, OPEN_WHOLE, "/campaigns", view_campaigns, "page", &of_trials },
+    { HTTP_GET, OPEN_WHOLE, "/review", view_review, "at", &of_run },
+    { HTTP_GET, OPEN_WHOLE, "/report/*", view_report, SCOPE, NULL },
+    { HTTP_GET, OPEN_WHOLE, "/compare", view_compare, "a b track " SCOPE, NULL },
+    { HTTP_GET, OPEN_WHOLE, "/rules", view_rules, "product " SCOPE, NULL },
+    { HTTP_GET, OPEN_WHOLE, "/tune", view_tune, "product threshold max-fp without " SCOPE, NULL },
+    { HTTP_GET, OPEN_AS_IS, "/disputes", view_disputes, "", NULL },
+    { HTTP_GET, OPEN_AS_IS, "/dispute/*", view_dispute, "", NULL },
+    { HTTP_GET, OPEN_AS_IS, "/outages", view_outages, "", NULL },
+    { HTTP_POST, OPEN_WHOLE, "/mail/*", decide_mail, "token reason label", &of_trials },
+    { HTTP_POST, OPEN_WHOLE, "/campaign/*", decide_campaign, "token reason label", NULL },
+    { HTTP_POST, OPEN_WHOLE, "/review", decide_review, "token reason label at next whole",
       &of_run },
-    { METHOD_POST, OPEN_WHOLE, "/undo", decide_undo, "token", NULL },
-    { METHOD_POST, OPEN_WHOLE, "/disputes", open_dispute, "token reason mail product run late",
+    { HTTP_POST, OPEN_WHOLE, "/undo", decide_undo, "token", NULL },
+    { HTTP_POST, OPEN_WHOLE, "/disputes", open_dispute, "token reason mail product run late",
       NULL },
-    { METHOD_POST, OPEN_WHOLE, "/dispute/*", decide_dispute, "token reason ruling", NULL },
-    { METHOD_POST, OPEN_AS_IS, "/outages", add_outage, "token reason product from to", NULL },
-    { METHOD_POST, OPEN_AS_IS, "/outage/*", revoke_outage, "token reason", NULL },
+    { HTTP_POST, OPEN_WHOLE, "/dispute/*", decide_dispute, "token reason ruling", NULL },
+    { HTTP_POST, OPEN_AS_IS, "/outages", add_outage, "token reason product from to", NULL },
+    { HTTP_POST, OPEN_AS_IS, "/outage/*", revoke_outage, "token reason", NULL },
 };
 
 /* Sets *operand if the pattern has a star. */
@@ -109,14 +109,14 @@ static bool tidy_url(visit_t *visit)
 {
     g_autofree char *query = query_without(visit->query, NULL);
 
-    return visit->method == METHOD_GET && !g_str_equal(query, visit->query) &&
+    return visit->method == HTTP_GET && !g_str_equal(query, visit->query) &&
            visit_redirect(visit, url_of(visit->path, query, NULL, NULL));
 }
 
 static bool follow_route(visit_t *visit, const char *form, GError **error)
 {
     const struct route *route = find_route(visit, error);
-    bool changes = visit->method == METHOD_POST;
+    bool changes = visit->method == HTTP_POST;
 
     if (!route)
         return false;
@@ -154,13 +154,13 @@ static void refuse(visit_t *visit, int status, const char *text)
 static bool pass_gate(visit_t *visit, struct evkeyvalq *headers, const char *form)
 {
     const gate_t *gate = visit->console->gate;
-    bool changes = visit->method == METHOD_POST;
+    bool changes = visit->method == HTTP_POST;
     g_autofree char *token = query_find(changes ? form : visit->query, "token");
 
     if (!gate_knows_site(gate, headers)) {
         refuse(visit, HTTP_FORBIDDEN,
                "The console answers only to its own address and its own pages.");
-    } else if (visit->method == METHOD_GET && (visit->set_cookie = gate_trade_token(gate, token))) {
+    } else if (visit->method == HTTP_GET && (visit->set_cookie = gate_trade_token(gate, token))) {
         g_autofree char *query = query_without(visit->query, "token");
 
         /* To a browser, a path that starts with two slashes names a host. */

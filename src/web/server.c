@@ -73,9 +73,9 @@ static void on_request(struct evhttp_request *request, void *context)
     g_auto(visit_t) visit =
         visit_begin(&server->console, evhttp_uri_get_path(uri), evhttp_uri_get_query(uri));
 
-    visit.method = method == EVHTTP_REQ_POST                               ? METHOD_POST
-                   : method == EVHTTP_REQ_GET || method == EVHTTP_REQ_HEAD ? METHOD_GET
-                                                                           : METHOD_OTHER;
+    visit.method = method == EVHTTP_REQ_POST                               ? HTTP_POST
+                   : method == EVHTTP_REQ_GET || method == EVHTTP_REQ_HEAD ? HTTP_GET
+                                                                           : HTTP_OTHER;
     routes_answer(&visit, evhttp_request_get_input_headers(request), form ? form : "");
     send_reply(request, &visit);
 }

@@ -35,16 +35,16 @@ struct console {
 void console_init(struct console *console, const char *folder, const char *who);
 void console_clear(struct console *console);
 
-enum method {
-    METHOD_GET,
-    METHOD_POST,
-    METHOD_OTHER,
+enum http_method {
+    HTTP_GET,
+    HTTP_POST,
+    HTTP_OTHER,
 };
 
 /* Declare it with g_auto. */
 typedef struct visit {
     struct console *console;
-    enum method method;
+    enum http_method method;
     const char *path, *query;
     char *url;          /* both together */
     char *operand;      /* the part of the path for which the route has a star */

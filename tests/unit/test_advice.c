@@ -126,13 +126,15 @@ struct world {
     unsigned first[SIDE_COUNT], others[SIDE_COUNT], campaign_size;
 };
 
-static bool claims_gain(const rules_t *rules, const struct world *world, uint64_t seed)
+static bool claims_gain(const method_t *method, const struct world *world, uint64_t seed)
 {
     struct scope_mail mails[MAILS + 1] = { 0 };
     mail_id campaign_of[MAILS + 1] = { 0 };
-    scope_t scope = {
-        .rules = rules, .mails = mails, .first = 1, .last = MAILS, .counts[STANDING_SCORED] = MAILS
-    };
+    scope_t scope = { .method = method,
+                      .mails = mails,
+                      .first = 1,
+                      .last = MAILS,
+                      .counts[STANDING_SCORED] = MAILS };
     g_autoptr(combination_t) combination = combination_new(&scope);
 
     for (mail_id mail = 1; mail <= MAILS; mail++) {
@@ -161,12 +163,12 @@ static bool claims_gain(const rules_t *rules, const struct world *world, uint64_
 
 static unsigned gains_claimed(const struct world *world)
 {
-    rules_t *rules = rules_load(NULL, NULL);
+    method_t *method = method_load(NULL, NULL);
     unsigned claims = 0;
 
     for (uint64_t seed = 0; seed < TRIALS; seed++)
-        claims += claims_gain(rules, world, seed);
-    rules_free(rules);
+        claims += claims_gain(method, world, seed);
+    method_free(method);
     print_message("a gain was claimed in %u of %d trials\n", claims, TRIALS);
     return claims;
 }

@@ -19,7 +19,7 @@ struct world {
     scratch_t lab;
     txn_t *txn;
     settings_t *settings;
-    rules_t *rules;
+    method_t *method;
 };
 
 /* A live run, in which acme has been from the start. */
@@ -30,7 +30,7 @@ static int set_up(void **state)
     world->lab = scratch_new();
     world->txn = store_write(world->lab.store);
     world->settings = settings_from(settings_text, NULL);
-    world->rules = rules_load(NULL, NULL);
+    world->method = method_load(NULL, NULL);
 
     g_autoptr(run_t) run = run_new(world->txn, RUN_LIVE);
     g_autoptr(entry_t) entry =
@@ -50,7 +50,7 @@ static int tear_down(void **state)
     struct world *world = *state;
 
     txn_free(world->txn);
-    rules_free(world->rules);
+    method_free(world->method);
     settings_unref(world->settings);
     scratch_clear(&world->lab);
     g_free(world);
@@ -76,7 +76,7 @@ static mail_id add(struct world *world, enum category category, struct mail_row 
 
 static scope_t *scope_of(const struct world *world, const char *period, bool public_only)
 {
-    struct scope_request request = { TRACK_FULL, world->rules, .period = period,
+    struct scope_request request = { TRACK_FULL, world->method, .period = period,
                                      .public_only = public_only };
 
     return scope_new(world->txn, world->settings, &request, NULL);

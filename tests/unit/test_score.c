@@ -24,11 +24,11 @@ static struct tally tally_of(struct letters l)
 
 static struct scores scores_of(const char *name, struct letters letters)
 {
-    g_autoptr(rules_t) rules = rules_load(name, NULL);
+    g_autoptr(method_t) method = method_load(name, NULL);
     struct tally tally = tally_of(letters);
 
-    assert_non_null(rules);
-    return tally_scores(&tally, rules);
+    assert_non_null(method);
+    return tally_scores(&tally, method);
 }
 
 #define assert_rounds_to(value, expected, unit)                                                    \
@@ -82,13 +82,13 @@ TEST(leaves_a_rate_over_no_mail_undefined)
 }
 
 /* A hundred delays with these values at the four percentiles. */
-static struct delay delay_with(const usec_t *at, const rules_t *rules)
+static struct delay delay_with(const usec_t *at, const method_t *method)
 {
     usec_t samples[100];
 
     for (int i = 0; i < 100; i++)
         samples[i * 37 % 100] = i < 10 ? at[P10] : i < 50 ? at[P50] : i < 95 ? at[P95] : at[P98];
-    return delay_summarise(samples, 100, rules->delay_limits);
+    return delay_summarise(samples, 100, method->delay_limits);
 }
 
 #define GREEN (30 * SECOND)
@@ -101,7 +101,7 @@ static struct delay delay_with(const usec_t *at, const rules_t *rules)
 #define BILLION 1000000000
 
 static const struct award_row {
-    const char *rules;
+    const char *method;
     struct letters letters;
     usec_t delay[PERCENTILE_COUNT];
     const char *award, *lack; /* what the next award lacks first */
@@ -151,18 +151,18 @@ TEST(awards_on_each_side_of_each_threshold)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(award_rows); i++) {
         const struct award_row *row = &award_rows[i];
-        g_autoptr(rules_t) rules = rules_load(row->rules, NULL);
+        g_autoptr(method_t) method = method_load(row->method, NULL);
         struct tally tally = tally_of(row->letters);
-        struct delay delay = delay_with(row->delay, rules);
+        struct delay delay = delay_with(row->delay, method);
         struct candidate candidate = { &tally, &delay, NULL };
-        const struct award *award = award_earned(rules, &candidate);
+        const struct award *award = award_earned(method, &candidate);
 
         if (!g_str_equal(award ? award->name : "none", row->award))
             fail_msg("row %zu: not %s", i, row->award);
         if (row->lack == NULL)
             continue;
 
-        g_auto(GStrv) lacks = award_lacks(award ? award + 1 : rules->awards, rules, &candidate);
+        g_auto(GStrv) lacks = award_lacks(award ? award + 1 : method->awards, method, &candidate);
 
         if (lacks[0] == NULL || !g_str_has_prefix(lacks[0], row->lack))
             fail_msg("row %zu lacks \"%s\"", i, lacks[0] ? lacks[0] : "");
@@ -171,8 +171,8 @@ TEST(awards_on_each_side_of_each_threshold)
 
 TEST(needs_a_reliable_result_and_under_2_0_a_delay)
 {
-    g_autoptr(rules_t) current = rules_load("2.0", NULL);
-    g_autoptr(rules_t) old = rules_load("2010", NULL);
+    g_autoptr(method_t) current = method_load("2.0", NULL);
+    g_autoptr(method_t) old = method_load("2010", NULL);
     struct tally tally = tally_of((struct letters)PERFECT);
     struct delay none = { 0 }, quick = { .count = 1 };
 
@@ -185,8 +185,8 @@ TEST(needs_a_reliable_result_and_under_2_0_a_delay)
 
 TEST(asks_for_just_enough_ham)
 {
-    g_autoptr(rules_t) rules = rules_load("2.0", NULL);
-    uint64_t needed = award_ham_needed(rules);
+    g_autoptr(method_t) method = method_load("2.0", NULL);
+    uint64_t needed = award_ham_needed(method);
 
     assert_true(100 - 5 * estimate_rate(0, needed, 1).high >= 98);
     assert_true(100 - 5 * estimate_rate(0, needed - 1, 1).high < 98);

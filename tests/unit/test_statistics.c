@@ -75,9 +75,9 @@ TEST(adjusts_by_holm)
 
 TEST(gives_an_unweighted_rate_the_plain_interval)
 {
-    g_autoptr(rules_t) rules = rules_load("2.0", NULL);
+    g_autoptr(method_t) method = method_load("2.0", NULL);
     struct tally tally = { .of[STRATUM_HAM] = { 2400, 1 } };
-    struct estimate rate = tally_estimates(&tally, rules, independent).fp_rate;
+    struct estimate rate = tally_estimates(&tally, method, independent).fp_rate;
 
     assert_rounds_to(rate.low, estimate_rate(1, 2400, 1).low, 1e-12);
     assert_rounds_to(rate.high, estimate_rate(1, 2400, 1).high, 1e-12);
@@ -97,11 +97,11 @@ TEST(weighted_intervals_cover_the_truth_95_times_in_100)
         { { { 300, 15 }, { 40, 8 }, { 300, 150 }, { 30, 10 } } },
     };
     const int rounds = 500;
-    g_autoptr(rules_t) rules = rules_load("2.0", NULL);
+    g_autoptr(method_t) method = method_load("2.0", NULL);
     gsl_rng *random = gsl_rng_alloc(gsl_rng_taus2);
 
     for (const struct tally *world = worlds; world < worlds + G_N_ELEMENTS(worlds); world++) {
-        struct scores truth = tally_scores(world, rules);
+        struct scores truth = tally_scores(world, method);
         int caught = 0, wrong = 0, final = 0;
 
         for (int round = 0; round < rounds; round++) {
@@ -111,7 +111,7 @@ TEST(weighted_intervals_cover_the_truth_95_times_in_100)
                 c->blocked = gsl_ran_binomial(random, (double)c->blocked / (double)c->total,
                                               (unsigned)c->total);
 
-            struct score_estimates found = tally_estimates(&drawn, rules, independent);
+            struct score_estimates found = tally_estimates(&drawn, method, independent);
 
             caught += covers(found.catch_rate, truth.catch_rate);
             wrong += covers(found.fp_rate, truth.fp_rate);
@@ -148,18 +148,18 @@ TEST(flips_signs_as_mcnemar_where_all_mail_is_distinct)
 TEST(finds_the_area_and_the_best_threshold)
 {
     static const double ham[] = { -1, -0.0, 1, 2, 5 }, spam[] = { 0, 2, 4, 6, 7 };
-    g_autoptr(rules_t) rules = rules_load("2.0", NULL);
+    g_autoptr(method_t) method = method_load("2.0", NULL);
     struct roc_builder *builder = roc_builder_new();
     /* Five more spam were rejected, and so have no score. */
     struct tally all = { .of[STRATUM_HAM] = { 5, 1 }, .of[STRATUM_SPAM] = { 10, 7 } };
 
     for (int i = 0; i < 5; i++)
         roc_add(builder, ham[i], STRATUM_HAM, ham[i] >= 5);
-    assert_null(roc_finish(builder, &all, rules, 100));
+    assert_null(roc_finish(builder, &all, method, 100));
     for (int i = 0; i < 5; i++)
         roc_add(builder, spam[i], STRATUM_SPAM, spam[i] >= 5);
 
-    struct roc *roc = roc_finish(builder, &all, rules, 100);
+    struct roc *roc = roc_finish(builder, &all, method, 100);
     struct roc_point last = g_array_index(roc->points, struct roc_point, roc->points->len - 1);
 
     assert_rounds_to(roc->area_above, 100 * (3.5 + 1.5 + 1) / 25, 1e-9);

@@ -26,13 +26,13 @@ static scope_t *open_scope(txn_t *txn, const settings_t *settings, struct scope_
 static bool collect(store_t *store, const settings_t *settings, struct scope_request request,
                     GArray *labels, GError **error)
 {
-    g_autoptr(rules_t) rules = rules_load("2010", error);
+    g_autoptr(method_t) method = method_load("2010", error);
     g_autoptr(txn_t) txn = store_read(store);
     g_autoptr(scope_t) scope = NULL;
 
     request.track = TRACK_FULL;
-    request.rules = rules;
-    if (!rules || !(scope = open_scope(txn, settings, request, error)))
+    request.method = method;
+    if (!method || !(scope = open_scope(txn, settings, request, error)))
         return false;
     if (scope->products->len < 2)
         return fail(error,

@@ -91,7 +91,7 @@ static bool write_miss(bundle_t *bundle, const struct miss *miss, GError **error
 static bool write_category(bundle_t *bundle, enum category category, struct bundle_counts *counts,
                            GError **error)
 {
-    unsigned most = bundle->scope->rules->procedure.feedback_sample;
+    unsigned most = bundle->scope->method->procedure.feedback_sample;
     GArray *misses = bundle->misses[category];
 
     g_string_append_printf(bundle->readme, "  %-10s  %u %s", category_words[category], misses->len,

@@ -80,12 +80,12 @@ static uint64_t open_dispute(txn_t *txn, const struct calendar *calendar,
         usec_t told = feedback_first_given(txn, dispute.run, dispute.product, arrived);
 
         g_autofree struct closing *closing = closing_find(txn, period->name);
-        g_autoptr(rules_t) rules = rules_load(closing ? closing->rules : NULL, error);
+        g_autoptr(method_t) method = method_load(closing ? closing->method : NULL, error);
 
-        if (!rules)
+        if (!method)
             return 0;
         dispute.period = period->name;
-        limit = MAX(period->to, told) + rules->procedure.dispute_limit;
+        limit = MAX(period->to, told) + method->procedure.dispute_limit;
     }
     dispute.late = dispute.opened.when > limit;
     if (dispute.late && !complaint->admit_late) {

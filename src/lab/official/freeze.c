@@ -46,12 +46,12 @@ static void append_edition(GString *out, struct edition edition, const char *tex
     g_string_append_printf(out, "  %-17s %s\n", name, text);
 }
 
-static scope_t *open_edition(txn_t *txn, const settings_t *settings, const rules_t *rules,
+static scope_t *open_edition(txn_t *txn, const settings_t *settings, const method_t *method,
                              const struct closing *closing, struct edition edition, GError **error)
 {
     /* A closing gets its number when it is stored. */
     struct scope_request request = { edition.track,
-                                     rules,
+                                     method,
                                      closing->run,
                                      closing->period,
                                      .public_only = edition.is_public,
@@ -74,16 +74,16 @@ static bool render(GString *out, const scope_t *scope, const struct closing *clo
 typedef struct draft {
     struct closing closing;
     run_t *run;
-    rules_t *rules;
-    char *rules_name;
+    method_t *method;
+    char *method_name;
     GString *reports[EDITION_COUNT][FORMAT_COUNT];
 } draft_t;
 
 static void draft_clear(draft_t *draft)
 {
     g_clear_pointer(&draft->run, run_free);
-    rules_free(draft->rules);
-    g_free(draft->rules_name);
+    method_free(draft->method);
+    g_free(draft->method_name);
     for (int i = 0; i < EDITION_COUNT; i++)
         for (int format = 0; format < FORMAT_COUNT; format++)
             if (draft->reports[i][format])
@@ -169,7 +169,7 @@ static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings
 {
     struct edition edition = edition_at(index);
     g_autoptr(scope_t) scope =
-        open_edition(txn, settings, draft->rules, &draft->closing, edition, error);
+        open_edition(txn, settings, draft->method, &draft->closing, edition, error);
 
     if (!scope || (!force && !check_settled(scope, error)) || !check_relays(scope, error))
         return false;
@@ -188,11 +188,11 @@ static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings
 }
 
 /* A rule file must be found again from any folder. */
-static char *lasting_name(const char *rules)
+static char *lasting_name(const char *method)
 {
-    if (rules && g_file_test(rules, G_FILE_TEST_IS_REGULAR))
-        return g_canonicalize_filename(rules, NULL);
-    return g_strdup(rules ? rules : RULES_DEFAULT);
+    if (method && g_file_test(method, G_FILE_TEST_IS_REGULAR))
+        return g_canonicalize_filename(method, NULL);
+    return g_strdup(method ? method : METHOD_DEFAULT);
 }
 
 static bool draft_closing(draft_t *draft, store_t *store, const settings_t *settings,
@@ -201,16 +201,16 @@ static bool draft_closing(draft_t *draft, store_t *store, const settings_t *sett
     const struct period *period = request->period;
     g_autoptr(txn_t) txn = store_read(store);
 
-    draft->rules_name = lasting_name(request->rules);
+    draft->method_name = lasting_name(request->method);
     if (!check_open(txn, request, error) ||
         !(draft->run = run_official(txn, request->run, period->name, error)) ||
-        !(draft->rules = rules_load(draft->rules_name, error)) ||
+        !(draft->method = method_load(draft->method_name, error)) ||
         (!request->force && (!check_undisputed(txn, period, error) ||
                              (draft->run->live && !check_released(txn, period, error)))))
         return false;
     draft->closing = (struct closing){ .period = period->name,
                                        .run = draft->run->name,
-                                       .rules = draft->rules_name,
+                                       .method = draft->method_name,
                                        .from = period->from,
                                        .to = period->to,
                                        .closed = request->signature,
@@ -270,10 +270,10 @@ bool period_freeze(store_t *store, const settings_t *settings, const struct free
 static void append_heading(GString *out, const struct closing *closing)
 {
     g_autofree char *closed = signature_format(&closing->closed);
-    g_autofree char *rules = text_printable(span_of(closing->rules));
+    g_autofree char *method = text_printable(span_of(closing->method));
 
     g_string_append_printf(out, "%s: run %s, rules %s, closed %s\n", closing->period, closing->run,
-                           rules, closed);
+                           method, closed);
 }
 
 void closing_describe(GString *out, const struct closing *closing)
@@ -343,9 +343,9 @@ static void append_label_changes(GString *out, txn_t *txn, const struct closing 
 bool closing_verify(GString *out, txn_t *txn, const settings_t *settings,
                     const struct closing *closing, bool *unchanged, GError **error)
 {
-    g_autoptr(rules_t) rules = rules_load(closing->rules, error);
+    g_autoptr(method_t) method = method_load(closing->method, error);
 
-    if (!rules)
+    if (!method)
         return false;
     *unchanged = true;
     append_heading(out, closing);
@@ -355,7 +355,7 @@ bool closing_verify(GString *out, txn_t *txn, const settings_t *settings,
 
         if (seal_is_empty(seal_of(closing, edition_at(i))))
             continue;
-        if (!(scope = open_edition(txn, settings, rules, closing, edition_at(i), error)))
+        if (!(scope = open_edition(txn, settings, method, closing, edition_at(i), error)))
             return false;
         changes = find_changes(scope, closing, edition_at(i));
         finding = g_strconcat(changes ? "changed: " : "unchanged", changes, NULL);

@@ -8,9 +8,9 @@
 
 struct freeze_request {
     const struct period *period;
-    const char *run, *rules; /* NULL for the usual ones */
-    bool again;              /* after an earlier closing */
-    bool force;              /* despite pending trials and open disputes */
+    const char *run, *method; /* NULL for the usual ones */
+    bool again;               /* after an earlier closing */
+    bool force;               /* despite pending trials and open disputes */
     struct signature signature;
 };
 

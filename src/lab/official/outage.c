@@ -21,7 +21,7 @@ char *outage_describe(const struct outage *outage)
 /* In a replay, trials are made between the run's beginning and the closing. */
 static void record(txn_t *txn, struct outage *outage, document_t *result)
 {
-    g_autoptr(GPtrArray) closings = closings_standing(txn);
+    g_autoptr(GPtrArray) closings = closings_in_force(txn);
 
     outage_put(txn, outage);
     for (guint i = 0; i < closings->len; i++) {

@@ -51,7 +51,7 @@ bool lab_period_close(lab_t *lab, const struct close_request *request, struct si
     struct freeze_request freeze = { calendar_find(lab_settings(lab)->calendar, request->period,
                                                    error),
                                      request->run,
-                                     request->rules,
+                                     request->method,
                                      request->again,
                                      request->force,
                                      who };

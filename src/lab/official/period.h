@@ -11,9 +11,9 @@ const char *lab_period_state(lab_t *lab, const struct period *period, GError **e
 
 struct close_request {
     const char *period;
-    const char *run, *rules; /* NULL for the usual ones */
-    bool again;              /* after an earlier closing */
-    bool force;              /* despite pending trials and open disputes */
+    const char *run, *method; /* NULL for the usual ones */
+    bool again;               /* after an earlier closing */
+    bool force;               /* despite pending trials and open disputes */
 };
 
 /* Freezes its reports, and gives what lab_period_closings does. */

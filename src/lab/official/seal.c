@@ -12,7 +12,7 @@
 static const char *const part_names[SEAL_PART_COUNT] = {
     [SEAL_MAIL] = "mail",         [SEAL_LABELS] = "labels",
     [SEAL_VERDICTS] = "verdicts", [SEAL_RULINGS] = "outages or corrected trials",
-    [SEAL_RULES] = "rules",       [SEAL_EVIDENCE] = "evidence",
+    [SEAL_METHOD] = "rules",      [SEAL_EVIDENCE] = "evidence",
 };
 
 /* Values are fed in a form of their own, so that a seal outlives a change in how rows are stored.
@@ -220,7 +220,7 @@ struct seal seal_make(const scope_t *scope, bool with_evidence)
     for (enum seal_part part = 0; part < SEAL_PART_COUNT; part++)
         sums[part] = g_checksum_new(G_CHECKSUM_SHA256);
     add_mails(sums, scope);
-    add_span(sums[SEAL_RULES], span_of(scope->rules->digest));
+    add_span(sums[SEAL_METHOD], span_of(scope->method->digest));
     g_ptr_array_sort(products, by_name);
     for (guint i = 0; i < products->len; i++) {
         const struct scope_product *product = products->pdata[i];

@@ -11,7 +11,7 @@ struct seal seal_make(const scope_t *scope, bool with_evidence);
 
 static inline bool seal_is_empty(const struct seal *seal)
 {
-    return seal->parts[SEAL_RULES][0] == '\0';
+    return seal->parts[SEAL_METHOD][0] == '\0';
 }
 
 /* One SHA-256, in hex, for the whole seal. The caller frees it. */

@@ -73,7 +73,7 @@ static bool apply_method(const struct calendar *calendar, usec_t notice,
 static bool record(txn_t *txn, const struct withdrawal *withdrawal, document_t *result,
                    GError **error)
 {
-    g_autoptr(GPtrArray) closings = closings_standing(txn);
+    g_autoptr(GPtrArray) closings = closings_in_force(txn);
     struct withdrawal earlier = { .effective = WITHDRAWAL_UNDONE };
     bool withdrawn = withdrawal_get(txn, withdrawal->product, &earlier);
 
@@ -99,7 +99,7 @@ bool lab_withdraw(lab_t *lab, const struct withdrawal_request *request, struct s
                   document_t *result, GError **error)
 {
     const settings_t *settings = lab_settings(lab);
-    g_autoptr(rules_t) rules = rules_load(request->rules, error);
+    g_autoptr(method_t) method = method_load(request->method, error);
     g_autoptr(txn_t) txn = store_write(lab_store(lab));
     const struct product *product = settings_product(settings, request->product, NULL);
     struct withdrawal withdrawal = { product ? product->name : request->product, WITHDRAWAL_UNDONE,
@@ -111,7 +111,7 @@ bool lab_withdraw(lab_t *lab, const struct withdrawal_request *request, struct s
     bool is_known = publicity_at(txn, request->product, who.when, &was_public);
 
     publicity_at(txn, request->product, begun ? begun->from : 0, &was_public);
-    if (!rules || (!is_known && !settings_product(settings, request->product, error)) ||
+    if (!method || (!is_known && !settings_product(settings, request->product, error)) ||
         !signature_needs_reason(&who, error))
         return false;
     if (request->undo)
@@ -120,7 +120,7 @@ bool lab_withdraw(lab_t *lab, const struct withdrawal_request *request, struct s
         return fail(error, "%s is private, so it is in no public result", withdrawal.product);
     return parse_from(request->from, &withdrawal, error) &&
            (request->technical ||
-            apply_method(settings->calendar, rules->procedure.withdrawal_notice, &withdrawal,
+            apply_method(settings->calendar, method->procedure.withdrawal_notice, &withdrawal,
                          error)) &&
            record(txn, &withdrawal, result, error);
 }

@@ -7,9 +7,9 @@
 
 struct withdrawal_request {
     const char *product;
-    const char *from;  /* as typed; NULL for now */
-    const char *rules; /* which say how much notice is due; NULL for the usual ones */
-    bool technical;    /* trouble has stopped its test, so any date will do */
+    const char *from;   /* as typed; NULL for now */
+    const char *method; /* which say how much notice is due; NULL for the usual ones */
+    bool technical;     /* trouble has stopped its test, so any date will do */
     bool undo;
 };
 

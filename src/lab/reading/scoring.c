@@ -18,16 +18,16 @@ bool scoring_open(scoring_t *scoring, lab_t *lab, const struct scoring_request *
                                              ? closing_find(scoring->txn, request->period)
                                              : NULL;
 
-    scoring->rules =
-        rules_load(request->rules || !closing ? request->rules : closing->rules, error);
+    scoring->method =
+        method_load(request->method || !closing ? request->method : closing->method, error);
     if (closing)
         range = (struct period){ request->period, .from = closing->from, .to = closing->to };
-    if (scoring->rules == NULL ||
+    if (scoring->method == NULL ||
         (!closing && !calendar_range(scoring->settings->calendar, request->period, request->from,
                                      request->to, &range, error)))
         return false;
     scoring->scope = (struct scope_request){
-        .rules = scoring->rules,
+        .method = scoring->method,
         .run = request->run,
         .period = range.name,
         .feed = request->feed,
@@ -41,5 +41,5 @@ bool scoring_open(scoring_t *scoring, lab_t *lab, const struct scoring_request *
 void scoring_clear(scoring_t *scoring)
 {
     txn_free(scoring->txn);
-    rules_free(scoring->rules);
+    method_free(scoring->method);
 }

@@ -7,7 +7,7 @@
 
 /* As typed. NULL chooses the usual run and rules, and sets no limit. */
 struct scoring_request {
-    const char *run, *rules;
+    const char *run, *method;
     const char *period, *from, *to;
     const char *feed;
     gboolean items;
@@ -17,7 +17,7 @@ struct scoring_request {
 typedef struct scoring {
     const settings_t *settings;
     txn_t *txn;
-    rules_t *rules;
+    method_t *method;
     struct scope_request scope; /* still needs its track, and perhaps a product */
 } scoring_t;
 

@@ -53,7 +53,7 @@ struct selection {
     const char *outcome;           /* as its table spells it */
     int cause, step;
     evidence_reader_t *reader;
-    rules_t *rules;
+    method_t *method;
     scope_t *scope; /* made when it is first needed */
 
     mail_id mail, last;
@@ -70,7 +70,7 @@ void selection_free(selection_t *selection)
     g_clear_pointer(&selection->blockers, g_ptr_array_unref);
     g_clear_pointer(&selection->passers, g_ptr_array_unref);
     g_clear_pointer(&selection->reader, evidence_reader_free);
-    rules_free(selection->rules);
+    method_free(selection->method);
     g_free(selection->domain);
     g_free(selection);
 }
@@ -243,7 +243,7 @@ selection_t *selection_of_trials(const lab_t *lab, txn_t *txn, const struct sear
 
     g_autofree struct closing *closing = search->period ? closing_find(txn, search->period) : NULL;
 
-    if (!selection || !(selection->rules = rules_load(closing ? closing->rules : NULL, error)))
+    if (!selection || !(selection->method = method_load(closing ? closing->method : NULL, error)))
         return NULL;
     selection->track = track;
     selection->run = search->period ? run_official(txn, search->run, selection->range.name, error)
@@ -350,7 +350,7 @@ bool selection_next_mail(selection_t *selection, mail_id *mail, struct mail_row 
 struct scope_trial selection_count(selection_t *selection, const struct trial_view *view)
 {
     struct scope_request request = { selection->track,
-                                     selection->rules,
+                                     selection->method,
                                      selection->run->name,
                                      selection->range.name,
                                      selection->range.from,

@@ -30,7 +30,7 @@ page_t *advice_page_begin(GString *out, const struct report_options *options, co
     va_start(args, title);
     g_autofree char *text = g_strdup_vprintf(title, args);
     va_end(args);
-    g_string_printf(subtitle, "Run %s, rules %s: %s", scope->run->name, scope->rules->name,
+    g_string_printf(subtitle, "Run %s, rules %s: %s", scope->run->name, scope->method->name,
                     figure_counted(scope->counts[STANDING_SCORED], scope_unit(scope)).str);
     if (scope->request.feed)
         g_string_append_printf(subtitle, " of the feed %s", scope->request.feed);
@@ -47,7 +47,7 @@ void put_advice_scope(json_object *object, const scope_t *scope, const GPtrArray
 {
     put_text(object, "track", track_words[scope->request.track]);
     put_text(object, "run", scope->run->name);
-    put_text(object, "rules", scope->rules->name);
+    put_text(object, "rules", scope->method->name);
 
     json_object *list = put_array(object, "warnings");
     for (guint i = 0; i < warnings->len; i++)

@@ -108,7 +108,7 @@ static void write_page(page_t *page, const struct account *account)
         grid_text(grid, account->results.name);
         score_cells(grid, &account->results.scores);
         page_grid(page, grid);
-        section_ranking_note(page, account->results.scope->rules);
+        section_ranking_note(page, account->results.scope->method);
     }
     put_voters(page, account);
     if (account->settings->len == 0)

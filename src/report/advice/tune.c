@@ -194,7 +194,7 @@ static void put_rows(page_t *page, const tuning_t *tuning)
     grid_column(grid, COLUMN_TEXT, "");
     for (guint i = 0; i < tuning->rows->len; i++) {
         const struct threshold_row *row = &g_array_index(tuning->rows, struct threshold_row, i);
-        struct scores scores = tally_scores(&row->tally, tuning->results->scope->rules);
+        struct scores scores = tally_scores(&row->tally, tuning->results->scope->method);
         struct count spam = tally_spam(&row->tally);
 
         grid_text(grid, figure_threshold(row->threshold).str);
@@ -264,7 +264,7 @@ static void write_json(GString *out, const tuning_t *tuning, const GPtrArray *wa
     json_object *rows = put_array(root, "thresholds");
     for (guint i = 0; i < tuning->rows->len; i++) {
         const struct threshold_row *row = &g_array_index(tuning->rows, struct threshold_row, i);
-        struct scores scores = tally_scores(&row->tally, tuning->results->scope->rules);
+        struct scores scores = tally_scores(&row->tally, tuning->results->scope->method);
         json_object *entry = put_object(rows, NULL);
 
         put_number(entry, "threshold", row->threshold);
@@ -288,7 +288,7 @@ static void write_csv(GString *out, const tuning_t *tuning)
     csv_header(out, titles);
     for (guint i = 0; i < tuning->rows->len; i++) {
         const struct threshold_row *row = &g_array_index(tuning->rows, struct threshold_row, i);
-        struct scores scores = tally_scores(&row->tally, tuning->results->scope->rules);
+        struct scores scores = tally_scores(&row->tally, tuning->results->scope->method);
 
         csv_number(out, g_ascii_strtod(figure_threshold(row->threshold).str, NULL));
         csv_number(out, scores.catch_rate);

@@ -208,7 +208,7 @@ char *plot_products(const struct ranking *ranking, const struct award *award, GS
     if (shown->len == 0)
         return NULL;
 
-    double penalty = (double)((struct results *)shown->pdata[0])->scope->rules->fp_penalty / MILLI;
+    double penalty = (double)((struct results *)shown->pdata[0])->scope->method->fp_penalty / MILLI;
     struct frame frame = frame_for(shown, award, penalty);
     GString *svg = open_plot(&frame, "wide", "Spam caught against false positives");
 

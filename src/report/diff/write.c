@@ -117,7 +117,7 @@ static void write_page(GString *out, const diff_t *diff, const struct report_opt
     g_autofree char *subtitle =
         g_strdup_printf("On the mail scored under rules %s. p is from "
                         "the sign-flip test over campaigns, with Holm's correction.",
-                        diff->a->rules->name);
+                        diff->a->method->name);
     page_t *page = report_page_begin(out, options);
 
     page_title(page, title, subtitle);
@@ -188,7 +188,7 @@ static void write_json(GString *out, const diff_t *diff)
     json_object *root = json_object_new_object();
 
     put_text(root, "track", track_words[diff->a->request.track]);
-    put_text(root, "rules", diff->a->rules->name);
+    put_text(root, "rules", diff->a->method->name);
 
     json_object *warnings = put_array(root, "warnings"), *pairs = put_array(root, "pairs");
 

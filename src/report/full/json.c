@@ -45,17 +45,17 @@ static void put_delay(json_object *object, const struct full_result *result)
 
 static void put_award(json_object *object, const struct full_result *result)
 {
-    const rules_t *rules = result->results.scope->rules;
-    size_t first_missed = result->award ? (size_t)(result->award - rules->awards) + 1 : 0;
+    const method_t *method = result->results.scope->method;
+    size_t first_missed = result->award ? (size_t)(result->award - method->awards) + 1 : 0;
 
     put_text(object, "award", result->award ? result->award->name : "none");
 
     json_object *lacked = put_object(object, "lacked");
 
-    for (size_t i = first_missed; i < rules->award_count; i++) {
-        g_auto(GStrv) lacks = full_result_lacks(result, &rules->awards[i]);
+    for (size_t i = first_missed; i < method->award_count; i++) {
+        g_auto(GStrv) lacks = full_result_lacks(result, &method->awards[i]);
 
-        put_texts(lacked, rules->awards[i].name, (const char *const *)lacks);
+        put_texts(lacked, method->awards[i].name, (const char *const *)lacks);
     }
 }
 

@@ -24,24 +24,24 @@ static void put_ranking(page_t *page, const full_report_t *report)
     }
     page_put(page, BLOCK_SECTION, "Ranking");
     page_grid(page, grid);
-    section_ranking_note(page, report->scope->rules);
+    section_ranking_note(page, report->scope->method);
     put_conditions(page, report);
 }
 
-static void put_missed_awards(page_t *page, const GPtrArray *products, const rules_t *rules)
+static void put_missed_awards(page_t *page, const GPtrArray *products, const method_t *method)
 {
     struct grid *grid = products_grid();
 
-    for (size_t a = 0; a < rules->award_count; a++)
-        grid_column(grid, COLUMN_TEXT, rules->awards[a].title);
-    for (guint i = 0; i < products->len && rules->award_count > 0; i++) {
+    for (size_t a = 0; a < method->award_count; a++)
+        grid_column(grid, COLUMN_TEXT, method->awards[a].title);
+    for (guint i = 0; i < products->len && method->award_count > 0; i++) {
         const struct full_result *result = products->pdata[i];
 
-        if (result->award == &rules->awards[rules->award_count - 1])
+        if (result->award == &method->awards[method->award_count - 1])
             continue;
         grid_text(grid, result->results.name);
-        for (size_t a = 0; a < rules->award_count; a++) {
-            g_auto(GStrv) lacks = full_result_lacks(result, &rules->awards[a]);
+        for (size_t a = 0; a < method->award_count; a++) {
+            g_auto(GStrv) lacks = full_result_lacks(result, &method->awards[a]);
             g_autofree char *text = g_strjoinv("; ", lacks);
 
             grid_text(grid, lacks[0] != NULL ? text : "earned");
@@ -86,9 +86,9 @@ static void delay_row(struct grid *grid, const struct full_result *result, int f
     grid_graphic(grid, delay->count > 0 ? strip_delay(delay, first, last) : NULL);
 }
 
-static void put_delay(page_t *page, const GPtrArray *products, const rules_t *rules)
+static void put_delay(page_t *page, const GPtrArray *products, const method_t *method)
 {
-    const usec_t *limits = rules->delay_limits;
+    const usec_t *limits = method->delay_limits;
     struct grid *grid = products_grid();
     int first, last;
 
@@ -163,15 +163,15 @@ static const uint64_t *outcomes_of(const struct results *results)
 static void put_details(page_t *page, const full_report_t *report)
 {
     const GPtrArray *products = report->ranking.products;
-    const rules_t *rules = report->scope->rules;
+    const method_t *method = report->scope->method;
 
-    section_plot(page, BLOCK_SECTION, &report->ranking, award_by_final_score(rules));
-    put_missed_awards(page, products, rules);
+    section_plot(page, BLOCK_SECTION, &report->ranking, award_by_final_score(method));
+    put_missed_awards(page, products, method);
     section_differences(page, BLOCK_SECTION, &report->ranking);
     put_learning(page, report);
     section_categories_blocked(page, BLOCK_SECTION, products);
     section_feeds(page, BLOCK_SECTION, products);
-    put_delay(page, products, rules);
+    put_delay(page, products, method);
     section_outcomes(page, BLOCK_SECTION, products, full_outcome_words, outcomes_of);
     put_odd_returns(page, products);
     put_rejections(page, products);

@@ -61,11 +61,11 @@ static void count_row(struct full_result *result, const struct scope_trial *tria
 }
 
 static bool shows_delay(const struct scope_trial *trial, const struct full_row *row,
-                        const rules_t *rules)
+                        const method_t *method)
 {
     enum stratum stratum = trial->mail->stratum;
     bool is_ham =
-        stratum == STRATUM_HAM || (stratum == STRATUM_NEWSLETTER && rules->newsletters_are_ham);
+        stratum == STRATUM_HAM || (stratum == STRATUM_NEWSLETTER && method->newsletters_are_ham);
 
     /* A failure notice is not the mail coming back. */
     return is_ham && (row->flags & FULL_HAS_DELAY) && full_came_back(row->outcome);
@@ -101,17 +101,17 @@ static struct full_result *result_new(const scope_t *scope, const struct scope_p
         if (row->started != 0)
             pace_add(pace, row->started - product->entry->entered);
         delays[delay_count] = row->delay;
-        delay_count += shows_delay(&trial, row, scope->rules);
+        delay_count += shows_delay(&trial, row, scope->method);
     }
     results_finish(&result->results);
-    result->delay = delay_summarise(delays, delay_count, scope->rules->delay_limits);
+    result->delay = delay_summarise(delays, delay_count, scope->method->delay_limits);
     result->pace = pace_of(pace);
     result->learning = learning_read(&result->results, last_trial);
     result->results.barred = learning_obstacle(&result->learning, &result->results);
 
     struct candidate candidate = candidate_of(result);
 
-    result->award = award_earned(scope->rules, &candidate);
+    result->award = award_earned(scope->method, &candidate);
     return result;
 }
 
@@ -125,7 +125,7 @@ char **full_result_lacks(const struct full_result *result, const struct award *a
 {
     struct candidate candidate = candidate_of(result);
 
-    return award_lacks(award, result->results.scope->rules, &candidate);
+    return award_lacks(award, result->results.scope->method, &candidate);
 }
 
 static char *flag_causes(const struct full_result *result)
@@ -200,12 +200,12 @@ static void warn_of_product(GPtrArray *warnings, const struct full_result *resul
 
 static void warn_of_little_ham(full_report_t *report)
 {
-    const rules_t *rules = report->scope->rules;
-    uint64_t needed = award_ham_needed(rules);
+    const method_t *method = report->scope->method;
+    uint64_t needed = award_ham_needed(method);
 
     for (guint i = 0; i < report->ranking.products->len; i++) {
         const struct results *results = report->ranking.products->pdata[i];
-        uint64_t ham = tally_ham(&results->all.tally, rules).total;
+        uint64_t ham = tally_ham(&results->all.tally, method).total;
 
         if (ham > 0 && ham < needed)
             warn(report->warnings, "too_little_ham", results,

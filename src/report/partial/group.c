@@ -56,7 +56,7 @@ static double score_with(const struct results *results, const uint64_t *covered,
         for (uint64_t rest = results->blocked[w] & ~covered[w]; rest != 0;)
             with->of[results->scope->mails[mail_take(&rest, w)].stratum].blocked++;
 
-    struct scores scores = tally_scores(with, results->scope->rules);
+    struct scores scores = tally_scores(with, results->scope->method);
 
     /* With mail of one kind only, there is no final score. */
     return !isnan(scores.final_score)  ? scores.final_score
@@ -87,7 +87,7 @@ static struct gain take_best(GPtrArray *candidates, const uint64_t *covered, str
     *tally = best_tally;
     return (struct gain){ added, hits_beyond(&added->results, covered),
                           .final_score =
-                              tally_scores(tally, added->results.scope->rules).final_score };
+                              tally_scores(tally, added->results.scope->method).final_score };
 }
 
 /* The mail on which any of them gave a verdict, with none of it blocked. */

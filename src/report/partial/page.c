@@ -279,7 +279,7 @@ static void put_rankings(page_t *page, const partial_report_t *report)
         else
             put_ranking(page, group->ranking.products);
     }
-    section_ranking_note(page, report->scope->rules);
+    section_ranking_note(page, report->scope->method);
     page_put(page, BLOCK_NOTE,
              report->scope->of_items
                  ? "These are rates on a set of items, each counted once, and say nothing of rates "

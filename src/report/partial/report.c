@@ -76,7 +76,7 @@ static void sum_up(struct partial_result *result, const struct samples *samples)
         result->costly = g_ptr_array_new();
     else
         result->costly = item_tally_costly(
-            samples->items, (double)scope->rules->newsletter_weight / MILLI, COSTLY_ITEMS);
+            samples->items, (double)scope->method->newsletter_weight / MILLI, COSTLY_ITEMS);
 }
 
 static struct partial_result *result_new(const scope_t *scope, const struct scope_product *product,

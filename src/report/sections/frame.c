@@ -18,7 +18,7 @@ page_t *section_opening(GString *out, const scope_t *scope, const struct report_
     if (request->period != NULL)
         g_string_append_printf(subtitle, "the period %s in ", request->period);
     g_string_append_printf(subtitle, "the run \"%s\", under rules %s: %s", scope->run->name,
-                           scope->rules->name,
+                           scope->method->name,
                            figure_counted(scope->counts[STANDING_SCORED], scope_unit(scope)).str);
     if (scope->first_day != scope->last_day)
         g_string_append_printf(subtitle, " from %s to %s", figure_day(scope->earliest).str,
@@ -65,28 +65,28 @@ void section_warnings(page_t *page, const scope_t *scope, const GPtrArray *warni
     }
 }
 
-static void put_rules(struct grid *facts, const rules_t *rules)
+static void put_rules(struct grid *facts, const method_t *method)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
-    g_string_printf(text, "%s. ", rules->name);
-    if (rules->unwanted_weight != MILLI)
+    g_string_printf(text, "%s. ", method->name);
+    if (method->unwanted_weight != MILLI)
         g_string_append_printf(text, "Unwanted mail weighs %g against other spam. ",
-                               (double)rules->unwanted_weight / MILLI);
-    if (rules->newsletters_are_ham)
+                               (double)method->unwanted_weight / MILLI);
+    if (method->newsletters_are_ham)
         g_string_append(text, "Newsletters are ham.");
     else
         g_string_append_printf(
             text,
             "A newsletter weighs %g against ham, and at most %g %% of them count "
             "as blocked.",
-            (double)rules->newsletter_weight / MILLI, (double)rules->newsletter_cap / MILLI);
-    if (rules->newsletters_per_subscription > 0)
+            (double)method->newsletter_weight / MILLI, (double)method->newsletter_cap / MILLI);
+    if (method->newsletters_per_subscription > 0)
         g_string_append_printf(text, " The first %u of each subscription are scored.",
-                               rules->newsletters_per_subscription);
-    if (rules->false_positives_per_sender > 0)
+                               method->newsletters_per_subscription);
+    if (method->false_positives_per_sender > 0)
         g_string_append_printf(text, " At most %u false positives count for one sender.",
-                               rules->false_positives_per_sender);
+                               method->false_positives_per_sender);
     grid_fact(facts, "Rules", "%s", text->str);
 }
 
@@ -152,7 +152,7 @@ void section_method(page_t *page, const scope_t *scope, const struct report_opti
     struct grid *facts = grid_new(GRID_FACTS);
     g_autofree char *digest = provenance_settings_digest(scope);
 
-    put_rules(facts, scope->rules);
+    put_rules(facts, scope->method);
     put_mail(facts, scope);
     if (options->closing != NULL)
         grid_fact(facts, "Period", "%s", options->closing);
@@ -168,7 +168,7 @@ void section_method(page_t *page, const scope_t *scope, const struct report_opti
             grid_fact(facts, "Public Suffix List", "%s", suffixes);
         }
         grid_fact(facts, "Made by", "spamlab %s, with GSL %s", provenance_version(), gsl_version);
-        grid_fact(facts, "Rules digest", "%s", scope->rules->digest);
+        grid_fact(facts, "Rules digest", "%s", scope->method->digest);
         grid_fact(facts, "Settings digest", "%s", digest);
     }
     page_put(page, BLOCK_SECTION, "Method");

@@ -121,13 +121,13 @@ void count_cell(struct grid *grid, uint64_t count)
         grid_tone(grid, TONE_FAINT);
 }
 
-void section_ranking_note(page_t *page, const rules_t *rules)
+void section_ranking_note(page_t *page, const method_t *method)
 {
     page_put(
         page, BLOCK_NOTE,
         "Final score = spam caught - %g x false positives, both as the rules weigh them. Under "
         "each figure is its 95 %% interval, which allows for campaigns.",
-        (double)rules->fp_penalty / MILLI);
+        (double)method->fp_penalty / MILLI);
 }
 
 void section_plot(page_t *page, enum block heading, const struct ranking *ranking,
@@ -254,7 +254,7 @@ static void trend_cell(struct grid *grid, const struct results *results, enum si
 
     for (guint i = 0; i < days->len; i++) {
         unsigned day = g_array_index(days, unsigned, i);
-        struct scores scores = tally_scores(&results->days[day], results->scope->rules);
+        struct scores scores = tally_scores(&results->days[day], results->scope->method);
 
         errors[i] = side == SIDE_SPAM ? 100 - scores.catch_rate : scores.fp_rate;
         if (errors[i] > worst) {

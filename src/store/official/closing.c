@@ -18,7 +18,7 @@ static void unpack_closing(struct unpack *in, uint64_t number, void *record)
     closing->number = number;
     closing->period = unpack_text(in);
     closing->run = unpack_text(in);
-    closing->rules = unpack_text(in);
+    closing->method = unpack_text(in);
     closing->from = unpack_int(in);
     closing->to = unpack_int(in);
     closing->closed = unpack_signature(in);
@@ -29,7 +29,7 @@ static void unpack_closing(struct unpack *in, uint64_t number, void *record)
     closing->release = unpack_text(in);
     closing->reach = unpack_span(in);
     closing->entrants = unpack_span(in);
-    in->damaged |= !closing->period || !closing->run || !closing->rules;
+    in->damaged |= !closing->period || !closing->run || !closing->method;
 }
 
 static const struct ledger closings = { LEDGER_CLOSINGS, "closing", sizeof(struct closing),
@@ -44,7 +44,7 @@ void closing_add(txn_t *txn, struct closing *closing, const run_t *run)
 
     pack_text(packed, closing->period);
     pack_text(packed, closing->run);
-    pack_text(packed, closing->rules);
+    pack_text(packed, closing->method);
     pack_int(packed, closing->from);
     pack_int(packed, closing->to);
     pack_signature(packed, &closing->closed);
@@ -77,7 +77,7 @@ GPtrArray *closings_of(txn_t *txn, const char *period)
     return ledger_read(txn, &closings, is_closing_of, period);
 }
 
-GPtrArray *closings_standing(txn_t *txn)
+GPtrArray *closings_in_force(txn_t *txn)
 {
     GPtrArray *all = closings_all(txn);
 

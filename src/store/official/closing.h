@@ -13,7 +13,7 @@ enum seal_part {
     SEAL_LABELS,   /* their categories and exclusions */
     SEAL_VERDICTS, /* the products, and the outcome of each trial */
     SEAL_RULINGS,  /* outages and corrected trials */
-    SEAL_RULES,
+    SEAL_METHOD,
     SEAL_EVIDENCE, /* transcripts, returns and raw answers */
     SEAL_PART_COUNT
 };
@@ -26,7 +26,7 @@ struct seal {
 struct closing {
     uint64_t number;
     const char *period, *run;
-    const char *rules; /* a name or a path, as report --rules takes it */
+    const char *method; /* a name or a path, as report --rules takes it */
     usec_t from, to;
     struct signature closed;
 
@@ -50,7 +50,7 @@ struct frozen_report {
 /* Gives it its number. A period can be closed again, and its earlier closings are kept. */
 void closing_add(txn_t *txn, struct closing *closing, const run_t *run);
 GPtrArray *closings_all(txn_t *txn);      /* of struct closing, oldest first */
-GPtrArray *closings_standing(txn_t *txn); /* the same, but only each period's latest */
+GPtrArray *closings_in_force(txn_t *txn); /* the same, but only each period's latest */
 
 /* Of the period of that name, in any letter case; oldest first, and empty while it is open. */
 GPtrArray *closings_of(txn_t *txn, const char *period);

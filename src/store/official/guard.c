@@ -23,7 +23,7 @@ static const GPtrArray *closed_periods(txn_t *txn)
     if (txn->closed)
         return txn->closed;
 
-    g_autoptr(GPtrArray) closings = closings_standing(txn);
+    g_autoptr(GPtrArray) closings = closings_in_force(txn);
     txn->closed = g_ptr_array_new_with_free_func(closed_period_free);
     while (closings->len > 0) {
         struct closed_period period = { .closing = g_ptr_array_steal_index(closings, 0) };

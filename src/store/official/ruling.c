@@ -47,7 +47,7 @@ static bool outage_stands(const void *record, const void *product)
     return outage->revoked.when == 0 && g_ascii_strcasecmp(outage->product, product) == 0;
 }
 
-GPtrArray *outages_standing(txn_t *txn, const char *product)
+GPtrArray *outages_in_force(txn_t *txn, const char *product)
 {
     return ledger_read(txn, &outages, outage_stands, product);
 }

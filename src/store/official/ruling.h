@@ -23,7 +23,7 @@ struct outage *outage_choose(txn_t *txn, const char *number, GError **error);
 
 /* Of struct outage, oldest first: all, and those of one product that are not revoked. */
 GPtrArray *outages_all(txn_t *txn);
-GPtrArray *outages_standing(txn_t *txn, const char *product);
+GPtrArray *outages_in_force(txn_t *txn, const char *product);
 
 #define WITHDRAWAL_UNDONE INT64_MAX
 
