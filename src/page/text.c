@@ -22,7 +22,7 @@ static int character_width(const char *at)
     return g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1;
 }
 
-static int width_of(const char *text)
+int width_of(const char *text)
 {
     int width = 0;
 

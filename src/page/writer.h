@@ -27,4 +27,7 @@ struct page_writer {
 
 extern const struct page_writer text_writer, html_writer;
 
+/* In the columns of a terminal; 0 for NULL. */
+int width_of(const char *text);
+
 #endif
