@@ -1,4 +1,4 @@
-/* condition.c - reads rules on HTTP replies. */
+/* condition.c - reads conditions on HTTP replies. */
 #include "conf/condition.h"
 
 #include <json.h>

@@ -1,4 +1,4 @@
-/* condition.h - a rule on an HTTP reply, as listed_if and its kin give it. */
+/* condition.h - a condition on an HTTP reply, as listed_if and its kin give it. */
 #ifndef CONF_CONDITION_H
 #define CONF_CONDITION_H
 

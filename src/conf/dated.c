@@ -1,5 +1,4 @@
-/* dated.c - a product's "dated" list. Its own rules hold before the first entry and after the last.
- */
+/* dated.c - a product's "dated" list. Its own conditions hold outside the entries. */
 #include "conf/dated.h"
 
 #include "base/text.h"
@@ -8,14 +7,14 @@
 
 #define FOREVER INT64_MAX
 
-struct dated_rule {
+struct dated_entry {
     usec_t from, to;
     struct section *section;
     struct product *product;
 };
 
-struct dated_rules {
-    GArray *rules;             /* of struct dated_rule, in order of time */
+struct dated_conditions {
+    GArray *entries;           /* of struct dated_entry, in order of time */
     const struct product *own; /* for all other times */
 };
 
@@ -30,41 +29,41 @@ const char *const judging_keys[] = {
 
 const struct product *product_at(const struct product *product, usec_t when)
 {
-    const struct dated_rules *dated = product->dated;
+    const struct dated_conditions *dated = product->dated;
 
-    for (guint i = 0; dated && i < dated->rules->len; i++) {
-        const struct dated_rule *rule = &g_array_index(dated->rules, struct dated_rule, i);
+    for (guint i = 0; dated && i < dated->entries->len; i++) {
+        const struct dated_entry *entry = &g_array_index(dated->entries, struct dated_entry, i);
 
-        if (rule->from <= when && when < rule->to)
-            return rule->product;
+        if (entry->from <= when && when < entry->to)
+            return entry->product;
     }
     return dated ? dated->own : product;
 }
 
-static struct dated_rule read_dates(struct section *section)
+static struct dated_entry read_dates(struct section *section)
 {
-    struct dated_rule rule = { section_moment(section, "from", 0, INT64_MIN),
-                               section_moment(section, "to", DAY, FOREVER), .section = section };
+    struct dated_entry entry = { section_moment(section, "from", 0, INT64_MIN),
+                                 section_moment(section, "to", DAY, FOREVER), .section = section };
 
     if (!section_has(section, "from") && !section_has(section, "to"))
         section_error(section, NULL, "a dated rule needs \"from\" or \"to\"");
-    if (rule.to <= rule.from)
+    if (entry.to <= entry.from)
         section_error(section, "to", "a dated rule must end after it begins");
     section_allow_only(section, judging_keys,
                        "cannot hold from a date: only the rules that read an "
                        "answer can");
-    return rule;
+    return entry;
 }
 
 static int by_start(const void *a, const void *b)
 {
-    const struct dated_rule *x = a, *y = b;
+    const struct dated_entry *x = a, *y = b;
 
     return (x->from > y->from) - (x->from < y->from);
 }
 
 /* An entry without an end lasts until the next begins. */
-static void join(struct dated_rule *earlier, const struct dated_rule *later)
+static void join(struct dated_entry *earlier, const struct dated_entry *later)
 {
     g_autofree char *place = section_place(earlier->section);
 
@@ -84,29 +83,30 @@ static void join(struct dated_rule *earlier, const struct dated_rule *later)
                   earlier->to > later->from ? "overlaps" : "leaves a gap after", place, end);
 }
 
-/* Without any rule, a filter would pass all mail of that time. */
-static void check_own_rules(struct section *section, const struct dated_rule *rule, const char *key)
+/* Without any condition, a filter would pass all mail of that time. */
+static void check_own_conditions(struct section *section, const struct dated_entry *entry,
+                                 const char *key)
 {
     static const char *const needed[] = { "spam_if", "listed_if" };
     g_autofree char *place = section_place(section);
 
     for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
-        if (section_has(rule->section, needed[i]) && !section_has(section, needed[i]))
-            section_error(rule->section, key,
+        if (section_has(entry->section, needed[i]) && !section_has(section, needed[i]))
+            section_error(entry->section, key,
                           "this leaves a gap %s it, since the product at %s has no %s of its own",
                           g_str_equal(key, "from") ? "before" : "after", place, needed[i]);
 }
 
 /* A trial stores its sub-lists by their places. */
-static void check_sublists(const struct dated_rule *rule, const struct product *own)
+static void check_sublists(const struct dated_entry *entry, const struct product *own)
 {
-    const struct partial_product *a = rule->product->partial, *b = own->partial;
+    const struct partial_product *a = entry->product->partial, *b = own->partial;
     bool same = !a || !b || a->sublist_count == b->sublist_count;
 
     for (unsigned i = 0; same && a && b && i < a->sublist_count; i++)
         same = g_str_equal(a->sublists[i].name, b->sublists[i].name);
     if (!same)
-        section_error(rule->section, "sublists",
+        section_error(entry->section, "sublists",
                       "must have the same names, in the same order, "
                       "at all times");
 }
@@ -114,37 +114,37 @@ static void check_sublists(const struct dated_rule *rule, const struct product *
 const struct product *dated_product_read(struct section *section, const settings_t *settings,
                                          product_reader_fn *read)
 {
-    GArray *list = section_array(section, sizeof(struct dated_rule));
+    GArray *list = section_array(section, sizeof(struct dated_entry));
 
     for (struct section *const *each = section_groups(section, "dated"); *each; each++) {
-        struct dated_rule rule = read_dates(*each);
+        struct dated_entry entry = read_dates(*each);
 
-        g_array_append_val(list, rule);
+        g_array_append_val(list, entry);
     }
     if (list->len == 0)
         return read(section, settings);
     g_array_sort(list, by_start);
 
-    struct dated_rule *rules = (void *)list->data, *last = &rules[list->len - 1];
-    for (struct dated_rule *rule = rules; rule < last; rule++)
-        join(rule, rule + 1);
-    if (rules->from != INT64_MIN)
-        check_own_rules(section, rules, "from");
+    struct dated_entry *entries = (void *)list->data, *last = &entries[list->len - 1];
+    for (struct dated_entry *entry = entries; entry < last; entry++)
+        join(entry, entry + 1);
+    if (entries->from != INT64_MIN)
+        check_own_conditions(section, entries, "from");
     if (last->to != FOREVER)
-        check_own_rules(section, last, "to");
+        check_own_conditions(section, last, "to");
 
-    struct dated_rules *dated = section_new0(section, struct dated_rules);
-    for (struct dated_rule *rule = rules; rule <= last; rule++) {
-        section_lay_over(rule->section, section);
-        rule->product = read(rule->section, settings);
-        rule->product->dated = dated;
+    struct dated_conditions *dated = section_new0(section, struct dated_conditions);
+    for (struct dated_entry *entry = entries; entry <= last; entry++) {
+        section_lay_over(entry->section, section);
+        entry->product = read(entry->section, settings);
+        entry->product->dated = dated;
     }
     struct product *own =
-        rules->from == INT64_MIN && last->to == FOREVER ? last->product : read(section, settings);
-    for (const struct dated_rule *rule = rules; rule <= last; rule++)
-        check_sublists(rule, own);
+        entries->from == INT64_MIN && last->to == FOREVER ? last->product : read(section, settings);
+    for (const struct dated_entry *entry = entries; entry <= last; entry++)
+        check_sublists(entry, own);
     own->dated = dated;
-    *dated = (struct dated_rules){ list, own };
-    /* Rows that a running lab judged by the rule of its day no longer agree once another holds. */
+    *dated = (struct dated_conditions){ list, own };
+    /* Today's entry gives the fingerprint, so stored rows are judged again when the next begins. */
     return product_at(own, wall_now());
 }

@@ -43,28 +43,30 @@ static bool range_parse(const char *text, struct code_range *range)
     return true;
 }
 
-static struct code_rule read_rule(struct section *section, const char *key, const char *mask_key)
+static struct code_condition read_codes(struct section *section, const char *key,
+                                        const char *mask_key)
 {
     const char *const *texts = section_texts(section, key);
-    struct code_rule rule = { .mask = (uint8_t)section_int(section, mask_key, 0, 0, UINT8_MAX) };
+    struct code_condition condition = { .mask = (uint8_t)section_int(section, mask_key, 0, 0,
+                                                                     UINT8_MAX) };
 
     if (!texts || !*texts)
-        return rule;
-    rule.ranges = section_keep(section, g_array_new(false, false, sizeof(struct code_range)),
-                               (GDestroyNotify)g_array_unref);
+        return condition;
+    condition.ranges = section_keep(section, g_array_new(false, false, sizeof(struct code_range)),
+                                    (GDestroyNotify)g_array_unref);
     for (; *texts; texts++) {
         struct code_range range;
 
         if (range_parse(*texts, &range) && range.first <= range.last &&
             range.first >> 24 == LOOPBACK_OCTET && range.last >> 24 == LOOPBACK_OCTET)
-            g_array_append_val(rule.ranges, range);
+            g_array_append_val(condition.ranges, range);
         else
             section_error(section, key,
                           "\"%s\" is no code or range in 127.0.0.0/8, such as \"127.0.0.2\" or "
                           "\"127.0.0.2-127.0.0.11\"",
                           *texts);
     }
-    return rule;
+    return condition;
 }
 
 /* Vendors print a zone with the customer's key as its first label, and it gets pasted so. */
@@ -105,7 +107,7 @@ static void read_sublists(struct section *section, struct partial_product *parti
     struct section *const *groups = sublists_read(section, partial);
 
     for (unsigned i = 0; i < partial->sublist_count; i++) {
-        struct code_rule codes = read_rule(groups[i], "listed", "mask");
+        struct code_condition codes = read_codes(groups[i], "listed", "mask");
 
         if (!codes.ranges && !codes.mask)
             section_error(groups[i], NULL, "a sub-list needs listed or mask");
@@ -129,13 +131,13 @@ void dns_product_read(struct section *section, const settings_t *settings,
     dns->zone = read_zone(section, "zone", "", partial);
     dns->zone6 = read_zone(section, "zone6", dns->zone, partial);
     dns->resolvers = resolvers ? resolvers : settings->resolvers;
-    dns->listed = read_rule(section, "listed", "mask");
+    dns->listed = read_codes(section, "listed", "mask");
     if (!dns->listed.ranges && !dns->listed.mask &&
         (section_has(section, "listed") || section_has(section, "mask")))
         section_error(section, section_has(section, "listed") ? "listed" : "mask",
                       "names no code; leave it out to take any code for a listing");
-    dns->refused = read_rule(section, "refused", "refused_mask");
-    dns->ignored = read_rule(section, "ignored", "ignored_mask");
+    dns->refused = read_codes(section, "refused", "refused_mask");
+    dns->ignored = read_codes(section, "ignored", "ignored_mask");
     partial->reasons = section_bool(section, "reasons", true);
     read_sublists(section, partial);
     partial->dns = dns;

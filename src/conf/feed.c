@@ -23,52 +23,52 @@ struct smtp_listener_options listener_read(struct section *section, const settin
     return options;
 }
 
-struct header_rule header_rule_read(struct section *section)
+struct header_condition header_condition_read(struct section *section)
 {
-    struct header_rule rule = { .header = section_text(section, "header", ""),
-                                .match = section_pattern(section, "match") };
-    bool valid = *rule.header != '\0';
+    struct header_condition condition = { .header = section_text(section, "header", ""),
+                                          .match = section_pattern(section, "match") };
+    bool valid = *condition.header != '\0';
 
-    for (const char *c = rule.header; *c; c++)
+    for (const char *c = condition.header; *c; c++)
         valid = valid && g_ascii_isgraph(*c) && *c != ':';
     if (section_require(section, "header") && !valid)
         section_error(section, "header", "must be a header's name, without the colon");
-    return rule;
+    return condition;
 }
 
-static struct label_rule label_rule_read(struct section *section)
+static struct label_condition label_condition_read(struct section *section)
 {
     static const char *const keys[] = { "header", "link_domain", "attachment_name",
                                         "attachment_type" };
-    struct label_rule rule = { .categories = section_categories(section, "category") };
+    struct label_condition condition = { .categories = section_categories(section, "category") };
     unsigned tests = section_has(section, "header");
 
     for (enum label_test test = TEST_LINK_DOMAIN; test < G_N_ELEMENTS(keys); test++) {
         const struct pattern *pattern = section_pattern(section, keys[test]);
 
         if (section_has(section, keys[test]) && tests++ == 0)
-            rule = (struct label_rule){ test, { NULL, pattern }, rule.categories };
+            condition = (struct label_condition){ test, { NULL, pattern }, condition.categories };
     }
     if (tests > 1)
         section_error(
             section, NULL,
             "a rule tests one of header, link_domain, attachment_name and attachment_type");
-    if (rule.test == TEST_HEADER || tests > 1)
-        rule.when = header_rule_read(section);
+    if (condition.test == TEST_HEADER || tests > 1)
+        condition.when = header_condition_read(section);
     section_require(section, "category");
-    return rule;
+    return condition;
 }
 
-static GArray *label_rules_read(struct section *section)
+static GArray *label_conditions_read(struct section *section)
 {
-    GArray *rules = section_array(section, sizeof(struct label_rule));
+    GArray *conditions = section_array(section, sizeof(struct label_condition));
 
     for (struct section *const *each = section_groups(section, "rules"); *each; each++) {
-        struct label_rule rule = label_rule_read(*each);
+        struct label_condition condition = label_condition_read(*each);
 
-        g_array_append_val(rules, rule);
+        g_array_append_val(conditions, condition);
     }
-    return rules;
+    return conditions;
 }
 
 static const struct smtp_listener_options *
@@ -114,7 +114,7 @@ const struct feed *feed_read(struct section *section, const settings_t *settings
 
     feed->name = section_name(section, "name");
     feed->categories = section_categories(section, "category");
-    feed->rules = label_rules_read(section);
+    feed->conditions = label_conditions_read(section);
     feed->trusted_relays = section_keep(section, g_array_copy(settings->trusted_relays),
                                         (GDestroyNotify)g_array_unref);
     if (own_relays)

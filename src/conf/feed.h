@@ -6,7 +6,7 @@
 #include "base/smtp_options.h"
 #include "conf/pattern.h"
 
-/* What a rule looks at. */
+/* What a condition looks at. */
 enum label_test {
     TEST_HEADER,
     TEST_LINK_DOMAIN, /* each host of a link, and each domain above it */
@@ -14,16 +14,16 @@ enum label_test {
     TEST_ATTACHMENT_TYPE,
 };
 
-struct label_rule {
+struct label_condition {
     enum label_test test;
-    struct header_rule when; /* only TEST_HEADER has a header's name */
+    struct header_condition when; /* only TEST_HEADER has a header's name */
     unsigned categories;
 };
 
 struct feed {
     const char *name;
-    unsigned categories;    /* the default label, or 0 */
-    GArray *rules;          /* of struct label_rule; the first that fits wins over the default */
+    unsigned categories; /* the default label, or 0 */
+    GArray *conditions;  /* of struct label_condition; the first that fits wins over the default */
     GArray *trusted_relays; /* of struct ip_net: its own and the lab's */
     const char *const *hide;
     bool unlist;

@@ -60,21 +60,21 @@ static const char *received_read(struct section *section, enum transport_kind tr
     return template + strspn(template, " ");
 }
 
-/* With conditions, which may be NULL, a rule need not name a header. */
+/* Returns the conditions on headers. Those that name none go to conditions, if it is not NULL. */
 static GArray *marks_read(struct section *section, const char *key, GPtrArray *conditions)
 {
-    GArray *rules = section_array(section, sizeof(struct header_rule));
+    GArray *marks = section_array(section, sizeof(struct header_condition));
 
     for (struct section *const *each = section_groups(section, key); *each; each++) {
         if (conditions && !section_has(*each, "header")) {
             g_ptr_array_add(conditions, (void *)condition_read(*each));
         } else {
-            struct header_rule rule = header_rule_read(*each);
+            struct header_condition mark = header_condition_read(*each);
 
-            g_array_append_val(rules, rule);
+            g_array_append_val(marks, mark);
         }
     }
-    return rules;
+    return marks;
 }
 
 /* Where a value is: in headers, which are returned, or by a pointer or a pattern in a whole text.
@@ -82,24 +82,24 @@ static GArray *marks_read(struct section *section, const char *key, GPtrArray *c
 static GArray *places_read(struct section *section, const char *key, const char **pointer,
                            const struct pattern **match)
 {
-    GArray *rules = section_array(section, sizeof(struct header_rule));
+    GArray *marks = section_array(section, sizeof(struct header_condition));
 
     if (section_type(section, key) == VALUE_TEXT) {
         *pointer = section_pointer(section, key);
-        return rules;
+        return marks;
     }
     for (struct section *const *each = section_groups(section, key); *each; each++) {
         if (section_has(*each, "header")) {
-            struct header_rule rule = header_rule_read(*each);
+            struct header_condition mark = header_condition_read(*each);
 
-            g_array_append_val(rules, rule);
+            g_array_append_val(marks, mark);
         } else if (section_has(*each, "pointer")) {
             *pointer = section_pointer(*each, "pointer");
         } else if (section_require(*each, "match")) {
             *match = section_pattern(*each, "match");
         }
     }
-    return rules;
+    return marks;
 }
 
 static GPtrArray *conditions_new(struct section *section)
@@ -107,12 +107,12 @@ static GPtrArray *conditions_new(struct section *section)
     return section_keep(section, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
 }
 
-static void verdict_rules_read(struct section *section, struct full_product *full)
+static void conditions_read(struct section *section, struct full_product *full)
 {
     static const char *const mark_keys[] = { "spam_if", "scanned_if", "score_from", "rules_from",
                                              NULL };
     bool gives_text = full->transport == TRANSPORT_COMMAND || full->transport == TRANSPORT_HTTP;
-    struct text_rules *text = &full->text_rules;
+    struct text_conditions *text = &full->text_conditions;
 
     text->spam_if = conditions_new(section);
     text->scanned_if = conditions_new(section);
@@ -143,7 +143,7 @@ const struct full_product *full_product_read(struct section *section, const sett
     struct full_product *full = section_new0(section, struct full_product);
 
     transport_read(section, settings, product, full);
-    verdict_rules_read(section, full);
+    conditions_read(section, full);
     full->received = received_read(section, full->transport);
     full->forwarded_for = section_bool(section, "forwarded_for", false);
     full->interval = section_rate(section, "rate");

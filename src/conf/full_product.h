@@ -19,8 +19,8 @@ enum transport_kind {
 /* The values of "type", by the enum; ends with NULL. */
 extern const char *const transport_words[];
 
-/* The rules that name no header, and so read a command's output or an HTTP body as a whole. */
-struct text_rules {
+/* The conditions that name no header, and so read a command's output or an HTTP body as a whole. */
+struct text_conditions {
     GPtrArray *spam_if, *scanned_if;   /* of struct condition; any one will do */
     const char *score_pointer;         /* or NULL */
     const struct pattern *score_match; /* or NULL */
@@ -30,7 +30,7 @@ struct text_rules {
 
 enum exit_meaning {
     EXIT_MEANS_FAILURE,
-    EXIT_MEANS_DONE, /* the output, if a rule reads it, has the last word */
+    EXIT_MEANS_DONE, /* the output, if a condition reads it, has the last word */
     EXIT_MEANS_SPAM,
     EXIT_MEANS_UNSCANNED,
 };
@@ -55,11 +55,11 @@ struct full_product {
     struct filter_command command;
     bool learns;      /* it can be taught, and may be */
     double threshold; /* the least score of spam; NAN if its own verdict counts */
-    struct text_rules text_rules;
-    GArray *spam_if, *scanned_if; /* of struct header_rule; any one will do */
-    GArray *score_from;           /* of struct header_rule; the first that gives a number counts */
-    GArray *rules_from;           /* of struct header_rule */
-    const char *received;         /* the template of the Received header's value */
+    struct text_conditions text_conditions;
+    GArray *spam_if, *scanned_if; /* of struct header_condition; any one will do */
+    GArray *score_from;   /* of struct header_condition; the first that gives a number counts */
+    GArray *rules_from;   /* of struct header_condition */
+    const char *received; /* the template of the Received header's value */
     bool forwarded_for;
     usec_t interval; /* the least time between two attempts; 0 for no limit */
     usec_t deadline, retry_delay;
@@ -67,7 +67,8 @@ struct full_product {
     uint64_t rules; /* as in struct product */
 };
 
-/* Whether its protocol has a place for the verdict and the score, so that no rule is needed. */
+/* Whether its protocol has a place for the verdict and the score, so that no condition is needed.
+ */
 static inline bool full_gives_own_verdict(const struct full_product *product)
 {
     return product->transport == TRANSPORT_SPAMD || product->transport == TRANSPORT_RSPAMD;
@@ -76,7 +77,7 @@ static inline bool full_gives_own_verdict(const struct full_product *product)
 /* Whether a mail that it did not scan can be told from one that it passed. */
 static inline bool full_shows_scan(const struct full_product *product)
 {
-    return product->scanned_if->len > 0 || product->text_rules.scanned_if->len > 0 ||
+    return product->scanned_if->len > 0 || product->text_conditions.scanned_if->len > 0 ||
            !isnan(product->threshold) || full_gives_own_verdict(product) ||
            product->command.judges_by_exit;
 }

@@ -159,8 +159,8 @@ static GArray *read_statuses(struct section *section, const char *key)
     return section_keep(section, statuses, (GDestroyNotify)g_array_unref);
 }
 
-static void read_rules(struct section *section, struct partial_product *partial,
-                       struct http_product *http)
+static void read_conditions(struct section *section, struct partial_product *partial,
+                            struct http_product *http)
 {
     struct section *const *groups = sublists_read(section, partial);
 
@@ -187,7 +187,7 @@ void http_product_read(struct section *section, G_GNUC_UNUSED const settings_t *
     read_request(section, partial, http, shape);
     if (!partial->key_env)
         partial->typed_key = find_typed_key(section, http);
-    read_rules(section, partial, http);
+    read_conditions(section, partial, http);
     http->proxy = section_text(section, "proxy", NULL);
     http->ca_file = section_path(section, "ca_file");
     http->tls_verify = section_bool(section, "tls_verify", true);

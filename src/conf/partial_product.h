@@ -41,14 +41,14 @@ struct code_range {
 
 /* A code fits if it is in a range and its last octet has a bit of the mask. Either may be absent,
  * but with both absent nothing fits. */
-struct code_rule {
+struct code_condition {
     GArray *ranges; /* of struct code_range, or NULL */
     uint8_t mask;
 };
 
 struct sublist {
     const char *name;
-    struct code_rule codes;            /* DNS */
+    struct code_condition codes;       /* DNS */
     const struct condition *listed_if; /* HTTP */
 };
 
@@ -68,7 +68,7 @@ enum url_queries {
 struct dns_product {
     const char *zone, *zone6; /* may hold {key} */
     GArray *resolvers;        /* of struct endpoint; NULL for the system's */
-    struct code_rule listed, refused, ignored;
+    struct code_condition listed, refused, ignored;
 };
 
 struct http_product {
@@ -123,8 +123,6 @@ struct partial_product {
     usec_t reuse;
     GArray *recheck; /* of usec_t, rising */
 
-    uint64_t rules; /* differs if anything does by which replies are read */
-
     const struct dns_product *dns; /* by its type */
     const struct http_product *http;
     const struct file_product *file;
@@ -142,7 +140,7 @@ partial_product_read(struct section *section, const settings_t *settings, struct
 bool partial_product_key(const struct product *product, const char **key, GError **error);
 
 /* Parts of partial_product_read. */
-uint64_t partial_rules_fingerprint(const struct partial_product *product);
+uint64_t conditions_fingerprint(const struct partial_product *product);
 
 typedef void type_read_fn(struct section *section, const settings_t *settings,
                           struct partial_product *partial, GPtrArray *shape);

@@ -6,13 +6,13 @@
 
 #include <json.h>
 
-static void pack_codes(GString *out, const struct code_rule *rule)
+static void pack_codes(GString *out, const struct code_condition *condition)
 {
-    pack_uint(out, rule->mask);
-    pack_uint(out, rule->ranges ? rule->ranges->len : 0);
-    for (guint i = 0; rule->ranges && i < rule->ranges->len; i++) {
-        pack_uint(out, g_array_index(rule->ranges, struct code_range, i).first);
-        pack_uint(out, g_array_index(rule->ranges, struct code_range, i).last);
+    pack_uint(out, condition->mask);
+    pack_uint(out, condition->ranges ? condition->ranges->len : 0);
+    for (guint i = 0; condition->ranges && i < condition->ranges->len; i++) {
+        pack_uint(out, g_array_index(condition->ranges, struct code_range, i).first);
+        pack_uint(out, g_array_index(condition->ranges, struct code_range, i).last);
     }
 }
 
@@ -31,7 +31,7 @@ static void pack_condition(GString *out, const struct condition *condition)
         pack_condition(out, condition->parts->pdata[i]);
 }
 
-uint64_t partial_rules_fingerprint(const struct partial_product *product)
+uint64_t conditions_fingerprint(const struct partial_product *product)
 {
     g_autoptr(GString) out = g_string_new(NULL);
 

@@ -25,7 +25,7 @@ void check_request_header(struct section *section, const char *line);
 /* All of a listener's options but its endpoint. */
 struct smtp_listener_options listener_read(struct section *section, const settings_t *settings);
 
-struct header_rule header_rule_read(struct section *section);
+struct header_condition header_condition_read(struct section *section);
 
 /* Notes an error unless name is fit for HELO and for an address. */
 void check_host_name(struct section *section, const char *key, const char *name);

@@ -20,7 +20,7 @@ bool pattern_next(const struct pattern *pattern, struct span text, size_t *from,
                   struct span *found);
 
 /* A header of that name is there and, if there is a pattern, its decoded value matches. */
-struct header_rule {
+struct header_condition {
     const char *header;
     const struct pattern *match;
 };

@@ -76,7 +76,7 @@ static struct product *read_undated(struct section *section, const settings_t *s
 
 const struct product *product_read(struct section *section, const settings_t *settings)
 {
-    /* A dated rule may take what it lacks from the preset. */
+    /* A dated condition may take what it lacks from the preset. */
     apply_preset(section);
     return dated_product_read(section, settings, read_undated);
 }

@@ -125,9 +125,10 @@ static void lab_read(struct section *lab, settings_t *settings)
     settings->facts = shape_new(lab);
     section_list_facts(lab, "lab", settings->facts);
 
-    settings->plain_feed = (struct feed){ .rules = section_array(lab, sizeof(struct label_rule)),
-                                          .trusted_relays = settings->trusted_relays,
-                                          .sample = 1 };
+    settings->plain_feed =
+        (struct feed){ .conditions = section_array(lab, sizeof(struct label_condition)),
+                       .trusted_relays = settings->trusted_relays,
+                       .sample = 1 };
 }
 
 static void list_facts(const struct section *section, const char *kind, const char *name,

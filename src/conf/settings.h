@@ -29,8 +29,8 @@ struct product {
 
     const struct full_product *full; /* one of the two, by track */
     const struct partial_product *partial;
-    const struct dated_rules *dated; /* or NULL */
-    uint64_t rules;                  /* differs if anything does by which its answers are read */
+    const struct dated_conditions *dated; /* or NULL */
+    uint64_t rules;                       /* of all the settings by which its answers are read */
 };
 
 typedef struct settings {

@@ -1,4 +1,4 @@
-/* packet.h - what a DNS reply says, before any list's rules are applied. */
+/* packet.h - what a DNS reply says, before any list's conditions are applied. */
 #ifndef DNS_PACKET_H
 #define DNS_PACKET_H
 

@@ -16,22 +16,22 @@ enum meaning {
     MEANS_REWRITTEN,
 };
 
-static bool is_set(const struct code_rule *rule)
+static bool is_set(const struct code_condition *condition)
 {
-    return rule->ranges || rule->mask;
+    return condition->ranges || condition->mask;
 }
 
-static bool fits(const struct code_rule *rule, uint32_t code)
+static bool fits(const struct code_condition *condition, uint32_t code)
 {
-    if (rule->mask && !(code & rule->mask))
+    if (condition->mask && !(code & condition->mask))
         return false;
-    for (guint i = 0; rule->ranges && i < rule->ranges->len; i++) {
-        struct code_range range = g_array_index(rule->ranges, struct code_range, i);
+    for (guint i = 0; condition->ranges && i < condition->ranges->len; i++) {
+        struct code_range range = g_array_index(condition->ranges, struct code_range, i);
 
         if (range.first <= code && code <= range.last)
             return true;
     }
-    return !rule->ranges && rule->mask;
+    return !condition->ranges && condition->mask;
 }
 
 static uint32_t sublists_of(const struct partial_product *product, uint32_t code)
@@ -50,11 +50,11 @@ static bool is_known(const struct partial_product *product, uint32_t code)
     uint32_t known_bits = 0;
 
     for (unsigned i = 0; i <= product->sublist_count; i++) {
-        const struct code_rule *rule =
+        const struct code_condition *condition =
             i < product->sublist_count ? &product->sublists[i].codes : &product->dns->ignored;
 
-        if (fits(rule, code))
-            known_bits |= rule->mask ? rule->mask : UINT8_MAX;
+        if (fits(condition, code))
+            known_bits |= condition->mask ? condition->mask : UINT8_MAX;
     }
     return known_bits != 0 && (code & UINT8_MAX & ~known_bits) == 0;
 }

@@ -29,7 +29,7 @@ void reply_parse_json(struct http_reply *reply)
     json_tokener_free(tokener);
 }
 
-/* An array stands for its elements, so that a rule can ask whether any of them fits. */
+/* An array stands for its elements, so that a condition can ask whether any of them fits. */
 static void select_values(json_object *json, const char *pointer, bool open_arrays,
                           struct selection *selection)
 {

@@ -81,7 +81,7 @@ static bool has_link_domain(const char *hosts, const struct pattern *pattern)
     return false;
 }
 
-static bool has_attachment(const char *files, const struct label_rule *rule)
+static bool has_attachment(const char *files, const struct label_condition *rule)
 {
     for (struct span rest = span_of(files); rest.len > 0;) {
         struct span name = span_chomp(span_take_line(&rest));
@@ -94,7 +94,7 @@ static bool has_attachment(const char *files, const struct label_rule *rule)
     return false;
 }
 
-static bool rule_fits(const struct label_rule *rule, struct span header,
+static bool rule_fits(const struct label_condition *rule, struct span header,
                       const struct mail_summary *summary)
 {
     if (rule->test == TEST_HEADER)
@@ -114,8 +114,9 @@ static void derive_label(struct mail_row *row, const struct feed *feed, struct s
         return;
     row->categories = feed->categories;
     row->source = feed->categories ? LABEL_FEED : LABEL_NONE;
-    for (guint i = 0; i < feed->rules->len && row->source != LABEL_RULE; i++) {
-        const struct label_rule *rule = &g_array_index(feed->rules, struct label_rule, i);
+    for (guint i = 0; i < feed->conditions->len && row->source != LABEL_RULE; i++) {
+        const struct label_condition *rule =
+            &g_array_index(feed->conditions, struct label_condition, i);
 
         if (rule_fits(rule, header, summary)) {
             row->categories = rule->categories;
@@ -214,8 +215,8 @@ static struct mail_row relabelled(txn_t *txn, const struct feed *feed, mail_id m
 
 static bool tests_bodies(const struct feed *feed)
 {
-    for (guint i = 0; i < feed->rules->len; i++)
-        if (g_array_index(feed->rules, struct label_rule, i).test != TEST_HEADER)
+    for (guint i = 0; i < feed->conditions->len; i++)
+        if (g_array_index(feed->conditions, struct label_condition, i).test != TEST_HEADER)
             return true;
     return false;
 }

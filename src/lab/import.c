@@ -203,7 +203,7 @@ static bool read_source(struct import *import, const char *path, GError **error)
 
     import->feed = feeds->pdata[known];
     import->categories = request->categories ? request->categories : feed->categories;
-    import->labels_by_folder = !import->categories && !import->index && feed->rules->len == 0;
+    import->labels_by_folder = !import->categories && !import->index && feed->conditions->len == 0;
     if (request->items)
         return read_items(import, path, error);
     if (!imap_is_url(path))

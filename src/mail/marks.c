@@ -36,9 +36,9 @@ static unsigned count_matches(const struct pattern *pattern, const char *value)
     return count;
 }
 
-bool header_has_mark(struct span header, const struct header_rule *rule)
+bool header_has_mark(struct span header, const struct header_condition *condition)
 {
-    g_autofree char *mark = new_mark(header, span_of(""), rule);
+    g_autofree char *mark = new_mark(header, span_of(""), condition);
 
     return mark != NULL;
 }
@@ -95,17 +95,17 @@ static bool has_new_tag(const struct pattern *pattern, const char *subject, stru
            pattern_match(pattern, span_of_string(added), NULL);
 }
 
-char *new_mark(struct span returned, struct span sent, const struct header_rule *rule)
+char *new_mark(struct span returned, struct span sent, const struct header_condition *condition)
 {
-    g_autoptr(GHashTable) old = count_old_values(sent, rule->header);
+    g_autoptr(GHashTable) old = count_old_values(sent, condition->header);
     char *mark = NULL;
 
     for (struct field field; !mark && header_next(&returned, &field);) {
-        g_autofree char *value = span_is(field.name, rule->header) ? value_of(&field) : NULL;
+        g_autofree char *value = span_is(field.name, condition->header) ? value_of(&field) : NULL;
 
-        if (value && (!rule->match || pattern_match(rule->match, span_of(value), NULL)) &&
+        if (value && (!condition->match || pattern_match(condition->match, span_of(value), NULL)) &&
             !take_old_copy(old, value) &&
-            (!span_is(field.name, "Subject") || has_new_tag(rule->match, value, sent)))
+            (!span_is(field.name, "Subject") || has_new_tag(condition->match, value, sent)))
             mark = g_steal_pointer(&value);
     }
     return mark;

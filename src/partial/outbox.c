@@ -20,7 +20,7 @@ struct outbox {
     struct runner *runner;
     uint32_t run;
     uint16_t product;
-    uint64_t rules;
+    uint64_t fingerprint;
     struct job *open; /* or NULL */
     unsigned sent;    /* jobs that the writer has */
     usec_t sent_at;
@@ -58,7 +58,7 @@ static void write_job(txn_t *txn, void *data)
 
     partial_batch_write(txn, job->batch);
     if (job->bytes > 0)
-        judging_note(txn, run, product, job->outbox->rules);
+        judging_note(txn, run, product, job->outbox->fingerprint);
     for (guint i = 0; i < job->dropped->len; i++)
         recheck_delete(txn, run, product, g_array_index(job->dropped, struct recheck, i));
     for (guint i = 0; i < job->added->len; i++)
@@ -80,7 +80,7 @@ static void on_written(bool stored, void *data)
     job_free(job);
 }
 
-struct outbox *outbox_new(struct runner *runner, uint16_t product, uint64_t rules)
+struct outbox *outbox_new(struct runner *runner, uint16_t product, uint64_t fingerprint)
 {
     struct outbox *outbox = g_new(struct outbox, 1);
 
@@ -88,7 +88,7 @@ struct outbox *outbox_new(struct runner *runner, uint16_t product, uint64_t rule
         .runner = runner,
         .run = runner_run(runner)->number,
         .product = product,
-        .rules = rules,
+        .fingerprint = fingerprint,
     };
     return outbox;
 }

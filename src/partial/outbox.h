@@ -11,7 +11,7 @@
 struct outbox;
 
 /* Free it only when it is empty, or the writer has gone. */
-struct outbox *outbox_new(struct runner *runner, uint16_t product, uint64_t rules);
+struct outbox *outbox_new(struct runner *runner, uint16_t product, uint64_t fingerprint);
 void outbox_free(struct outbox *outbox);
 
 /* is_new: it counts for the progress bar. */

@@ -129,7 +129,7 @@ static bool rescore_some(store_t *store, const struct rescoring *work, guint fir
     return txn_finish(txn, error);
 }
 
-/* Replies of DNS mean nothing by the rules of HTTP, nor the other way round. */
+/* Replies of DNS mean nothing by the conditions of HTTP, nor the other way round. */
 static bool has_same_type(txn_t *txn, const struct rescoring *work, const struct product *product)
 {
     g_autoptr(entry_t) entry = entry_find(txn, work->run, TRACK_PARTIAL, work->number);

@@ -129,7 +129,7 @@ usec_t throttle_note_reply(struct throttle *throttle, const struct reply *reply,
     case CAUSE_ERROR_REPLY:
         note_failure(throttle, sent);
         return -1;
-    default: /* an answer, or at least a reply that other rules might understand */
+    default: /* an answer, or at least a reply that other conditions might understand */
         throttle->answers++;
         throttle->failures = 0;
         throttle->window = MIN(throttle->window + 1, throttle->product->concurrency);

@@ -1,7 +1,7 @@
 /* track.c - the partial track in the loop: one lane for each product.
  *
  * On a reload every lane finishes what it has begun, under the old settings, before a new one takes
- * its place. So no lookup is asked by one set of rules and vouched for by another. */
+ * its place. So no lookup is asked by one set of conditions and vouched for by another. */
 #include "run/track.h"
 #include "partial/asker.h"
 #include "partial/lane.h"

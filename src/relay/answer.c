@@ -54,29 +54,31 @@ static double number_in(struct span text, const struct pattern *match)
     return end != digits && isfinite(number) ? number : NAN;
 }
 
-static double score_in_header(struct span header, struct span sent, const GArray *rules)
+static double score_in_header(struct span header, struct span sent, const GArray *conditions)
 {
     double score = NAN;
 
-    for (guint i = 0; i < rules->len && isnan(score); i++) {
-        const struct header_rule *rule = &g_array_index(rules, struct header_rule, i);
-        g_autofree char *mark = new_mark(header, sent, rule);
+    for (guint i = 0; i < conditions->len && isnan(score); i++) {
+        const struct header_condition *condition =
+            &g_array_index(conditions, struct header_condition, i);
+        g_autofree char *mark = new_mark(header, sent, condition);
 
         if (mark)
-            score = number_in(span_of(mark), rule->match);
+            score = number_in(span_of(mark), condition->match);
     }
     return score;
 }
 
-static const struct header_rule *first_new_mark(struct span header, struct span sent,
-                                                const GArray *rules)
+static const struct header_condition *first_new_mark(struct span header, struct span sent,
+                                                     const GArray *conditions)
 {
-    for (guint i = 0; i < rules->len; i++) {
-        const struct header_rule *rule = &g_array_index(rules, struct header_rule, i);
-        g_autofree char *mark = new_mark(header, sent, rule);
+    for (guint i = 0; i < conditions->len; i++) {
+        const struct header_condition *condition =
+            &g_array_index(conditions, struct header_condition, i);
+        g_autofree char *mark = new_mark(header, sent, condition);
 
         if (mark)
-            return rule;
+            return condition;
     }
     return NULL;
 }
@@ -87,7 +89,7 @@ static struct reading read_marks(struct span header, struct span sent,
     struct reading reading = { FULL_PASSED, score_in_header(header, sent, product->score_from),
                                first_new_mark(header, sent, product->spam_if), NULL };
 
-    if (reading.rule)
+    if (reading.condition)
         reading.outcome = FULL_MARKED;
     else if (product->scanned_if->len > 0 && !first_new_mark(header, sent, product->scanned_if))
         reading.outcome = FULL_UNSCANNED;
@@ -190,7 +192,7 @@ static enum truth test_any(const GPtrArray *conditions, const struct http_reply 
     return truth;
 }
 
-/* Of a printed mail, what the product added: the sender's text must not fit a rule. */
+/* Of a printed mail, what the product added: the sender's text must not fit a condition. */
 static GString *own_fields(struct span header, struct span sent)
 {
     g_autoptr(GHashTable) old = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -208,21 +210,21 @@ static GString *own_fields(struct span header, struct span sent)
     return own;
 }
 
-/* Adds what the rules on the whole text say to what those on header fields have said. */
+/* Adds what the conditions on the whole text say to what those on header fields have said. */
 static struct reading read_text(struct reading reading, const struct http_reply *reply,
-                                const struct text_rules *rules, bool scanned)
+                                const struct text_conditions *conditions, bool scanned)
 {
-    enum truth spam = test_any(rules->spam_if, reply);
+    enum truth spam = test_any(conditions->spam_if, reply);
 
-    if (isnan(reading.score) && rules->score_pointer)
-        reading.score = reply_number(rules->score_pointer, reply);
-    if (isnan(reading.score) && rules->score_match)
-        reading.score = number_in(reply->body, rules->score_match);
+    if (isnan(reading.score) && conditions->score_pointer)
+        reading.score = reply_number(conditions->score_pointer, reply);
+    if (isnan(reading.score) && conditions->score_match)
+        reading.score = number_in(reply->body, conditions->score_match);
     if (reading.outcome == FULL_MARKED)
         return reading;
     if (spam == TRUTH_YES)
         return (struct reading){ FULL_MARKED, reading.score, .reason = "its answer fits spam_if" };
-    if (!scanned && test_any(rules->scanned_if, reply) != TRUTH_YES)
+    if (!scanned && test_any(conditions->scanned_if, reply) != TRUTH_YES)
         return (struct reading){ FULL_UNSCANNED, NAN,
                                  .reason = "its answer does not fit scanned_if" };
     if (spam == TRUTH_UNKNOWN)
@@ -235,32 +237,32 @@ static struct reading read_text(struct reading reading, const struct http_reply 
 static struct reading read_output(struct span text, unsigned status, struct span sent,
                                   const struct full_product *product)
 {
-    const struct text_rules *rules = &product->text_rules;
+    const struct text_conditions *conditions = &product->text_conditions;
     g_autoptr(GArray) ids = returned_header_ids(text);
     bool is_mail = ids->len > 0;
     g_autoptr(GString) own = is_mail ? own_fields(text, sent) : NULL;
     struct http_reply reply = { status, own ? span_of_string(own) : text, false, NULL };
     struct reading marks = read_marks(text, sent, product);
     bool scanned = product->scanned_if->len > 0 ? marks.outcome != FULL_UNSCANNED
-                                                : rules->scanned_if->len == 0;
+                                                : conditions->scanned_if->len == 0;
 
     reply_parse_json(&reply);
-    struct reading reading = read_text(marks, &reply, rules, scanned);
+    struct reading reading = read_text(marks, &reply, conditions, scanned);
     json_object_put(reply.json);
 
-    /* A mail without marks was skipped. Any other text that no rule can read is a failure. */
+    /* A mail without marks was skipped. Any other text that no condition can read is a failure. */
     if (is_mail || reading.outcome == FULL_MARKED || reading.outcome == FULL_PENDING)
         return reading;
     if (span_trim(text).len == 0)
         return no_verdict("the answer is empty");
     if (reading.outcome == FULL_UNSCANNED)
-        return rules->scanned_if->len > 0
+        return conditions->scanned_if->len > 0
                    ? reading
                    : no_verdict("the answer lacks the header that scanned_if names");
     if (!isnan(product->threshold))
         return isnan(reading.score) ? no_verdict("score_from finds no score in the answer")
                                     : reading;
-    if (rules->spam_if->len == 0 &&
+    if (conditions->spam_if->len == 0 &&
         (product->spam_if->len == 0 || !header_next(&text, &(struct field){ 0 })))
         return no_verdict("the answer is no mail, and no spam_if, threshold or spam_exit reads it");
     return reading;

@@ -18,10 +18,10 @@ enum {
 };
 
 struct reading {
-    enum full_outcome outcome;      /* pending if there is no verdict in it */
-    double score;                   /* or NAN */
-    const struct header_rule *rule; /* of spam_if, if one decided */
-    const char *reason;             /* a clause for people, if no such rule did; or NULL */
+    enum full_outcome outcome;                /* pending if there is no verdict in it */
+    double score;                             /* or NAN */
+    const struct header_condition *condition; /* of spam_if, if one decided */
+    const char *reason; /* a clause for people, if no such condition did; or NULL */
 };
 
 /* In both, sent is the mail's header as the product got it. */

@@ -22,15 +22,16 @@ copy_plan_t *fair_copy_find(txn_t *txn, uint32_t run, mail_id mail)
 
 /* Left in, an old mark would hide the same one from the product. Standard fields, such as the
  * subject, are the author's and stay. */
-static void drop_old_marks(GPtrArray *drop, const GArray *rules, struct span content)
+static void drop_old_marks(GPtrArray *drop, const GArray *conditions, struct span content)
 {
-    for (guint i = 0; i < rules->len; i++) {
-        const struct header_rule *rule = &g_array_index(rules, struct header_rule, i);
-        bool is_mark =
-            g_ascii_strncasecmp(rule->header, "X-", 2) == 0 || strcasestr(rule->header, "spam");
+    for (guint i = 0; i < conditions->len; i++) {
+        const struct header_condition *condition =
+            &g_array_index(conditions, struct header_condition, i);
+        bool is_mark = g_ascii_strncasecmp(condition->header, "X-", 2) == 0 ||
+                       strcasestr(condition->header, "spam");
 
-        if (is_mark && header_has_mark(content, rule))
-            g_ptr_array_add(drop, (char *)rule->header);
+        if (is_mark && header_has_mark(content, condition))
+            g_ptr_array_add(drop, (char *)condition->header);
     }
 }
 

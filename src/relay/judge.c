@@ -76,7 +76,7 @@ static struct reading read_return(const struct full_event *back, struct span sen
 static void take_reading(struct full_verdict *verdict, const struct full_event *decider,
                          const struct reading *reading)
 {
-    *verdict = (struct full_verdict){ verdict->row, decider, reading->rule, reading->reason };
+    *verdict = (struct full_verdict){ verdict->row, decider, reading->condition, reading->reason };
     verdict->row.outcome = reading->outcome;
     if (!isnan(reading->score)) {
         verdict->row.score = reading->score;
@@ -138,7 +138,8 @@ static void read_returns(struct full_verdict *verdict, const GPtrArray *events,
     }
 }
 
-/* An answer that was a failure under the rules of its day may be a verdict under mended ones. */
+/* An answer that was a failure under the conditions of its day may be a verdict under mended ones.
+ */
 static void judge_by_answer(struct full_verdict *verdict, const struct history *history,
                             struct span sent, const struct full_product *product)
 {

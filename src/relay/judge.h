@@ -6,10 +6,10 @@
 #include "store/trials/journal.h"
 
 struct full_verdict {
-    struct full_row row;              /* all but last_event */
-    const struct full_event *decider; /* the return or the reply that settled it, or NULL */
-    const struct header_rule *rule;   /* of spam_if, if one marked it */
-    const char *reason;               /* as in struct reading */
+    struct full_row row;                      /* all but last_event */
+    const struct full_event *decider;         /* the return or the reply that settled it, or NULL */
+    const struct header_condition *condition; /* of spam_if, if one marked it */
+    const char *reason;                       /* as in struct reading */
 };
 
 /* events are oldest first. sent is the mail's header as the product got it, without what the lab

@@ -16,7 +16,7 @@ enum {
 };
 #define LONGEST_WAIT_UNREACHED (10 * SECOND)
 
-struct lane {
+struct full_lane {
     struct runner *runner;
     uint32_t run;
     uint16_t number;
@@ -45,7 +45,7 @@ struct lane {
 };
 
 struct ending {
-    struct lane *lane;
+    struct full_lane *lane;
     settings_t *settings;
     const struct full_product *product;
     struct trial trial;
@@ -54,7 +54,7 @@ struct ending {
     bool settled;
 };
 
-void lane_count_settled(struct lane *lane, uint64_t trials)
+void full_lane_count_settled(struct full_lane *lane, uint64_t trials)
 {
     lane->unsettled -= MIN(trials, lane->unsettled);
     runner_count_settled(lane->runner, trials);
@@ -71,10 +71,10 @@ static void write_ending(txn_t *txn, void *job)
 static void ending_written(bool stored, void *job)
 {
     g_autofree struct ending *ending = job;
-    struct lane *lane = ending->lane;
+    struct full_lane *lane = ending->lane;
 
     lane->recording--;
-    lane_count_settled(lane, stored && ending->settled);
+    full_lane_count_settled(lane, stored && ending->settled);
     if (ending->row.wait == WAIT_RETRY)
         lane->next_retry = MIN(lane->next_retry, ending->row.due);
     else if (ending->row.wait == WAIT_RETURN)
@@ -95,7 +95,7 @@ static char *failure_of(const struct full_event *end)
 }
 
 /* The lab's own fault is told, but says nothing of whether the product is failing. */
-static void note_health(struct lane *lane, const struct full_event *end, const char *failure)
+static void note_health(struct full_lane *lane, const struct full_event *end, const char *failure)
 {
     struct product_status *health = &lane->health;
     bool ours = end->result == SMTP_OUR_FAULT;
@@ -114,7 +114,8 @@ static void note_health(struct lane *lane, const struct full_event *end, const c
     lane->our_fault = ours;
 }
 
-static void note_reach(struct lane *lane, mail_id mail, const struct full_event *end, bool failed)
+static void note_reach(struct full_lane *lane, mail_id mail, const struct full_event *end,
+                       bool failed)
 {
     if (!lane->unreached || end->result == SMTP_OUR_FAULT)
         return;
@@ -127,7 +128,7 @@ static void note_reach(struct lane *lane, mail_id mail, const struct full_event 
 
 static void on_ended(const struct attempt *attempt, const struct full_event *end, void *context)
 {
-    struct lane *lane = context;
+    struct full_lane *lane = context;
     g_autofree char *failure = failure_of(end);
     struct ending *ending = g_new(struct ending, 1);
 
@@ -145,7 +146,7 @@ static void on_ended(const struct attempt *attempt, const struct full_event *end
 
 static void on_room(void *context)
 {
-    const struct lane *lane = context;
+    const struct full_lane *lane = context;
 
     runner_wake(lane->runner);
 }
@@ -153,7 +154,7 @@ static void on_room(void *context)
 static void claim_written(bool stored, void *job)
 {
     struct claim *claim = job;
-    struct lane *lane = claim->owner;
+    struct full_lane *lane = claim->owner;
 
     lane->claiming = false;
     if (stored) {
@@ -161,7 +162,7 @@ static void claim_written(bool stored, void *job)
             lane->unsettled += attempt->is_first;
             courier_add(lane->courier, attempt);
         }
-        lane_count_settled(lane, claim->settled);
+        full_lane_count_settled(lane, claim->settled);
         lane->next_retry = claim->next_retry;
         lane->next_deadline = claim->next_deadline;
         runner_wake(lane->runner);
@@ -169,7 +170,7 @@ static void claim_written(bool stored, void *job)
     claim_free(claim);
 }
 
-static GArray *next_mails(const struct lane *lane, txn_t *txn, struct room room)
+static GArray *next_mails(const struct full_lane *lane, txn_t *txn, struct room room)
 {
     GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
     struct trial trial;
@@ -183,7 +184,7 @@ static GArray *next_mails(const struct lane *lane, txn_t *txn, struct room room)
     return mails;
 }
 
-static GArray *next_to_revise(struct lane *lane)
+static GArray *next_to_revise(struct full_lane *lane)
 {
     GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
     guint left = lane->to_revise->len - MIN(lane->to_revise->len, CLAIM_MOST_TRIALS);
@@ -196,7 +197,7 @@ static GArray *next_to_revise(struct lane *lane)
 
 /* Nothing is sent until the waiting trials are revised, as some may have come back. Then a retry
  * goes before new mail, since its wait counts as the product's delay. */
-static void claim_work(struct lane *lane, txn_t *txn, struct moment now, size_t most_bytes)
+static void claim_work(struct full_lane *lane, txn_t *txn, struct moment now, size_t most_bytes)
 {
     bool revising = lane->to_revise->len > 0;
     struct room none = { 0 }, room = revising ? none : courier_room(lane->courier, most_bytes);
@@ -221,7 +222,7 @@ static void claim_work(struct lane *lane, txn_t *txn, struct moment now, size_t 
 }
 
 /* What is due already is waiting for a commit or for room, and those wake the runner themselves. */
-static void set_timer(struct lane *lane, struct moment now)
+static void set_timer(struct full_lane *lane, struct moment now)
 {
     usec_t due = MIN(lane->next_retry > now.clock ? lane->next_retry : NEVER,
                      lane->next_deadline > now.clock ? lane->next_deadline : NEVER);
@@ -231,13 +232,13 @@ static void set_timer(struct lane *lane, struct moment now)
         evtimer_add(lane->timer, &delay);
 }
 
-static bool is_idle(const struct lane *lane)
+static bool is_idle(const struct full_lane *lane)
 {
     return !lane->claiming && lane->recording == 0 && lane->to_revise->len == 0 &&
            courier_is_idle(lane->courier);
 }
 
-static bool seems_dead(const struct lane *lane, txn_t *txn, struct moment now)
+static bool seems_dead(const struct full_lane *lane, txn_t *txn, struct moment now)
 {
     guint failed = lane->unreached ? g_hash_table_size(lane->unreached) : 0;
 
@@ -248,7 +249,7 @@ static bool seems_dead(const struct lane *lane, txn_t *txn, struct moment now)
 
 static void write_reopening(txn_t *txn, void *job)
 {
-    const struct lane *lane = job;
+    const struct full_lane *lane = job;
     struct full_event reopened = { .kind = EVENT_REOPENED, .at = lane->gave_up };
     struct full_row row;
     GHashTableIter mails;
@@ -262,7 +263,7 @@ static void write_reopening(txn_t *txn, void *job)
 
 static void reopening_written(G_GNUC_UNUSED bool stored, void *job)
 {
-    struct lane *lane = job;
+    struct full_lane *lane = job;
 
     lane->recording--;
     runner_wake(lane->runner);
@@ -270,7 +271,7 @@ static void reopening_written(G_GNUC_UNUSED bool stored, void *job)
 
 /* The likely cause is a wrong address or a filter that was not started, so the trials that failed
  * begin afresh when the run is resumed. */
-static void give_up(struct lane *lane, struct moment now)
+static void give_up(struct full_lane *lane, struct moment now)
 {
     GError *error = NULL;
 
@@ -278,13 +279,13 @@ static void give_up(struct lane *lane, struct moment now)
          "%s cannot be reached (%s). Nothing is held against it; mend that, and run again to go on",
          lane->product->name, lane->health.last_error);
     runner_fail_in_the_end(lane->runner, error);
-    lane_retire(lane);
+    full_lane_retire(lane);
     lane->gave_up = now;
     lane->recording++;
     writer_submit(runner_writer(lane->runner), write_reopening, reopening_written, lane);
 }
 
-void lane_pump(struct lane *lane, txn_t *txn, size_t most_bytes)
+void full_lane_pump(struct full_lane *lane, txn_t *txn, size_t most_bytes)
 {
     struct moment now = lab_clock_read(runner_clock(lane->runner));
 
@@ -299,27 +300,27 @@ void lane_pump(struct lane *lane, txn_t *txn, size_t most_bytes)
     set_timer(lane, now);
 }
 
-struct lane *lane_new(struct runner *runner, txn_t *txn, uint16_t product)
+struct full_lane *full_lane_new(struct runner *runner, txn_t *txn, uint16_t product)
 {
     uint32_t run = runner_run(runner)->number;
-    struct lane *lane = g_new(struct lane, 1);
+    struct full_lane *lane = g_new(struct full_lane, 1);
     struct courier_options options = { runner_base(runner), runner_clock(runner), .ended = on_ended,
                                        .has_room = on_room, .context = lane };
 
-    *lane = (struct lane){ .runner = runner,
-                           .run = run,
-                           .number = product,
-                           .courier = courier_new(&options),
-                           .timer = runner_alarm_new(runner),
-                           .to_revise = full_list_waiting(txn, run, product),
-                           .health = status_get(txn, run, product) };
+    *lane = (struct full_lane){ .runner = runner,
+                                .run = run,
+                                .number = product,
+                                .courier = courier_new(&options),
+                                .timer = runner_alarm_new(runner),
+                                .to_revise = full_list_waiting(txn, run, product),
+                                .health = status_get(txn, run, product) };
     lane->unsettled = lane->to_revise->len;
     if (!runner_run(runner)->live)
         lane->unreached = g_hash_table_new(NULL, NULL);
     return lane;
 }
 
-uint16_t lane_product(const struct lane *lane)
+uint16_t full_lane_product(const struct full_lane *lane)
 {
     return lane->number;
 }
@@ -331,28 +332,29 @@ static bool has_begun(txn_t *txn, struct trial trial)
     return full_row_get(txn, trial, &row);
 }
 
-void lane_retire(struct lane *lane)
+void full_lane_retire(struct full_lane *lane)
 {
     g_clear_pointer(&lane->queue, queue_free);
 }
 
-bool lane_is_retired(const struct lane *lane)
+bool full_lane_is_retired(const struct full_lane *lane)
 {
     return !lane->queue;
 }
 
-bool lane_uses_backend(const struct lane *lane)
+bool full_lane_uses_backend(const struct full_lane *lane)
 {
     return lane->uses_backend;
 }
 
-bool lane_configure(struct lane *lane, txn_t *txn, const struct product *product, GError **error)
+bool full_lane_configure(struct full_lane *lane, txn_t *txn, const struct product *product,
+                         GError **error)
 {
     settings_t *settings = runner_settings(lane->runner);
 
     g_autofree char *state = memory_folder(settings, runner_run(lane->runner), lane->number);
 
-    lane_retire(lane);
+    full_lane_retire(lane);
     if ((!lane->teacher &&
          !teacher_new(lane->runner, txn, product, state, &lane->teacher, error)) ||
         !courier_configure(lane->courier, settings, product, state, error))
@@ -369,7 +371,7 @@ bool lane_configure(struct lane *lane, txn_t *txn, const struct product *product
 }
 
 /* From the store itself, as rescore may have changed it from outside. */
-static bool find_due_work(struct lane *lane, txn_t *txn)
+static bool find_due_work(struct full_lane *lane, txn_t *txn)
 {
     usec_t retry = NEVER, deadline = NEVER;
     mail_id mail;
@@ -381,20 +383,20 @@ static bool find_due_work(struct lane *lane, txn_t *txn)
     return retry != NEVER || deadline != NEVER;
 }
 
-bool lane_is_finished(struct lane *lane, txn_t *txn)
+bool full_lane_is_finished(struct full_lane *lane, txn_t *txn)
 {
-    return is_idle(lane) &&
-           (lane_is_retired(lane) || (teacher_is_finished(lane->teacher) &&
-                                      teacher_trials_left(lane->teacher, lane->queue, txn) == 0 &&
-                                      !find_due_work(lane, txn)));
+    return is_idle(lane) && (full_lane_is_retired(lane) ||
+                             (teacher_is_finished(lane->teacher) &&
+                              teacher_trials_left(lane->teacher, lane->queue, txn) == 0 &&
+                              !find_due_work(lane, txn)));
 }
 
-bool lane_is_waiting(const struct lane *lane)
+bool full_lane_is_waiting(const struct full_lane *lane)
 {
     return lane->queue && lane->unsettled > 0;
 }
 
-void lane_status(struct lane *lane, txn_t *txn, struct product_status *status)
+void full_lane_status(struct full_lane *lane, txn_t *txn, struct product_status *status)
 {
     if (!find_due_work(lane, txn) && is_idle(lane))
         lane->unsettled = 0; /* rescore may have settled some */
@@ -403,13 +405,13 @@ void lane_status(struct lane *lane, txn_t *txn, struct product_status *status)
         lane->unsettled + (lane->queue ? teacher_trials_left(lane->teacher, lane->queue, txn) : 0);
 }
 
-void lane_stop(struct lane *lane)
+void full_lane_stop(struct full_lane *lane)
 {
     courier_stop(lane->courier);
     teacher_stop(lane->teacher);
 }
 
-void lane_free(struct lane *lane)
+void full_lane_free(struct full_lane *lane)
 {
     courier_free(lane->courier);
     teacher_free(lane->teacher);

@@ -9,7 +9,7 @@ struct revision {
     uint64_t trials, changed; /* both are added to; changed counts outcomes */
 };
 
-/* Judges each by the rules that the settings give for its time. */
+/* Judges each by the conditions that the settings give for its time. */
 bool revise_verdicts(store_t *store, const entry_t *entry, const struct product *product,
                      struct revision *revision, GError **error);
 

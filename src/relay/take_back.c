@@ -91,7 +91,7 @@ static bool add_return(txn_t *txn, const settings_t *settings, struct trial tria
     g_auto(dossier_t) dossier = dossier_read(txn, trial);
     bool was_pending = dossier.row.outcome == FULL_PENDING;
 
-    /* Without its product the return stays unread, which no rules agree with. */
+    /* Without its product the return stays unread, which no conditions agree with. */
     judging_note(txn, trial.run, trial.product,
                  product && product->full ? product->rules : UINT64_MAX);
     dossier_update(txn, &dossier, back, product ? product->full : NULL);

@@ -45,10 +45,10 @@ static bool is_selected(const struct full_track *track, const struct product *pr
     return product && product->full && request_selects(runner_request(track->runner), product);
 }
 
-static struct lane *find_lane(const struct full_track *track, uint16_t product)
+static struct full_lane *find_lane(const struct full_track *track, uint16_t product)
 {
     for (guint i = 0; i < track->lanes->len; i++)
-        if (lane_product(track->lanes->pdata[i]) == product)
+        if (full_lane_product(track->lanes->pdata[i]) == product)
             return track->lanes->pdata[i];
     return NULL;
 }
@@ -69,10 +69,10 @@ static void return_written(bool stored, void *context)
     reply_if_stored(job->incoming, stored);
     for (guint i = 0; stored && i < job->settled->len; i++) {
         struct trial trial = g_array_index(job->settled, struct trial, i);
-        struct lane *lane = find_lane(track, trial.product);
+        struct full_lane *lane = find_lane(track, trial.product);
 
         if (trial.run == job->run && lane)
-            lane_count_settled(lane, 1);
+            full_lane_count_settled(lane, 1);
     }
     g_array_unref(job->settled);
     track->storing--;
@@ -112,7 +112,7 @@ static bool accepts(void *context, const settings_t *settings, GError **error)
 
     /* A product that has left may still hold mail. */
     for (guint i = 0; i < track->lanes->len; i++)
-        needs_backend |= lane_uses_backend(track->lanes->pdata[i]);
+        needs_backend |= full_lane_uses_backend(track->lanes->pdata[i]);
 
     for (guint i = 0; i < settings->products->len; i++) {
         const struct product *product = settings->products->pdata[i];
@@ -151,11 +151,11 @@ static bool configure_lane(struct full_track *track, const entry_t *entry, GErro
 {
     const struct product *product =
         settings_product(runner_settings(track->runner), entry->name, NULL);
-    struct lane *lane = find_lane(track, entry->product);
+    struct full_lane *lane = find_lane(track, entry->product);
 
     if (!is_selected(track, product)) {
         if (lane)
-            lane_retire(lane);
+            full_lane_retire(lane);
         return true;
     }
     if (!lane && !reopen(track, entry, product, error))
@@ -163,13 +163,13 @@ static bool configure_lane(struct full_track *track, const entry_t *entry, GErro
 
     g_autoptr(txn_t) txn = store_read(runner_store(track->runner));
     if (!lane) {
-        lane = lane_new(track->runner, txn, entry->product);
+        lane = full_lane_new(track->runner, txn, entry->product);
         g_ptr_array_add(track->lanes, lane);
-    } else if (lane_is_retired(lane)) {
+    } else if (full_lane_is_retired(lane)) {
         /* No retry was made while it was away, and that wait is not its delay. */
         lab_clock_new_session(runner_clock(track->runner));
     }
-    return lane_configure(lane, txn, product, error) && txn_finish(txn, error);
+    return full_lane_configure(lane, txn, product, error) && txn_finish(txn, error);
 }
 
 static bool configure_lanes(void *context, GError **error)
@@ -195,7 +195,7 @@ static void reload(void *context)
     if (configure_lanes(track, &error))
         return;
     for (guint i = 0; i < track->lanes->len; i++)
-        lane_retire(track->lanes->pdata[i]);
+        full_lane_retire(track->lanes->pdata[i]);
     runner_fail(track->runner, error);
 }
 
@@ -216,7 +216,7 @@ static void save_clock(struct full_track *track, usec_t if_older_than)
     bool is_waiting = false;
 
     for (guint i = 0; i < track->lanes->len; i++)
-        is_waiting = is_waiting || lane_is_waiting(track->lanes->pdata[i]);
+        is_waiting = is_waiting || full_lane_is_waiting(track->lanes->pdata[i]);
     if (is_waiting && now.clock - track->clock_saved >= if_older_than) {
         track->clock_saved = now.clock;
         writer_offer(runner_writer(track->runner), write_clock, clock_written,
@@ -229,7 +229,7 @@ static void pump(void *context, txn_t *txn)
     struct full_track *track = context;
 
     for (guint i = 0; i < track->lanes->len; i++)
-        lane_pump(track->lanes->pdata[i], txn, MOST_BYTES_HELD / track->lanes->len);
+        full_lane_pump(track->lanes->pdata[i], txn, MOST_BYTES_HELD / track->lanes->len);
     save_clock(track, SECOND);
 }
 
@@ -238,18 +238,18 @@ static bool finished(void *context, txn_t *txn)
     struct full_track *track = context;
 
     for (guint i = 0; i < track->lanes->len; i++)
-        if (!lane_is_finished(track->lanes->pdata[i], txn))
+        if (!full_lane_is_finished(track->lanes->pdata[i], txn))
             return false;
     return track->storing == 0 && !evtimer_pending(track->linger, NULL);
 }
 
 static void status(void *context, txn_t *txn, const struct product *product,
-                   struct product_status *standing)
+                   struct product_status *values)
 {
-    struct lane *lane = find_lane(context, name_find(txn, NAME_PRODUCT, product->name));
+    struct full_lane *lane = find_lane(context, name_find(txn, NAME_PRODUCT, product->name));
 
     if (lane)
-        lane_status(lane, txn, standing);
+        full_lane_status(lane, txn, values);
 }
 
 static void stop(void *context)
@@ -257,7 +257,7 @@ static void stop(void *context)
     struct full_track *track = context;
 
     for (guint i = 0; i < track->lanes->len; i++)
-        lane_stop(track->lanes->pdata[i]);
+        full_lane_stop(track->lanes->pdata[i]);
     save_clock(track, 0);
 }
 
@@ -278,7 +278,7 @@ static void *open_track(struct runner *runner, GError **error)
     *track = (struct full_track){
         .runner = runner,
         .backend = backend_new(runner_base(runner), runner_clock(runner), on_return, track),
-        .lanes = g_ptr_array_new_with_free_func((GDestroyNotify)lane_free),
+        .lanes = g_ptr_array_new_with_free_func((GDestroyNotify)full_lane_free),
         .linger = runner_alarm_new(runner),
     };
     if (accepts(track, runner_settings(runner), error))

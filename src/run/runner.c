@@ -43,7 +43,7 @@ struct runner {
     uint64_t settled, to_settle;
 };
 
-struct standing {
+struct status_report {
     uint16_t product;
     struct product_status status;
 };
@@ -63,7 +63,7 @@ struct reload_job {
 struct status_job {
     struct runner *runner;
     uint32_t run;
-    GArray *standings;
+    GArray *reports;
 };
 
 bool request_selects(const struct run_request *request, const struct product *product)
@@ -216,10 +216,10 @@ static void store_status(txn_t *txn, void *context)
 {
     const struct status_job *job = context;
 
-    for (guint i = 0; i < job->standings->len; i++) {
-        const struct standing *standing = &g_array_index(job->standings, struct standing, i);
+    for (guint i = 0; i < job->reports->len; i++) {
+        const struct status_report *report = &g_array_index(job->reports, struct status_report, i);
 
-        status_put(txn, job->run, standing->product, &standing->status);
+        status_put(txn, job->run, report->product, &report->status);
     }
 }
 
@@ -228,7 +228,7 @@ static void status_stored(G_GNUC_UNUSED bool stored, void *context)
     g_autofree struct status_job *job = context;
 
     job->runner->saving_status = false;
-    g_array_unref(job->standings);
+    g_array_unref(job->reports);
 }
 
 static bool status_differs(const struct product_status *a, const struct product_status *b)
@@ -243,29 +243,29 @@ static uint64_t save_status(struct runner *runner)
 {
     g_autoptr(txn_t) txn = store_read(runner->store);
     struct status_job job = { runner, runner->run->number,
-                              g_array_new(FALSE, FALSE, sizeof(struct standing)) };
+                              g_array_new(FALSE, FALSE, sizeof(struct status_report)) };
     uint64_t backlog = 0;
 
     for (guint i = 0; i < runner->settings->products->len; i++) {
         const struct product *product = runner->settings->products->pdata[i];
         uint16_t number = name_find(txn, NAME_PRODUCT, product->name);
         struct product_status old = status_get(txn, job.run, number);
-        struct standing standing = { number, old };
+        struct status_report report = { number, old };
 
         if (!request_selects(runner->request, product))
             continue;
         for (const struct part *part = runner->parts; part->ops; part++)
             if (part->ops->status)
-                part->ops->status(part->self, txn, product, &standing.status);
-        backlog += standing.status.backlog;
-        if (runner->paused || status_differs(&old, &standing.status))
-            g_array_append_val(job.standings, standing);
+                part->ops->status(part->self, txn, product, &report.status);
+        backlog += report.status.backlog;
+        if (runner->paused || status_differs(&old, &report.status))
+            g_array_append_val(job.reports, report);
     }
-    if (finish_reading(runner, txn) && (job.standings->len > 0 || runner->paused)) {
+    if (finish_reading(runner, txn) && (job.reports->len > 0 || runner->paused)) {
         runner->saving_status = true;
         writer_offer(runner->writer, store_status, status_stored, g_memdup2(&job, sizeof job));
     } else {
-        g_array_unref(job.standings);
+        g_array_unref(job.reports);
     }
     return backlog;
 }

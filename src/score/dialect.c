@@ -35,7 +35,7 @@ static bool could_have_printed(const struct dialect *dialect, const struct resul
 static bool reads_score_from(const struct full_product *product, const char *header)
 {
     for (guint i = 0; header && i < product->score_from->len; i++)
-        if (span_is(span_of(g_array_index(product->score_from, struct header_rule, i).header),
+        if (span_is(span_of(g_array_index(product->score_from, struct header_condition, i).header),
                     header))
             return true;
     return false;

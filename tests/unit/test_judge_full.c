@@ -189,7 +189,7 @@ TEST(only_a_new_mark_counts)
 
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         struct pattern *pattern = pattern_new(rows[i].match, NULL);
-        struct header_rule rule = { rows[i].header, pattern };
+        struct header_condition rule = { rows[i].header, pattern };
         g_autofree char *mark = new_mark(span_of(rows[i].returned), span_of(rows[i].sent), &rule);
 
         pattern_free(pattern);

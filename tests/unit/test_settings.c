@@ -141,7 +141,7 @@ TEST(a_product_takes_the_labs_and_its_presets_values_unless_it_has_its_own)
     assert_string_equal(full->server.host, "::1");
     assert_int_equal(full->server.source.bytes[3], 3);
     assert_int_equal(full->spam_if->len, 1);
-    assert_string_equal(g_array_index(full->spam_if, struct header_rule, 0).header, "X-Mine");
+    assert_string_equal(g_array_index(full->spam_if, struct header_condition, 0).header, "X-Mine");
     assert_true(full->scanned_if->len > 0);
 }
 

@@ -1,4 +1,4 @@
-/* check.c - puts what became of the probes into words, and proposes rules. */
+/* check.c - puts what became of the probes into words, and proposes conditions. */
 #include "relay/check/check.h"
 
 #include "base/text.h"
@@ -60,13 +60,13 @@ static char *describe_attempt(const struct full_event *attempt)
 
 static char *describe_return(const struct probe *probe)
 {
-    const struct header_rule *rule = probe->verdict.rule;
+    const struct header_condition *condition = probe->verdict.condition;
     struct round_trip trip = round_trip_of(probe);
     g_autofree char *delay = duration_format(probe->verdict.row.delay);
-    g_autofree char *mark = rule ? new_mark(trip.returned, trip.sent, rule) : NULL;
+    g_autofree char *mark = condition ? new_mark(trip.returned, trip.sent, condition) : NULL;
 
     if (mark)
-        return g_strdup_printf("back after %s with %s: %.80s", delay, rule->header, mark);
+        return g_strdup_printf("back after %s with %s: %.80s", delay, condition->header, mark);
     return g_strdup_printf("back after %s", delay);
 }
 
@@ -79,8 +79,8 @@ static char *describe_answer(const struct probe *probe)
     g_string_printf(text, "answered after %s", took);
     if (verdict->row.flags & FULL_HAS_SCORE)
         g_string_append_printf(text, ", score %g", verdict->row.score);
-    if (verdict->rule)
-        g_string_append_printf(text, ", with %s", verdict->rule->header);
+    if (verdict->condition)
+        g_string_append_printf(text, ", with %s", verdict->condition->header);
     else if (verdict->reason)
         g_string_append_printf(text, "; %s", verdict->reason);
     return g_string_free(text, FALSE);
@@ -190,12 +190,13 @@ static void check_scanned_if(const struct probed *probed, GString *notes)
     if (full_shows_scan(probed->product->full))
         return;
 
-    g_autofree char *rule = propose_scanned_rule(round_trip_of(&probed->probes[PROBE_HARMLESS]));
+    g_autofree char *condition =
+        propose_scanned_condition(round_trip_of(&probed->probes[PROBE_HARMLESS]));
 
     note(notes, "warning: without scanned_if, mail that it fails to scan counts as passed%s",
-         rule ? "; this would fit:" : "");
-    if (rule)
-        note(notes, INDENT "scanned_if = ( %s );", rule);
+         condition ? "; this would fit:" : "");
+    if (condition)
+        note(notes, INDENT "scanned_if = ( %s );", condition);
 }
 
 /* From spam that came back unmarked. GTUBE is asked last, since filters treat it apart. */
@@ -207,13 +208,13 @@ static char *propose_spam_if(const struct probed *probed, bool *plain)
     *plain = false;
     for (size_t kind = PROBE_SPAMMY; kind > PROBE_HARMLESS && !*plain; kind--) {
         const struct probe *probe = &probed->probes[kind];
-        char *rule = came_back(probe) && outcome_of(probe) != FULL_MARKED
-                         ? propose_spam_rule(ham, round_trip_of(probe), plain)
-                         : NULL;
+        char *condition = came_back(probe) && outcome_of(probe) != FULL_MARKED
+                              ? propose_spam_condition(ham, round_trip_of(probe), plain)
+                              : NULL;
 
-        if (rule) {
+        if (condition) {
             g_free(best);
-            best = rule;
+            best = condition;
         }
     }
     return best;
@@ -236,19 +237,19 @@ static bool check_spam_if(const struct probed *probed, GString *notes)
     const struct full_product *product = probed->product->full;
     bool goes_by_marks = !full_gives_own_verdict(product) && isnan(product->threshold) &&
                          !product->command.judges_by_exit;
-    g_autofree char *rule = goes_by_marks ? propose_spam_if(probed, &plain) : NULL;
+    g_autofree char *condition = goes_by_marks ? propose_spam_if(probed, &plain) : NULL;
 
     if (gtube->lost_id || spammy->lost_id) {
         note(notes,
              "spam comes back without the lab's Received header, and would count as vanished");
         return false;
     }
-    if (rule && (plain || !proven)) {
+    if (condition && (plain || !proven)) {
         bool fit = proven || (caught && !plain);
 
         note(notes, "%sspam came back with a mark that no spam_if rule fits; this one does:",
              fit ? "warning: " : "");
-        note(notes, INDENT "spam_if = ( %s );", rule);
+        note(notes, INDENT "spam_if = ( %s );", condition);
         return fit;
     }
     if (!caught)
@@ -256,7 +257,7 @@ static bool check_spam_if(const struct probed *probed, GString *notes)
     else if (!proven && !is_caught(spammy) && goes_by_marks)
         note(notes, "warning: it marked nothing, so spam_if is not proven");
     else if (!proven && goes_by_marks && product->spam_if->len == 0 &&
-             product->text_rules.spam_if->len == 0)
+             product->text_conditions.spam_if->len == 0)
         note(notes, "warning: without spam_if, any spam that it only marks counts as passed");
     return true;
 }

@@ -21,7 +21,7 @@ enum likelihood {
 struct search {
     struct round_trip ham, spam;
     enum likelihood likelihood;
-    char *rule;
+    char *condition;
 };
 
 static const char *const spam_words[] = {
@@ -45,14 +45,14 @@ static bool speaks_of_filtering(const char *name)
     return g_regex_match_simple("spam|junk|scan|virus|filter|bogo", name, G_REGEX_CASELESS, 0);
 }
 
-static bool is_marked(struct round_trip mail, const struct header_rule *rule)
+static bool is_marked(struct round_trip mail, const struct header_condition *condition)
 {
-    g_autofree char *mark = new_mark(mail.returned, mail.sent, rule);
+    g_autofree char *mark = new_mark(mail.returned, mail.sent, condition);
 
     return mark != NULL;
 }
 
-static char *rule_text(const char *name, const char *match)
+static char *condition_text(const char *name, const char *match)
 {
     g_autofree char *header = g_strescape(name, NULL);
     g_autoptr(GString) quoted = g_string_new(match);
@@ -72,11 +72,12 @@ static void consider(struct search *search, enum likelihood likelihood, const ch
         return;
 
     struct pattern *pattern = match ? pattern_new(match, NULL) : NULL;
-    struct header_rule rule = { name, pattern };
+    struct header_condition condition = { name, pattern };
 
-    if ((pattern || !match) && is_marked(search->spam, &rule) && !is_marked(search->ham, &rule)) {
-        g_free(search->rule);
-        search->rule = rule_text(name, match);
+    if ((pattern || !match) && is_marked(search->spam, &condition) &&
+        !is_marked(search->ham, &condition)) {
+        g_free(search->condition);
+        search->condition = condition_text(name, match);
         search->likelihood = likelihood;
     }
     g_clear_pointer(&pattern, pattern_free);
@@ -133,7 +134,7 @@ static void consider_field(struct search *search, const char *name, const char *
         consider(search, DIFFERS, name, "^1$");
 }
 
-char *propose_spam_rule(struct round_trip ham, struct round_trip spam, bool *plain)
+char *propose_spam_condition(struct round_trip ham, struct round_trip spam, bool *plain)
 {
     struct search search = { ham, spam, UNLIKELY, NULL };
     struct span rest = spam.returned;
@@ -148,10 +149,10 @@ char *propose_spam_rule(struct round_trip ham, struct round_trip spam, bool *pla
             consider_field(&search, name, value);
     }
     *plain = search.likelihood > DIFFERS;
-    return search.rule;
+    return search.condition;
 }
 
-char *propose_scanned_rule(struct round_trip ham)
+char *propose_scanned_condition(struct round_trip ham)
 {
     struct span rest = ham.returned;
     struct field field;
@@ -159,8 +160,8 @@ char *propose_scanned_rule(struct round_trip ham)
     for (int i = 0; i < FIELDS_MAX && header_next(&rest, &field); i++) {
         g_autofree char *name = g_strndup(field.name.data, field.name.len);
 
-        if (speaks_of_filtering(name) && is_marked(ham, &(struct header_rule){ name, NULL }))
-            return rule_text(name, NULL);
+        if (speaks_of_filtering(name) && is_marked(ham, &(struct header_condition){ name, NULL }))
+            return condition_text(name, NULL);
     }
     return NULL;
 }

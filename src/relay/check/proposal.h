@@ -1,4 +1,4 @@
-/* proposal.h - rules that would fit a filter, guessed from mail that it returned. */
+/* proposal.h - conditions that would fit a filter, guessed from mail that it returned. */
 #ifndef RELAY_CHECK_PROPOSAL_H
 #define RELAY_CHECK_PROPOSAL_H
 
@@ -13,8 +13,8 @@ struct round_trip {
  * or NULL if there is no candidate. The caller frees them. */
 
 /* Fits spam and not ham. *plain is set if the mark says in so many words that it is spam. */
-char *propose_spam_rule(struct round_trip ham, struct round_trip spam, bool *plain);
+char *propose_spam_condition(struct round_trip ham, struct round_trip spam, bool *plain);
 
-char *propose_scanned_rule(struct round_trip ham);
+char *propose_scanned_condition(struct round_trip ham);
 
 #endif

@@ -11,7 +11,7 @@
 #include <json.h>
 
 /* For a product without rules_from: where rspamd and SpamAssassin write them. */
-static const struct header_rule usual_headers[] = {
+static const struct header_condition usual_headers[] = {
     { .header = "X-Spamd-Result" },
     { .header = "X-Spam-Status" },
     { .header = "X-Spam-Report" },
@@ -20,7 +20,8 @@ static const struct header_rule usual_headers[] = {
 static void read_header(rule_list_t *list, struct span header, struct span sent,
                         const GArray *named)
 {
-    const struct header_rule *sources = named->len > 0 ? (const void *)named->data : usual_headers;
+    const struct header_condition *sources =
+        named->len > 0 ? (const void *)named->data : usual_headers;
     size_t count = named->len > 0 ? named->len : G_N_ELEMENTS(usual_headers);
 
     for (size_t i = 0; i < count; i++) {
@@ -104,18 +105,18 @@ static void read_spamd(rule_list_t *list, struct span answer)
 static void read_output(rule_list_t *list, struct span output, struct span sent,
                         const struct full_product *product)
 {
-    const struct text_rules *rules = &product->text_rules;
+    const struct text_conditions *places = &product->text_conditions;
     g_autoptr(GArray) ids = returned_header_ids(output);
     g_autofree char *text = span_dup(output);
 
-    if (rules->rules_pointer)
-        read_json(list, output, rules->rules_pointer);
-    else if (rules->rules_match)
-        rule_list_read(list, text, rules->rules_match);
+    if (places->rules_pointer)
+        read_json(list, output, places->rules_pointer);
+    else if (places->rules_match)
+        rule_list_read(list, text, places->rules_match);
     else
         read_header(list, output, sent, product->rules_from);
     /* In a mail that it printed, any other line is the sender's. */
-    if (list->is_known || ids->len > 0 || rules->rules_pointer || rules->rules_match)
+    if (list->is_known || ids->len > 0 || places->rules_pointer || places->rules_match)
         return;
     read_json(list, output, "/symbols");
     if (!list->is_known)

@@ -17,13 +17,13 @@ static void put_reason(page_t *page, const dossier_t *dossier, const struct full
                  full_outcome_words[verdict.row.outcome]);
     } else if (verdict.reason) {
         page_put(page, BLOCK_LINE, "%s", verdict.reason);
-    } else if (verdict.rule && dossier->sent) {
-        const struct pattern *match = verdict.rule->match;
+    } else if (verdict.condition && dossier->sent) {
+        const struct pattern *match = verdict.condition->match;
         g_autofree char *mark =
-            new_mark(answer_text(decider), span_of_bytes(dossier->sent), verdict.rule);
+            new_mark(answer_text(decider), span_of_bytes(dossier->sent), verdict.condition);
 
         page_put(page, BLOCK_LINE, "it came back with \"%s: %s\", which fits spam_if%s%s",
-                 verdict.rule->header, mark ? mark : "", match ? " " : "",
+                 verdict.condition->header, mark ? mark : "", match ? " " : "",
                  match ? pattern_source(match) : "");
     } else if (verdict.row.outcome == FULL_PASSED || verdict.row.outcome == FULL_UNSCANNED) {
         page_put(page, BLOCK_LINE, "it came back, and no new header fits spam_if%s",
