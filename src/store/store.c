@@ -1,6 +1,7 @@
 /* store.c - making, opening and locking a store. */
 #include "store/lmdb/env.h"
 
+#include "store/lmdb/overlay.h"
 #include "store/trials/journal.h"
 
 #include <errno.h>
@@ -355,9 +356,16 @@ void store_close(store_t *store)
     if (store->folder >= 0)
         close(store->folder);
     g_clear_pointer(&store->env, mdb_env_close);
+    g_clear_pointer(&store->overlay, overlay_free);
     g_rw_lock_clear(&store->in_use);
     g_free(store->path);
     g_free(store);
+}
+
+void store_begin_dry_run(store_t *store)
+{
+    if (!store->overlay)
+        store->overlay = overlay_new();
 }
 
 bool store_copy(store_t *store, const char *lab, GError **error)

@@ -31,6 +31,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_t, store_close)
  * transaction may be open. */
 bool store_allow_writes(store_t *store, GError **error);
 
+/* From now on the file is only read, so no writer has to wait. What is written stays in memory, is
+ * read back from there, and is never undone. For a store that one thread uses. */
+void store_begin_dry_run(store_t *store);
+
 /* Writes a compacted copy of one moment into lab, which has no store yet. It is not synced. */
 bool store_copy(store_t *store, const char *lab, GError **error);
 

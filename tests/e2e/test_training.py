@@ -264,3 +264,36 @@ def test_spamd_and_rspamd_learn(lab, start):
         assert product["training"]["lessons"]["learnt"] == 22
     evidence = lab.run("explain", "13").stdout
     assert "BAYES_SPAM" in evidence and "BAYES_9" in evidence
+
+
+def test_an_online_run_goes_on_with_mail_that_arrived_after_its_own(lab):
+    lab.configure([diarist(lab)])
+    fill(lab, 4)
+    lab.run("run", "--train", "online")
+    for n in (6, 4, 5):
+        lab.import_mails([dated_mail(n, category_of(n))], category_of(n), "later")
+
+    assert "f: 3 mails to send" in lab.run("run", "--dry-run").stdout
+    lab.run("run")
+
+    assert diary(lab) == online(range(7))
+    curve = lab.report("full")["f"]["training"]["curve"]
+    assert [point["taught"] for point in curve] == list(range(7))
+
+
+@pytest.mark.parametrize(
+    "train, number, cause", [("50%", 9, "split was fixed"), ("online", 2, "has later mail")]
+)
+def test_a_trained_run_says_that_it_cannot_take_new_mail(lab, train, number, cause):
+    lab.configure([diarist(lab)])
+    fill(lab, 4)
+    lab.run("run", "--train", train)
+    before = diary(lab)
+    lab.import_mails([dated_mail(number, "spam"), dated_mail(11, "spam")], "spam", "spam")
+
+    said = lab.run("run", expect=1).stderr
+
+    assert "cannot test 2 further mails" in said and cause in said
+    assert cause in lab.run("run", "--dry-run").stderr
+    assert diary(lab) == before
+    lab.run("run", "--feed", "ham")

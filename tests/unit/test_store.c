@@ -242,6 +242,58 @@ TEST(the_map_leaves_address_space_for_the_work)
     }
 }
 
+/* Writes, deletes and reads at random, and returns all that it saw. */
+static char *play(store_t *store, guint32 seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autoptr(txn_t) txn = store_write(store);
+    GString *seen = g_string_new(NULL);
+
+    for (uint32_t step = 0; step < 600; step++) {
+        struct key prefix = key_number(g_rand_int_range(random, 252, 256), 1), key = prefix;
+        bool (*move)(cursor_t *) = g_rand_boolean(random) ? cursor_next : cursor_previous;
+        struct span value;
+
+        key_add_number(&key, g_rand_int_range(random, 0, 8), g_rand_int_range(random, 0, 3));
+        if (g_rand_boolean(random))
+            table_put(txn, TABLE_LINKS, &key, (struct span){ (const char *)&step, step % 5 });
+        else if (step % 3 == 0)
+            table_delete(txn, TABLE_LINKS, &key);
+        g_string_append_printf(seen, "\n%d %d:", table_get(txn, TABLE_LINKS, &key, &value),
+                               (int)table_size(txn, TABLE_LINKS));
+
+        g_auto(cursor_t) cursor = cursor_open(txn, TABLE_LINKS, step % 4 ? &prefix : NULL);
+
+        while (move(&cursor)) {
+            g_string_append_printf(seen, " %x=%x",
+                                   (unsigned)key_read(cursor.key, 0, cursor.key.len),
+                                   (unsigned)key_read(cursor.value, 0, cursor.value.len));
+            if (move == cursor_next && g_rand_int_range(random, 0, 50) == 0)
+                cursor_delete(&cursor);
+        }
+    }
+    assert_true(txn_finish(txn, NULL));
+    return g_string_free(seen, FALSE);
+}
+
+TEST(a_dry_run_reads_what_a_real_one_would_and_leaves_no_trace)
+{
+    g_auto(scratch_t) lab = scratch_new();
+
+    for (guint32 seed = 1; seed <= 5; seed++) {
+        store_close(lab.store);
+        lab.store = store_open(lab.folder, STORE_READ, NULL);
+        store_begin_dry_run(lab.store);
+        g_autofree char *dry = play(lab.store, seed);
+
+        store_close(lab.store);
+        lab.store = store_open(lab.folder, STORE_WRITE, NULL);
+        g_autofree char *real = play(lab.store, seed);
+
+        assert_string_equal(dry, real);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +305,7 @@ int main(void)
         cmocka_unit_test(a_feeds_flow_forgets_what_is_older_than_an_hour),
         cmocka_unit_test(damage_can_be_taken_away_and_the_transaction_goes_on),
         cmocka_unit_test(a_reader_finds_keys_in_any_order),
+        cmocka_unit_test(a_dry_run_reads_what_a_real_one_would_and_leaves_no_trace),
         cmocka_unit_test(long_work_lets_a_waiting_writer_go_first),
         cmocka_unit_test(the_map_leaves_address_space_for_the_work),
     };

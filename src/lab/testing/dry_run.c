@@ -1,9 +1,11 @@
-/* dry_run.c - the run is enrolled in a transaction that is never committed. */
+/* dry_run.c - the run is enrolled in memory, and its pending trials are counted. */
 #include "lab/testing/dry_run.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "lab/testing/disclosure.h"
 #include "lab/testing/enrol.h"
+#include "lab/testing/training.h"
 #include "partial/offline.h"
 #include "store/names.h"
 #include "store/trials/full.h"
@@ -30,16 +32,18 @@ static void count_deliveries(FILE *out, txn_t *txn, const run_t *run, const stru
 static bool write_costs(FILE *out, lab_t *lab, const struct run_request *request, GError **error)
 {
     const settings_t *settings = lab_settings(lab);
+    g_autoptr(GError) left_out = NULL;
 
     if (!run_request_check(request, settings, error))
         return false;
+    store_begin_dry_run(lab_store(lab));
     g_autoptr(txn_t) txn = store_write(lab_store(lab));
     g_autoptr(run_t) run = enrol(txn, request, settings, error);
     if (!run)
         return false;
+    if (!training_admits_new_mail(txn, run, request->feeds, &left_out))
+        log_warning("%s", left_out->message);
     run_narrow(txn, run, request->feeds);
-    txn_free(txn);
-    txn = store_read(lab_store(lab));
     for (guint i = 0; i < settings->products->len; i++) {
         const struct product *product = settings->products->pdata[i];
 

@@ -273,8 +273,9 @@ run_t *enrol(txn_t *txn, const struct run_request *request, const settings_t *se
         adopt_unused_feeds(txn, run, settings);
     if (!keep_shape(run, "lab", run->shape, settings->shape, error))
         return NULL;
-    /* Mail that is stored later might belong before lessons that have been given. */
-    bool is_new = run->last_mail->len == 0, takes_new_mail = is_new || run->training == TRAIN_NONE;
+    bool is_new = run->last_mail->len == 0;
+    bool takes_new_mail =
+        run->training != TRAIN_SPLIT && training_admits_new_mail(txn, run, request->feeds, NULL);
     if (!run->live && ((takes_new_mail && !cover_stored_mail(txn, run, request->feeds, error)) ||
                        !training_settle(txn, run, is_new, request, error)))
         return NULL;

@@ -108,8 +108,8 @@ bool lab_rescore(lab_t *lab, const struct rescore_request *request, document_t *
     const settings_t *settings = lab_settings(lab);
     const char *verb = request->dry_run ? "would change" : "changed";
 
-    if (request->dry_run && !lab_work_on_copy(lab, error))
-        return false;
+    if (request->dry_run)
+        store_begin_dry_run(lab_store(lab));
 
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autoptr(run_t) run = run_find(txn, request->run, error);

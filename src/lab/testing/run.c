@@ -28,6 +28,16 @@ bool run_request_check(const struct run_request *request, const settings_t *sett
            fail_usage(error, "there is no product to test; add one to %s", SETTINGS_FILE);
 }
 
+/* Checked after the run, which so still finishes the mail that it has. */
+static bool check_nothing_left_out(lab_t *lab, const struct run_request *request, GError **error)
+{
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    g_autoptr(run_t) run = run_find(txn, request->name, error);
+
+    return run && training_admits_new_mail(txn, run, request->feeds, error) &&
+           txn_finish(txn, error);
+}
+
 bool lab_run(lab_t *lab, const struct run_request *request, struct run_summary *summary,
              GError **error)
 {
@@ -42,7 +52,9 @@ bool lab_run(lab_t *lab, const struct run_request *request, struct run_summary *
     return store_lock_runner(lab_store(lab), error) &&
            intake_catch_up(lab_store(lab), lab_settings(lab), error) &&
            runner_execute(lab_store(lab), lab_settings(lab),
-                          &(struct run_plan){ &chosen, tracks, enrol, steady_now }, summary, error);
+                          &(struct run_plan){ &chosen, tracks, enrol, steady_now }, summary,
+                          error) &&
+           check_nothing_left_out(lab, request, error);
 }
 
 static bool has_live_feed(const settings_t *settings)

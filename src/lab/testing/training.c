@@ -3,7 +3,9 @@
 #include "lab/testing/training.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "conf/full_product.h"
+#include "store/names.h"
 #include "store/trials/lesson.h"
 
 bool training_parse(const char *train, const char *before, struct training_request *training,
@@ -110,6 +112,40 @@ bool training_settle(txn_t *txn, run_t *run, bool is_new, const struct run_reque
                           run->name, run->training == TRAIN_NONE ? "no" : "other");
     }
     return run->training != TRAIN_ONLINE || check_online(request, error);
+}
+
+static bool is_of_feeds(txn_t *txn, const struct mail_row *row, char *const *feeds)
+{
+    return !feeds ||
+           words_find((const char *const *)feeds, name_of(txn, NAME_FEED, row->feed)) >= 0;
+}
+
+bool training_admits_new_mail(txn_t *txn, const run_t *run, char *const *feeds, GError **error)
+{
+    if (run->training == TRAIN_NONE)
+        return true;
+
+    g_autoptr(GArray) arrivals = run_arrivals(txn, run);
+    g_autoptr(mail_scan_t) scan = mail_scan_new(txn);
+    const struct mail_arrival *all = (const void *)arrivals->data;
+    const struct mail_arrival *last = arrivals->len ? &all[arrivals->len - 1] : NULL;
+    unsigned untested = 0, early = 0;
+    struct mail_row row;
+
+    for (mail_id mail; mail_scan_next(scan, &mail, &row);) {
+        if (run_reaches(run, mail, &row) || !is_of_feeds(txn, &row, feeds))
+            continue;
+        untested += !(row.flags & MAIL_PRUNED);
+        early += last && track_takes(TRACK_FULL, &row) &&
+                 mail_arrival_compare(&(struct mail_arrival){ row.arrived, mail }, last) < 0;
+    }
+    if (untested == 0 || (run->training == TRAIN_ONLINE && early == 0))
+        return true;
+    return fail(error, "run %s cannot test %u further mail%s: %s. Begin a new run with --name",
+                run->name, untested, untested == 1 ? "" : "s",
+                run->training == TRAIN_SPLIT
+                    ? "its split was fixed when it began"
+                    : "it trains in the order of arrival, and already has later mail");
 }
 
 static void note_untaught(const settings_t *settings, const struct run_request *request)

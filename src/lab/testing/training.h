@@ -13,6 +13,10 @@ bool training_parse(const char *train, const char *before, struct training_reque
 bool training_settle(txn_t *txn, run_t *run, bool is_new, const struct run_request *request,
                      GError **error);
 
+/* Whether a run that has begun can take in the mail of these feeds (NULL: all) that it does not
+ * reach yet. A split cannot. Online training can, if that mail arrived after all that it has. */
+bool training_admits_new_mail(txn_t *txn, const run_t *run, char *const *feeds, GError **error);
+
 /* The products that a replay tests unless it names some, or NULL for all: without training, a
  * command that learns would only show its empty memory. Notes whom it leaves out or leaves
  * untaught. The caller frees the result with g_strfreev. */

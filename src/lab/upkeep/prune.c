@@ -1,6 +1,7 @@
 /* prune.c - dropping the bodies of old mail. */
 #include "lab/upkeep/prune.h"
 
+#include "lab/testing/rescore.h"
 #include "store/upkeep/prune.h"
 
 #include <inttypes.h>
@@ -36,7 +37,10 @@ bool lab_prune(lab_t *lab, const struct prune_request *request, document_t *resu
     struct pruning pruning = { request->before, lab_settings(lab)->calendar, request->dry_run,
                                .waiting = waiting };
 
-    if (!store_prune(lab_store(lab), &pruning, error))
+    if (request->dry_run)
+        store_begin_dry_run(lab_store(lab));
+    if (!verdicts_refresh(lab_store(lab), lab_settings(lab), false, error) ||
+        !store_prune(lab_store(lab), &pruning, error))
         return false;
     document_init(result);
     describe(result->text, &pruning);

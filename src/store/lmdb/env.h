@@ -16,7 +16,8 @@ struct store {
     unsigned flags;              /* with which env was opened */
     int folder;                  /* locked by the writer whose turn is next */
     int runner_lock;
-    char *unguarded; /* the name of a period that is being closed again, or NULL */
+    struct overlay *overlay; /* takes all writes in a dry run; else NULL */
+    char *unguarded;         /* the name of a period that is being closed again, or NULL */
 };
 
 struct txn {

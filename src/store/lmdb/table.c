@@ -1,6 +1,8 @@
 /* table.c - keys, values and cursors. */
 #include "store/lmdb/env.h"
 
+#include "store/lmdb/overlay.h"
+
 void key_add_number(struct key *key, uint64_t number, size_t width)
 {
     g_assert(width <= sizeof key->bytes - key->len);
@@ -78,8 +80,15 @@ static int get(txn_t *txn, enum table table, MDB_val *key, MDB_val *value)
 bool table_get(txn_t *txn, enum table table, const struct key *key, struct span *value)
 {
     MDB_val wanted = val_of_key(key), found;
+    struct overlay *overlay = txn->store->overlay;
+    struct span changed;
 
     *value = span_of("");
+    if (overlay && !txn->error && overlay_get(overlay, table, key_span(key), &changed)) {
+        if (changed.data)
+            *value = changed;
+        return changed.data != NULL;
+    }
     if (!can_read(txn, table) || !txn_note(txn, get(txn, table, &wanted, &found)))
         return false;
     *value = (struct span){ found.mv_data, found.mv_size };
@@ -91,7 +100,9 @@ static void put(txn_t *txn, enum table table, const struct key *key, struct span
 {
     MDB_val name = val_of_key(key), content = { value.len, (void *)(value.data ? value.data : "") };
 
-    if (!txn->error)
+    if (txn->store->overlay)
+        overlay_put(txn, table, key, (struct span){ content.mv_data, content.mv_size });
+    else if (!txn->error)
         txn_note(txn, mdb_put(txn->mdb, txn->store->tables[table], &name, &content, flags));
 }
 
@@ -109,18 +120,20 @@ void table_delete(txn_t *txn, enum table table, const struct key *key)
 {
     MDB_val name = val_of_key(key);
 
-    if (!txn->error)
+    if (txn->store->overlay)
+        overlay_put(txn, table, key, (struct span){ 0 });
+    else if (!txn->error)
         txn_note(txn, mdb_del(txn->mdb, txn->store->tables[table], &name, NULL));
 }
 
 uint64_t table_size(txn_t *txn, enum table table)
 {
-    MDB_stat stat;
+    const struct overlay *overlay = txn->store->overlay;
+    MDB_stat stat = { 0 };
 
-    if (!can_read(txn, table) ||
-        !txn_note(txn, mdb_stat(txn->mdb, txn->store->tables[table], &stat)))
-        return 0;
-    return stat.ms_entries;
+    if (can_read(txn, table))
+        txn_note(txn, mdb_stat(txn->mdb, txn->store->tables[table], &stat));
+    return txn->error ? 0 : stat.ms_entries + (overlay ? overlay_growth(overlay, table) : 0);
 }
 
 uint64_t table_last_number(txn_t *txn, enum table table, size_t width)
@@ -150,7 +163,7 @@ void meta_put(txn_t *txn, const char *name, uint64_t value)
 
 cursor_t cursor_open(txn_t *txn, enum table table, const struct key *prefix)
 {
-    cursor_t cursor = { .txn = txn };
+    cursor_t cursor = { .txn = txn, .table = table };
 
     if (prefix)
         cursor.prefix = *prefix;
@@ -166,6 +179,8 @@ static bool move(cursor_t *cursor, MDB_cursor_op how, const struct key *to)
     MDB_val key = to ? val_of_key(to) : (MDB_val){ 0 }, value;
 
     cursor->placed = true;
+    if (cursor->txn->store->overlay && !cursor->txn->error)
+        return overlay_move(cursor, how, to ? key_span(to) : cursor->key);
     if (cursor->txn->error || !cursor->mdb)
         return false;
     int status = mdb_cursor_get(cursor->mdb, &key, &value, how);
@@ -211,8 +226,14 @@ bool cursor_previous(cursor_t *cursor)
 
 void cursor_delete(cursor_t *cursor)
 {
-    if (!cursor->txn->error)
+    if (cursor->txn->store->overlay) {
+        struct key key = { 0 };
+
+        key_add_bytes(&key, cursor->key);
+        table_delete(cursor->txn, cursor->table, &key);
+    } else if (!cursor->txn->error) {
         txn_note(cursor->txn, mdb_cursor_del(cursor->mdb, 0));
+    }
 }
 
 void cursor_close(cursor_t *cursor)

@@ -61,6 +61,11 @@ struct key key_text(const char *text);
 struct key key_product(uint32_t run, uint16_t product); /* the start of key_trial */
 struct key key_trial(struct trial trial);
 
+static inline struct span key_span(const struct key *key)
+{
+    return (struct span){ (const char *)key->bytes, key->len };
+}
+
 enum {
     KEY_PRODUCT_SIZE = 6
 };
@@ -111,6 +116,7 @@ typedef struct cursor {
     struct span key, value;
 
     txn_t *txn;
+    enum table table;
     MDB_cursor *mdb;
     struct key prefix;
     bool placed;

@@ -157,7 +157,7 @@ txn_t *store_read(store_t *store)
 
 txn_t *store_write(store_t *store)
 {
-    return txn_new(store, true);
+    return txn_new(store, !store->overlay);
 }
 
 /* Writers do not know of a reader without a lock. After two commits they reuse its pages. */

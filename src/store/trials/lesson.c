@@ -57,7 +57,7 @@ void lessons_walk(txn_t *txn, uint32_t run, uint16_t product, lesson_fn *visit, 
     }
 }
 
-static int by_arrival(const void *a, const void *b)
+int mail_arrival_compare(const void *a, const void *b)
 {
     const struct mail_arrival *x = a, *y = b;
 
@@ -78,6 +78,6 @@ GArray *run_arrivals(txn_t *txn, const run_t *run)
         if (run_reaches(run, mail, &row) && track_takes(TRACK_FULL, &row))
             g_array_append_val(arrivals, arrival);
     }
-    g_array_sort(arrivals, by_arrival);
+    g_array_sort(arrivals, mail_arrival_compare);
     return arrivals;
 }

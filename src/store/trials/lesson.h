@@ -34,7 +34,10 @@ struct mail_arrival {
     mail_id mail;
 };
 
-/* Of struct mail_arrival: all the mail that the run reaches, in the order in which it is taught. */
+/* The order in which mail is taught: by arrival, then by id. */
+int mail_arrival_compare(const void *a, const void *b);
+
+/* Of struct mail_arrival: all the mail that the run reaches, in that order. */
 GArray *run_arrivals(txn_t *txn, const run_t *run);
 
 /* Whether the mail is whole, and has a label that can be trusted. */
