@@ -1,18 +1,48 @@
-/* formats.h - each track's report in each format. A page is text or HTML. */
+/* formats.h - the parts of a report that report.c puts together. */
 #ifndef REPORT_FORMATS_H
 #define REPORT_FORMATS_H
 
-#include "report/full/report.h"
-#include "report/partial/report.h"
+#include "page/json_put.h"
+#include "report/report.h"
+#include "score/assessment.h"
 
-void full_json(GString *out, const full_report_t *report, const struct report_options *options);
-void full_csv(GString *out, const full_report_t *report);
-void full_page(GString *out, const full_report_t *report, const struct report_options *options);
+struct warning {
+    const char *code;    /* for programs: "unreliable" */
+    const char *product; /* or NULL */
+    char *text;          /* whole sentences, which do not name the product */
+};
 
-void partial_json(GString *out, const partial_report_t *report,
-                  const struct report_options *options);
-void partial_csv(GString *out, const partial_report_t *report);
-void partial_page(GString *out, const partial_report_t *report,
-                  const struct report_options *options);
+/* Of struct warning, starting with those about the scope as a whole. The caller frees it. */
+GPtrArray *warnings_new(const scope_t *scope, const struct report_options *options);
+
+void warn(GPtrArray *warnings, const char *code, const struct results *about, const char *format,
+          ...) G_GNUC_PRINTF(4, 5);
+
+/* Adds "12 undelivered" to a list of causes, unless count is 0. */
+void causes_add(GString *causes, uint64_t count, const char *cause);
+
+/* Those that both tracks give for a product. causes says why its trials were flagged. */
+void warn_of_results(GPtrArray *warnings, const struct results *results, const char *causes);
+
+/* What each track adds: warnings, the top and the rest of a page, and members of the JSON. */
+void full_warnings(GPtrArray *warnings, const assessment_t *assessment);
+void full_rankings(page_t *page, const assessment_t *assessment);
+void full_details(page_t *page, const struct ranking *ranking);
+void full_json(json_object *root, const assessment_t *assessment);
+
+void partial_warnings(GPtrArray *warnings, const assessment_t *assessment);
+void partial_rankings(page_t *page, const assessment_t *assessment);
+void partial_details(page_t *page, const struct ranking *ranking);
+void partial_json(json_object *root, const assessment_t *assessment);
+
+void report_csv(GString *out, const assessment_t *assessment);
+
+/* In full/learning.c. A note on how products were reached and taught, where that is not the
+ * method's own way; the section on lessons; and the member "training" of the report and of a
+ * product. */
+void put_conditions(page_t *page, const struct ranking *ranking);
+void put_learning(page_t *page, const GPtrArray *products);
+void put_run_training(json_object *root, const run_t *run);
+void put_product_training(json_object *product, const struct full_result *result);
 
 #endif

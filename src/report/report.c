@@ -2,39 +2,69 @@
 #include "report/report.h"
 
 #include "report/formats.h"
+#include "report/results_json.h"
+#include "report/sections.h"
 
 const char *const report_format_words[] = { "text", "json", "csv", "html", NULL };
 
-static void write_full(GString *out, const scope_t *scope, const struct report_options *options)
+/* A longer ranking would push the warnings out of sight, and so comes after them. */
+#define LONGEST_RANKING_ON_TOP 8
+
+static const struct track_report {
+    const char *title;
+    void (*warnings)(GPtrArray *, const assessment_t *);
+    void (*rankings)(page_t *, const assessment_t *);
+    void (*details)(page_t *, const struct ranking *);
+    void (*json)(json_object *, const assessment_t *);
+} tracks[] = {
+    [TRACK_FULL] = { "Full solutions", full_warnings, full_rankings, full_details, full_json },
+    [TRACK_PARTIAL] = { "Partial solutions", partial_warnings, partial_rankings, partial_details,
+                        partial_json },
+};
+
+static void write_page(GString *out, const struct track_report *track,
+                       const assessment_t *assessment, const GPtrArray *warnings,
+                       const struct report_options *options)
 {
-    g_autoptr(full_report_t) report = full_report_new(scope, options);
+    const scope_t *scope = assessment->scope;
+    const GPtrArray *rankings = assessment->rankings;
+    guint products = assessment->products->len;
+    page_t *page = section_opening(out, scope, options, track->title);
 
-    if (options->format == REPORT_JSON)
-        full_json(out, report, options);
-    else if (options->format == REPORT_CSV)
-        full_csv(out, report);
-    else
-        full_page(out, report, options);
-}
-
-static void write_partial(GString *out, const scope_t *scope, const struct report_options *options)
-{
-    g_autoptr(partial_report_t) report = partial_report_new(scope, options);
-
-    if (options->format == REPORT_JSON)
-        partial_json(out, report, options);
-    else if (options->format == REPORT_CSV)
-        partial_csv(out, report);
-    else
-        partial_page(out, report, options);
+    for (guint i = 0; i < rankings->len; i++)
+        section_finding(page, rankings->pdata[i], rankings->len > 1);
+    if (products > 0 && products <= LONGEST_RANKING_ON_TOP)
+        track->rankings(page, assessment);
+    section_warnings(page, scope, warnings);
+    if (products > LONGEST_RANKING_ON_TOP)
+        track->rankings(page, assessment);
+    if (!options->summary && products > 0 && scope->counts[STANDING_SCORED] > 0)
+        for (guint i = 0; i < rankings->len; i++)
+            track->details(page, rankings->pdata[i]);
+    section_method(page, scope, options);
+    page_end(page);
 }
 
 bool report_write(GString *out, const scope_t *scope, const struct report_options *options,
                   GError **error)
 {
-    if (scope->request.track == TRACK_FULL)
-        write_full(out, scope, options);
-    else
-        write_partial(out, scope, options);
+    const struct track_report *track = &tracks[scope->request.track];
+    enum depth depth = options->format == REPORT_CSV           ? DEPTH_RANKS
+                       : options->summary || options->no_items ? DEPTH_PAIRS
+                                                               : DEPTH_ITEMS;
+    g_autoptr(assessment_t) assessment = assessment_new(scope, scope->products, depth);
+    g_autoptr(GPtrArray) warnings = warnings_new(scope, options);
+
+    track->warnings(warnings, assessment);
+    if (options->format == REPORT_JSON) {
+        json_object *root = scope_json(scope, options, warnings);
+
+        track->json(root, assessment);
+        json_finish(out, root);
+    } else if (options->format == REPORT_CSV) {
+        report_csv(out, assessment);
+    } else {
+        write_page(out, track, assessment, warnings, options);
+    }
     return txn_check(scope->txn, error);
 }

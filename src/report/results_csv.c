@@ -99,13 +99,13 @@ static void put_product(GString *out, const struct results *results, const struc
     }
 }
 
-static void put_counts(GString *out, const uint64_t *counts, unsigned count)
+static void put_count_cells(GString *out, const uint64_t *counts, unsigned count)
 {
     for (unsigned i = 0; i < count; i++)
         csv_count(out, counts[i]);
 }
 
-static void put_seconds(GString *out, bool known, usec_t duration)
+static void put_duration(GString *out, bool known, usec_t duration)
 {
     if (known)
         csv_number(out, (double)duration / SECOND);
@@ -127,21 +127,11 @@ static void full_cells(GString *out, const struct results *results)
     const struct delay *delay = &result->delay;
 
     csv_text(out, result->award ? result->award->name : "none");
-    put_counts(out, result->outcomes, FULL_OUTCOME_COUNT);
+    put_count_cells(out, result->outcomes, FULL_OUTCOME_COUNT);
     for (int p = 0; p < PERCENTILE_COUNT; p++)
-        put_seconds(out, delay->count > 0, delay->at[p]);
+        put_duration(out, delay->count > 0, delay->at[p]);
     for (int p = 0; p < PERCENTILE_COUNT; p++)
         csv_text(out, delay->count > 0 ? colour_names[delay->colour[p]] : NULL);
-}
-
-void full_csv(GString *out, const full_report_t *report)
-{
-    const struct extras extras = { full_titles, full_cells,
-                                   1 + FULL_OUTCOME_COUNT + 2 * PERCENTILE_COUNT };
-
-    put_header(out, &extras);
-    for (guint i = 0; i < report->ranking.products->len; i++)
-        put_product(out, report->ranking.products->pdata[i], &extras);
 }
 
 static void partial_titles(GString *out)
@@ -158,26 +148,30 @@ static void partial_cells(GString *out, const struct results *results)
 {
     const struct partial_result *result = (const struct partial_result *)results;
 
-    csv_text(out, result->group);
-    put_counts(out, result->outcomes, PARTIAL_OUTCOME_COUNT);
-    put_seconds(out, result->latency.count > 0, result->latency.median);
-    put_seconds(out, result->latency.count > 0, result->latency.p95);
+    csv_text(out, results->product->group);
+    put_count_cells(out, result->outcomes, PARTIAL_OUTCOME_COUNT);
+    put_duration(out, result->latency.count > 0, result->latency.median);
+    put_duration(out, result->latency.count > 0, result->latency.p95);
     if (result->allowlist)
-        put_counts(out, result->vouched, CATEGORY_COUNT);
+        put_count_cells(out, result->vouched, CATEGORY_COUNT);
     else
         put_empty(out, CATEGORY_COUNT);
 }
 
-void partial_csv(GString *out, const partial_report_t *report)
+void report_csv(GString *out, const assessment_t *assessment)
 {
-    const struct extras extras = { partial_titles, partial_cells,
-                                   1 + PARTIAL_OUTCOME_COUNT + 2 + CATEGORY_COUNT };
+    static const struct extras tracks[] = {
+        [TRACK_FULL] = { full_titles, full_cells, 1 + FULL_OUTCOME_COUNT + 2 * PERCENTILE_COUNT },
+        [TRACK_PARTIAL] = { partial_titles, partial_cells,
+                            1 + PARTIAL_OUTCOME_COUNT + 2 + CATEGORY_COUNT },
+    };
+    const struct extras *extras = &tracks[assessment->scope->request.track];
 
-    put_header(out, &extras);
-    for (guint g = 0; g < report->groups->len; g++) {
-        const struct partial_group *group = report->groups->pdata[g];
+    put_header(out, extras);
+    for (guint r = 0; r < assessment->rankings->len; r++) {
+        const struct ranking *ranking = assessment->rankings->pdata[r];
 
-        for (guint i = 0; i < group->ranking.products->len; i++)
-            put_product(out, group->ranking.products->pdata[i], &extras);
+        for (guint i = 0; i < ranking->products->len; i++)
+            put_product(out, ranking->products->pdata[i], extras);
     }
 }

@@ -4,10 +4,9 @@
 #include <math.h>
 
 #include "report/figure.h"
-#include "report/missed_campaigns.h"
+#include "report/formats.h"
 #include "report/provenance.h"
 #include "report/sections.h"
-#include "report/warnings.h"
 #include "score/threshold.h"
 #include "store/names.h"
 
@@ -315,10 +314,12 @@ void put_comparisons(json_object *parent, const struct ranking *ranking)
     g_autofree char *finding = lead_describe(ranking);
 
     put_text(parent, "finding", finding);
+    for (guint below = 1; below < ranking->ranked; below++) {
+        for (guint above = 0; above < below; above++) {
+            const struct comparison *pair = ranking_pair(ranking, above, below);
 
-    for (guint i = 0; i < ranking->comparisons->len; i++) {
-        const struct comparison *pair = &g_array_index(ranking->comparisons, struct comparison, i);
-
-        put_comparison(put_object(list, NULL), pair, pair->a->name, pair->b->name);
+            if (pair)
+                put_comparison(put_object(list, NULL), pair, pair->a->name, pair->b->name);
+        }
     }
 }

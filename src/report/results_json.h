@@ -4,7 +4,7 @@
 
 #include "page/json_put.h"
 #include "report/report.h"
-#include "score/ranking.h"
+#include "score/assessment.h"
 #include "score/threshold.h"
 
 /* The report's object, with all but its products. */

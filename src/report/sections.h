@@ -7,24 +7,16 @@
 
 #include "page/page.h"
 #include "report/report.h"
-#include "score/ranking.h"
+#include "score/assessment.h"
+
+/* A table that sets each product against every other stops at so many. JSON has them all. */
+#define MOST_SIDE_BY_SIDE 20U
 
 /* In sections/frame.c. */
 page_t *section_opening(GString *out, const scope_t *scope, const struct report_options *options,
                         const char *title);
 void section_warnings(page_t *page, const scope_t *scope, const GPtrArray *warnings);
 void section_method(page_t *page, const scope_t *scope, const struct report_options *options);
-
-/* A longer ranking would push the warnings out of sight, and so comes after them. */
-static inline bool ranking_comes_first(const scope_t *scope)
-{
-    return scope->products->len > 0 && scope->products->len <= 8;
-}
-
-static inline bool page_has_details(const scope_t *scope, const struct report_options *options)
-{
-    return !options->summary && scope->products->len > 0 && scope->counts[STANDING_SCORED] > 0;
-}
 
 /* In sections/scores.c. A grid of products, and the name, rank and scores that begin a ranking's
  * row; the caller adds its own columns and cells. */
@@ -46,11 +38,10 @@ void link_contest(struct grid *grid, const struct results *winner, const struct 
 const char *side_categories(enum side side);
 void count_cell(struct grid *grid, uint64_t count);
 
-/* Two or three sentences on who leads. group names the ranking, or is NULL. In sections/finding.c.
- */
-void section_finding(page_t *page, const struct ranking *ranking, const char *group);
-char *
-lead_describe(const struct ranking *ranking); /* NULL if none is ranked; the caller frees it */
+/* In sections/finding.c. A few sentences on who leads, and at what cost; NULL if none is ranked.
+ * The caller frees them. */
+char *lead_describe(const struct ranking *ranking);
+void section_finding(page_t *page, const struct ranking *ranking, bool names_group);
 
 void section_ranking_note(page_t *page, const method_t *method);
 void section_plot(page_t *page, enum block heading, const struct ranking *ranking,
@@ -67,9 +58,7 @@ void section_thresholds(page_t *page, enum block heading, const GPtrArray *produ
 void section_campaigns(page_t *page, enum block heading, const GPtrArray *products);
 
 /* In sections/evidence.c. */
-void section_outcomes(page_t *page, enum block heading, const GPtrArray *products,
-                      const char *const *words,
-                      const uint64_t *(*outcomes_of)(const struct results *));
+void section_outcomes(page_t *page, enum block heading, const GPtrArray *products);
 void section_mistakes(page_t *page, enum block heading, const GPtrArray *products);
 
 #endif

@@ -1,5 +1,5 @@
 /* warnings.c - what a reader must know before trusting a report's figures. */
-#include "report/warnings.h"
+#include "report/formats.h"
 
 #include "report/figure.h"
 #include "score/comparison.h"

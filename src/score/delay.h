@@ -4,6 +4,9 @@
 
 #include "base/clock.h"
 
+/* A product may judge older mail otherwise than it would have judged it fresh. */
+#define OLD_MAIL DAY
+
 /* Best first. */
 enum colour {
     COLOUR_GREEN,

@@ -30,6 +30,12 @@ static inline bool mail_set_has(const uint64_t *set, mail_id mail)
     return set[mail / 64] >> mail % 64 & 1;
 }
 
+static inline void mail_set_join(const scope_t *scope, uint64_t *set, const uint64_t *more)
+{
+    for (size_t w = 0; w < mail_set_words(scope); w++)
+        set[w] |= more[w];
+}
+
 static inline uint64_t mails_in(uint64_t word)
 {
     return (uint64_t)__builtin_popcountll(word);

@@ -3,18 +3,20 @@
 
 #include <math.h>
 
-struct ranking ranking_new(GDestroyNotify free_product)
+struct ranking *ranking_new(const scope_t *scope, const char *group)
 {
-    return (struct ranking){
-        .products = g_ptr_array_new_with_free_func(free_product),
-        .comparisons = g_array_new(FALSE, FALSE, sizeof(struct comparison)),
-    };
+    struct ranking *ranking = g_new(struct ranking, 1);
+
+    *ranking = (struct ranking){ scope, group, .allowlist = g_strcmp0(group, ALLOWLIST_GROUP) == 0,
+                                 .products = g_ptr_array_new() };
+    return ranking;
 }
 
-void ranking_clear(struct ranking *ranking)
+void ranking_free(struct ranking *ranking)
 {
     g_ptr_array_unref(ranking->products);
-    g_array_unref(ranking->comparisons);
+    g_free(ranking->pairs);
+    g_free(ranking);
 }
 
 static bool can_be_ranked(const struct results *results)
@@ -55,6 +57,8 @@ static int by_merit_and_name(const void *left, const void *right)
 
 void ranking_settle(struct ranking *ranking)
 {
+    if (ranking->allowlist)
+        return;
     g_ptr_array_sort(ranking->products, by_merit_and_name);
 
     struct results **products = (struct results **)ranking->products->pdata;
@@ -63,25 +67,35 @@ void ranking_settle(struct ranking *ranking)
         bool tied = i > 0 && by_merit(products[i - 1], products[i]) == 0;
 
         products[i]->rank = tied ? products[i - 1]->rank : i + 1;
-        for (guint above = 0; above < i; above++) {
-            struct comparison comparison = comparison_of(products[above], products[i]);
-
-            if (comparison_has_mail(&comparison))
-                g_array_append_val(ranking->comparisons, comparison);
-        }
+        ranking->ranked++;
     }
-    comparisons_adjust((struct comparison *)(void *)ranking->comparisons->data,
-                       ranking->comparisons->len);
 }
 
-const struct comparison *ranking_comparison(const struct ranking *ranking, const struct results *a,
-                                            const struct results *b)
+static size_t pairs_among(size_t products)
 {
-    for (guint i = 0; i < ranking->comparisons->len; i++) {
-        const struct comparison *pair = &g_array_index(ranking->comparisons, struct comparison, i);
+    return products * (products - 1) / 2;
+}
 
-        if ((pair->a == a && pair->b == b) || (pair->a == b && pair->b == a))
-            return pair;
-    }
-    return NULL;
+void ranking_compare(struct ranking *ranking)
+{
+    void **products = ranking->products->pdata;
+
+    ranking->pairs = g_new(struct comparison, pairs_among(ranking->ranked));
+    for (guint below = 1; below < ranking->ranked; below++)
+        for (guint above = 0; above < below; above++)
+            ranking->pairs[pairs_among(below) + above] =
+                comparison_of(products[above], products[below]);
+    comparisons_adjust(ranking->pairs, pairs_among(ranking->ranked));
+}
+
+const struct comparison *ranking_pair(const struct ranking *ranking, guint one, guint other)
+{
+    guint above = MIN(one, other), below = MAX(one, other);
+
+    if (above == below || below >= ranking->ranked)
+        return NULL;
+
+    const struct comparison *pair = &ranking->pairs[pairs_among(below) + above];
+
+    return comparison_has_mail(pair) ? pair : NULL;
 }

@@ -5,19 +5,26 @@
 #include "score/comparison.h"
 
 struct ranking {
-    GPtrArray *products; /* of struct results: the reliable ones best first, then the others */
-    GArray *comparisons; /* of struct comparison: the ranked pairs that share mail, a above b */
+    const scope_t *scope;
+    const char *group; /* of partial products: what they are shown of a mail; else NULL */
+    bool allowlist;    /* its products block nothing, and so get no rank */
+
+    GPtrArray *products; /* of struct results, borrowed: first those with a rank, best first */
+    guint ranked;
+    struct comparison *pairs; /* see ranking_pair */
 };
 
-/* free_product frees what is put in products. */
-struct ranking ranking_new(GDestroyNotify free_product);
-void ranking_clear(struct ranking *ranking);
+struct ranking *ranking_new(const scope_t *scope, const char *group);
+void ranking_free(struct ranking *ranking);
 
-/* Sorts the products, gives them ranks and compares them. */
+/* Sorts the products and gives them ranks. */
 void ranking_settle(struct ranking *ranking);
 
-/* In either order; NULL if they were not compared. */
-const struct comparison *ranking_comparison(const struct ranking *ranking, const struct results *a,
-                                            const struct results *b);
+/* Then tests each pair of ranked products, with one correction over all the tests. */
+void ranking_compare(struct ranking *ranking);
+
+/* Of the products at two places, in either order; its a is the one above. NULL if they were not
+ * compared, as one has no rank or they share no mail. */
+const struct comparison *ranking_pair(const struct ranking *ranking, guint one, guint other);
 
 #endif

@@ -292,28 +292,3 @@ uint64_t results_offered(const struct results *results)
         offered += results->left_out[counting];
     return offered;
 }
-
-uint64_t results_mistake_count(const struct results *results, enum side side)
-{
-    uint64_t count = 0;
-
-    for (size_t w = 0; w < mail_set_words(results->scope); w++)
-        count += mails_in(results_side(results, side, w) & results->wrong[w]);
-    return count;
-}
-
-GArray *results_mistakes(const struct results *results, enum side side, unsigned most)
-{
-    GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
-
-    for (size_t w = 0; w < mail_set_words(results->scope); w++) {
-        uint64_t wrong = results_side(results, side, w) & results->wrong[w];
-
-        while (wrong != 0 && mails->len < most) {
-            mail_id mail = mail_take(&wrong, w);
-
-            g_array_append_val(mails, mail);
-        }
-    }
-    return mails;
-}

@@ -2,19 +2,6 @@
 #include "report/diff/diff.h"
 
 #include "report/figure.h"
-#include "report/partial/report.h"
-
-static void read_verdicts(struct results *results, const scope_t *scope,
-                          const struct scope_product *product)
-{
-    g_autoptr(scope_walk_t) walk = scope_walk_new(scope, product);
-    struct scope_trial trial;
-
-    results_start(results, scope, product);
-    while (scope_walk_next(walk, &trial))
-        results_add(results, &trial);
-    results_finish(results);
-}
 
 G_GNUC_PRINTF(2, 3) static void diff_warn(diff_t *diff, const char *format, ...)
 {
@@ -30,7 +17,7 @@ static void read_side(diff_t *diff, struct diff_side *side, const scope_t *scope
 {
     const struct results *results = &side->results;
 
-    read_verdicts(&side->results, scope, product);
+    results_read(&side->results, scope, product);
     if (diff->a->run->number == diff->b->run->number)
         side->label = g_strdup(product->name);
     else

@@ -2,7 +2,6 @@
 #include "report/formats.h"
 
 #include "report/advice/hits.h"
-#include "report/full/learning.h"
 #include "report/results_json.h"
 
 static void put_rejections(json_object *object, const struct full_result *result)
@@ -77,16 +76,15 @@ static void put_product(json_object *products, const struct full_result *result)
         put_blamed_rules(object, &result->results);
 }
 
-void full_json(GString *out, const full_report_t *report, const struct report_options *options)
+void full_json(json_object *root, const assessment_t *assessment)
 {
-    json_object *root = scope_json(report->scope, options, report->warnings);
+    const struct ranking *ranking = assessment->rankings->pdata[0];
     json_object *products = put_array(root, "products");
 
-    for (guint i = 0; i < report->ranking.products->len; i++)
-        put_product(products, report->ranking.products->pdata[i]);
-    put_comparisons(root, &report->ranking);
-    put_run_training(root, report->scope->run);
-    if (!scope_is_for_outsiders(report->scope))
-        put_count(root, "unmatched", report->unmatched);
-    json_finish(out, root);
+    for (guint i = 0; i < ranking->products->len; i++)
+        put_product(products, ranking->products->pdata[i]);
+    put_comparisons(root, ranking);
+    put_run_training(root, assessment->scope->run);
+    if (!scope_is_for_outsiders(assessment->scope))
+        put_count(root, "unmatched", assessment->unmatched);
 }

@@ -1,5 +1,5 @@
 /* learning.c - transports, lessons and learning curves, for people and as JSON. */
-#include "report/full/learning.h"
+#include "report/formats.h"
 
 #include "base/text.h"
 #include "conf/full_product.h"
@@ -7,10 +7,9 @@
 #include "report/chart/strip.h"
 #include "report/figure.h"
 #include "report/sections.h"
-#include "report/warnings.h"
 #include <math.h>
 
-const char *reached_how(const struct scope_product *product)
+static const char *reached_how(const struct scope_product *product)
 {
     static const char *const ways[] = {
         [TRANSPORT_SMTP] = "by SMTP",
@@ -30,32 +29,6 @@ static uint64_t both_sides(const uint64_t counts[SIDE_COUNT])
     return counts[SIDE_SPAM] + counts[SIDE_LEGITIMATE];
 }
 
-void warn_of_learning(GPtrArray *warnings, const struct full_result *result)
-{
-    const struct learning *learning = &result->learning;
-    const struct results *results = &result->results;
-    uint64_t taught = both_sides(learning->taught);
-
-    if (learning->foreknown > 0)
-        warn(warnings, "taught_before", results,
-             "Had been taught %s of this test by another run, and a daemon keeps what it learns. "
-             "Empty its memory, and test it under a new name.",
-             figure_counted(learning->foreknown, "mail").str);
-    else if (learning_obstacle(learning, results))
-        warn(warnings, "empty_memory", results,
-             "Is a filter that learns, and was taught nothing. Begin a new run with --train.");
-    if (learning->results[LESSON_FAILED] > 0)
-        warn(warnings, "lessons_failed", results,
-             "%s failed; spamlab explain shows each under its mail.",
-             figure_counted(learning->results[LESSON_FAILED], "lesson").str);
-    if (learning->results[LESSON_DECLINED] * 2 > taught)
-        warn(warnings, "lessons_declined", results,
-             "Declined %s of %s. It knew the mail already, or its Bayes filter is off or has no "
-             "store.",
-             figure_count(learning->results[LESSON_DECLINED]).str,
-             figure_counted(taught, "lesson").str);
-}
-
 static void put_transports(page_t *page, const GPtrArray *products)
 {
     g_autoptr(GString) ways = g_string_new(NULL);
@@ -72,10 +45,10 @@ static void put_transports(page_t *page, const GPtrArray *products)
         page_put(page, BLOCK_NOTE, "Reached: %s. The method itself uses SMTP.", ways->str);
 }
 
-void put_conditions(page_t *page, const full_report_t *report)
+void put_conditions(page_t *page, const struct ranking *ranking)
 {
-    const GPtrArray *products = report->ranking.products;
-    const run_t *run = report->scope->run;
+    const GPtrArray *products = ranking->products;
+    const run_t *run = ranking->scope->run;
 
     put_transports(page, products);
     for (guint i = 0; i < products->len; i++) {
@@ -152,9 +125,8 @@ static void put_curve(page_t *page, const struct full_result *result)
     page_section(page, BLOCK_SUBSECTION, title, grid, NULL);
 }
 
-void put_learning(page_t *page, const full_report_t *report)
+void put_learning(page_t *page, const GPtrArray *products)
 {
-    const GPtrArray *products = report->ranking.products;
     struct grid *grid = products_grid();
 
     grid_column(grid, COLUMN_NUMBER, "Spam taught");
@@ -184,11 +156,6 @@ void put_run_training(json_object *root, const run_t *run)
     put_time(training, "split_at", run->split_at);
 }
 
-static void put_sides(json_object *parent, const char *key, const uint64_t counts[SIDE_COUNT])
-{
-    put_counts(parent, key, (const char *[]){ "spam", "legitimate", NULL }, counts);
-}
-
 void put_product_training(json_object *product, const struct full_result *result)
 {
     const struct learning *learning = &result->learning;
@@ -198,10 +165,10 @@ void put_product_training(json_object *product, const struct full_result *result
         return;
     }
     json_object *training = put_object(product, "training");
-    put_sides(training, "taught", learning->taught);
+    put_counts(training, "taught", side_words, learning->taught);
     put_counts(training, "lessons", lesson_result_words, learning->results);
     if (result->results.scope->run->training == TRAIN_SPLIT)
-        put_sides(training, "campaign_taught", learning->familiar);
+        put_counts(training, "campaign_taught", side_words, learning->familiar);
     else
         put_null(training, "campaign_taught");
     put_count(training, "taught_before", learning->foreknown);

@@ -6,12 +6,12 @@
 #include "report/advice/hits.h"
 #include "report/chart/strip.h"
 #include "report/figure.h"
-#include "report/full/learning.h"
 #include "report/sections.h"
 
-static void put_ranking(page_t *page, const full_report_t *report)
+void full_rankings(page_t *page, const assessment_t *assessment)
 {
-    const GPtrArray *products = report->ranking.products;
+    const struct ranking *ranking = assessment->rankings->pdata[0];
+    const GPtrArray *products = ranking->products;
     struct grid *grid = ranking_grid();
 
     grid_column(grid, COLUMN_NUMBER, "Award");
@@ -24,8 +24,8 @@ static void put_ranking(page_t *page, const full_report_t *report)
     }
     page_put(page, BLOCK_SECTION, "Ranking");
     page_grid(page, grid);
-    section_ranking_note(page, report->scope->method);
-    put_conditions(page, report);
+    section_ranking_note(page, ranking->scope->method);
+    put_conditions(page, ranking);
 }
 
 static void put_missed_awards(page_t *page, const GPtrArray *products, const method_t *method)
@@ -155,24 +155,19 @@ static void put_odd_returns(page_t *page, const GPtrArray *products)
     }
 }
 
-static const uint64_t *outcomes_of(const struct results *results)
+void full_details(page_t *page, const struct ranking *ranking)
 {
-    return ((const struct full_result *)results)->outcomes;
-}
+    const GPtrArray *products = ranking->products;
+    const method_t *method = ranking->scope->method;
 
-static void put_details(page_t *page, const full_report_t *report)
-{
-    const GPtrArray *products = report->ranking.products;
-    const method_t *method = report->scope->method;
-
-    section_plot(page, BLOCK_SECTION, &report->ranking, award_by_final_score(method));
+    section_plot(page, BLOCK_SECTION, ranking, award_by_final_score(method));
     put_missed_awards(page, products, method);
-    section_differences(page, BLOCK_SECTION, &report->ranking);
-    put_learning(page, report);
+    section_differences(page, BLOCK_SECTION, ranking);
+    put_learning(page, products);
     section_categories_blocked(page, BLOCK_SECTION, products);
     section_feeds(page, BLOCK_SECTION, products);
     put_delay(page, products, method);
-    section_outcomes(page, BLOCK_SECTION, products, full_outcome_words, outcomes_of);
+    section_outcomes(page, BLOCK_SECTION, products);
     put_odd_returns(page, products);
     put_rejections(page, products);
     section_trend(page, BLOCK_SECTION, products);
@@ -180,20 +175,4 @@ static void put_details(page_t *page, const full_report_t *report)
     section_thresholds(page, BLOCK_SECTION, products);
     section_blamed_rules(page, BLOCK_SECTION, products);
     section_mistakes(page, BLOCK_SECTION, products);
-}
-
-void full_page(GString *out, const full_report_t *report, const struct report_options *options)
-{
-    page_t *page = section_opening(out, report->scope, options, "Full solutions");
-
-    section_finding(page, &report->ranking, NULL);
-    if (ranking_comes_first(report->scope))
-        put_ranking(page, report);
-    section_warnings(page, report->scope, report->warnings);
-    if (report->ranking.products->len > 0 && !ranking_comes_first(report->scope))
-        put_ranking(page, report);
-    if (page_has_details(report->scope, options))
-        put_details(page, report);
-    section_method(page, report->scope, options);
-    page_end(page);
 }

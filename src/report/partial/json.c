@@ -55,11 +55,11 @@ static void put_items(json_object *object, const struct partial_result *result)
 }
 
 static void put_product(json_object *products, const struct partial_result *result,
-                        const struct partial_group *group)
+                        const struct ranking *group)
 {
     json_object *object = put_results(products, &result->results);
 
-    put_text(object, "group", result->group);
+    put_text(object, "group", group->group);
     put_counts(object, "outcomes", partial_outcome_words, result->outcomes);
 
     json_object *causes = put_object(object, "unanswered");
@@ -85,14 +85,14 @@ static void put_product(json_object *products, const struct partial_result *resu
     put_spread(object, "time_to_list", result->time_to_list);
 }
 
-static void put_overlaps(json_object *object, const struct partial_group *group)
+static void put_overlaps(json_object *object, const struct ranking *group)
 {
     json_object *list = put_array(object, "overlaps");
 
     for (guint i = 0; i < group->ranked; i++) {
         for (guint j = i + 1; j < group->ranked; j++) {
-            const struct results *a = group->ranking.products->pdata[i];
-            const struct results *b = group->ranking.products->pdata[j];
+            const struct results *a = group->products->pdata[i];
+            const struct results *b = group->products->pdata[j];
             json_object *entry = put_object(list, NULL);
 
             put_text(entry, "a", a->name);
@@ -102,39 +102,38 @@ static void put_overlaps(json_object *object, const struct partial_group *group)
     }
 }
 
-static void put_group(json_object *groups, const struct partial_group *group)
+static void put_group(json_object *groups, const struct ranking *group)
 {
-    json_object *object = put_object(groups, group->name);
-    json_object *gains = put_array(object, "gains");
+    json_object *object = put_object(groups, group->group);
+    json_object *list = put_array(object, "gains");
+    g_autoptr(GArray) gains = gains_find(group, G_MAXUINT);
 
-    for (guint i = 0; i < group->gains->len; i++) {
-        const struct gain *gain = &g_array_index(group->gains, struct gain, i);
-        json_object *entry = put_object(gains, NULL);
+    for (guint i = 0; i < gains->len; i++) {
+        const struct gain *gain = &g_array_index(gains, struct gain, i);
+        json_object *entry = put_object(list, NULL);
 
         put_text(entry, "product", gain->added->results.name);
         put_hits(entry, "adds", gain->more);
         put_hits(entry, "together", gain->so_far);
-        put_number(entry, "final_score", gain->final_score);
+        put_number(entry, "final_score",
+                   tally_scores(&gain->tally, group->scope->method).final_score);
     }
     put_overlaps(object, group);
-    put_comparisons(object, &group->ranking);
+    put_comparisons(object, group);
 }
 
-void partial_json(GString *out, const partial_report_t *report,
-                  const struct report_options *options)
+void partial_json(json_object *root, const assessment_t *assessment)
 {
-    json_object *root = scope_json(report->scope, options, report->warnings);
-    if (report->scope->of_items)
-        put_text(root, "unit", scope_unit(report->scope));
+    if (assessment->scope->of_items)
+        put_text(root, "unit", scope_unit(assessment->scope));
 
     json_object *products = put_array(root, "products"), *groups = put_object(root, "groups");
 
-    for (guint g = 0; g < report->groups->len; g++) {
-        const struct partial_group *group = report->groups->pdata[g];
+    for (guint g = 0; g < assessment->rankings->len; g++) {
+        const struct ranking *group = assessment->rankings->pdata[g];
 
-        for (guint i = 0; i < group->ranking.products->len; i++)
-            put_product(products, group->ranking.products->pdata[i], group);
+        for (guint i = 0; i < group->products->len; i++)
+            put_product(products, group->products->pdata[i], group);
         put_group(groups, group);
     }
-    json_finish(out, root);
 }

@@ -5,6 +5,7 @@
 #include "report/figure.h"
 #include "report/sections.h"
 
+/* Items and sub-lists are not counted by campaign, so they get no interval. */
 static void share_cell(struct grid *grid, uint64_t part, uint64_t whole)
 {
     grid_printf(grid, "%s of %s", figure_count(part).str, figure_count(whole).str);
@@ -14,22 +15,16 @@ static void share_cell(struct grid *grid, uint64_t part, uint64_t whole)
 
 #define COSTLY_IN_TEXT 5
 
-/* To the mail that one list blocked, and none of the group's first so many others. */
-static void link_gain(struct grid *grid, const struct partial_group *group, guint index,
-                      guint others, enum side side)
+/* Narrows the last cell's link to the mail that another list let through. */
+static void link_passed(struct grid *grid, const struct results *other)
 {
-    const struct gain *gains = (const void *)group->gains->data;
-
-    link_blocked(grid, &gains[index].added->results, side_categories(side));
-    for (guint i = 0; i < others; i++)
-        if (i != index)
-            grid_link(grid, "passed-by", "%s", gains[i].added->results.name);
+    grid_link(grid, "passed-by", "%s", other->name);
 }
 
-static void put_gains(page_t *page, const struct partial_group *group)
+static void put_gains(page_t *page, const struct ranking *group)
 {
     struct grid *grid = products_grid();
-    uint64_t spam = group->mails.on[SIDE_SPAM];
+    g_autoptr(GArray) gains = gains_find(group, MOST_SIDE_BY_SIDE);
 
     grid_column(grid, COLUMN_NUMBER, "Adds spam");
     grid_column(grid, COLUMN_NUMBER, "Adds false positives");
@@ -37,19 +32,27 @@ static void put_gains(page_t *page, const struct partial_group *group)
     grid_column(grid, COLUMN_NUMBER, "Score so far");
     grid_column(grid, COLUMN_NUMBER, "Caught so far");
     grid_column(grid, COLUMN_GRAPHIC, "");
-    for (guint i = 0; i < group->gains->len; i++) {
-        const struct gain *gain = &g_array_index(group->gains, struct gain, i);
+    for (guint i = 0; i < gains->len; i++) {
+        const struct gain *gain = &g_array_index(gains, struct gain, i);
+        const struct results *added = &gain->added->results;
+        struct count spam = tally_spam(&gain->tally);
 
-        grid_text(grid, gain->added->results.name);
+        grid_text(grid, added->name);
         for (enum side side = 0; side < SIDE_COUNT; side++) {
             count_cell(grid, gain->more.on[side]);
-            link_gain(grid, group, i, i, side);
+            link_blocked(grid, added, side_categories(side));
+            for (guint above = 0; above < i; above++)
+                link_passed(grid, &g_array_index(gains, struct gain, above).added->results);
         }
         count_cell(grid, gain->added->alone.on[SIDE_SPAM]);
-        link_gain(grid, group, i, group->gains->len, SIDE_SPAM);
-        grid_text(grid, figure_score(gain->final_score).str);
-        grid_text(grid, figure_share(gain->so_far.on[SIDE_SPAM], spam).str);
-        grid_graphic(grid, strip_bar(gain->so_far.on[SIDE_SPAM], spam));
+        link_blocked(grid, added, side_categories(SIDE_SPAM));
+        for (guint other = 0; other < group->ranked; other++)
+            if (group->products->pdata[other] != added)
+                link_passed(grid, group->products->pdata[other]);
+        grid_text(grid,
+                  figure_score(tally_scores(&gain->tally, group->scope->method).final_score).str);
+        grid_text(grid, figure_share(spam.blocked, spam.total).str);
+        grid_graphic(grid, strip_bar(spam.blocked, spam.total));
     }
     page_section(
         page, BLOCK_SUBSECTION, "The gain from each next list", grid,
@@ -58,19 +61,20 @@ static void put_gains(page_t *page, const struct partial_group *group)
         "its alone if no other list in this table made it.");
 }
 
-static void put_overlap(page_t *page, const struct partial_group *group)
+static void put_overlap(page_t *page, const struct ranking *group)
 {
-    const GPtrArray *products = group->ranking.products;
+    const GPtrArray *products = group->products;
     struct grid *grid = grid_new(GRID_MATRIX);
+    guint shown = MIN(group->ranked, MOST_SIDE_BY_SIDE);
 
     grid_column(grid, COLUMN_TEXT, "Product");
-    for (guint i = 0; i < group->ranked; i++)
+    for (guint i = 0; i < shown; i++)
         grid_column(grid, COLUMN_NUMBER, figure_count(i + 1).str);
-    for (guint row = 0; row < group->ranked && group->ranked > 1; row++) {
+    for (guint row = 0; row < shown && shown > 1; row++) {
         const struct results *results = products->pdata[row];
 
         grid_printf(grid, "%u: %s", row + 1, results->name);
-        for (guint column = 0; column < group->ranked; column++) {
+        for (guint column = 0; column < shown; column++) {
             const struct results *other = products->pdata[column];
 
             count_cell(grid, partial_overlap(results, other).on[SIDE_SPAM]);
@@ -82,6 +86,11 @@ static void put_overlap(page_t *page, const struct partial_group *group)
     }
     page_section(page, BLOCK_SUBSECTION, "Overlap", grid,
                  "The spam that both caught. The diagonal holds all of a product's catches.");
+    if (shown < group->ranked)
+        page_put(page, BLOCK_NOTE,
+                 "Gains and overlap are shown for %u of the %s ranked lists, and a catch is a "
+                 "list's alone only among all of them. --format json has the rest.",
+                 shown, figure_count(group->ranked).str);
 }
 
 static void put_sublists(page_t *page, const GPtrArray *products)
@@ -153,7 +162,7 @@ static void put_unanswered(page_t *page, const GPtrArray *products)
     }
 }
 
-/* The opposite is among the warnings. */
+/* A product that was shown them without their queries gets a warning instead. */
 static void put_whole_urls(page_t *page, const GPtrArray *products)
 {
     for (guint i = 0; i < products->len; i++) {
@@ -225,7 +234,6 @@ static void put_costly_items(page_t *page, const GPtrArray *products)
                  "was listed.");
 }
 
-/* Items and sub-lists are not counted by campaign, so they get no interval. */
 static void put_ranking(page_t *page, const GPtrArray *products)
 {
     struct grid *grid = ranking_grid();
@@ -259,29 +267,29 @@ static void put_vouching(page_t *page, const GPtrArray *products)
     page_grid(page, grid);
 }
 
-static void put_group_heading(page_t *page, enum block heading, const struct partial_group *group)
+static void put_group_heading(page_t *page, enum block heading, const struct ranking *group)
 {
     if (group->allowlist)
         page_put(page, heading, "Allowlists");
     else
-        page_put(page, heading, "Group: %s", group->name);
+        page_put(page, heading, "Group: %s", group->group);
 }
 
-static void put_rankings(page_t *page, const partial_report_t *report)
+void partial_rankings(page_t *page, const assessment_t *assessment)
 {
     page_put(page, BLOCK_SECTION, "Ranking");
-    for (guint i = 0; i < report->groups->len; i++) {
-        const struct partial_group *group = report->groups->pdata[i];
+    for (guint i = 0; i < assessment->rankings->len; i++) {
+        const struct ranking *group = assessment->rankings->pdata[i];
 
         put_group_heading(page, BLOCK_SUBSECTION, group);
         if (group->allowlist)
-            put_vouching(page, group->ranking.products);
+            put_vouching(page, group->products);
         else
-            put_ranking(page, group->ranking.products);
+            put_ranking(page, group->products);
     }
-    section_ranking_note(page, report->scope->method);
+    section_ranking_note(page, assessment->scope->method);
     page_put(page, BLOCK_NOTE,
-             report->scope->of_items
+             assessment->scope->of_items
                  ? "These are rates on a set of items, each counted once, and say nothing of rates "
                    "on mail. A "
                    "product is ranked only among those that take the same kind, and gets no award."
@@ -290,20 +298,15 @@ static void put_rankings(page_t *page, const partial_report_t *report)
                    "see the same part, and gets no award.");
 }
 
-static const uint64_t *outcomes_of(const struct results *results)
+void partial_details(page_t *page, const struct ranking *group)
 {
-    return ((const struct partial_result *)results)->outcomes;
-}
-
-static void put_group(page_t *page, const struct partial_group *group)
-{
-    const GPtrArray *products = group->ranking.products;
+    const GPtrArray *products = group->products;
     const enum block heading = BLOCK_SUBSECTION;
 
     put_group_heading(page, BLOCK_SECTION, group);
     if (!group->allowlist) {
-        section_plot(page, heading, &group->ranking, NULL);
-        section_differences(page, heading, &group->ranking);
+        section_plot(page, heading, group, NULL);
+        section_differences(page, heading, group);
         put_gains(page, group);
         put_overlap(page, group);
         section_categories_blocked(page, heading, products);
@@ -311,12 +314,12 @@ static void put_group(page_t *page, const struct partial_group *group)
     }
     put_sublists(page, products);
     put_lookups(page, products);
-    section_outcomes(page, heading, products, partial_outcome_words, outcomes_of);
+    section_outcomes(page, heading, products);
     put_unanswered(page, products);
     put_whole_urls(page, products);
     if (!group->allowlist) {
         put_time_to_list(page, products);
-        if (!((const struct results *)products->pdata[0])->scope->of_items) {
+        if (!group->scope->of_items) {
             section_trend(page, heading, products);
             section_campaigns(page, heading, products);
         }
@@ -324,25 +327,4 @@ static void put_group(page_t *page, const struct partial_group *group)
         put_costly_items(page, products);
         section_mistakes(page, heading, products);
     }
-}
-
-void partial_page(GString *out, const partial_report_t *report,
-                  const struct report_options *options)
-{
-    page_t *page = section_opening(out, report->scope, options, "Partial solutions");
-
-    for (guint i = 0; i < report->groups->len; i++) {
-        const struct partial_group *group = report->groups->pdata[i];
-
-        section_finding(page, &group->ranking, report->groups->len > 1 ? group->name : NULL);
-    }
-    if (ranking_comes_first(report->scope))
-        put_rankings(page, report);
-    section_warnings(page, report->scope, report->warnings);
-    if (report->groups->len > 0 && !ranking_comes_first(report->scope))
-        put_rankings(page, report);
-    for (guint i = 0; i < report->groups->len && page_has_details(report->scope, options); i++)
-        put_group(page, report->groups->pdata[i]);
-    section_method(page, report->scope, options);
-    page_end(page);
 }

@@ -1,7 +1,6 @@
 /* campaigns.c - how many campaigns the spam holds, and those that each product missed most. */
 #include "mail/summary.h"
 #include "report/figure.h"
-#include "report/missed_campaigns.h"
 #include "report/sections.h"
 
 enum {

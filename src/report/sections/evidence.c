@@ -22,10 +22,11 @@ static void put_rulings(page_t *page, const struct results *results)
                  figure_counted(results->left_out[COUNTING_DISPUTED], "further trial").str);
 }
 
-void section_outcomes(page_t *page, enum block heading, const GPtrArray *products,
-                      const char *const *words,
-                      const uint64_t *(*outcomes_of)(const struct results *))
+void section_outcomes(page_t *page, enum block heading, const GPtrArray *products)
 {
+    bool is_full =
+        ((const struct results *)products->pdata[0])->product->entry->track == TRACK_FULL;
+    const char *const *words = is_full ? full_outcome_words : partial_outcome_words;
     struct grid *grid = products_grid();
     guint count = g_strv_length((char **)words);
 
@@ -35,10 +36,12 @@ void section_outcomes(page_t *page, enum block heading, const GPtrArray *product
     grid_column(grid, COLUMN_NUMBER, "all");
     for (guint i = 0; i < products->len; i++) {
         const struct results *results = products->pdata[i];
+        const uint64_t *outcomes = is_full ? ((const struct full_result *)results)->outcomes
+                                           : ((const struct partial_result *)results)->outcomes;
 
         grid_text(grid, results->name);
         for (guint o = 1; o <= count; o++) {
-            count_cell(grid, outcomes_of(results)[o % count]);
+            count_cell(grid, outcomes[o % count]);
             link_trials(grid, results, NULL);
             grid_link(grid, "outcome", "%s", words[o % count]);
         }

@@ -12,9 +12,8 @@ enum {
 static void append_lead(GString *out, const struct ranking *ranking)
 {
     const struct results *first = ranking->products->pdata[0];
-    const struct results *second = ranking->products->len > 1 ? ranking->products->pdata[1] : NULL;
-    const struct comparison *pair =
-        second && second->rank > 0 ? ranking_comparison(ranking, first, second) : NULL;
+    const struct comparison *pair = ranking_pair(ranking, 0, 1);
+    const struct results *second = pair ? pair->b : NULL;
     int spam = pair ? contest_winner(&pair->on[SIDE_SPAM]) : 0,
         ham = pair ? contest_winner(&pair->on[SIDE_LEGITIMATE]) : 0;
 
@@ -73,14 +72,12 @@ static void append_cost(GString *out, const char *verb, struct estimate share, c
 
 static void append_costs(GString *out, const struct ranking *ranking)
 {
-    for (guint i = 0; i < MIN(ranking->products->len, COSTS_TOLD); i++) {
+    for (guint i = 0; i < MIN(ranking->ranked, COSTS_TOLD); i++) {
         const struct results *results = ranking->products->pdata[i];
         struct estimate lost = share_lost(&results->all),
                         caught = results->all.blocked[CATEGORY_SPAM];
         bool has_lost = tally_legitimate(&results->all.tally).total > 0 && !isnan(lost.value);
 
-        if (results->rank == 0)
-            break;
         if (i == 0)
             g_string_append_printf(out, " Of every 10,000 %ss of each kind like these, ",
                                    scope_unit(results->scope));
@@ -98,23 +95,23 @@ static void append_costs(GString *out, const struct ranking *ranking)
 
 char *lead_describe(const struct ranking *ranking)
 {
-    if (ranking->products->len == 0 ||
-        ((const struct results *)ranking->products->pdata[0])->rank == 0)
+    if (ranking->ranked == 0)
         return NULL;
 
     GString *text = g_string_new(NULL);
 
-    if (((const struct results *)ranking->products->pdata[0])->scope->request.product == NULL)
+    if (ranking->scope->request.product == NULL)
         append_lead(text, ranking);
     append_costs(text, ranking);
     return g_strchug(g_string_free(text, FALSE));
 }
 
-void section_finding(page_t *page, const struct ranking *ranking, const char *group)
+void section_finding(page_t *page, const struct ranking *ranking, bool names_group)
 {
     g_autofree char *text = lead_describe(ranking);
 
-    if (text)
-        page_put(page, BLOCK_TEXT, "%s%s%s%s", group ? "Group " : "", group ? group : "",
-                 group ? ": " : "", text);
+    if (text && names_group)
+        page_put(page, BLOCK_TEXT, "Group %s: %s", ranking->group, text);
+    else if (text)
+        page_put(page, BLOCK_TEXT, "%s", text);
 }

@@ -5,8 +5,8 @@
 
 #include "mail/links/host.h"
 #include "report/figure.h"
+#include "report/formats.h"
 #include "report/provenance.h"
-#include "report/warnings.h"
 
 page_t *section_opening(GString *out, const scope_t *scope, const struct report_options *options,
                         const char *title)

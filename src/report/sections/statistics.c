@@ -19,7 +19,7 @@ static void contest_cell(struct grid *grid, const struct contest *contest)
         grid_tone(grid, TONE_STRONG);
 }
 
-static void put_pairs(page_t *page, const struct ranking *ranking)
+static struct grid *pairs_grid(const struct ranking *ranking)
 {
     const GPtrArray *products = ranking->products;
     struct grid *grid = grid_new(GRID_RECORDS);
@@ -31,8 +31,7 @@ static void put_pairs(page_t *page, const struct ranking *ranking)
     grid_column(grid, COLUMN_NUMBER, "Legitimate");
     for (guint i = 0; i < products->len; i++) {
         for (guint j = i + 1; j < products->len && j <= i + reach; j++) {
-            const struct comparison *pair =
-                ranking_comparison(ranking, products->pdata[i], products->pdata[j]);
+            const struct comparison *pair = ranking_pair(ranking, i, j);
 
             if (pair == NULL)
                 continue;
@@ -48,7 +47,7 @@ static void put_pairs(page_t *page, const struct ranking *ranking)
             contest_cell(grid, &pair->on[SIDE_LEGITIMATE]);
         }
     }
-    page_grid(page, grid);
+    return grid;
 }
 
 static void put_ties(page_t *page, const struct ranking *ranking)
@@ -59,15 +58,18 @@ static void put_ties(page_t *page, const struct ranking *ranking)
     for (guint i = 0; i < ranking->products->len; i++) {
         const struct results *results = ranking->products->pdata[i];
         g_autoptr(GString) names = g_string_new(NULL);
+        guint ties = 0;
 
-        for (guint c = 0; c < ranking->comparisons->len; c++) {
-            const struct comparison *pair =
-                &g_array_index(ranking->comparisons, struct comparison, c);
+        for (guint other = 0; other < ranking->ranked; other++) {
+            const struct comparison *pair = ranking_pair(ranking, i, other);
 
-            if ((pair->a == results || pair->b == results) && comparison_is_tie(pair))
+            if (pair && comparison_is_tie(pair) && ++ties <= MOST_SIDE_BY_SIDE)
                 g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "",
                                        (pair->a == results ? pair->b : pair->a)->name);
         }
+        if (ties > MOST_SIDE_BY_SIDE)
+            g_string_append_printf(names, " and %s more",
+                                   figure_count(ties - MOST_SIDE_BY_SIDE).str);
         if (names->len > 0) {
             grid_text(grid, results->name);
             grid_text(grid, names->str);
@@ -78,15 +80,10 @@ static void put_ties(page_t *page, const struct ranking *ranking)
 
 void section_differences(page_t *page, enum block heading, const struct ranking *ranking)
 {
-    if (ranking->comparisons->len == 0)
-        return;
-    page_put(page, heading, "Are the differences real?");
-    put_pairs(page, ranking);
-    page_put(page, BLOCK_NOTE,
-             "The counts are the mails that only the first, and only the second, got right. p is "
-             "from an exact sign-flip test over campaigns, with Holm's correction for all pairs; a "
-             "difference is "
-             "taken as real below 0.05.");
+    page_section(page, heading, "Are the differences real?", pairs_grid(ranking),
+                 "The counts are the mails that only the first, and only the second, got right. p "
+                 "is from an exact sign-flip test over campaigns, with Holm's correction for all "
+                 "pairs; a difference is taken as real below 0.05.");
     if (ranking->products->len > ALL_PAIRS_UP_TO)
         put_ties(page, ranking);
 }

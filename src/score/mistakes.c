@@ -1,7 +1,30 @@
-/* missed_campaigns.c - one look at each cluster of spam. */
-#include "report/missed_campaigns.h"
+/* mistakes.c - which mails and campaigns a product misjudged. */
+#include "score/assessment.h"
 
-#include "score/mail_set.h"
+uint64_t results_mistake_count(const struct results *results, enum side side)
+{
+    uint64_t count = 0;
+
+    for (size_t w = 0; w < mail_set_words(results->scope); w++)
+        count += mails_in(results_side(results, side, w) & results->wrong[w]);
+    return count;
+}
+
+GArray *results_mistakes(const struct results *results, enum side side, unsigned most)
+{
+    GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
+
+    for (size_t w = 0; w < mail_set_words(results->scope); w++) {
+        uint64_t wrong = results_side(results, side, w) & results->wrong[w];
+
+        while (wrong != 0 && mails->len < most) {
+            mail_id mail = mail_take(&wrong, w);
+
+            g_array_append_val(mails, mail);
+        }
+    }
+    return mails;
+}
 
 static struct missed_campaign look_at(const struct results *results, const struct cluster *cluster)
 {

@@ -1,6 +1,6 @@
-/* group.h - partial solutions that see the same part of a mail, and what they add to each other. */
-#ifndef REPORT_PARTIAL_GROUP_H
-#define REPORT_PARTIAL_GROUP_H
+/* partial_result.h - a partial solution's results, and what it adds to others of its group. */
+#ifndef SCORE_PARTIAL_RESULT_H
+#define SCORE_PARTIAL_RESULT_H
 
 #include "conf/partial_product.h"
 #include "score/partial_items.h"
@@ -18,7 +18,6 @@ struct hits {
 
 struct partial_result {
     struct results results; /* first, so that a ranking can hold it */
-    const char *group;
 
     uint64_t outcomes[PARTIAL_OUTCOME_COUNT];
     uint64_t causes[CAUSE_COUNT]; /* of the unanswered */
@@ -44,26 +43,25 @@ struct partial_result {
     struct hits alone; /* what no other ranked product of its group blocked */
 };
 
-/* A step in putting a group's products together, each time the one that gives the best score. */
-struct gain {
-    const struct partial_result *added;
-    struct hits more, so_far;
-    double final_score; /* of all so far, where any one blocks */
-};
+/* with_items also counts distinct items, which means reading every lookup. */
+struct partial_result *partial_result_read(const scope_t *scope,
+                                           const struct scope_product *product, bool with_items);
+void partial_result_free(struct partial_result *result);
 
-struct partial_group {
-    const char *name;
-    bool allowlist;
-    struct ranking ranking; /* of struct partial_result; allowlists get no rank */
-    guint ranked;           /* so many, at the start of the ranking */
-    struct hits mails;      /* on which any of those gave a verdict */
-    GArray *gains;          /* of struct gain; empty unless two are ranked */
-};
-
-/* Ranks and compares the group's products, once all are in it. */
-void partial_group_settle(struct partial_group *group, const scope_t *scope);
+/* The rest is in gains.c. This sets alone in each ranked product. */
+void count_lone_hits(const struct ranking *ranking);
 
 /* What both blocked. */
 struct hits partial_overlap(const struct results *a, const struct results *b);
+
+/* One step in building a set of lists, in which a mail is blocked if any list blocks it. */
+struct gain {
+    const struct partial_result *added; /* the list that gives the best score */
+    struct hits more, so_far;
+    struct tally tally; /* of the set so far, on the mail that any ranked list judged */
+};
+
+/* Of struct gain: the first most steps, or none unless two are ranked. The caller frees it. */
+GArray *gains_find(const struct ranking *ranking, guint most);
 
 #endif

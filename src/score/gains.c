@@ -1,0 +1,97 @@
+/* gains.c - what the products of one group add to each other. */
+#include "score/partial_result.h"
+
+#include "score/threshold.h"
+
+#include <math.h>
+
+static void hits_add(struct hits *hits, uint64_t mails, uint64_t spam)
+{
+    hits->on[SIDE_SPAM] += mails_in(mails & spam);
+    hits->on[SIDE_LEGITIMATE] += mails_in(mails & ~spam);
+}
+
+struct hits partial_overlap(const struct results *a, const struct results *b)
+{
+    struct hits hits = { 0 };
+
+    for (size_t w = 0; w < mail_set_words(a->scope); w++)
+        hits_add(&hits, a->blocked[w] & b->blocked[w], a->spam[w]);
+    return hits;
+}
+
+void count_lone_hits(const struct ranking *ranking)
+{
+    struct partial_result **products = (struct partial_result **)ranking->products->pdata;
+
+    for (size_t w = 0; w < mail_set_words(ranking->scope); w++) {
+        uint64_t once = 0, twice = 0;
+
+        for (guint i = 0; i < ranking->ranked; i++) {
+            twice |= once & products[i]->results.blocked[w];
+            once |= products[i]->results.blocked[w];
+        }
+        for (guint i = 0; i < ranking->ranked; i++)
+            hits_add(&products[i]->alone, products[i]->results.blocked[w] & ~twice,
+                     products[i]->results.spam[w]);
+    }
+}
+
+/* The step after last, if this list is added. covered is the mail that is blocked already. */
+static struct gain gain_from(const struct partial_result *list, const struct gain *last,
+                             const uint64_t *covered)
+{
+    const scope_t *scope = list->results.scope;
+    struct gain gain = { list, .so_far = last->so_far, .tally = last->tally };
+
+    for (size_t w = 0; w < mail_set_words(scope); w++) {
+        for (uint64_t rest = list->results.blocked[w] & ~covered[w]; rest != 0;) {
+            const struct scope_mail *mail = &scope->mails[mail_take(&rest, w)];
+
+            gain.tally.of[mail->stratum].blocked++;
+            gain.more.on[side_of(mail)]++;
+            gain.so_far.on[side_of(mail)]++;
+        }
+    }
+    return gain;
+}
+
+/* With only ham or only spam there is no final score, so the one rate decides. */
+static double merit_of(const struct gain *gain)
+{
+    struct scores scores = tally_scores(&gain->tally, gain->added->results.scope->method);
+
+    return !isnan(scores.final_score)  ? scores.final_score
+           : !isnan(scores.catch_rate) ? scores.catch_rate
+                                       : -scores.fp_rate;
+}
+
+GArray *gains_find(const struct ranking *ranking, guint most)
+{
+    const scope_t *scope = ranking->scope;
+    g_autoptr(GPtrArray) unused = g_ptr_array_copy(ranking->products, NULL, NULL);
+    g_autofree uint64_t *judged = mail_set_new(scope), *covered = mail_set_new(scope);
+    GArray *gains = g_array_new(FALSE, FALSE, sizeof(struct gain));
+
+    g_ptr_array_set_size(unused, ranking->ranked > 1 ? (gint)ranking->ranked : 0);
+    for (guint i = 0; i < unused->len; i++)
+        mail_set_join(scope, judged, ((const struct results *)unused->pdata[i])->judged);
+
+    struct gain last = { .tally = verdicts_tally(scope, judged, covered) };
+
+    while (unused->len > 0 && gains->len < most) {
+        struct gain best = gain_from(unused->pdata[0], &last, covered);
+
+        for (guint i = 1; i < unused->len; i++) {
+            struct gain gain = gain_from(unused->pdata[i], &last, covered);
+
+            if (merit_of(&gain) > merit_of(&best))
+                best = gain;
+        }
+        g_ptr_array_remove(unused, (void *)best.added);
+        mail_set_join(scope, covered, best.added->results.blocked);
+        g_array_append_val(gains, best);
+        last = best;
+    }
+    return gains;
+}
