@@ -1,5 +1,5 @@
 /* dated.c - a product's "dated" list. Its own conditions hold outside the entries. */
-#include "conf/dated.h"
+#include "conf/parts.h"
 
 #include "base/text.h"
 #include "conf/calendar.h"

@@ -4,8 +4,8 @@
 #include "base/data_table.h"
 #include "base/text.h"
 #include "conf/condition.h"
-#include "conf/stamp_fields.h"
 #include <math.h>
+#include <string.h>
 
 enum {
     TEMPLATE_MAX = 300,
@@ -18,6 +18,19 @@ static const char *const layouts[] = {
     "from {helo} ({client} [{ip_literal}])\n\tby {hostname} ({software}) with {protocol} id {id}\n"
     "\tfor <{recipient}>; {date}",
 };
+
+const char *const stamp_field_words[] = {
+    "{rdns}",     "{client}", "{helo}",   "{ip}",        "{ip_literal}", "{hostname}", "{software}",
+    "{protocol}", "{id}",     "{sender}", "{recipient}", "{date}",       NULL,
+};
+
+int stamp_field_at(const char *text)
+{
+    for (int field = 0; *text == '{' && field < STAMP_FIELD_COUNT; field++)
+        if (!g_ascii_strncasecmp(text, stamp_field_words[field], strlen(stamp_field_words[field])))
+            return field;
+    return -1;
+}
 
 static void check_template(struct section *section, const char *template)
 {

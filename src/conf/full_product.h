@@ -82,4 +82,27 @@ static inline bool full_shows_scan(const struct full_product *product)
            product->command.judges_by_exit;
 }
 
+/* The {fields} of a template for the lab's Received header. */
+enum stamp_field {
+    STAMP_RDNS,
+    STAMP_CLIENT,
+    STAMP_HELO,
+    STAMP_IP,
+    STAMP_IP_LITERAL,
+    STAMP_HOSTNAME,
+    STAMP_SOFTWARE,
+    STAMP_PROTOCOL,
+    STAMP_ID,
+    STAMP_SENDER,
+    STAMP_RECIPIENT,
+    STAMP_DATE,
+    STAMP_FIELD_COUNT
+};
+
+/* With their braces; indexed by the enum, and ended by NULL. */
+extern const char *const stamp_field_words[];
+
+/* The field that text starts with, or -1. */
+int stamp_field_at(const char *text);
+
 #endif

@@ -140,8 +140,6 @@ partial_product_read(struct section *section, const settings_t *settings, struct
 bool partial_product_key(const struct product *product, const char **key, GError **error);
 
 /* Parts of partial_product_read. */
-uint64_t conditions_fingerprint(const struct partial_product *product);
-
 typedef void type_read_fn(struct section *section, const settings_t *settings,
                           struct partial_product *partial, GPtrArray *shape);
 type_read_fn dns_product_read, http_product_read, file_product_read;

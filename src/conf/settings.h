@@ -33,6 +33,10 @@ struct product {
     uint64_t rules;                       /* of all the settings by which its answers are read */
 };
 
+/* The product with the conditions that held for an answer at that moment, and otherwise the same.
+ * It belongs to the settings. */
+const struct product *product_at(const struct product *product, usec_t when);
+
 typedef struct settings {
     const char *folder; /* the lab's */
     const char *digest; /* of the whole file */

@@ -5,7 +5,7 @@
 #include "dns/name.h"
 #include "dns/packet.h"
 #include "dns/resolver.h"
-#include "dnsq/dns_rules.h"
+#include "dnsq/codes.h"
 
 #include <arpa/nameser.h>
 

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/sheet.h"
 #include "base/text.h"
-#include "fileq/line.h"
 #include "mail/scan.h"
 
 enum {

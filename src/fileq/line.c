@@ -1,6 +1,6 @@
 /* line.c - finds the words of a line that are entries. */
 
-#include "fileq/line.h"
+#include "fileq/layout.h"
 
 #include "mail/scan.h"
 

@@ -11,7 +11,6 @@
 #include "base/fingerprints.h"
 #include "base/sheet.h"
 #include "fileq/layout.h"
-#include "fileq/line.h"
 #include "mail/charset.h"
 #include "mail/scan.h"
 

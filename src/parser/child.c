@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "mail/links/links.h"
-#include "parser/task.h"
 
 #include <errno.h>
 #include <seccomp.h>

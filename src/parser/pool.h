@@ -5,7 +5,7 @@
 #ifndef PARSER_POOL_H
 #define PARSER_POOL_H
 
-#include "parser/task.h"
+#include "parser/child.h"
 
 struct event_base;
 struct parser_pool;

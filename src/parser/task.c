@@ -1,5 +1,5 @@
 /* task.c - runs in the confined child. */
-#include "parser/task.h"
+#include "parser/child.h"
 
 #include "mail/body_text.h"
 #include "mail/inert_html.h"

@@ -2,7 +2,6 @@
 #include "partial/asker.h"
 
 #include "base/log.h"
-#include "partial/answer_cache.h"
 #include "partial/judge.h"
 #include "partial/lookup_types.h"
 
@@ -13,6 +12,23 @@ enum {
     MAX_INQUIRY_BYTES = 64 << 20,
     WINDOWS_QUEUED = 4,
     MAX_FREE_TRIES = 8, /* after a 429, while other lookups get through */
+};
+
+#define MAX_CACHE_BYTES ((size_t)16 << 20)
+
+/* Answers that are kept for reuse. Past MAX_CACHE_BYTES the oldest go. */
+struct answer_cache {
+    usec_t lifetime;
+    GHashTable *by_item;
+    GQueue by_age;
+    size_t bytes;
+};
+
+struct entry {
+    GList link;
+    struct lookup lookup;
+    size_t size;
+    char text[];
 };
 
 struct asker {
@@ -27,7 +43,7 @@ struct asker {
     bool held, has_lacked_sockets;
     uint32_t stretch, oldest_sound;
 
-    struct answer_cache *cache;
+    struct answer_cache cache;
     GHashTable *leaders; /* by item: the request whose answer others wait to reuse */
 
     usec_t last_answer_at, last_failure_at;
@@ -46,6 +62,56 @@ struct request {
     GQueue followers;
     struct event *backoff;
 };
+
+static void evict(struct answer_cache *cache, struct entry *entry)
+{
+    cache->bytes -= entry->size;
+    g_queue_unlink(&cache->by_age, &entry->link);
+    g_hash_table_remove(cache->by_item, entry->lookup.item);
+}
+
+static const char *place(char **free_space, struct span bytes)
+{
+    const char *start = *free_space;
+
+    if (bytes.len > 0)
+        *free_space = mempcpy(*free_space, bytes.data, bytes.len);
+    return start;
+}
+
+/* Copies lookup, in place of any other of its item. */
+static void answer_cache_put(struct answer_cache *cache, const struct lookup *lookup)
+{
+    struct span item = { lookup->item, strlen(lookup->item) + 1 };
+    size_t size = sizeof(struct entry) + item.len + lookup->reply.bytes.len + lookup->reason.len;
+    struct entry *old = g_hash_table_lookup(cache->by_item, lookup->item);
+    struct entry *entry = g_malloc(size);
+    char *free_space = entry->text;
+
+    *entry = (struct entry){ .link.data = entry, .lookup = *lookup, .size = size };
+    entry->lookup.item = place(&free_space, item);
+    entry->lookup.plain = NULL;
+    entry->lookup.reply.bytes.data = place(&free_space, lookup->reply.bytes);
+    entry->lookup.reason.data = place(&free_space, lookup->reason);
+
+    if (old)
+        evict(cache, old);
+    while (cache->by_age.head && cache->bytes + size > MAX_CACHE_BYTES)
+        evict(cache, cache->by_age.head->data);
+    cache->bytes += size;
+    g_queue_push_tail_link(&cache->by_age, &entry->link);
+    g_hash_table_insert(cache->by_item, entry->text, entry);
+}
+
+/* NULL, or borrowed until the next put. */
+static const struct lookup *answer_cache_get(const struct answer_cache *cache, const char *item,
+                                             usec_t now)
+{
+    const struct entry *entry = g_hash_table_lookup(cache->by_item, item);
+    usec_t age = entry ? now - entry->lookup.asked_at : -1;
+
+    return age >= 0 && age < cache->lifetime ? &entry->lookup : NULL;
+}
 
 static void wake(struct asker *asker)
 {
@@ -240,7 +306,7 @@ static bool reuse(struct request *request)
     if (asker->product->reuse == 0 || request->kind != ASK_ITEMS || request->leads)
         return false;
 
-    const struct lookup *known = answer_cache_get(asker->cache, lookup->item, wall_now());
+    const struct lookup *known = answer_cache_get(&asker->cache, lookup->item, wall_now());
     if (known && known->stretch >= asker->oldest_sound) {
         struct lookup own = *lookup;
 
@@ -328,7 +394,8 @@ struct asker *asker_new(struct event_base *base, const struct product *product, 
         .client = client,
         .throttle = throttle_start(partial, quota),
         .dispatch = evtimer_new(base, on_dispatch, asker),
-        .cache = answer_cache_new(partial->reuse),
+        .cache = { partial->reuse,
+                   .by_item = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free) },
         .leaders = g_hash_table_new(g_str_hash, g_str_equal),
     };
     return asker;
@@ -342,7 +409,7 @@ void asker_free(struct asker *asker)
     while (asker->all.head)
         request_free(asker->all.head->data);
     g_hash_table_unref(asker->leaders);
-    answer_cache_free(asker->cache);
+    g_hash_table_unref(asker->cache.by_item);
     event_free(asker->dispatch);
     g_free(asker);
 }
@@ -401,7 +468,7 @@ void asker_enter_stretch(struct asker *asker, uint32_t stretch, uint32_t oldest_
 void asker_remember(struct asker *asker, const struct lookup *lookup)
 {
     if (lookup->finding.answer != ANSWER_NONE && !lookup->reused)
-        answer_cache_put(asker->cache, lookup);
+        answer_cache_put(&asker->cache, lookup);
 }
 
 void asker_status(const struct asker *asker, struct product_status *status)

@@ -12,6 +12,8 @@
 #include "partial/subject.h"
 #include "store/names.h"
 
+#include <string.h>
+
 #define ORIGIN_SOURCES                                                                             \
     (SOURCE_BIT(SOURCE_CLIENT) | SOURCE_BIT(SOURCE_HELO) | SOURCE_BIT(SOURCE_RDNS))
 #define ENVELOPE_SOURCES (ORIGIN_SOURCES | SOURCE_BIT(SOURCE_SENDER))
@@ -35,6 +37,112 @@ struct item_finder {
     struct mail_items *items;
     enum item_source source;
 };
+
+enum {
+    MAX_SOUGHT = 100,
+    LONGEST_SIGN = sizeof "-at-" - 1,
+};
+
+/* The addresses that a mail went to, about which no list is ever asked. */
+struct recipients {
+    GTree *addresses;
+    GPtrArray *sought; /* within other addresses: the first few, as they are spelled */
+};
+
+static int compare(const void *a, const void *b, G_GNUC_UNUSED void *unused)
+{
+    return strcmp(a, b);
+}
+
+static void add_all(struct recipients *recipients, struct span value)
+{
+    for (struct span address; address_next(&value, &address);) {
+        g_tree_replace(recipients->addresses, address_normalized(address), recipients);
+        if (recipients->sought->len < MAX_SOUGHT)
+            g_ptr_array_add(recipients->sought, span_dup(address));
+    }
+}
+
+static void add_for_clause(struct recipients *recipients, struct span value)
+{
+    for (size_t at; (at = span_find(value, "for")) < value.len;) {
+        bool starts_word = at > 0 && is_white(value.data[at - 1]);
+
+        value = span_after(value, at + strlen("for"));
+        if (starts_word && is_white(span_at(value, 0))) {
+            value = span_trim(value);
+            add_all(recipients, span_take(&value, span_count_until(value, "; \t\r\n")));
+        }
+    }
+}
+
+/* From the envelope, and from every field of the header that names a recipient. */
+static struct recipients *recipients_new(const char *envelope, struct span header)
+{
+    static const char *const names[] = { "To",
+                                         "Cc",
+                                         "Bcc",
+                                         "Resent-To",
+                                         "Resent-Cc",
+                                         "Resent-Bcc",
+                                         "*Delivered-To",
+                                         "*Envelope-To",
+                                         "X-Original-To",
+                                         "*Apparently-To",
+                                         "X-Forwarded-To",
+                                         "*Rcpt-To",
+                                         "*Recipient",
+                                         NULL };
+    struct recipients *recipients = g_new(struct recipients, 1);
+
+    recipients->addresses = g_tree_new_full(compare, NULL, g_free, NULL);
+    recipients->sought = g_ptr_array_new_with_free_func(g_free);
+    add_all(recipients, span_of(envelope));
+    for (struct field field; header_next(&header, &field);)
+        if (span_is(field.name, "Received"))
+            add_for_clause(recipients, field.value);
+        else if (span_listed(field.name, names))
+            add_all(recipients, field.value);
+    return recipients;
+}
+
+static void recipients_free(struct recipients *recipients)
+{
+    g_tree_unref(recipients->addresses);
+    g_ptr_array_unref(recipients->sought);
+    g_free(recipients);
+}
+
+/* Whether the recipient stands in the address, with any short sign for its @, such as = or %40. At
+ * the address's own @, that is only a longer name at the same domain. */
+static bool embeds(const char *address, const char *recipient)
+{
+    const char *domain = strrchr(recipient, '@') + 1, *own_sign = strrchr(address, '@');
+    struct span local = span_between(recipient, domain - 1);
+
+    for (const char *at = address; *at; at++) {
+        if (g_ascii_strncasecmp(at, local.data, local.len) != 0)
+            continue;
+
+        struct span rest = span_of(at + local.len);
+        for (size_t sign = 1; sign <= LONGEST_SIGN; sign++)
+            if (span_starts(span_after(rest, sign), domain) && rest.data + sign - 1 != own_sign)
+                return true;
+    }
+    return false;
+}
+
+/* Whether address is one of them in any spelling, or holds one, as the sender
+ * bounce-pat=corp.example@list.example does. */
+static bool recipients_include(const struct recipients *recipients, const char *address)
+{
+    g_autofree char *key = address_normalized(span_of(address));
+
+    for (guint i = 0; i < recipients->sought->len; i++)
+        if (embeds(address, recipients->sought->pdata[i]))
+            return true;
+    return g_tree_lookup(recipients->addresses, key) != NULL;
+}
 
 /* If so, finder->hidden has the text with the lab's own names in their place. */
 static bool names_trap(struct item_finder *finder, const char *text)

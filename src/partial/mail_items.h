@@ -6,16 +6,15 @@
 #include "conf/settings.h"
 #include "mail/links/links.h"
 #include "partial/inquiry.h"
-#include "partial/recipients.h"
 #include "store/trials/evidence.h"
 
 /* Starts as zeros, but for the inquiry's callback. */
 struct mail_items {
     struct inquiry inquiry;
-    struct evidence evidence; /* counts what a limit kept out */
-    uint8_t flags;            /* for the trial's row */
-    bool needs_links;         /* more items are in the content, which must be parsed */
-    recipients_t *recipients; /* for a list of addresses */
+    struct evidence evidence;      /* counts what a limit kept out */
+    uint8_t flags;                 /* for the trial's row */
+    bool needs_links;              /* more items are in the content, which must be parsed */
+    struct recipients *recipients; /* for a list of addresses */
 };
 
 void mail_items_clear(struct mail_items *items);

@@ -1,7 +1,6 @@
 /* rescore.c - today's settings, applied to the stored replies. */
 #include "partial/offline.h"
 
-#include "conf/dated.h"
 #include "partial/judge.h"
 #include "store/names.h"
 #include "store/official/guard.h"

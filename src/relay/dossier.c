@@ -5,7 +5,7 @@
 #include "mail/header.h"
 #include "parser/confined.h"
 #include "relay/fair_copy.h"
-#include "relay/rules/applied_rules.h"
+#include "relay/rules/rule_list.h"
 #include "store/official/guard.h"
 
 static struct span span_or_empty(GBytes *bytes)

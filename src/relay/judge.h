@@ -20,4 +20,7 @@ struct full_verdict judge_full(const GPtrArray *events, struct span sent,
 /* Whether an attempt that ended so is a verdict, as opposed to a failure that is tried again. */
 bool attempt_is_rejection(enum smtp_result result, enum smtp_step step, bool origin_told);
 
+/* What a 5xx reply blames. text follows the code, and may start with an enhanced status code. */
+enum rejection_cause rejection_cause(enum smtp_step step, int code, const char *text);
+
 #endif

@@ -4,10 +4,11 @@
 
 #include "base/log.h"
 #include "relay/backend.h"
-#include "relay/claim.h"
+#include "relay/courier.h"
 #include "relay/training/memory.h"
 #include "relay/training/teacher.h"
 #include "run/queue.h"
+#include "store/trials/judging.h"
 
 /* A replay gives up on a product that it has never reached once so many mails have failed, or when
  * it would otherwise wait this long for a retry. */
@@ -44,6 +45,34 @@ struct full_lane {
     struct moment gave_up;
 };
 
+#define NEVER INT64_MAX
+
+/* So that a heap of waiting trials holds up no 250. */
+enum {
+    CLAIM_MOST_TRIALS = 100
+};
+
+/* A writer's job that takes on the lane's next work. It runs on the writer's thread, so that
+ * unpacking a large mail never holds up the loop. */
+struct claim {
+    settings_t *settings;
+    const struct full_product *product;
+    uint32_t run;
+    uint16_t number;
+    struct moment now;
+    bool recover;        /* end the attempts that the lab's last stop left open */
+    GArray *revise;      /* of mail_id: waiting trials to judge again, as the settings are new */
+    GArray *fresh;       /* of mail_id: trials to begin */
+    struct room retries; /* for those that are due to begin */
+    struct full_lane *owner; /* for the loop alone */
+
+    /* Its results. */
+    GQueue attempts;
+    uint64_t settled;
+    usec_t next_retry, next_deadline; /* by the lab clock, or NEVER */
+};
+
+/* A writer's job that records how an attempt ended. */
 struct ending {
     struct full_lane *lane;
     settings_t *settings;
@@ -149,6 +178,98 @@ static void on_room(void *context)
     const struct full_lane *lane = context;
 
     runner_wake(lane->runner);
+}
+
+static struct trial trial_at(const struct claim *claim, const GArray *mails, guint index)
+{
+    return (struct trial){ claim->run, claim->number, g_array_index(mails, mail_id, index) };
+}
+
+static usec_t first_due(txn_t *txn, const struct claim *claim, enum full_wait wait,
+                        struct trial *trial)
+{
+    usec_t due;
+
+    *trial = (struct trial){ claim->run, claim->number, 0 };
+    return full_first_due(txn, claim->run, claim->number, wait, &trial->mail, &due) ? due : NEVER;
+}
+
+/* They are made again at no cost. */
+static void end_open_attempts(txn_t *txn, const struct claim *claim)
+{
+    struct full_event cut = {
+        .kind = EVENT_ENDED, .at = claim->now, .result = SMTP_OUR_FAULT, .reply = "the lab stopped"
+    };
+    struct full_row row;
+
+    for (struct trial trial; first_due(txn, claim, WAIT_REPLY, &trial) != NEVER;)
+        attempt_record(txn, claim->product, trial, &cut, &row);
+}
+
+static void expire(txn_t *txn, struct claim *claim)
+{
+    struct trial trial;
+
+    for (unsigned done = 0;; done++) {
+        claim->next_deadline = first_due(txn, claim, WAIT_RETURN, &trial);
+        if (claim->next_deadline > claim->now.clock || done == CLAIM_MOST_TRIALS)
+            return;
+        claim->settled += attempt_expire(txn, claim->product, trial, claim->now);
+    }
+}
+
+/* Returns the size of the mail that is now in memory. */
+static size_t begin(txn_t *txn, struct claim *claim, struct trial trial)
+{
+    struct attempt *attempt =
+        attempt_begin(txn, claim->settings, claim->product, trial, claim->now);
+
+    if (!attempt)
+        return 0;
+    g_queue_push_tail(&claim->attempts, attempt);
+    return g_bytes_get_size(attempt->content);
+}
+
+static void begin_retries(txn_t *txn, struct claim *claim)
+{
+    struct trial trial;
+
+    for (struct room used = { 0 };; used.mails++) {
+        claim->next_retry = first_due(txn, claim, WAIT_RETRY, &trial);
+        if (claim->next_retry > claim->now.clock || used.mails == claim->retries.mails ||
+            used.bytes >= claim->retries.bytes)
+            return;
+        used.bytes += begin(txn, claim, trial);
+    }
+}
+
+/* Also settles the trials whose deadline has passed. */
+static void claim_write(txn_t *txn, void *job)
+{
+    struct claim *claim = job;
+    struct full_row row;
+
+    g_queue_clear_full(&claim->attempts, (GDestroyNotify)attempt_free);
+    claim->settled = 0;
+    judging_note(txn, claim->run, claim->number, claim->product->rules);
+    if (claim->recover)
+        end_open_attempts(txn, claim);
+    for (guint i = 0; i < claim->revise->len; i++)
+        claim->settled +=
+            attempt_record(txn, claim->product, trial_at(claim, claim->revise, i), NULL, &row);
+    expire(txn, claim);
+    begin_retries(txn, claim);
+    for (guint i = 0; i < claim->fresh->len; i++)
+        begin(txn, claim, trial_at(claim, claim->fresh, i));
+}
+
+static void claim_free(struct claim *claim)
+{
+    g_queue_clear_full(&claim->attempts, (GDestroyNotify)attempt_free);
+    g_array_unref(claim->revise);
+    g_array_unref(claim->fresh);
+    settings_unref(claim->settings);
+    g_free(claim);
 }
 
 static void claim_written(bool stored, void *job)

@@ -1,7 +1,6 @@
 /* revise.c - rescore, redo, and resuming with other time-outs. */
 #include "relay/revise.h"
 
-#include "conf/dated.h"
 #include "relay/dossier.h"
 
 enum {

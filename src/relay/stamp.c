@@ -1,8 +1,6 @@
 /* stamp.c - a Received template, filled in with words that cannot break out of their place. */
 #include "relay/stamp.h"
 
-#include "conf/stamp_fields.h"
-
 static void append_word(GString *out, const char *word, const char *fallback)
 {
     /* Brackets only round a whole literal: elsewhere they could pass for the client's address. */

@@ -5,7 +5,7 @@
 #include "mail/scan.h"
 #include "parser/confined.h"
 #include "relay/attempt.h"
-#include "relay/check/probe_mail.h"
+#include "relay/check/check.h"
 #include "relay/dossier.h"
 #include "store/mail/mail.h"
 #include "store/names.h"

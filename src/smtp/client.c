@@ -1,8 +1,7 @@
 #include "smtp/client.h"
 
-#include "smtp/data.h"
-#include "smtp/proxy.h"
 #include "smtp/script.h"
+#include "smtp/wire.h"
 
 enum {
     BLOCK_SIZE = 64 << 10

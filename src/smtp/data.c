@@ -1,4 +1,5 @@
-#include "smtp/data.h"
+/* data.c - dot-stuffing, in pieces of any size. */
+#include "smtp/wire.h"
 
 static const char *find(const char *from, const char *end, char wanted)
 {

@@ -1,4 +1,5 @@
-#include "smtp/proxy.h"
+/* proxy.c - the PROXY header, in text and in binary. */
+#include "smtp/wire.h"
 
 #include <arpa/inet.h>
 

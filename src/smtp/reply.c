@@ -1,6 +1,5 @@
-#include "smtp/reply.h"
-
-#include "smtp/syntax.h"
+/* reply.c - gathers the lines of one reply. */
+#include "smtp/wire.h"
 
 void smtp_reply_init(struct smtp_reply *reply)
 {

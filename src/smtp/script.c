@@ -1,7 +1,6 @@
 #include "smtp/script.h"
 
-#include "smtp/syntax.h"
-#include "smtp/xclient.h"
+#include "smtp/wire.h"
 
 static void clear_command(void *element)
 {

@@ -3,7 +3,7 @@
 #define SMTP_SCRIPT_H
 
 #include "smtp/delivery.h"
-#include "smtp/reply.h"
+#include "smtp/wire.h"
 
 struct smtp_command {
     enum smtp_step step;

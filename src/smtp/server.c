@@ -1,9 +1,6 @@
 #include "smtp/server.h"
 
-#include "smtp/data.h"
-#include "smtp/proxy.h"
-#include "smtp/syntax.h"
-#include "smtp/xclient.h"
+#include "smtp/wire.h"
 
 #define TOO_BIG "552 5.3.4 The mail is too big"
 

@@ -1,4 +1,5 @@
-#include "smtp/syntax.h"
+/* syntax.c - the small grammars inside commands. */
+#include "smtp/wire.h"
 
 bool smtp_take_line(struct span *wire, GString *line)
 {

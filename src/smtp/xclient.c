@@ -1,6 +1,5 @@
-#include "smtp/xclient.h"
-
-#include "smtp/syntax.h"
+/* xclient.c - the attributes of XCLIENT and XFORWARD. */
+#include "smtp/wire.h"
 
 enum {
     MAX_COMMAND = 510,

@@ -2,7 +2,6 @@
 
 #include "../lib/fuzz.h"
 #include "fileq/layout.h"
-#include "fileq/line.h"
 #include "mail/charset.h"
 
 static bool check_key(const char *key, G_GNUC_UNUSED void *context)

@@ -1,6 +1,6 @@
 /* Any mail, encoded and decoded in pieces, comes out whole with only its line ends mended. */
 #include "../lib/fuzz.h"
-#include "smtp/data.h"
+#include "smtp/wire.h"
 
 static GString *mended(struct span mail)
 {

@@ -1,6 +1,6 @@
 /* A source that is read from a PROXY header survives being written in either version. */
 #include "../lib/fuzz.h"
-#include "smtp/proxy.h"
+#include "smtp/wire.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

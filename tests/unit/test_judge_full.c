@@ -5,7 +5,6 @@
 #include "mail/marks.h"
 #include "mail/returned.h"
 #include "relay/judge.h"
-#include "relay/rejection.h"
 
 #define SENT "Subject: hello\r\n\r\n"
 #define CLEAN "X-Scanner: 1\r\n" SENT

@@ -1,8 +1,8 @@
 /* The server's state machine: what a client says, the codes it hears and the mail that results. */
 #include "../lib/unit.h"
 #include "smtp/server.h"
-#include "smtp/syntax.h"
 #include "smtp/terms.h"
+#include "smtp/wire.h"
 
 #define HELLO "EHLO pc\r\n"
 #define ENVELOPE "MAIL FROM:<a@x.test>\r\nRCPT TO:<b@lab.test>\r\nDATA\r\n"

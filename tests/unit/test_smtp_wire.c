@@ -1,10 +1,6 @@
 /* The grammars of SMTP: data, replies, paths, xtext, XCLIENT and PROXY. */
 #include "../lib/unit.h"
-#include "smtp/data.h"
-#include "smtp/proxy.h"
-#include "smtp/reply.h"
-#include "smtp/syntax.h"
-#include "smtp/xclient.h"
+#include "smtp/wire.h"
 
 #define BYTES(literal)                                                                             \
     {                                                                                              \

@@ -6,7 +6,6 @@
 #include "mail/marks.h"
 #include "mail/scan.h"
 #include "relay/answer.h"
-#include "relay/check/proposal.h"
 
 enum {
     QUOTE_MAX_BYTES = 4000

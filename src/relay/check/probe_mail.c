@@ -1,5 +1,5 @@
 /* probe_mail.c - the text and the origin of each probe. */
-#include "relay/check/probe_mail.h"
+#include "relay/check/check.h"
 
 #include "base/clock.h"
 

@@ -1,5 +1,5 @@
 /* probing.c - a courier for each product and one back end, on a loop of their own. */
-#include "relay/check/probing.h"
+#include "relay/check/check.h"
 
 #include "mail/header.h"
 #include "mail/returned.h"

@@ -1,4 +1,5 @@
-#include "relay/check/proposal.h"
+/* proposal.c - conditions that would fit a filter, guessed from mail that it returned. */
+#include "relay/check/check.h"
 
 #include "base/text.h"
 #include "mail/header.h"

@@ -1,5 +1,5 @@
 /* applied_rules.c - the first place that names rules gives them, and later ones may add points. */
-#include "relay/rules/applied_rules.h"
+#include "relay/rules/rule_list.h"
 
 #include "http/reply.h"
 #include "mail/header.h"

@@ -4,6 +4,7 @@
 #define RELAY_RULES_RULE_LIST_H
 
 #include "conf/pattern.h"
+#include "relay/judge.h"
 #include "store/trials/rule_hits.h"
 
 /* Of one trial. Further rules, and longer names, are passed over. */
@@ -42,5 +43,9 @@ void rule_list_read_lines(rule_list_t *list, const char *text);
 
 /* Takes from other the points that list lacks. */
 void rule_list_complete(rule_list_t *list, const rule_list_t *other);
+
+/* Those of a trial, from the event that settled it. sent is the header as the product got it. */
+rule_list_t applied_rules(const struct full_verdict *verdict, struct span sent,
+                          const struct full_product *product);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "conf/partial_product.h"
 #include "dns/packet.h"
-#include "dnsq/dns_rules.h"
+#include "dnsq/codes.h"
 #include "score/mail_set.h"
 #include "store/trials/evidence.h"
 

@@ -1,6 +1,6 @@
-/* test_dns_rules.c - what a list's codes mean under each kind of setting. */
+/* test_dns_codes.c - what a list's codes mean under each kind of setting. */
 #include "../lib/unit.h"
-#include "dnsq/dns_rules.h"
+#include "dnsq/codes.h"
 
 #define CODE(third, last) (0x7f000000U | (third) << 8 | (last))
 

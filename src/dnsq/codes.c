@@ -1,5 +1,5 @@
-/* dns_rules.c - a list's codes, read by its settings. */
-#include "dnsq/dns_rules.h"
+/* codes.c - a list's codes, read by its settings. */
+#include "dnsq/codes.h"
 
 #include "dns/packet.h"
 

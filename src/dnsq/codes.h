@@ -1,6 +1,6 @@
-/* dns_rules.h - what a list's reply means, by its settings. */
-#ifndef DNSQ_DNS_RULES_H
-#define DNSQ_DNS_RULES_H
+/* codes.h - what a list's reply means, by its settings. */
+#ifndef DNSQ_CODES_H
+#define DNSQ_CODES_H
 
 #include "conf/partial_product.h"
 
