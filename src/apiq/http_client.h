@@ -2,7 +2,7 @@
 #ifndef APIQ_HTTP_CLIENT_H
 #define APIQ_HTTP_CLIENT_H
 
-#include "base/lookup_ops.h"
+#include "base/lookup.h"
 
 extern const struct lookup_ops http_lookup_ops;
 

@@ -2,7 +2,7 @@
 #ifndef DNSQ_DNS_CLIENT_H
 #define DNSQ_DNS_CLIENT_H
 
-#include "base/lookup_ops.h"
+#include "base/lookup.h"
 
 extern const struct lookup_ops dns_lookup_ops;
 

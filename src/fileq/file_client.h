@@ -2,7 +2,7 @@
 #ifndef FILEQ_FILE_CLIENT_H
 #define FILEQ_FILE_CLIENT_H
 
-#include "base/lookup_ops.h"
+#include "base/lookup.h"
 
 extern const struct lookup_ops file_lookup_ops;
 

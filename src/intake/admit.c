@@ -1,5 +1,5 @@
 /* admit.c - a feed's sample and pace, and mail that loops. */
-#include "intake/admit.h"
+#include "intake/live.h"
 
 #include "base/shuffle.h"
 #include "mail/returned.h"

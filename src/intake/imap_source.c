@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "intake/imap_client.h"
 #include "mail/scan.h"
-#include "store/mail/imap_mark.h"
+#include "store/mail/feed.h"
 
 enum {
     FETCHED_AT_ONCE = 500

@@ -9,7 +9,10 @@
 #define INTAKE_LABEL_FILE_H
 
 #include "base/category.h"
+#include "base/error.h"
 #include "base/span.h"
+
+#include <stdint.h>
 
 enum label_file_kind {
     LABELS_BY_PATH, /* a mail's file and its categories */
@@ -36,5 +39,27 @@ bool label_text_read(struct span text, const char *name, enum label_file_kind ki
 /* The same for a file in UTF-8, or in UTF-16 with a byte-order mark; "-" is standard input. */
 bool label_file_read(const char *path, enum label_file_kind kind, label_entry_fn *visit,
                      void *context, GError **error);
+
+/* The labels that a label file gives to mail files, however their paths are spelt.
+ */
+
+typedef struct label_index label_index_t;
+
+/* A relative path in the file is sought beside it, in the folders among paths, and in the current
+ * folder. paths ends with NULL. A file that is not found is named by log_warning, and counted.
+ * It is an error if no mail gets a label. */
+label_index_t *label_index_read(const char *file, const char *const *paths, GError **error);
+void label_index_free(label_index_t *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(label_index_t, label_index_free)
+
+/* Where paths was empty: the files that it names, each once and in order, then NULL. Borrowed. */
+const char *const *label_index_files(const label_index_t *index);
+
+/* The categories of a mail, by the source that mailbox.h gives it; 0 if it has none. */
+unsigned label_index_find(label_index_t *index, const char *source);
+
+/* The number of rows whose file is missing, and of others that no mail has matched so far. */
+uint64_t label_index_missing(const label_index_t *index);
+uint64_t label_index_unused(const label_index_t *index);
 
 #endif

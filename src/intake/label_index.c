@@ -1,7 +1,6 @@
-#include "intake/label_index.h"
+#include "intake/label_file.h"
 
 #include "base/log.h"
-#include "intake/label_file.h"
 
 #include <sys/stat.h>
 

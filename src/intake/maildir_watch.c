@@ -1,8 +1,7 @@
 /* maildir_watch.c - a mail in new/ is stored, and only then moved to cur/. */
-#include "intake/maildir_watch.h"
+#include "intake/live.h"
 
 #include "base/log.h"
-#include "intake/admit.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* reverse_dns.c - a PTR lookup, and then one for the addresses of its name, as a mail server does.
  */
-#include "intake/reverse_dns.h"
+#include "intake/live.h"
 
 #include <arpa/nameser.h>
 

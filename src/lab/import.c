@@ -7,7 +7,6 @@
 #include "intake/catalogue.h"
 #include "intake/imap_source.h"
 #include "intake/label_file.h"
-#include "intake/label_index.h"
 #include "mail/mailbox/mailbox.h"
 #include "mail/scan.h"
 #include "partial/subject.h"

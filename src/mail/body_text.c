@@ -2,7 +2,6 @@
 #include "mail/body_text.h"
 
 #include "mail/header.h"
-#include "mail/links/entity.h"
 #include "mail/links/html.h"
 #include "mail/mime.h"
 #include "mail/scan.h"

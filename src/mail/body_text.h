@@ -10,7 +10,7 @@ enum {
 
 /* The text parts, or else the HTML parts without their markup, and a line for each attachment:
  * valid UTF-8, but not yet safe for a terminal. The caller frees the result. A command reads it
- * through confined_body_text of run/confined.h. */
+ * through confined_body_text. */
 char *body_text(struct span mail);
 
 /* What its reader sees: the HTML parts without their markup, or else the text parts. Quoted lines

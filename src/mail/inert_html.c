@@ -5,7 +5,6 @@
 #include "mail/inert_html.h"
 
 #include "mail/header.h"
-#include "mail/links/entity.h"
 #include "mail/links/html.h"
 #include "mail/mime.h"
 #include "mail/scan.h"

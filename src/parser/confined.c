@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "parser/pool.h"
-#include "store/mail/trap.h"
+#include "store/mail/feed.h"
 
 struct own_parser {
     struct event_base *base;

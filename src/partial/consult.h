@@ -4,7 +4,7 @@
 
 #include "conf/partial_product.h"
 #include "partial/inquiry.h"
-#include "store/trials/health.h"
+#include "store/trials/partial.h"
 
 /* The caller sets product, adds to items, and leaves the rest as zeros. */
 struct consultation {

@@ -5,7 +5,7 @@
 
 #include "partial/asker.h"
 #include "run/runner.h"
-#include "store/trials/health.h"
+#include "store/trials/partial.h"
 
 struct health_watch;
 

@@ -8,7 +8,6 @@
 #include "conf/pattern.h"
 #include "mail/address.h"
 #include "mail/links/host.h"
-#include "mail/links/redirect.h"
 #include "mail/links/url.h"
 #include "mail/scan.h"
 

@@ -4,7 +4,7 @@
 
 #include "conf/partial_product.h"
 #include "store/trials/evidence.h"
-#include "store/trials/health.h"
+#include "store/trials/partial.h"
 
 struct finding judge_reply(const struct partial_product *product, const struct reply *reply);
 

@@ -2,7 +2,7 @@
 #ifndef PARTIAL_LOOKUP_TYPES_H
 #define PARTIAL_LOOKUP_TYPES_H
 
-#include "base/lookup_ops.h"
+#include "base/lookup.h"
 
 const struct lookup_ops *lookup_ops_of(enum lookup_type type);
 

@@ -2,7 +2,7 @@
 #include "report/status.h"
 
 #include "store/mail/damage.h"
-#include "store/mail/flow.h"
+#include "store/mail/feed.h"
 #include "store/names.h"
 #include "store/trials/full.h"
 #include "store/trials/journal.h"

@@ -1,8 +1,8 @@
 /* fuzz_mbox.c - any file is safe to split, and any mail is read back as it was written. */
 #include "../lib/fuzz.h"
 
+#include "mail/mailbox/formats.h"
 #include "mail/mailbox/mailbox_writer.h"
-#include "mail/mailbox/mbox.h"
 #include "mail/scan.h"
 
 enum {

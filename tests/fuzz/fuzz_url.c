@@ -2,7 +2,6 @@
 #include "../lib/fuzz.h"
 
 #include "mail/links/host.h"
-#include "mail/links/redirect.h"
 #include "mail/links/url.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

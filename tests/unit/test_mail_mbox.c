@@ -1,8 +1,8 @@
 /* test_mail_mbox.c - where mails end in each dialect, however the bytes arrive. */
 #include "../lib/unit.h"
 
+#include "mail/mailbox/formats.h"
 #include "mail/mailbox/mailbox_writer.h"
-#include "mail/mailbox/mbox.h"
 #include "mail/scan.h"
 
 #define FROM "From a@a.test Mon Mar  9 14:05:00 2026\n"

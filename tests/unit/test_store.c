@@ -4,7 +4,7 @@
 
 #include "store/lmdb/table.h"
 #include "store/mail/damage.h"
-#include "store/mail/flow.h"
+#include "store/mail/feed.h"
 #include "store/mail/mail.h"
 #include "store/names.h"
 

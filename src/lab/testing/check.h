@@ -24,4 +24,7 @@ struct check_result {
 bool lab_check(settings_t *settings, const struct check_request *request, GPtrArray **results,
                GError **error);
 
+/* One line, such as "sends each mail's sending IP to ...". The caller frees it. */
+char *disclosure_of(const struct product *product);
+
 #endif

@@ -1,6 +1,6 @@
 /* disclosure.c - reads it off the settings; nothing is resolved or asked. */
 
-#include "lab/testing/disclosure.h"
+#include "lab/testing/check.h"
 
 #include "conf/full_product.h"
 #include "mail/links/host.h"

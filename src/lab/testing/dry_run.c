@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "lab/testing/disclosure.h"
+#include "lab/testing/check.h"
 #include "lab/testing/enrol.h"
 #include "lab/testing/training.h"
 #include "partial/offline.h"

@@ -3,7 +3,7 @@
 
 #include "lab/testing/training.h"
 #include "mail/copy/traps.h"
-#include "store/mail/trap.h"
+#include "store/mail/feed.h"
 #include "store/names.h"
 #include "store/official/ruling.h"
 #include "store/trials/live.h"

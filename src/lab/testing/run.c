@@ -4,8 +4,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "intake/catalogue.h"
-#include "intake/feeds.h"
 #include "intake/intake.h"
+#include "intake/live.h"
 #include "lab/testing/enrol.h"
 #include "lab/testing/training.h"
 

@@ -8,7 +8,7 @@
 #include "relay/training/memory.h"
 #include "store/official/dispute.h"
 #include "store/official/guard.h"
-#include "store/trials/run_upkeep.h"
+#include "store/trials/run.h"
 
 static bool is_running(lab_t *lab, txn_t *txn, const run_t *run)
 {

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "mail/copy/edits.h"
-#include "mail/copy/line_ends.h"
 #include "mail/header.h"
 #include "mail/scan.h"
 

@@ -2,6 +2,7 @@
 #ifndef MAIL_COPY_EDITS_H
 #define MAIL_COPY_EDITS_H
 
+#include "base/span.h"
 #include "mail/copy/copy.h"
 
 /* Start with { .original = bytes, .list = edit_list_new() }. */
@@ -31,5 +32,10 @@ bool edit_fits(const struct copy_edit *edit, size_t len);
 
 /* Appends the edited bytes. It stops editing at the first edit that does not fit. */
 void edit_list_apply(const GArray *list, struct span original, GString *out);
+
+/* Appends the mail with CRLF after every line, unless out is NULL, and returns how many places
+ * needed mending. A bare CR ends a line in the body; in the header it becomes a space, because a
+ * new line there would start a field or end the header. */
+uint64_t line_ends_mend(struct span mail, GString *out);
 
 #endif

@@ -2,8 +2,8 @@
 #include "mail/copy/hider.h"
 
 #include "mail/address.h"
-#include "mail/links/entity.h"
 #include "mail/links/host.h"
+#include "mail/links/html.h"
 #include "mail/scan.h"
 #include "mail/transfer.h"
 

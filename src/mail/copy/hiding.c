@@ -1,5 +1,5 @@
 /* hiding.c - decodes, hides, and encodes again only what has changed. */
-#include "mail/copy/hiding.h"
+#include "mail/copy/steps.h"
 
 #include "mail/charset.h"
 #include "mail/header.h"

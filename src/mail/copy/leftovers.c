@@ -1,5 +1,5 @@
 /* leftovers.c - each of these would tell a filter the mail's label, or where it has been. */
-#include "mail/copy/leftovers.h"
+#include "mail/copy/steps.h"
 
 #include "base/text.h"
 #include "mail/scan.h"

@@ -6,7 +6,7 @@
 #include "mail/address.h"
 #include "mail/links/host.h"
 #include "mail/scan.h"
-#include "store/mail/trap.h"
+#include "store/mail/feed.h"
 
 struct traps {
     GHashTable *domains, *addresses, *address_hosts;

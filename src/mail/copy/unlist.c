@@ -1,5 +1,5 @@
 /* unlist.c - the habits of Mailman, ezmlm, Sympa, Majordomo and hosted groups. */
-#include "mail/copy/unlist.h"
+#include "mail/copy/steps.h"
 
 #include "mail/address.h"
 #include "mail/links/host.h"

@@ -1,5 +1,5 @@
 /* entity.c - references, read as the HTML standard has it (13.2.5.72). */
-#include "mail/links/entity.h"
+#include "mail/links/html.h"
 
 #include <stdlib.h>
 

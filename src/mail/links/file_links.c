@@ -3,7 +3,6 @@
 #include <archive_entry.h>
 
 #include "mail/charset.h"
-#include "mail/links/entity.h"
 #include "mail/links/html.h"
 #include "mail/links/link_search.h"
 #include "mail/scan.h"

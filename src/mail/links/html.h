@@ -35,4 +35,7 @@ bool html_next_attribute(struct span *rest, struct span *name, struct span *valu
 /* What a tag puts between the words on either side of it: a line end, a space, or nothing. */
 const char *html_gap(struct span name);
 
+/* Appends UTF-8 text with its references decoded, as a browser would. */
+void entities_decode(GString *out, struct span text, bool in_attribute);
+
 #endif

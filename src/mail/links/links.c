@@ -8,7 +8,6 @@
 #include "mail/header.h"
 #include "mail/links/host.h"
 #include "mail/links/link_search.h"
-#include "mail/links/redirect.h"
 #include "mail/links/url.h"
 #include "mail/mime.h"
 #include "mail/scan.h"

@@ -2,9 +2,8 @@
 #include "mail/links/link_search.h"
 
 #include "mail/charset.h"
-#include "mail/links/entity.h"
 #include "mail/links/html.h"
-#include "mail/links/redirect.h"
+#include "mail/links/url.h"
 #include "mail/scan.h"
 #include "mail/transfer.h"
 

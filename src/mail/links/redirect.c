@@ -1,5 +1,5 @@
 /* redirect.c - undoes the encodings of redirectors and link wrappers. */
-#include "mail/links/redirect.h"
+#include "mail/links/url.h"
 
 #include <fnmatch.h>
 

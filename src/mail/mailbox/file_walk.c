@@ -1,5 +1,5 @@
 /* file_walk.c - holds only the names in the open folders; fts(3) would keep a stat for each. */
-#include "mail/mailbox/file_walk.h"
+#include "mail/mailbox/formats.h"
 
 #include <dirent.h>
 #include <errno.h>

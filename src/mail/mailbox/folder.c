@@ -1,5 +1,5 @@
 /* folder.c - the names of special folders, in the layouts of common mail programs. */
-#include "mail/mailbox/folder.h"
+#include "mail/mailbox/source.h"
 
 #include <stdlib.h>
 

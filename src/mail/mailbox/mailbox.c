@@ -12,9 +12,7 @@
 
 #include "base/log.h"
 #include "mail/header.h"
-#include "mail/mailbox/file_walk.h"
-#include "mail/mailbox/mbox.h"
-#include "mail/mailbox/outlook.h"
+#include "mail/mailbox/formats.h"
 #include "mail/scan.h"
 
 #define EXPANSION_ALLOWANCE (UINT64_C(4) << 30)

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "mail/header.h"
-#include "mail/mailbox/mbox.h"
+#include "mail/mailbox/formats.h"
 #include "mail/scan.h"
 
 #include <errno.h>

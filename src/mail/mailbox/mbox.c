@@ -1,5 +1,5 @@
 /* mbox.c - finds where mails end, in a window on the source that holds one mail at a time. */
-#include "mail/mailbox/mbox.h"
+#include "mail/mailbox/formats.h"
 
 #include "mail/charset.h"
 #include "mail/header.h"

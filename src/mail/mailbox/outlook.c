@@ -1,5 +1,5 @@
 /* outlook.c - runs the converters, without a shell, in a folder of their own. */
-#include "mail/mailbox/outlook.h"
+#include "mail/mailbox/formats.h"
 
 #include <errno.h>
 #include <ftw.h>

@@ -3,7 +3,7 @@
 
 #include "base/category.h"
 #include "store/mail/body.h"
-#include "store/mail/flow.h"
+#include "store/mail/feed.h"
 #include "store/official/guard.h"
 
 #include <openssl/sha.h>

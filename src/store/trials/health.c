@@ -1,5 +1,5 @@
 /* health.c - checks of test points, and the stretches that they make void. */
-#include "store/trials/health.h"
+#include "store/trials/partial.h"
 
 #include "store/lmdb/table.h"
 #include "store/trials/evidence.h"

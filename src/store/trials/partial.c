@@ -4,7 +4,6 @@
 #include "store/lmdb/squeeze.h"
 #include "store/lmdb/table.h"
 #include "store/official/guard.h"
-#include "store/trials/health.h"
 
 #include <math.h>
 

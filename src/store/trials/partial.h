@@ -22,7 +22,8 @@ enum partial_flag {
     PARTIAL_WITHOUT_QUERIES = 1 << 7, /* the product was shown URLs only up to their query */
 };
 
-/* Those in which lookups took place; see health.h. Zeros for a product without test points. */
+/* Those in which lookups took place; see struct health_check. Zeros for a product without test
+ * points. */
 struct stretches {
     uint32_t first, last;
 };
@@ -87,5 +88,47 @@ void quota_put(txn_t *txn, uint16_t product, uint32_t day, uint64_t used);
 /* A mail's links, packed by src/mail, so that it is parsed only once. Getting appends. */
 bool links_record_get(txn_t *txn, mail_id mail, GString *record);
 void links_record_put(txn_t *txn, mail_id mail, struct span record);
+
+/* A partial product's test points over a run.
+ *
+ * Its checks are numbered from 1, and stretch n is the time from check n to check n + 1. A trial
+ * that has a lookup in a void stretch is unanswered. */
+
+enum test_point {
+    TEST_LISTED,
+    TEST_CLEAR,
+    TEST_POINT_COUNT
+};
+
+struct health_check {
+    uint32_t number;
+    usec_t at;
+    enum cause health;
+    bool concludes;                         /* it was meant as the last of its session */
+    struct lookup points[TEST_POINT_COUNT]; /* item is NULL for one that was not asked */
+};
+
+/* The number of the last check; 0 if there is none. */
+uint32_t health_last(txn_t *txn, uint32_t run, uint16_t product);
+
+/* The lookups are borrowed from the transaction. */
+bool health_get(txn_t *txn, uint32_t run, uint16_t product, uint32_t number,
+                struct health_check *check);
+void health_put(txn_t *txn, uint32_t run, uint16_t product, const struct health_check *check);
+
+struct void_stretch {
+    uint32_t number;
+    enum cause cause;
+};
+
+/* Of struct void_stretch, in order. The caller frees it. */
+GArray *void_stretches(txn_t *txn, uint32_t run, uint16_t product);
+
+/* That of the first void one among them, or CAUSE_NONE. */
+enum cause stretches_cause(txn_t *txn, uint32_t run, uint16_t product, struct stretches range);
+
+void stretches_make_void(txn_t *txn, uint32_t run, uint16_t product, struct stretches range,
+                         enum cause cause);
+void stretches_make_all_sound(txn_t *txn, uint32_t run, uint16_t product);
 
 #endif

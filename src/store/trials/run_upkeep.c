@@ -1,5 +1,5 @@
 /* run_upkeep.c - a run is deleted in one commit, and purged in many short ones. */
-#include "store/trials/run_upkeep.h"
+#include "store/trials/run.h"
 
 #include "store/lmdb/table.h"
 #include "store/mail/damage.h"

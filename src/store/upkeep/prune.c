@@ -6,7 +6,7 @@
 #include "store/official/closing.h"
 #include "store/official/dispute.h"
 #include "store/trials/live.h"
-#include "store/trials/run_upkeep.h"
+#include "store/trials/run.h"
 
 /* What keeps mail whole, as of one transaction. */
 typedef struct holds {

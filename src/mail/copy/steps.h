@@ -1,9 +1,30 @@
-/* unlist.h - what a mailing list has added to a mail. Spans are borrowed from the mail. */
-#ifndef MAIL_COPY_UNLIST_H
-#define MAIL_COPY_UNLIST_H
+/* steps.h - the steps of planning a fair copy, for copy_plan.c alone. */
+#ifndef MAIL_COPY_STEPS_H
+#define MAIL_COPY_STEPS_H
 
 #include "base/origin.h"
+#include "mail/copy/copy.h"
+#include "mail/copy/edits.h"
+#include "mail/copy/hider.h"
 #include "mail/header.h"
+
+/* The edits that hide a trap's names, also where they are encoded. */
+
+/* text is a field, or the end of one, in edits->original. */
+void hide_in_field(struct hider *hider, struct span text, struct edits *edits);
+
+/* mail starts edits->original, and its fields before start have been seen to.
+ * Returns false if a limit of mime.h was reached. */
+bool hide_in_body(struct hider *hider, struct span mail, const char *start, struct edits *edits);
+
+/* What delivery, mailboxes and earlier filters leave in a mail's header. */
+
+bool field_is_leftover(struct span name, const struct copy_options *options);
+
+/* Takes an earlier filter's tag, with the blanks after it, off the front of a subject. */
+bool subject_skip_leftover(struct span *subject, const struct copy_options *options);
+
+/* What a mailing list has added to a mail. Spans are borrowed from the mail. */
 
 struct list_traces {
     struct span address;       /* to which one posts; empty if unknown */
