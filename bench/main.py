@@ -31,6 +31,7 @@ ROWS = {
         importing.archive,
         reading.extract,
         reading.report,
+        reading.lists,
         lookups.items,
         relaying.delay,
         sketching.campaigns,

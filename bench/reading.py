@@ -1,7 +1,9 @@
 """extract beside rspamd, and report beside a bare scan of the store."""
 
+import random
+
 from measure import Cost, cpu_ratios, in_turns, show, show_costs, speed_ratios, timed
-from workload import BUILD, Lab, Plan
+from workload import BUILD, Lab, Plan, sending_ip, write_mbox
 
 from labkit import corpus
 
@@ -45,3 +47,27 @@ def report(plan: Plan) -> None:
     show_costs("spamlab", ours, mails * PRODUCTS)
     show_costs("cursor scan", theirs, mails * PRODUCTS)
     show("time, times the scan's", speed_ratios(theirs, ours), most=3)
+
+
+def report_on_lists(plan: Plan, count: int) -> float:
+    """Each list holds a random third of the senders, so that every pair has to be tested."""
+    mails, chance = 300, random.Random(1)
+    with Lab(plan) as lab:
+        paths = [lab.path / f"list-{number}" for number in range(count)]
+        for path in paths:
+            listed = chance.sample(range(mails), mails // 3)
+            path.write_text("".join(f"{sending_ip(number)}\n" for number in listed))
+        lab.configure(
+            [{"name": p.name, "type": "file", "input": "ip", "path": str(p)} for p in paths]
+        )
+        lab.take(write_mbox(lab.path / "mbox", mails, 1024))
+        lab.timed("run")
+        seconds = min(lab.timed("report", "partial").cpu for _ in range(2))
+    print(f"  {count} lists: {seconds:.3g} s of CPU", flush=True)
+    return seconds
+
+
+def lists(plan: Plan) -> None:
+    """report partial on 100 lists and on 999"""
+    few, many = (report_on_lists(plan, count) / count for count in (100, 999))
+    show("time for each list, times that with 100", [many / few], most=2)

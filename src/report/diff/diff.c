@@ -2,6 +2,7 @@
 #include "report/diff/diff.h"
 
 #include "report/figure.h"
+#include "score/assessment.h"
 
 G_GNUC_PRINTF(2, 3) static void diff_warn(diff_t *diff, const char *format, ...)
 {
@@ -121,6 +122,25 @@ static void fail_for_want_of_pairs(const diff_t *diff, GError **error)
     fail(error, "there is nothing to compare.%s", why->str);
 }
 
+/* The report corrects the test of two products for all the pairs of their ranking. The same pair
+ * must have the same finding here. */
+static void adopt_ranked_test(struct comparison *comparison)
+{
+    const scope_t *scope = comparison->a->scope;
+    const entry_t *a = comparison->a->product->entry, *b = comparison->b->product->entry;
+
+    if (a->run != b->run || a->product == b->product)
+        return;
+
+    g_autoptr(GPtrArray) roster = scope_products(scope, a->track);
+    g_autoptr(assessment_t) all = assessment_new(scope, roster, DEPTH_PAIRS);
+    const struct comparison *ranked = assessment_pair(all, assessment_results(all, a->product),
+                                                      assessment_results(all, b->product));
+
+    for (int side = 0; ranked && side < SIDE_COUNT; side++)
+        comparison->on[side].adjusted_p = ranked->on[side].adjusted_p;
+}
+
 diff_t *diff_new(const scope_t *a, const scope_t *b, GError **error)
 {
     g_autoptr(diff_t) diff = g_new(diff_t, 1);
@@ -144,6 +164,7 @@ diff_t *diff_new(const scope_t *a, const scope_t *b, GError **error)
     }
     comparisons_adjust((struct comparison *)(void *)diff->comparisons->data,
                        diff->comparisons->len);
+    adopt_ranked_test(&g_array_index(diff->comparisons, struct comparison, 0));
     return g_steal_pointer(&diff);
 }
 

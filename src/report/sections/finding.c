@@ -93,6 +93,47 @@ static void append_costs(GString *out, const struct ranking *ranking)
     g_string_append_c(out, '.');
 }
 
+static bool differ(double percent, double other)
+{
+    return islessgreater(round(percent * MAILS / 100), round(other * MAILS / 100));
+}
+
+/* A reader who holds the costs against the ranking's rates must learn why they are not the same. */
+static void append_weighing(GString *out, const struct ranking *ranking)
+{
+    const method_t *method = ranking->scope->method;
+    bool newsletters = false, unwanted = false, senders = false;
+
+    for (guint i = 0; i < MIN(ranking->ranked, COSTS_TOLD); i++) {
+        const struct results *results = ranking->products->pdata[i];
+
+        if (differ(share_lost(&results->all).value, results->scores.fp_rate.value)) {
+            newsletters |= results->all.categories[CATEGORY_NEWSLETTER].total > 0 &&
+                           !method->newsletters_are_ham;
+            senders |= results->forgiven > 0;
+        }
+        unwanted |=
+            differ(results->all.blocked[CATEGORY_SPAM].value, results->scores.catch_rate.value);
+    }
+    if (newsletters || unwanted || senders)
+        g_string_append_printf(
+            out, " These figures count every %s alike, and so differ from the ranking's rates.",
+            scope_unit(ranking->scope));
+    if (newsletters)
+        g_string_append_printf(out,
+                               " In the false positive rate, a newsletter weighs %g against ham, "
+                               "and at most %g %% of them count as blocked.",
+                               (double)method->newsletter_weight / MILLI,
+                               (double)method->newsletter_cap / MILLI);
+    if (unwanted)
+        g_string_append_printf(out,
+                               " In the catch rate, unwanted mail weighs %g against other spam.",
+                               (double)method->unwanted_weight / MILLI);
+    if (senders)
+        g_string_append_printf(out, " At most %u false positives of one sender are in a rate.",
+                               method->false_positives_per_sender);
+}
+
 char *lead_describe(const struct ranking *ranking)
 {
     if (ranking->ranked == 0)
@@ -103,6 +144,7 @@ char *lead_describe(const struct ranking *ranking)
     if (ranking->scope->request.product == NULL)
         append_lead(text, ranking);
     append_costs(text, ranking);
+    append_weighing(text, ranking);
     return g_strchug(g_string_free(text, FALSE));
 }
 
