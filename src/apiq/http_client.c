@@ -1,5 +1,4 @@
 /* http_client.c - one lookup in an API: its request, its reply, and what that reply means. */
-#include "config.h"
 
 #include "apiq/http_client.h"
 
@@ -10,7 +9,6 @@
 
 #include <errno.h>
 #include <json.h>
-#include <unistd.h>
 
 #define LONGEST_RETRY_AFTER (7 * DAY)
 
@@ -20,93 +18,37 @@ struct http_client {
     GPtrArray *key_spellings; /* as a reply might quote it */
     struct curl_slist *headers;
     struct multi *multi;
-    GPtrArray *transfers, *idle;
+    GPtrArray *requests, *idle;
     GString *text;
 };
 
 /* Made when first needed, and then used again and again. */
-struct transfer {
+struct request {
     struct http_client *client;
-    CURL *handle;
-    GString *body;
-    bool too_large;
-    int os_error;
-    char problem[CURL_ERROR_SIZE];
+    struct transfer transfer;
     usec_t sent;
     reply_fn *done;
     void *context;
 };
 
-static size_t on_data(char *data, G_GNUC_UNUSED size_t one, size_t len, void *context)
+static struct request *request_new(struct http_client *client)
 {
-    struct transfer *transfer = context;
+    struct request *request = g_new0(struct request, 1);
 
-    transfer->too_large = transfer->body->len + len > transfer->client->product->http->max_reply;
-    if (transfer->too_large)
-        return 0;
-    span_append(transfer->body, (struct span){ data, len });
-    return len;
+    request->client = client;
+    transfer_init(&request->transfer, client->multi, request);
+    curl_easy_setopt(request->transfer.handle, CURLOPT_HTTPHEADER, client->headers);
+    curl_easy_setopt(request->transfer.handle, CURLOPT_ACCEPT_ENCODING, "gzip");
+    curl_easy_setopt(request->transfer.handle, CURLOPT_PATH_AS_IS, 1L);
+    g_ptr_array_add(client->requests, request);
+    return request;
 }
 
-/* libcurl does not tell why it got no socket. */
-static curl_socket_t open_socket(void *context, G_GNUC_UNUSED curlsocktype purpose,
-                                 struct curl_sockaddr *address)
+static void request_free(void *data)
 {
-    struct transfer *transfer = context;
-    int made = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    g_autofree struct request *request = data;
 
-    transfer->os_error = made < 0 ? errno : 0;
-    return made;
-}
-
-static void set_network_options(CURL *handle, const struct partial_product *product)
-{
-    const struct http_product *http = product->http;
-
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)MAX(product->timeout / MILLISECOND, 1));
-    /* Both are set, so that the environment's proxy variables count for nothing. */
-    curl_easy_setopt(handle, CURLOPT_PROXY, http->proxy ? http->proxy : "");
-    curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
-    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, (long)http->tls_verify);
-    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, http->tls_verify ? 2L : 0L);
-    if (http->ca_file) {
-        curl_easy_setopt(handle, CURLOPT_CAINFO, http->ca_file);
-        curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
-    }
-}
-
-static struct transfer *transfer_new(struct http_client *client)
-{
-    struct transfer *transfer = g_new0(struct transfer, 1);
-    CURL *handle = curl_easy_init();
-
-    transfer->client = client;
-    transfer->handle = handle;
-    transfer->body = g_string_new(NULL);
-    set_network_options(handle, client->product);
-    curl_easy_setopt(handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
-    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, client->headers);
-    curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
-    curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
-    curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
-    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->problem);
-    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_data);
-    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
-    curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_socket);
-    curl_easy_setopt(handle, CURLOPT_OPENSOCKETDATA, transfer);
-    g_ptr_array_add(client->transfers, transfer);
-    return transfer;
-}
-
-static void transfer_free(void *data)
-{
-    struct transfer *transfer = data;
-
-    curl_easy_cleanup(transfer->handle);
-    g_string_free(transfer->body, true);
-    g_free(transfer);
+    transfer_clear(&request->transfer);
 }
 
 static enum cause cause_of(CURLcode result, const struct transfer *transfer)
@@ -131,20 +73,19 @@ static enum cause cause_of(CURLcode result, const struct transfer *transfer)
 
 static void on_transfer_done(CURLcode result, void *owner)
 {
-    struct transfer *transfer = owner;
-    struct http_client *client = transfer->client;
+    struct request *request = owner;
+    const struct transfer *transfer = &request->transfer;
+    struct http_client *client = request->client;
     struct reply reply = {
         .failure = cause_of(result, transfer),
-        /* A lookup of the host that could not even begin has just left its errno. */
+        /* If the host's name could not be resolved for want of a socket, only errno says so. */
         .os_error = result == CURLE_COULDNT_RESOLVE_HOST ? errno : transfer->os_error,
-        .latency = steady_now() - transfer->sent,
+        .status = transfer->status,
+        .latency = steady_now() - request->sent,
     };
-    long status = 0;
     curl_off_t seconds = 0;
 
-    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_getinfo(transfer->handle, CURLINFO_RETRY_AFTER, &seconds);
-    reply.status = (unsigned)status;
     reply.retry_after = CLAMP(seconds, 0, LONGEST_RETRY_AFTER / SECOND) * SECOND;
     if (reply.failure != CAUSE_NONE)
         g_string_assign(transfer->body, transfer->too_large ? "" : transfer->problem);
@@ -152,8 +93,8 @@ static void on_transfer_done(CURLcode result, void *owner)
         key_mask(transfer->body->str, transfer->body->len, client->key_spellings->pdata[i]);
     reply.bytes = span_of_string(transfer->body);
 
-    transfer->done(&reply, transfer->context);
-    g_ptr_array_add(client->idle, transfer);
+    request->done(&reply, request->context);
+    g_ptr_array_add(client->idle, request);
 }
 
 static const char *expand(struct http_client *client, const char *template, enum escape escape,
@@ -191,20 +132,21 @@ static void *http_open(struct event_base *base, const struct partial_product *pr
                        const char *key, GError **error)
 {
     const struct http_product *http = product->http;
+    struct multi_options options = { product->concurrency, product->timeout, http->proxy,
+                                     http->ca_file, http->tls_verify };
+    struct multi *multi = multi_new(base, &options, on_transfer_done, error);
 
-    if (http->ca_file && access(http->ca_file, R_OK) != 0) {
-        fail_usage(error, "cannot read ca_file %s: %s", http->ca_file, g_strerror(errno));
+    if (!multi)
         return NULL;
-    }
 
     struct http_client *client = g_new(struct http_client, 1);
     *client = (struct http_client){
         .product = product,
         .key = key,
         .key_spellings = g_ptr_array_new_with_free_func(g_free),
-        .multi = multi_new(base, product->concurrency, on_transfer_done),
+        .multi = multi,
         .headers = curl_slist_append(NULL, "Expect:"),
-        .transfers = g_ptr_array_new_with_free_func(transfer_free),
+        .requests = g_ptr_array_new_with_free_func(request_free),
         .idle = g_ptr_array_new(),
         .text = g_string_new(NULL),
     };
@@ -221,7 +163,7 @@ static void http_close(void *self)
     struct http_client *client = self;
 
     g_ptr_array_unref(client->idle);
-    g_ptr_array_unref(client->transfers);
+    g_ptr_array_unref(client->requests);
     curl_slist_free_all(client->headers);
     multi_free(client->multi);
     g_ptr_array_unref(client->key_spellings);
@@ -233,22 +175,19 @@ static void http_ask(void *self, const char *item, reply_fn *done, void *context
 {
     struct http_client *client = self;
     const struct http_product *http = client->product->http;
-    struct transfer *transfer = client->idle->len > 0
-                                    ? g_ptr_array_steal_index(client->idle, client->idle->len - 1)
-                                    : transfer_new(client);
+    struct request *request = client->idle->len > 0
+                                  ? g_ptr_array_steal_index(client->idle, client->idle->len - 1)
+                                  : request_new(client);
+    CURL *handle = request->transfer.handle;
 
-    curl_easy_setopt(transfer->handle, CURLOPT_URL,
-                     expand(client, http->url, ESCAPE_PERCENT, item));
+    curl_easy_setopt(handle, CURLOPT_URL, expand(client, http->url, ESCAPE_PERCENT, item));
     if (http->body)
-        curl_easy_setopt(transfer->handle, CURLOPT_COPYPOSTFIELDS,
+        curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS,
                          expand(client, http->body, http->body_escape, item));
-    g_string_truncate(transfer->body, 0);
-    transfer->too_large = false;
-    transfer->os_error = 0;
-    transfer->sent = steady_now();
-    transfer->done = done;
-    transfer->context = context;
-    multi_start(client->multi, transfer->handle);
+    request->sent = steady_now();
+    request->done = done;
+    request->context = context;
+    transfer_start(&request->transfer, client->multi, http->max_reply);
 }
 
 static bool is_success(unsigned status)
