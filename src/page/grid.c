@@ -15,6 +15,7 @@ static void cell_clear(void *data)
     g_free(cell->text);
     g_free(cell->detail);
     g_free(cell->svg);
+    g_free(cell->view);
     if (cell->search)
         g_string_free(cell->search, TRUE);
 }
@@ -113,7 +114,7 @@ void grid_link(struct grid *grid, const char *key, const char *format, ...)
 
 void grid_view(struct grid *grid, const char *path)
 {
-    grid_last_cell(grid)->view = path;
+    grid_last_cell(grid)->view = g_strdup(path);
 }
 
 void grid_fact(struct grid *grid, const char *name, const char *format, ...)

@@ -37,10 +37,10 @@ struct column {
 /* The text of titles and cells has been through text_printable. */
 struct cell {
     char *text;
-    char *detail;     /* a lesser second line, or NULL */
-    char *svg;        /* or NULL */
-    GString *search;  /* for the mails that it counts, as the query of a URL; or NULL */
-    const char *view; /* the console's, in which the search is shown; NULL for the list of mails */
+    char *detail;    /* a lesser second line, or NULL */
+    char *svg;       /* or NULL */
+    GString *search; /* for the mails that it counts, as the query of a URL; or NULL */
+    char *view;      /* the console's, in which the search is shown; NULL for the list of mails */
     enum tone tone;
 };
 
@@ -68,7 +68,7 @@ void grid_tone(struct grid *grid, enum tone tone);
  * The console links to it, or with "id" as the only key, to that mail. */
 void grid_link(struct grid *grid, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Makes it lead to another view of the console than the list. path must outlast the grid. */
+/* Makes it lead to another view of the console than the list. */
 void grid_view(struct grid *grid, const char *path);
 
 /* A whole row of GRID_FACTS. */

@@ -69,7 +69,7 @@ listing_t *listing_on_page(page_t *page, const char *heading)
 void listing_columns(listing_t *listing, const struct listing_column *columns)
 {
     for (const struct listing_column *column = columns; column->key || column->title; column++) {
-        bool for_people = column->title && (listing->page || !column->only_in_console);
+        bool for_people = column->title && column->only != (listing->page ? IN_TEXT : IN_CONSOLE);
         struct slot slot = { column->key, listing->grid ? for_people : column->key != NULL,
                              column->width > 0, column->width };
 
@@ -94,6 +94,11 @@ bool listing_is_read(const listing_t *listing)
 bool listing_is_for_people(const listing_t *listing)
 {
     return listing->grid != NULL;
+}
+
+bool listing_is_in_console(const listing_t *listing)
+{
+    return listing->page != NULL;
 }
 
 /* Row -1 is the header. */

@@ -19,12 +19,19 @@ enum listing_format {
 
 extern const char *const listing_format_words[];
 
+/* Where people see a column. */
+enum listing_place {
+    EVERYWHERE,
+    IN_TEXT,
+    IN_CONSOLE,
+};
+
 struct listing_column {
     const char *key;   /* its name in JSON and CSV; NULL if it is only for people */
     const char *title; /* NULL if it is only for programs. If all are "", text has no header. */
     enum column_kind kind;
     int width; /* in text, where a longer cell pushes its row along; 0 for that of its cells */
-    bool only_in_console;
+    enum listing_place only;
 };
 
 typedef struct listing listing_t;
@@ -46,6 +53,7 @@ void listing_if_empty(listing_t *listing, const char *sentence);
 /* False once the output has failed, as when its reader has closed the pipe. */
 bool listing_is_read(const listing_t *listing);
 bool listing_is_for_people(const listing_t *listing);
+bool listing_is_in_console(const listing_t *listing);
 
 /* Each fills the next cell, and the last column ends the row. NULL, NAN and the moment 0 are null
  * in JSON, and otherwise an empty cell. */

@@ -126,6 +126,7 @@ static uint64_t backlog(struct partial_lane *lane, txn_t *txn)
 void partial_lane_status(struct partial_lane *lane, txn_t *txn, struct product_status *status)
 {
     status->backlog = backlog(lane, txn);
+    status->backlog_kind = BACKLOG_WHOLE;
     if (lane->pool.asker)
         asker_status(lane->pool.asker, status);
     health_watch_status(lane->pool.watch, status);

@@ -522,6 +522,7 @@ void full_lane_status(struct full_lane *lane, txn_t *txn, struct product_status 
     if (!find_due_work(lane, txn) && is_idle(lane))
         lane->unsettled = 0; /* rescore may have settled some */
     *status = lane->health;
+    status->backlog_kind = lane->queue ? BACKLOG_WHOLE : BACKLOG_PART;
     status->backlog =
         lane->unsettled + (lane->queue ? teacher_trials_left(lane->teacher, lane->queue, txn) : 0);
 }

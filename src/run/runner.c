@@ -233,8 +233,9 @@ static void status_stored(G_GNUC_UNUSED bool stored, void *context)
 
 static bool status_differs(const struct product_status *a, const struct product_status *b)
 {
-    return a->backlog != b->backlog || a->failing != b->failing ||
-           a->last_answer_at != b->last_answer_at || a->last_error_at != b->last_error_at;
+    return a->backlog != b->backlog || a->backlog_kind != b->backlog_kind ||
+           a->failing != b->failing || a->last_answer_at != b->last_answer_at ||
+           a->last_error_at != b->last_error_at;
 }
 
 /* Returns the backlog of all products. While commits fail it always writes, which is how the
@@ -257,6 +258,8 @@ static uint64_t save_status(struct runner *runner)
         for (const struct part *part = runner->parts; part->ops; part++)
             if (part->ops->status)
                 part->ops->status(part->self, txn, product, &report.status);
+        if (runner->request->limit || runner->request->feeds)
+            report.status.backlog_kind = BACKLOG_PART;
         backlog += report.status.backlog;
         if (runner->paused || status_differs(&old, &report.status))
             g_array_append_val(job.reports, report);
@@ -520,6 +523,8 @@ bool runner_execute(store_t *store, settings_t *settings, const struct run_plan 
         g_propagate_error(runner.error ? NULL : &runner.error, problem);
     }
     stop(&runner);
+    if (runner.run && !runner.paused)
+        run_note_finished(store, runner.run);
     if (runner.last_error)
         g_propagate_error(runner.error ? NULL : &runner.error, runner.last_error);
     *summary = (struct run_summary){ runner.settled, steady_now() - runner.progress.started };

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "store/lmdb/table.h"
 #include "store/names.h"
+#include "store/trials/status.h"
 
 static void pack_lines(GString *out, const GPtrArray *lines)
 {
@@ -158,7 +159,12 @@ uint32_t run_current(txn_t *txn)
 
 void run_set_current(txn_t *txn, const run_t *run)
 {
+    g_autoptr(GPtrArray) entries = entries_of_run(txn, run);
+
     meta_put(txn, "current run", run->number);
+    for (guint i = 0; i < entries->len; i++)
+        status_set_backlog_kind(txn, run->number, ((const entry_t *)entries->pdata[i])->product,
+                                BACKLOG_PART);
 }
 
 static struct key entries_key(uint32_t run, enum track_kind track)

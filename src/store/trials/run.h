@@ -67,7 +67,8 @@ static inline bool run_covers(const run_t *run, mail_id mail, const struct mail_
     return run_reaches(run, mail, row) && !run_teaches(run, mail, row);
 }
 
-/* The number of the run that a runner took up last, and so is at work on if there is one. */
+/* The number of the run that a runner took up last, and so is at work on if there is one.
+ * Taking it up may add trials, so no backlog that was noted before counts as whole. */
 uint32_t run_current(txn_t *txn);
 void run_set_current(txn_t *txn, const run_t *run);
 
@@ -119,6 +120,12 @@ struct entry_count {
 /* Of the trials that the entry has in the run, less those of mail that was pruned before its turn.
  * It yields. */
 struct entry_count entry_count(txn_t *txn, const run_t *run, const entry_t *entry);
+
+/* The same number of pending trials, at once where the runner has noted it; else it counts. */
+uint64_t entry_pending(txn_t *txn, const run_t *run, const entry_t *entry, bool is_running);
+
+/* For a runner that has stopped. If this fails, readers only have to count. */
+void run_note_finished(store_t *store, const run_t *run);
 
 /* From this commit on, nothing lists the run, and its name is free. */
 void run_delete(txn_t *txn, run_t *run);

@@ -6,9 +6,11 @@
 #include "store/trials/full.h"
 #include "store/trials/journal.h"
 #include "store/trials/partial.h"
+#include "store/trials/status.h"
 
 enum {
-    ROWS_PER_STEP = 100
+    ROWS_PER_STEP = 100,
+    MAILS_PER_STEP = 10000, /* that are only counted */
 };
 
 /* Those whose keys start with the run's number. Results go first: while a trial has its row, a
@@ -31,24 +33,83 @@ bool entry_has_settled(txn_t *txn, const entry_t *entry, mail_id mail)
     return full_row_get(txn, trial, &row) && row.outcome != FULL_PENDING;
 }
 
+/* Moves a cursor over an entry's rows up to that mail. *at is the mail that it is on. */
+static bool reach_settled(cursor_t *rows, mail_id *at, enum track_kind track, mail_id mail)
+{
+    struct full_row row;
+
+    while (*at < mail)
+        *at = cursor_next(rows) ? key_read(rows->key, KEY_PRODUCT_SIZE, sizeof *at) : UINT32_MAX;
+    if (*at != mail || track == TRACK_PARTIAL)
+        return *at == mail;
+    row_read(&row, sizeof row, rows->value);
+    return row.outcome != FULL_PENDING;
+}
+
+/* Walks so many mails from first, and the entry's rows in step with them. */
+static void count_step(txn_t *txn, const run_t *run, const entry_t *entry, mail_id first,
+                       struct entry_count *count)
+{
+    struct key product = key_product(run->number, entry->product);
+    struct key first_trial = key_trial((struct trial){ run->number, entry->product, first });
+    struct key first_mail = key_number(first, sizeof first);
+    g_auto(cursor_t) mails = cursor_open(txn, TABLE_LABELS, NULL);
+    g_auto(cursor_t) rows = cursor_open(
+        txn, entry->track == TRACK_FULL ? TABLE_FULL_RESULTS : TABLE_PARTIAL_RESULTS, &product);
+    mail_id at = cursor_seek(&rows, &first_trial) ? key_read(rows.key, KEY_PRODUCT_SIZE, sizeof at)
+                                                  : UINT32_MAX;
+    bool has_damage = table_size(txn, TABLE_DAMAGE) > 0;
+
+    for (bool more = cursor_seek(&mails, &first_mail); more; more = cursor_next(&mails)) {
+        mail_id mail = key_read(mails.key, 0, sizeof mail);
+        struct mail_row row;
+
+        if (mail - first >= MAILS_PER_STEP)
+            break;
+        row_read(&row, sizeof row, mails.value);
+        if (!run_covers(run, mail, &row) || !entry_covers(entry, mail) ||
+            !track_takes(entry->track, &row))
+            continue;
+        if (reach_settled(&rows, &at, entry->track, mail) ||
+            (has_damage && damage_is_known(txn, mail)))
+            count->settled++;
+        else
+            count->pending += !(row.flags & MAIL_PRUNED);
+    }
+}
+
 struct entry_count entry_count(txn_t *txn, const run_t *run, const entry_t *entry)
 {
     struct entry_count count = { 0 };
 
-    for (mail_id mail = 1, last = mail_last(txn); mail <= last; mail++) {
-        struct mail_row row = mail_row_get(txn, mail);
-
-        if (!run_covers(run, mail, &row) || !entry_covers(entry, mail) ||
-            !track_takes(entry->track, &row))
-            continue;
-        if (entry_has_settled(txn, entry, mail))
-            count.settled++;
-        else
-            count.pending += !(row.flags & MAIL_PRUNED);
-        if (mail % ROWS_PER_STEP == 0)
-            txn_yield(txn);
-    }
+    for (mail_id first = 1; first <= mail_last(txn); first += MAILS_PER_STEP, txn_yield(txn))
+        count_step(txn, run, entry, first, &count);
     return count;
+}
+
+uint64_t entry_pending(txn_t *txn, const run_t *run, const entry_t *entry, bool is_running)
+{
+    struct product_status noted = status_get(txn, run->number, entry->product);
+
+    if (noted.backlog_kind == BACKLOG_FINISHED)
+        return 0;
+    if (noted.backlog_kind == BACKLOG_WHOLE && is_running)
+        return noted.backlog;
+    return entry_count(txn, run, entry).pending;
+}
+
+void run_note_finished(store_t *store, const run_t *run)
+{
+    g_autoptr(txn_t) txn = store_write(store);
+    g_autoptr(GPtrArray) entries = entries_of_run(txn, run);
+
+    for (guint i = 0; i < entries->len; i++) {
+        const entry_t *entry = entries->pdata[i];
+
+        if (entry_count(txn, run, entry).pending == 0)
+            status_set_backlog_kind(txn, run->number, entry->product, BACKLOG_FINISHED);
+    }
+    txn_finish(txn, NULL);
 }
 
 /* Evidence is found by its number, and the next number by the last. So it is emptied, not removed.

@@ -1,4 +1,4 @@
-/* status.c - the standing of products, by (run, product). */
+/* status.c - the health and backlog of products, by (run, product). */
 #include "store/trials/status.h"
 
 #include "store/lmdb/table.h"
@@ -17,6 +17,7 @@ struct product_status status_get(txn_t *txn, uint32_t run, uint16_t product)
 
     const char *last_error = unpack_text(&in);
     g_strlcpy(status.last_error, last_error ? last_error : "", sizeof status.last_error);
+    status.backlog_kind = (enum backlog_kind)unpack_uint(&in);
     return status;
 }
 
@@ -30,5 +31,16 @@ void status_put(txn_t *txn, uint32_t run, uint16_t product, const struct product
     pack_int(out, status->last_answer_at);
     pack_int(out, status->last_error_at);
     pack_text(out, status->last_error);
+    pack_uint(out, status->backlog_kind);
     table_put(txn, TABLE_STATUS, &key, span_of_string(out));
+}
+
+void status_set_backlog_kind(txn_t *txn, uint32_t run, uint16_t product, enum backlog_kind kind)
+{
+    struct product_status status = status_get(txn, run, product);
+
+    if (status.backlog_kind == kind)
+        return;
+    status.backlog_kind = kind;
+    status_put(txn, run, product, &status);
 }
