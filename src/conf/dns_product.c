@@ -52,8 +52,7 @@ static struct code_condition read_codes(struct section *section, const char *key
 
     if (!texts || !*texts)
         return condition;
-    condition.ranges = section_keep(section, g_array_new(false, false, sizeof(struct code_range)),
-                                    (GDestroyNotify)g_array_unref);
+    condition.ranges = section_array(section, sizeof(struct code_range));
     for (; *texts; texts++) {
         struct code_range range;
 

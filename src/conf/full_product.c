@@ -90,8 +90,7 @@ static GArray *marks_read(struct section *section, const char *key, GPtrArray *c
     return marks;
 }
 
-/* Where a value is: in headers, which are returned, or by a pointer or a pattern in a whole text.
- */
+/* Where to find a value. Returns the headers; a pointer or pattern reads the whole answer. */
 static GArray *places_read(struct section *section, const char *key, const char **pointer,
                            const struct pattern **match)
 {
@@ -171,8 +170,6 @@ const struct full_product *full_product_read(struct section *section, const sett
     shape_add(product->shape, "received", "%s", full->received);
     shape_add(product->shape, "forwarded_for", "%s", full->forwarded_for ? "true" : "false");
     shape_add(product->shape, "origin", "%s", smtp_tell_words[full->server.tell]);
-    if (full->learns)
-        shape_add(product->shape, "learns", "true");
     if (full->learns)
         shape_add(product->shape, "learns", "true");
     return full;

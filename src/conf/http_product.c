@@ -127,8 +127,7 @@ static void read_request(struct section *section, const struct partial_product *
         section_error(section, "url", "neither url nor body holds {item}");
 }
 
-/* A key that was typed into the request is known by the name before it, and replies may quote it.
- */
+/* Finds a key that was typed into the request, by the word before it, to mask it in replies. */
 static const char *find_typed_key(struct section *section, const struct http_product *http)
 {
     g_autoptr(GRegex) named =
@@ -146,7 +145,7 @@ static const char *find_typed_key(struct section *section, const struct http_pro
 
 static GArray *read_statuses(struct section *section, const char *key)
 {
-    GArray *statuses = g_array_new(false, false, sizeof(unsigned));
+    GArray *statuses = section_array(section, sizeof(unsigned));
 
     for (const char *const *text = section_texts(section, key); text && *text; text++) {
         guint64 number = 0;
@@ -156,7 +155,7 @@ static GArray *read_statuses(struct section *section, const char *key)
         unsigned status = (unsigned)number;
         g_array_append_val(statuses, status);
     }
-    return section_keep(section, statuses, (GDestroyNotify)g_array_unref);
+    return statuses;
 }
 
 static void read_conditions(struct section *section, struct partial_product *partial,

@@ -229,7 +229,7 @@ static void read_test_points(struct section *section, struct partial_product *pa
 
 static GArray *read_recheck(struct section *section)
 {
-    GArray *waits = g_array_new(false, false, sizeof(usec_t));
+    GArray *waits = section_array(section, sizeof(usec_t));
     usec_t before = 0;
 
     for (const char *const *text = section_texts(section, "recheck"); text && *text; text++) {
@@ -243,7 +243,7 @@ static GArray *read_recheck(struct section *section)
         g_array_append_val(waits, wait);
         before = wait;
     }
-    return section_keep(section, waits, (GDestroyNotify)g_array_unref);
+    return waits;
 }
 
 static void read_pace(struct section *section, struct partial_product *partial,

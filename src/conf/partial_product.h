@@ -26,7 +26,7 @@ enum input {
 #define SOURCE_BIT(source) (1U << (source))
 
 struct input_traits {
-    unsigned sources;      /* the bits of those that a product is shown unasked */
+    unsigned sources;      /* those that a product is shown by default, as bits */
     unsigned more_sources; /* and of those that its settings may add */
     const char *example;   /* an item that no list has a reason to hold */
 };
@@ -86,7 +86,7 @@ struct http_product {
 struct file_product {
     const char *path;
     const char *columns[2]; /* each a name, a number from 1 or NULL; the second ends a range */
-    bool is_rbldnsd;        /* though no directive shows it */
+    bool is_rbldnsd;        /* even if no directive in the file shows it */
     bool subdomains;        /* a name holds all that are below it */
 };
 

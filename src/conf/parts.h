@@ -18,14 +18,6 @@ const struct full_product *full_product_read(struct section *section, const sett
 void transport_read(struct section *section, const settings_t *settings,
                     const struct product *product, struct full_product *full);
 
-/* The keys by which a product's answers are read; ends with NULL. */
-extern const char *const judging_keys[];
-
-/* Reads a product with the given function, and again for each entry of its "dated" list. */
-typedef struct product *product_reader_fn(struct section *section, const settings_t *settings);
-const struct product *dated_product_read(struct section *section, const settings_t *settings,
-                                         product_reader_fn *read);
-
 /* Each notes an error unless the text is fit for an HTTP request. */
 bool check_url(struct section *section, const char *key, const char *url);
 void check_request_header(struct section *section, const char *line);

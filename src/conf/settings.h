@@ -2,10 +2,46 @@
 #ifndef CONF_SETTINGS_H
 #define CONF_SETTINGS_H
 
+#include "base/category.h"
 #include "base/outcome.h"
 #include "base/smtp_options.h"
-#include "conf/feed.h"
 #include "conf/full_product.h"
+#include "conf/pattern.h"
+
+/* What one of a feed's conditions looks at, to label a mail. */
+enum label_test {
+    TEST_HEADER,
+    TEST_LINK_DOMAIN, /* each host of a link, and each domain above it */
+    TEST_ATTACHMENT_NAME,
+    TEST_ATTACHMENT_TYPE,
+};
+
+struct label_condition {
+    enum label_test test;
+    struct header_condition when; /* only TEST_HEADER has a header's name */
+    unsigned categories;
+};
+
+/* One source of mail. */
+struct feed {
+    const char *name;
+    unsigned categories; /* the default label, or 0 */
+    GArray *conditions;  /* of struct label_condition; the first that fits wins over the default */
+    GArray *trusted_relays; /* of struct ip_net: its own and the lab's */
+    const char *const *hide;
+    bool unlist;
+
+    const struct smtp_listener_options *listen; /* or NULL */
+    const char *maildir;                        /* or NULL */
+    const char *const *domains;                 /* of its recipients; NULL takes any */
+    double sample;                              /* the share of live mail that is tested */
+    usec_t pace;                                /* the least time between two tested mails */
+};
+
+static inline bool feed_is_trap(const struct feed *feed)
+{
+    return categories_have(feed->categories, CATEGORY_SPAM);
+}
 
 #define SETTINGS_FILE "spamlab.conf"
 
@@ -18,7 +54,7 @@ struct site {
 struct product {
     const char *name;
     enum track_kind track;
-    const char *type;                           /* "smtp", "dns" or "http" */
+    const char *type;                           /* the word in the settings, such as "smtp" */
     const char *preset, *description, *contact; /* or NULL */
     const char *const *changes;                 /* declared by the vendor, or NULL */
     bool is_public, hosted;
@@ -59,8 +95,7 @@ typedef struct settings {
     uint64_t seed;
     GPtrArray *shape; /* the lab's and its feeds' */
 
-    GPtrArray
-        *facts; /* every key of the lab, its feeds and products, as section_list_facts has it */
+    GPtrArray *facts;    /* section_list_facts of the lab, its feeds and its products */
     GPtrArray *feeds;    /* of struct feed */
     GPtrArray *products; /* of struct product, in the file's order */
     const struct calendar *calendar;
@@ -77,7 +112,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(settings_t, settings_unref)
 /* Never NULL: a feed without an entry has the lab's defaults, and no name. */
 const struct feed *settings_feed(const settings_t *settings, const char *name);
 
-/* What the feeds hide, asked or not: a spam feed's domains are traps too. The caller frees the
+/* The names to hide: each feed's "hide", and the domains of spam feeds. The caller frees the
  * result with g_strfreev. */
 char **settings_traps(const settings_t *settings);
 
@@ -88,8 +123,8 @@ bool settings_has_real_users_at(const settings_t *settings, const char *domain);
 const struct product *settings_product(const settings_t *settings, const char *name,
                                        GError **error);
 
-/* Notes a setting that shapes what is sent or asked. A run stores these, so no secret may be in
- * one, and refuses to go on with others. */
+/* Notes a setting that shapes what is sent or asked. A run stores its shape, and refuses to go on
+ * with another. The value must hold no secret. */
 void shape_add(GPtrArray *shape, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Whether a line of the lab's shape is this feed's or, with NULL, any feed's. */

@@ -7,7 +7,7 @@
 #define NEVER_LISTED 0x7f000001U /* 127.0.0.1 */
 #define ERROR_NETWORK 0x7fffffU  /* 127.255.255.0/24 */
 
-/* Of several records, the meaning that stands last here prevails. */
+/* If a reply has several codes, the meaning that is last in this list wins. */
 enum meaning {
     MEANS_CLEAR,
     MEANS_UNKNOWN,
@@ -44,7 +44,7 @@ static uint32_t sublists_of(const struct partial_product *product, uint32_t code
     return bits;
 }
 
-/* A code that the settings do not call a listing, but do know: none of its bits is a stranger. */
+/* Whether the sub-lists and "ignored" account for every bit of the code's last octet. */
 static bool is_known(const struct partial_product *product, uint32_t code)
 {
     uint32_t known_bits = 0;

@@ -19,7 +19,7 @@
 #include "fileq/list_file.h"
 #include "mail/scan.h"
 
-#define STILLNESS SECOND /* a file that has changed since then may be half written */
+#define STILLNESS SECOND /* a file that changed more recently may be half written */
 #define LISTED "line "
 
 enum {
@@ -70,8 +70,8 @@ static bool has_writer(const char *path)
 
     if (file < 0)
         return false;
-    fcntl(file, F_SETSIG,
-          SIGURG); /* the signal for a broken lease, which would be fatal as SIGIO */
+    /* A broken lease would send SIGIO, which is fatal; SIGURG is ignored. */
+    fcntl(file, F_SETSIG, SIGURG);
     bool is_refused = fcntl(file, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
     close(file);
     return is_refused;

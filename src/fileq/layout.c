@@ -17,8 +17,7 @@ enum {
 
 struct sample {
     struct entry_reader reader;
-    GArray
-        *lines; /* of struct span: rows, and comments without their mark, as a header may be one */
+    GArray *lines;  /* of struct span: the rows, and the comments, which may hold the header */
     GArray *rows;   /* of struct span */
     unsigned plain; /* rows that start with an entry */
 };

@@ -20,7 +20,7 @@ struct health_watch {
     uint32_t oldest_sound; /* the one after the last void stretch */
     bool has_begun;        /* there has been a check in this session */
     usec_t checked_at;     /* steady */
-    bool owes_check;       /* lookups have followed the last one, perhaps in an earlier session */
+    bool owes_check; /* lookups were made since the last check, perhaps in an earlier session */
     usec_t unwell_at;
     size_t lookups; /* since the last check began */
 

@@ -11,7 +11,7 @@ struct finding judge_reply(const struct partial_product *product, const struct r
 /* The same for a test point, where any code that is no refusal counts as a listing. */
 struct finding judge_test_point(const struct partial_product *product, const struct reply *reply);
 
-/* Fills in what follows from the lookups' findings, and leaves what tells how they were asked. */
+/* Derives the row from the lookups' findings. Its record of when and how they were asked stays. */
 void judge_partial_trial(const struct partial_product *product, const struct evidence *evidence,
                          struct partial_row *row);
 

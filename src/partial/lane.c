@@ -42,7 +42,7 @@ static void begin_rechecks(struct partial_lane *lane, txn_t *txn)
 {
     usec_t now = wall_now();
 
-    /* Those before the last one are now either gone from the store, or were put aside. */
+    /* With none under way, start from the first again: some may have been put aside. */
     if (lane->pool.rechecking == 0 && outbox_is_empty(lane->pool.outbox))
         lane->last_recheck = (struct recheck){ 0 };
     for (struct recheck next = lane->last_recheck;

@@ -192,7 +192,7 @@ static enum truth test_any(const GPtrArray *conditions, const struct http_reply 
     return truth;
 }
 
-/* Of a printed mail, what the product added: the sender's text must not fit a condition. */
+/* The fields that the product added to a mail, so that the sender's cannot fit a condition. */
 static GString *own_fields(struct span header, struct span sent)
 {
     g_autoptr(GHashTable) old = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -15,8 +15,8 @@ enum {
 #define AHEAD (200 * MILLISECOND)
 #define PAUSE_AFTER_OWN_FAULT SECOND
 
-/* For this long after an answer, the product may still count the connection on which it gave it:
- * that is kept for more mail at first, and the product takes a moment to see it close. */
+/* After an answer, the product may go on counting that connection against its limit for this long:
+ * we keep it open for more mail, and the product then takes a moment to see it close. */
 #define CLOSING_TIME (3 * SECOND)
 #define PAUSE_FOR_CLOSING (200 * MILLISECOND)
 
@@ -181,7 +181,7 @@ static void note_answer(struct courier *courier)
         struct delivery *other = link->data;
 
         if (other->other_answered_at)
-            break; /* and so have all older ones */
+            break; /* all older ones have it set too */
         other->other_answered_at = now_of(courier);
     }
 }

@@ -116,7 +116,7 @@ void dossier_update(txn_t *txn, dossier_t *dossier, const struct full_event *eve
     struct full_row old = dossier->row;
 
     if (dossier_is_closed(txn, dossier->trial)) {
-        /* No official figure rests on the rules, so those that were never read still may be. */
+        /* A filter's rule hits change no official figure, so missing ones may be added. */
         if (product && !event && !rule_hits_get(txn, dossier->trial, &(struct rule_hits){ 0 }))
             store_rules(txn, dossier, dossier_judge(dossier, product), product);
         return;

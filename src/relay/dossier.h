@@ -20,8 +20,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(dossier_t, dossier_clear)
 
 struct full_verdict dossier_judge(const dossier_t *dossier, const struct full_product *product);
 
-/* Whether the trial is settled and a closed period rests on it, so that nothing more may change it.
- */
+/* Whether the trial is settled and in a closed period, so that nothing may change it. */
 bool dossier_is_closed(txn_t *txn, struct trial trial);
 
 /* Stores the event, unless that is NULL, and the row that follows from all the events. With a NULL

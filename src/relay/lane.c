@@ -33,15 +33,14 @@ struct full_lane {
     bool recovered;
     GArray *to_revise;  /* of mail_id: trials that have waited since before these settings */
     bool claiming;      /* a claim is with the writer */
-    unsigned recording; /* so are this many ends */
+    unsigned recording; /* other jobs that are with the writer */
     uint64_t unsettled; /* of the trials that have begun */
     usec_t next_retry, next_deadline; /* lab clock; they may be early, never late */
 
     struct product_status health;
-    bool our_fault; /* the latest attempt failed for the lab's own want */
+    bool our_fault; /* the latest attempt failed by the lab's own fault */
 
-    GHashTable
-        *unreached; /* of mail_id: what failed, in a replay; NULL once the product is reached */
+    GHashTable *unreached; /* the mails that failed in a replay; NULL once it is reached */
     struct moment gave_up;
 };
 
@@ -194,7 +193,7 @@ static usec_t first_due(txn_t *txn, const struct claim *claim, enum full_wait wa
     return full_first_due(txn, claim->run, claim->number, wait, &trial->mail, &due) ? due : NEVER;
 }
 
-/* They are made again at no cost. */
+/* Those that the lab's last stop cut short. They are made again, and cost no retry. */
 static void end_open_attempts(txn_t *txn, const struct claim *claim)
 {
     struct full_event cut = {

@@ -1,5 +1,5 @@
 /* take_back.c - matching a returned mail to its trial. */
-#include "relay/take_back.h"
+#include "relay/backend.h"
 
 #include "mail/header.h"
 #include "mail/scan.h"
@@ -65,7 +65,7 @@ static bool is_a_trial(const char *id, void *txn)
     return found;
 }
 
-/* Past the second, a copy changes nothing; a flood of them must not cost a reading of all. */
+/* A third copy changes no verdict, so it is stored without reading the earlier events. */
 static bool add_further_copy(txn_t *txn, struct trial trial, const struct full_event *back)
 {
     struct full_row old, row;
@@ -91,7 +91,7 @@ static bool add_return(txn_t *txn, const settings_t *settings, struct trial tria
     g_auto(dossier_t) dossier = dossier_read(txn, trial);
     bool was_pending = dossier.row.outcome == FULL_PENDING;
 
-    /* Without its product the return stays unread, which no conditions agree with. */
+    /* UINT64_MAX fits no settings, so the trial is judged again once its product is back. */
     judging_note(txn, trial.run, trial.product,
                  product && product->full ? product->rules : UINT64_MAX);
     dossier_update(txn, &dossier, back, product ? product->full : NULL);

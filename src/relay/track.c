@@ -7,7 +7,6 @@
 #include "relay/courier.h"
 #include "relay/lane.h"
 #include "relay/revise.h"
-#include "relay/take_back.h"
 #include "run/listeners.h"
 #include "store/names.h"
 
@@ -204,11 +203,6 @@ static void write_clock(txn_t *txn, void *moment)
     journal_set_clock(txn, *(const struct moment *)moment);
 }
 
-static void clock_written(G_GNUC_UNUSED bool stored, void *moment)
-{
-    g_free(moment);
-}
-
 /* So that a deadline which is running does not start again from the last event after a stop. */
 static void save_clock(struct full_track *track, usec_t if_older_than)
 {
@@ -219,7 +213,7 @@ static void save_clock(struct full_track *track, usec_t if_older_than)
         is_waiting = is_waiting || full_lane_is_waiting(track->lanes->pdata[i]);
     if (is_waiting && now.clock - track->clock_saved >= if_older_than) {
         track->clock_saved = now.clock;
-        writer_offer(runner_writer(track->runner), write_clock, clock_written,
+        writer_offer(runner_writer(track->runner), write_clock, writer_free_job,
                      g_memdup2(&now, sizeof now));
     }
 }

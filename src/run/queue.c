@@ -132,12 +132,7 @@ static void store_mark(txn_t *txn, void *job)
     live_mark_put(txn, mark->track, mark->product, mark->place);
 }
 
-static void free_mark(G_GNUC_UNUSED bool stored, void *job)
-{
-    g_free(job);
-}
-
-/* So that a restart need not walk the whole year. */
+/* Stores how far the live order is done, so that a restart need not walk all of it. */
 static void advance_mark(struct queue *queue, txn_t *txn)
 {
     struct mark mark = { queue->entry->track, queue->entry->product, queue->mark };
@@ -146,7 +141,7 @@ static void advance_mark(struct queue *queue, txn_t *txn)
            !is_wanted(queue, txn, live_mail_at(txn, mark.place + 1)))
         mark.place++;
     if (mark.place > queue->mark && txn_check(txn, NULL))
-        writer_offer(runner_writer(queue->runner), store_mark, free_mark,
+        writer_offer(runner_writer(queue->runner), store_mark, writer_free_job,
                      g_memdup2(&mark, sizeof mark));
     queue->mark = mark.place;
 }

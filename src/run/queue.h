@@ -6,7 +6,7 @@
 
 struct queue;
 
-/* Whether the store shows that the track needs no reminder of this trial. */
+/* Whether the track has this trial on record already, so that the queue skips it. */
 typedef bool trial_known_fn(txn_t *txn, struct trial trial);
 
 enum queue_order {
@@ -19,7 +19,7 @@ struct queue *queue_new(struct runner *runner, txn_t *txn, const struct product 
                         enum queue_order order, trial_known_fn *known);
 void queue_free(struct queue *queue);
 
-/* Gives each trial that is not known once. False if there is none, or none yet. */
+/* Gives each trial once, unless it is known. False if there is none, or none yet. */
 bool queue_next(struct queue *queue, txn_t *txn, struct trial *trial);
 
 /* How many it has not given yet. */

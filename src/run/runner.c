@@ -318,8 +318,7 @@ static bool parts_accept(struct runner *runner, const settings_t *settings, GErr
     return true;
 }
 
-/* Undoes what the tracks changed to try the refused settings. One that fails to must not keep the
- * others from it. */
+/* Undoes what the tracks changed to try the refused settings. If one cannot, the rest still do. */
 static void return_to_old_settings(struct runner *runner)
 {
     for (size_t i = runner->part_count; i-- > 0;) {

@@ -13,9 +13,8 @@ struct track_ops {
      * run and the entries of the selected products are stored by then. May be NULL. */
     bool (*begin)(void *track, GError **error);
 
-    /* Whether it could work with these settings, so that a reload is refused whole. After a
-     * refusal it is called with the old ones, and can so undo what it had to try out. May be NULL.
-     */
+    /* Tries the settings of a reload. If any track refuses them, each is called again with the
+     * old ones, to undo what it changed. May be NULL. */
     bool (*accepts)(void *track, const settings_t *settings, GError **error);
 
     /* The runner's settings are new, and so may be products and entries. May be NULL. */

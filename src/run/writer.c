@@ -227,3 +227,8 @@ void writer_offer(struct writer *writer, write_fn *write, written_fn *written, v
     enqueue(writer, job_new(write, written, job, false));
     event_active(writer->on_submit, 0, 0);
 }
+
+void writer_free_job(G_GNUC_UNUSED bool stored, void *job)
+{
+    g_free(job);
+}

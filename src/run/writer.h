@@ -37,4 +37,7 @@ void writer_defer(struct writer *writer, write_fn *write, written_fn *written, v
 /* Tries once: for a client that is waiting to hear 250 or 451. */
 void writer_offer(struct writer *writer, write_fn *write, written_fn *written, void *job);
 
+/* The written_fn of a job that is one block of memory, and whose fate does not matter. */
+void writer_free_job(bool stored, void *job);
+
 #endif

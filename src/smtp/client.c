@@ -197,12 +197,11 @@ void smtp_client_send_more(struct smtp_client *client)
     client->state = SMTP_CLIENT_WAITING;
 }
 
-static void begin_data(struct smtp_client *client, usec_t now)
+static void begin_data(struct smtp_client *client)
 {
     struct smtp_delivery *delivery = client->delivery;
 
     delivery->attempt.step = SMTP_STEP_END_OF_DATA;
-    delivery->attempt.sent_at = now;
     client->state = SMTP_CLIENT_SENDING;
     client->encoder = (struct smtp_encoder){ 0 };
     client->unsent = span_of_bytes(delivery->content);
@@ -327,7 +326,7 @@ static void on_success(struct smtp_client *client, enum smtp_step step, usec_t n
         client->delivery->attempt.origin_told = true;
         break;
     case SMTP_STEP_DATA:
-        begin_data(client, now);
+        begin_data(client);
         return;
     case SMTP_STEP_END_OF_DATA:
         end_with_reply(client, SMTP_ACCEPTED);

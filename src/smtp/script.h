@@ -12,7 +12,7 @@ struct smtp_command {
     char *secret; /* in the line, and never to be logged; or NULL */
 };
 
-/* What a connection has reached; the client keeps the flags true. */
+/* How far a connection has come. The client keeps the flags up to date. */
 struct smtp_script {
     const struct smtp_sender_options *options;
     bool loopback;

@@ -29,7 +29,7 @@ struct session {
 };
 
 struct unanswered {
-    struct smtp_incoming incoming; /* first, so that the one leads to the other */
+    struct smtp_incoming incoming; /* first, so that its address is this struct's */
     struct session *session;       /* NULL once the client has gone */
 };
 

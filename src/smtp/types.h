@@ -24,7 +24,6 @@ struct smtp_attempt {
     const char *text;  /* as in "5.7.1 Spam", lines joined by a space; or the cause */
     bool origin_told;  /* the server had taken this mail's origin from XCLIENT or PROXY */
     usec_t greeted_at; /* steady time of the greeting; 0 on a connection that was open already */
-    usec_t sent_at;    /* steady time at which the data began to go out; 0 if it never did */
 
     /* Lines that end in LF: "> " ours, "< " the server's, "* " a note. No secret, no data. */
     struct span transcript;

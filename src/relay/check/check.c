@@ -261,7 +261,7 @@ static bool check_spam_if(const struct probed *probed, GString *notes)
     return true;
 }
 
-/* Both daemons name a rule that begins so once they have learnt enough. */
+/* spamd and rspamd name a BAYES_ rule only once they have learnt enough. */
 static void check_bayes(const struct probed *probed, GString *notes)
 {
     for (size_t kind = 0; kind < probed->sent; kind++)

@@ -29,13 +29,6 @@ enum probe_kind {
 
 extern const char *const probe_words[];
 
-/* Lines end in CRLF, and token goes into the Message-ID. The caller unrefs the result. */
-GBytes *probe_mail(enum probe_kind kind, const char *sender, const char *recipient,
-                   const char *token);
-
-/* Its address is one of those set aside for documentation. */
-struct origin probe_origin(enum probe_kind kind, const char *hostname);
-
 struct probe {
     struct trial_id id;
     char *token;

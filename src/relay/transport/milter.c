@@ -91,8 +91,7 @@ static void put_packet(struct milter *milter, char letter, struct span data)
     span_append(g_string_append_c(milter->dialogue.out, letter), data);
 }
 
-/* Names and values by turns, and then NULL. They belong to the stage's own packet, which follows.
- */
+/* Macros for the stage's next packet: names and values by turns, and then NULL. */
 static void put_macros(struct milter *milter, const char *const *macros)
 {
     g_autoptr(GString) data = g_string_append_c(g_string_new(NULL), stages[milter->stage].letter);

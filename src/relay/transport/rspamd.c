@@ -78,7 +78,7 @@ static void rspamd_learn(void *poster, const struct transport_mail *mail, bool s
     struct post *post = post_to(poster, &post_product(poster)->controller,
                                 spam ? "/learnspam" : "/learnham", on_taught, mail, done, context);
 
-    /* Or it skips each mail of which it is sure already. */
+    /* Without this, rspamd skips each mail of which it is sure already. */
     post_add_field(post, "Learn-Type", "bulk");
 }
 

@@ -4,8 +4,7 @@
 
 #include "relay/transport/call.h"
 
-/* A protocol's side of a call. It knows no socket: it reads in, writes to out, and ends the call.
- */
+/* A protocol's side of a call, without the socket: it reads "in" and appends to "out". */
 struct dialogue {
     struct call call;
     const char *hostname; /* the lab's */

@@ -16,9 +16,8 @@ struct transport_options {
     struct event_base *base;
     const settings_t *settings;
     const struct product *product;
-    usec_t timeout; /* to use in place of the product's; 0 for the transport's default */
-    const char
-        *state; /* where a command may keep what it learns; NULL only if nothing will be sent */
+    usec_t timeout;    /* to use in place of the product's; 0 for the transport's default */
+    const char *state; /* a command's folder for what it learns; NULL if nothing is sent */
 };
 
 /* Lasts until the call of done, or until the transport is closed. Lines end in CRLF. */
