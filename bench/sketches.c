@@ -1,8 +1,8 @@
 /* sketches.c - finds the campaigns of some mail, and does nothing else, so that this can be timed.
  *
  * usage: sketches LAB FILE, where a NUL ends each mail of FILE */
+#include "mail/body.h"
 #include "mail/scan.h"
-#include "mail/sketch.h"
 #include "store/store.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* datadir.h - where the rule sets and presets are. */
+/* datadir.h - where the method files and presets are. */
 #ifndef BASE_DATADIR_H
 #define BASE_DATADIR_H
 

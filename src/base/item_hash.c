@@ -1,6 +1,6 @@
 /* item_hash.c - GLib's digests, in the spellings of the lists. */
 
-#include "base/item_hash.h"
+#include "base/lookup.h"
 
 #include <glib.h>
 #include <string.h>

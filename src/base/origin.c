@@ -14,18 +14,11 @@ void pack_origin(GString *out, const struct origin *origin)
     pack_text(out, rdns);
 }
 
-static const char *unpack_name(struct unpack *in)
-{
-    const char *text = unpack_text(in);
-
-    return text ? text : "";
-}
-
 void unpack_origin(struct unpack *in, struct origin *origin)
 {
     origin->ip = unpack_ip(in);
-    g_strlcpy(origin->helo, unpack_name(in), HOST_NAME_SIZE);
-    const char *rdns = unpack_name(in);
+    g_strlcpy(origin->helo, unpack_string(in), HOST_NAME_SIZE);
+    const char *rdns = unpack_string(in);
 
     origin->rdns_unconfirmed = g_str_has_prefix(rdns, UNCONFIRMED);
     g_strlcpy(origin->rdns, rdns + (origin->rdns_unconfirmed ? strlen(UNCONFIRMED) : 0),

@@ -107,16 +107,20 @@ const char *unpack_text(struct unpack *in)
     return NULL;
 }
 
+const char *unpack_string(struct unpack *in)
+{
+    const char *text = unpack_text(in);
+
+    return text ? text : "";
+}
+
 char **unpack_texts(struct unpack *in)
 {
     size_t count = unpack_count(in);
     char **texts = g_new0(char *, count + 1);
 
-    for (size_t i = 0; i < count; i++) {
-        const char *text = unpack_text(in);
-
-        texts[i] = g_strdup(text ? text : "");
-    }
+    for (size_t i = 0; i < count; i++)
+        texts[i] = g_strdup(unpack_string(in));
     return texts;
 }
 

@@ -25,10 +25,11 @@ struct unpack {
 
 uint64_t unpack_uint(struct unpack *in);
 int64_t unpack_int(struct unpack *in);
-size_t unpack_count(struct unpack *in);     /* of entries that follow, each a byte or more */
-struct span unpack_span(struct unpack *in); /* borrowed from the record */
-const char *unpack_text(struct unpack *in); /* borrowed from the record, and ends in NUL */
-char **unpack_texts(struct unpack *in);     /* owned: g_strfreev */
+size_t unpack_count(struct unpack *in);       /* of entries that follow, each a byte or more */
+struct span unpack_span(struct unpack *in);   /* borrowed from the record */
+const char *unpack_text(struct unpack *in);   /* borrowed from the record, and ends in NUL */
+const char *unpack_string(struct unpack *in); /* the same, with "" for NULL */
+char **unpack_texts(struct unpack *in);       /* owned: g_strfreev */
 struct ip unpack_ip(struct unpack *in);
 
 #endif

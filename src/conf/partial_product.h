@@ -2,7 +2,6 @@
 #ifndef CONF_PARTIAL_PRODUCT_H
 #define CONF_PARTIAL_PRODUCT_H
 
-#include "base/item_hash.h"
 #include "base/lookup.h"
 #include "conf/condition.h"
 #include "conf/settings.h"

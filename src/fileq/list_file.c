@@ -11,7 +11,7 @@
 #include "base/fingerprints.h"
 #include "base/sheet.h"
 #include "fileq/layout.h"
-#include "mail/charset.h"
+#include "mail/encoding.h"
 #include "mail/scan.h"
 
 enum {

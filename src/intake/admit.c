@@ -5,8 +5,8 @@
 #include "mail/returned.h"
 #include "mail/scan.h"
 #include "parser/confined.h"
+#include "store/trials/journal.h"
 #include "store/trials/live.h"
-#include "store/trials/trial_id.h"
 
 void admit(txn_t *txn, const settings_t *settings, const struct feed *feed, const intake_t *intake,
            const char *const *recipients)

@@ -11,7 +11,7 @@ struct arrival {
     struct span content;
     const char *source;
     const char *from_line; /* or NULL */
-    unsigned categories;   /* given by import; 0 leaves it to the feed's rules and default */
+    unsigned categories;   /* given by import; 0 leaves it to the feed's conditions and default */
     bool by_folder;        /* those categories are an earlier filter's opinion */
     bool rebuilt;
     bool is_item; /* content is made by item_as_mail */
@@ -47,8 +47,8 @@ bool intake_knows_ip(const struct feed *feed, const struct mail_record *record);
 char *item_as_mail(const char *item);
 char *intake_item(txn_t *txn, mail_id mail);
 
-/* Once a mail has its summary: applies the feed's rules on links and attachments. For mail from
- * an older release it also makes up for what that did not do when it stored a mail. */
+/* Once a mail has its summary: applies the feed's conditions on links and attachments. It also
+ * remembers its trap and compares its twins, which release 1.0.0 did not do on storing it. */
 void intake_complete(txn_t *txn, const settings_t *settings, mail_id mail);
 
 /* Imported mail that no run covers yet takes today's domain and trusted relays, as a lab is often

@@ -1,5 +1,5 @@
 /* body_text.c - a mail's words, without markup and encodings. */
-#include "mail/body_text.h"
+#include "mail/body.h"
 
 #include "mail/header.h"
 #include "mail/links/html.h"

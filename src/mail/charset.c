@@ -1,5 +1,5 @@
 /* charset.c - conversion by iconv, under the names that mail clients go by. */
-#include "mail/charset.h"
+#include "mail/encoding.h"
 
 #include "mail/scan.h"
 

@@ -1,9 +1,8 @@
 /* header.c - fields (RFC 5322) and their encoded words (RFC 2047). */
 #include "mail/header.h"
 
-#include "mail/charset.h"
+#include "mail/encoding.h"
 #include "mail/scan.h"
-#include "mail/transfer.h"
 
 enum {
     STRAY_MAX_LINES = 3, /* from a stray line to the next well-known field */

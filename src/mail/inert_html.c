@@ -2,7 +2,7 @@
  *
  * A sandboxed frame is not enough by itself: no policy stops a browser from looking up the host of
  * a link or a prefetch hint, and that alone would betray a trap. */
-#include "mail/inert_html.h"
+#include "mail/body.h"
 
 #include "mail/header.h"
 #include "mail/links/html.h"

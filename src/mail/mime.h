@@ -2,7 +2,7 @@
 #ifndef MAIL_MIME_H
 #define MAIL_MIME_H
 
-#include "mail/transfer.h"
+#include "mail/encoding.h"
 
 /* Past a limit, what has not been taken apart is given as one part of plain text. */
 enum {

@@ -1,7 +1,7 @@
 /* mime_content.c - the parameters of a part, and its content as text. */
 #include "mail/mime.h"
 
-#include "mail/charset.h"
+#include "mail/encoding.h"
 #include "mail/header.h"
 #include "mail/scan.h"
 

@@ -1,8 +1,7 @@
 /* sketch.c - MinHash over shingles of three words. */
-#include "mail/sketch.h"
+#include "mail/body.h"
 
 #include "base/shuffle.h"
-#include "mail/body_text.h"
 #include "mail/header.h"
 #include "mail/scan.h"
 #include "mail/traits.h"

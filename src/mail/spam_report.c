@@ -5,7 +5,9 @@
 #include "mail/received.h"
 #include "mail/scan.h"
 
-bool is_spam_report(struct span header)
+/* Whether the header is that of a report, made where the mail was collected. One that came
+ * from outside is the sender's own work, and is tested as it stands. */
+static bool is_spam_report(struct span header)
 {
     struct field field;
     struct hop hop;

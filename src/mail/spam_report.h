@@ -5,10 +5,6 @@
 #include "base/span.h"
 #include "store/mail/mail.h"
 
-/* Whether the header is that of such a report, made where the mail was collected. One that came
- * from outside is the sender's own work, and is tested as it stands. */
-bool is_spam_report(struct span header);
-
 /* The mail inside such a report, borrowed from it; for any other mail, that mail. Nothing is
  * decoded, so this is safe outside the confined parser. */
 struct span spam_report_original(struct span mail);

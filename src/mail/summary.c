@@ -60,18 +60,6 @@ void summary_pack(GString *out, struct span mail, const struct links *links)
     pack_text(out, files->str);
 }
 
-bool summary_unpack(struct span packed, struct mail_summary *summary)
-{
-    struct unpack in = { .rest = packed };
-
-    summary->sender = unpack_text(&in);
-    summary->name = unpack_text(&in);
-    summary->subject = unpack_text(&in);
-    summary->hosts = unpack_text(&in);
-    summary->files = unpack_text(&in);
-    return summary->sender && summary->name && summary->subject && summary->hosts && summary->files;
-}
-
 bool summary_next_host(const char **hosts, struct span *host)
 {
     const char *end = strchr(*hosts, ' ');
@@ -86,9 +74,13 @@ bool summary_next_host(const char **hosts, struct span *host)
 struct mail_summary summary_of(txn_t *txn, mail_id mail)
 {
     struct mail_summary summary;
-    struct span packed;
+    struct unpack in = { 0 };
 
-    if (summary_get(txn, mail, &packed) && summary_unpack(packed, &summary))
-        return summary;
-    return (struct mail_summary){ "", "", "", "", "" };
+    summary_get(txn, mail, &in.rest);
+    summary.sender = unpack_string(&in);
+    summary.name = unpack_string(&in);
+    summary.subject = unpack_string(&in);
+    summary.hosts = unpack_string(&in);
+    summary.files = unpack_string(&in);
+    return in.damaged ? (struct mail_summary){ "", "", "", "", "" } : summary;
 }

@@ -18,9 +18,6 @@ struct mail_summary {
 /* With links NULL it reads only the mail's header, and is safe outside the confined parser. */
 void summary_pack(GString *out, struct span mail, const struct links *links);
 
-/* Borrows from packed. False if that is damaged. */
-bool summary_unpack(struct span packed, struct mail_summary *summary);
-
 /* Takes the next host off the front of *hosts; false at the end. */
 bool summary_next_host(const char **hosts, struct span *host);
 

@@ -1,4 +1,4 @@
-/* traits.c - envelope, date, subject and the two groupings that the rules need. */
+/* traits.c - envelope, date, subject and the two groupings that the method needs. */
 #include "mail/traits.h"
 
 #include "mail/address.h"

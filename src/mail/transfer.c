@@ -1,5 +1,5 @@
 /* transfer.c - quoted-printable, base64 and uuencode. GMime lends only its flat codecs. */
-#include "mail/transfer.h"
+#include "mail/encoding.h"
 
 #include "mail/scan.h"
 

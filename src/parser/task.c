@@ -1,10 +1,8 @@
 /* task.c - runs in the confined child. */
 #include "parser/child.h"
 
-#include "mail/body_text.h"
-#include "mail/inert_html.h"
+#include "mail/body.h"
 #include "mail/returned.h"
-#include "mail/sketch.h"
 #include "mail/spam_report.h"
 #include "mail/summary.h"
 

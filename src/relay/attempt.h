@@ -5,7 +5,7 @@
 #include "relay/dossier.h"
 #include "relay/fair_copy.h"
 #include "relay/transport/transport.h"
-#include "store/trials/trial_id.h"
+#include "store/trials/journal.h"
 
 /* A mail that is ready to go out. */
 struct attempt {

@@ -9,8 +9,8 @@
 #include "relay/dossier.h"
 #include "store/mail/mail.h"
 #include "store/names.h"
+#include "store/trials/journal.h"
 #include "store/trials/judging.h"
-#include "store/trials/trial_id.h"
 
 enum {
     DIGEST_KEPT_BYTES = 8 << 10 /* for each of its mails */

@@ -1,7 +1,6 @@
 /* store.c - making, opening and locking a store. */
 #include "store/lmdb/env.h"
 
-#include "store/lmdb/overlay.h"
 #include "store/trials/journal.h"
 
 #include <errno.h>

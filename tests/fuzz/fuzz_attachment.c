@@ -1,7 +1,7 @@
 /* fuzz_attachment.c - the links in attached files, and the sketch of a mail. */
 #include "../lib/fuzz.h"
+#include "mail/body.h"
 #include "mail/links/link_search.h"
-#include "mail/sketch.h"
 
 static void found(G_GNUC_UNUSED struct span url, G_GNUC_UNUSED void *context)
 {

@@ -1,7 +1,7 @@
 /* fuzz_html.c - the tokenizer, character references, and the search for links in page and text. */
 #include "../lib/fuzz.h"
 
-#include "mail/charset.h"
+#include "mail/encoding.h"
 #include "mail/links/link_search.h"
 
 static void check_link(struct span url, G_GNUC_UNUSED void *context)

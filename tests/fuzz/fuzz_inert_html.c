@@ -1,7 +1,7 @@
 /* fuzz_inert_html.c - whatever a mail's HTML is, its rewritten form names no resource. */
 #include "../lib/fuzz.h"
 
-#include "mail/inert_html.h"
+#include "mail/body.h"
 #include "mail/links/html.h"
 #include "mail/scan.h"
 

@@ -2,7 +2,7 @@
 
 #include "../lib/fuzz.h"
 #include "fileq/layout.h"
-#include "mail/charset.h"
+#include "mail/encoding.h"
 
 static bool check_key(const char *key, G_GNUC_UNUSED void *context)
 {

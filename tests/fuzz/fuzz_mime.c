@@ -1,7 +1,7 @@
 /* fuzz_mime.c - all that a parser child does with a mail. */
 #include "../lib/fuzz.h"
 
-#include "mail/body_text.h"
+#include "mail/body.h"
 #include "mail/links/links.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,7 +1,7 @@
 /* test_mail_copy.c - what the fair copy changes, and that it changes nothing else. */
 #include "../lib/unit.h"
 
-#include "mail/body_text.h"
+#include "mail/body.h"
 #include "mail/copy/copy.h"
 #include "mail/header.h"
 #include "mail/scan.h"

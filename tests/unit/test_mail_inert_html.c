@@ -1,6 +1,6 @@
 /* test_mail_inert_html.c - what is kept of a mail's HTML for a person to look at. */
 #include "../lib/unit.h"
-#include "mail/inert_html.h"
+#include "mail/body.h"
 
 static const struct row {
     const char *html, *inert;

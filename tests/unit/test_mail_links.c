@@ -1,7 +1,7 @@
 /* test_mail_links.c - links as a mail client would open them, and what is no link. */
 #include "../lib/unit.h"
 
-#include "mail/body_text.h"
+#include "mail/body.h"
 #include "mail/header.h"
 #include "mail/links/links.h"
 #include "mail/links/url.h"

@@ -4,7 +4,7 @@
 
 #include "base/shuffle.h"
 #include "relay/stamp.h"
-#include "store/trials/trial_id.h"
+#include "store/trials/journal.h"
 
 static const uint8_t secret[ID_SECRET_SIZE] = "sixteen letters";
 

@@ -199,7 +199,7 @@ static void record_changed_keys(run_t *run, const GPtrArray *facts, GHashTable *
     }
 }
 
-/* Also a change that shapes nothing, such as that of a rule or a deadline, may move a score. */
+/* Notes every changed key, since even a condition or a deadline can move a score. */
 static void keep_settings(run_t *run, const settings_t *settings)
 {
     g_autoptr(GHashTable) before = facts_by_key(run->facts);

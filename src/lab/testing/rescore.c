@@ -1,4 +1,4 @@
-/* rescore.c - one pass for each product of a run, between two notes of its rules. */
+/* rescore.c - one pass for each product of a run, between two notes of its conditions. */
 #include "lab/testing/rescore.h"
 
 #include <inttypes.h>
@@ -20,12 +20,12 @@ static const struct product *product_of(const settings_t *settings, const entry_
     return product && product->track == entry->track ? product : NULL;
 }
 
-static bool note(store_t *store, const entry_t *entry, uint64_t rules,
+static bool note(store_t *store, const entry_t *entry, uint64_t conditions,
                  void (*step)(txn_t *, uint32_t, uint16_t, uint64_t), GError **error)
 {
     g_autoptr(txn_t) txn = store_write(store);
 
-    step(txn, entry->run, entry->product, rules);
+    step(txn, entry->run, entry->product, conditions);
     return txn_finish(txn, error);
 }
 

@@ -15,7 +15,7 @@ struct rescore_request {
 bool lab_rescore(lab_t *lab, const struct rescore_request *request, document_t *result,
                  GError **error);
 
-/* Whether any product's rows, in any run, were judged by other rules than today's. */
+/* Whether any product's rows, in any run, were judged by other conditions than today's. */
 bool verdicts_are_stale(txn_t *txn, const settings_t *settings);
 
 /* Judges those again; with every_row, the others too. */

@@ -4,12 +4,12 @@
 #include "mail/address.h"
 #include "mail/copy/edits.h"
 #include "mail/copy/steps.h"
+#include "mail/encoding.h"
 #include "mail/header.h"
 #include "mail/received.h"
 #include "mail/scan.h"
 #include "mail/spam_report.h"
 #include "mail/traits.h"
-#include "mail/transfer.h"
 
 #include <inttypes.h>
 

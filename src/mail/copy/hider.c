@@ -2,10 +2,10 @@
 #include "mail/copy/hider.h"
 
 #include "mail/address.h"
+#include "mail/encoding.h"
 #include "mail/links/host.h"
 #include "mail/links/html.h"
 #include "mail/scan.h"
-#include "mail/transfer.h"
 
 enum {
     LOCAL_PART_MAX = 64,

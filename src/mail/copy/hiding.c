@@ -1,7 +1,7 @@
 /* hiding.c - decodes, hides, and encodes again only what has changed. */
 #include "mail/copy/steps.h"
 
-#include "mail/charset.h"
+#include "mail/encoding.h"
 #include "mail/header.h"
 #include "mail/mime.h"
 #include "mail/scan.h"

@@ -2,11 +2,11 @@
 #include "mail/copy/steps.h"
 
 #include "mail/address.h"
+#include "mail/encoding.h"
 #include "mail/links/host.h"
 #include "mail/mime.h"
 #include "mail/received.h"
 #include "mail/scan.h"
-#include "mail/transfer.h"
 
 enum {
     TAG_MAX_BYTES = 40,
@@ -27,7 +27,7 @@ static struct span posting_address(struct span mail)
     return (struct span){ 0 };
 }
 
-static bool is_rule(struct span line)
+static bool is_divider(struct span line)
 {
     line = span_trim(line);
     return span_is(line, "--") || (line.len >= 20 && span_count_in(line, "_-") == line.len);
@@ -42,7 +42,7 @@ static struct span footer_of(struct span body)
     while (rest.len > 0) {
         struct span from_here = rest;
 
-        if (is_rule(span_take_line(&rest)) && from_here.len <= FOOTER_MAX_BYTES &&
+        if (is_divider(span_take_line(&rest)) && from_here.len <= FOOTER_MAX_BYTES &&
             (span_contains(from_here, "listinfo") || span_contains(from_here, "unsubscribe")))
             footer = from_here;
     }

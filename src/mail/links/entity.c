@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/data_table.h"
-#include "mail/charset.h"
+#include "mail/encoding.h"
 #include "mail/scan.h"
 
 enum {

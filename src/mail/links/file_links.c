@@ -2,7 +2,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "mail/charset.h"
+#include "mail/encoding.h"
 #include "mail/links/html.h"
 #include "mail/links/link_search.h"
 #include "mail/scan.h"

@@ -4,7 +4,7 @@
 #include "base/data_table.h"
 #include "base/fingerprints.h"
 #include "mail/address.h"
-#include "mail/charset.h"
+#include "mail/encoding.h"
 #include "mail/header.h"
 #include "mail/links/host.h"
 #include "mail/links/link_search.h"

@@ -1,11 +1,10 @@
 /* page_links.c - the links of a page: those in its markup, and those in the text that it shows. */
 #include "mail/links/link_search.h"
 
-#include "mail/charset.h"
+#include "mail/encoding.h"
 #include "mail/links/html.h"
 #include "mail/links/url.h"
 #include "mail/scan.h"
-#include "mail/transfer.h"
 
 /* url(...) and @import "...". */
 static void search_style(struct span style, const struct link_sink *sink)

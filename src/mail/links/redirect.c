@@ -4,8 +4,8 @@
 #include <fnmatch.h>
 
 #include "base/data_table.h"
+#include "mail/encoding.h"
 #include "mail/scan.h"
-#include "mail/transfer.h"
 
 static GString *unescaped(struct span text)
 {

@@ -1,9 +1,9 @@
 /* url.c - the WHATWG URL standard's reading of web URLs, which is what a click leads to. */
 #include "mail/links/url.h"
 
+#include "mail/encoding.h"
 #include "mail/links/host.h"
 #include "mail/scan.h"
-#include "mail/transfer.h"
 
 struct scheme {
     const char *name;

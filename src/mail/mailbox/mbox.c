@@ -1,7 +1,7 @@
 /* mbox.c - finds where mails end, in a window on the source that holds one mail at a time. */
 #include "mail/mailbox/formats.h"
 
-#include "mail/charset.h"
+#include "mail/encoding.h"
 #include "mail/header.h"
 #include "mail/scan.h"
 

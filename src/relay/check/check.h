@@ -7,7 +7,7 @@
 #include "base/span.h"
 #include "relay/judge.h"
 #include "store/store.h"
-#include "store/trials/trial_id.h"
+#include "store/trials/journal.h"
 
 /* Products are numbered from 1, so no trial's id ends like a probe's. */
 #define PROBE_ID_END ".000"

@@ -1,6 +1,4 @@
 /* overlay.c - a sorted tree of changes for each table. */
-#include "store/lmdb/overlay.h"
-
 #include "store/lmdb/env.h"
 
 struct record {

@@ -1,8 +1,6 @@
 /* table.c - keys, values and cursors. */
 #include "store/lmdb/env.h"
 
-#include "store/lmdb/overlay.h"
-
 void key_add_number(struct key *key, uint64_t number, size_t width)
 {
     g_assert(width <= sizeof key->bytes - key->len);
@@ -93,6 +91,20 @@ bool table_get(txn_t *txn, enum table table, const struct key *key, struct span 
         return false;
     *value = (struct span){ found.mv_data, found.mv_size };
     return true;
+}
+
+bool table_has(txn_t *txn, enum table table, const struct key *key)
+{
+    return table_get(txn, table, key, &(struct span){ 0 });
+}
+
+bool table_get_row(txn_t *txn, enum table table, const struct key *key, void *row, size_t size)
+{
+    struct span value;
+    bool found = table_get(txn, table, key, &value);
+
+    row_read(row, size, value);
+    return found;
 }
 
 static void put(txn_t *txn, enum table table, const struct key *key, struct span value,

@@ -95,8 +95,12 @@ static inline void row_read(void *row, size_t size, struct span value)
 #define ROW_SPAN(row) ((struct span){ (const char *)(row), sizeof *(row) })
 
 bool table_get(txn_t *txn, enum table table, const struct key *key, struct span *value);
+bool table_has(txn_t *txn, enum table table, const struct key *key);
 void table_put(txn_t *txn, enum table table, const struct key *key, struct span value);
 void table_delete(txn_t *txn, enum table table, const struct key *key);
+
+/* Reads a fixed-size row, which is all zeros if the key is missing. */
+bool table_get_row(txn_t *txn, enum table table, const struct key *key, void *row, size_t size);
 
 /* For a key above all others: faster, and fills its pages. */
 void table_append(txn_t *txn, enum table table, const struct key *key, struct span value);

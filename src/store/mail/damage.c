@@ -7,9 +7,8 @@
 bool damage_is_known(txn_t *txn, mail_id mail)
 {
     struct key key = key_number(mail, sizeof mail);
-    struct span unused;
 
-    return table_get(txn, TABLE_DAMAGE, &key, &unused);
+    return table_has(txn, TABLE_DAMAGE, &key);
 }
 
 void damage_note(txn_t *txn, mail_id mail, const char *what)
@@ -41,9 +40,8 @@ GArray *damage_list(txn_t *txn)
     while (cursor_next(&cursor)) {
         struct unpack in = { .rest = cursor.value };
         struct damage damage = { key_read(cursor.key, 0, sizeof(mail_id)), unpack_int(&in), "" };
-        const char *what = unpack_text(&in);
 
-        g_strlcpy(damage.what, what ? what : "", sizeof damage.what);
+        g_strlcpy(damage.what, unpack_string(&in), sizeof damage.what);
         g_array_append_val(list, damage);
     }
     return list;

@@ -19,10 +19,8 @@ struct flow_row {
 static struct flow_row row_at(txn_t *txn, const struct key *key, usec_t now)
 {
     struct flow_row row;
-    struct span value;
 
-    table_get(txn, TABLE_FLOW, key, &value);
-    row_read(&row, sizeof row, value);
+    table_get_row(txn, TABLE_FLOW, key, &row, sizeof row);
     for (int64_t i = 1; i <= MINUTES && row.last / MINUTE + i <= now / MINUTE; i++)
         row.minutes[(uint64_t)(row.last / MINUTE + i) % MINUTES] = 0;
     return row;
@@ -63,11 +61,9 @@ static struct key imap_key(const char *feed, const char *folder)
 struct imap_mark imap_mark_get(txn_t *txn, const char *feed, const char *folder)
 {
     struct key key = imap_key(feed, folder);
-    struct imap_mark mark = { 0 };
-    struct span value;
+    struct imap_mark mark;
 
-    if (table_get(txn, TABLE_IMAP_MARKS, &key, &value))
-        row_read(&mark, sizeof mark, value);
+    table_get_row(txn, TABLE_IMAP_MARKS, &key, &mark, sizeof mark);
     return mark;
 }
 
@@ -93,9 +89,8 @@ void trap_remember(txn_t *txn, const char *name)
 {
     g_autofree char *lower = g_ascii_strdown(name, -1);
     struct key known = trap_key('f', fingerprint(span_of(lower)));
-    struct span value;
 
-    if (table_get(txn, TABLE_TRAPS, &known, &value))
+    if (table_has(txn, TABLE_TRAPS, &known))
         return;
 
     uint64_t number = trap_count(txn) + 1;

@@ -1,12 +1,120 @@
-/* mail.c - stored mail. TABLE_DIGESTS maps (digest, mail) to the mail's feed. */
+/* mail.c - stored mail. Twins are mails with the same bytes: TABLE_DIGESTS finds them, and maps
+ * (digest, mail) to the mail's feed. */
 #include "store/mail/mail.h"
 
 #include "base/category.h"
-#include "store/mail/body.h"
+#include "store/lmdb/squeeze.h"
+#include "store/lmdb/table.h"
 #include "store/mail/feed.h"
 #include "store/official/guard.h"
 
 #include <openssl/sha.h>
+
+/* A body is a mail's compressed bytes, under the id of the first mail that had them. LMDB gives a
+ * value over half a page whole pages of its own, which would waste a third of the store on mail of
+ * the usual size. So all but large bodies are cut into pieces. */
+enum {
+    PIECE_SIZE = 660,
+    CUT_UP_TO = 32 << 10,
+    HEADER_STEP = 4000,
+    SPLIT_FROM = 3 << 10
+};
+
+/* frame comes from body_compress. Replaces what was there. */
+static void body_put(txn_t *txn, mail_id body, struct span frame)
+{
+    bool is_last = table_last_number(txn, TABLE_BODIES, sizeof body) < body;
+    size_t step = frame.len <= CUT_UP_TO ? PIECE_SIZE : frame.len;
+    struct key prefix = key_number(body, sizeof body);
+
+    if (!is_last) {
+        g_auto(cursor_t) old = cursor_open(txn, TABLE_BODIES, &prefix);
+
+        while (cursor_seek(&old, &prefix))
+            cursor_delete(&old);
+    }
+    for (size_t offset = 0; offset < frame.len; offset += step) {
+        struct span piece = { frame.data + offset, MIN(step, frame.len - offset) };
+        struct key key = prefix;
+
+        key_add_number(&key, offset / step, 1);
+        (is_last ? table_append : table_put)(txn, TABLE_BODIES, &key, piece);
+    }
+}
+
+/* Borrowed from the store if it is in one piece, else from joined. */
+static struct span find_frame(txn_t *txn, mail_id body, GString *joined)
+{
+    struct key prefix = key_number(body, sizeof body);
+    g_auto(cursor_t) pieces = cursor_open(txn, TABLE_BODIES, &prefix);
+
+    while (cursor_next(&pieces)) {
+        if (pieces.value.len > CUT_UP_TO)
+            return pieces.value;
+        span_append(joined, pieces.value);
+    }
+    return span_of_string(joined);
+}
+
+/* Never NULL. */
+static GBytes *body_get(txn_t *txn, mail_id body)
+{
+    g_autoptr(GString) joined = g_string_new(NULL);
+    GString *content = g_string_new(NULL);
+
+    if (!unsqueeze(content, find_frame(txn, body, joined), span_of(NULL)))
+        txn_damaged(txn, "the bytes of mail %u cannot be read", body);
+    return g_string_free_to_bytes(content);
+}
+
+/* The length up to and with the first empty line, or 0. Lines before from have been seen. */
+static size_t header_length(struct span text, size_t from)
+{
+    const char *end = text.data + text.len;
+
+    for (const char *lf = text.data + from; lf < end && (lf = memchr(lf, '\n', end - lf)); lf++) {
+        const char *line = lf > text.data && lf[-1] == '\r' ? lf - 1 : lf;
+
+        if (line == text.data || line[-1] == '\n')
+            return lf + 1 - text.data;
+    }
+    return 0;
+}
+
+/* Needs no transaction. The header can then be read without unpacking the rest. */
+static void body_compress(GString *frame, struct span content)
+{
+    bool is_worth_a_block = content.len >= SPLIT_FROM;
+
+    squeeze_split(frame, content, is_worth_a_block ? header_length(content, 0) : 0);
+}
+
+static GBytes *body_get_header(txn_t *txn, mail_id body)
+{
+    g_autoptr(GString) joined = g_string_new(NULL);
+    struct span frame = find_frame(txn, body, joined);
+    ZSTD_DCtx *context = unsqueeze_context();
+    ZSTD_inBuffer in = { frame.data, 0, 0 };
+    GString *text = g_string_new(NULL);
+    size_t length = 0;
+
+    /* zstd says how much it needs for the next block, and given no more it unpacks no further. */
+    for (size_t wanted = PIECE_SIZE; wanted != 0 && length == 0;) {
+        size_t seen = text->len, read = in.pos;
+
+        g_string_set_size(text, seen + HEADER_STEP);
+        ZSTD_outBuffer out = { text->str, text->len, seen };
+        in.size = MIN(frame.len, in.pos + wanted);
+        wanted = ZSTD_decompressStream(context, &out, &in);
+        g_string_truncate(text, out.pos);
+        if (ZSTD_isError(wanted) || (wanted != 0 && out.pos == seen && in.pos == read)) {
+            txn_damaged(txn, "the header of mail %u cannot be read", body);
+            break;
+        }
+        length = header_length(span_of_string(text), seen);
+    }
+    return g_string_free_to_bytes(length ? g_string_truncate(text, length) : text);
+}
 
 G_STATIC_ASSERT(sizeof(struct mail_row) == 40);
 
@@ -126,9 +234,9 @@ void mail_compare_twins(txn_t *txn, mail_id mail)
     compare_twins(txn, record.digest);
 }
 
-/* A new mail stands as an earlier one with its bytes and its side does. That spares a flood of
- * equal live mails from being compared with each other. Returns false if they must be. */
-static bool stand_as_twin(txn_t *txn, const uint8_t digest[DIGEST_SIZE], struct mail_row *row)
+/* Copies MAIL_CONTESTED from an earlier mail with the same bytes and on the same side, so that a
+ * flood of equal mails is not compared pair by pair. False if there are twins, but no such one. */
+static bool follow_twin(txn_t *txn, const uint8_t digest[DIGEST_SIZE], struct mail_row *row)
 {
     struct key prefix = digest_key(digest);
     g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
@@ -172,7 +280,7 @@ mail_id mail_add(txn_t *txn, const struct mail_row *row, const struct mail_recor
     struct key key = mail_key(mail), twin = digest_key(record->digest);
     struct key feed = key_number(row->feed, sizeof row->feed);
     struct mail_row stored = *row;
-    bool is_settled = !sides_of(row) || stand_as_twin(txn, record->digest, &stored);
+    bool is_settled = !sides_of(row) || follow_twin(txn, record->digest, &stored);
 
     if (!body) {
         body = mail;
@@ -183,7 +291,7 @@ mail_id mail_add(txn_t *txn, const struct mail_row *row, const struct mail_recor
     table_append(txn, TABLE_LABELS, &key, ROW_SPAN(&stored));
     flow_count(txn, row->feed, record->stored);
     key_add_number(&twin, mail, sizeof mail);
-    table_put(txn, TABLE_DIGESTS, &twin, (struct span){ (const char *)feed.bytes, feed.len });
+    table_put(txn, TABLE_DIGESTS, &twin, key_span(&feed));
     if (!is_settled)
         compare_twins(txn, record->digest);
     return mail;
@@ -210,11 +318,9 @@ struct mail_row mail_row_get(txn_t *txn, mail_id mail)
 {
     struct key key = mail_key(mail);
     struct mail_row row;
-    struct span value;
 
-    if (!table_get(txn, TABLE_LABELS, &key, &value))
+    if (!table_get_row(txn, TABLE_LABELS, &key, &row, sizeof row))
         txn_damaged(txn, "mail %u has no label row", mail);
-    row_read(&row, sizeof row, value);
     return row;
 }
 
@@ -280,7 +386,7 @@ GBytes *mail_header(txn_t *txn, mail_id mail)
     return body_get_header(txn, mail_record_get(txn, mail).body);
 }
 
-/* From the last twin, since mail is pruned from the first. */
+/* Looks at the latest twin first, since the earliest are pruned first. */
 static bool body_is_needed(txn_t *txn, const struct mail_record *record)
 {
     struct key prefix = digest_key(record->digest);

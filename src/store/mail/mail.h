@@ -15,7 +15,7 @@ enum {
 enum label_source {
     LABEL_NONE,
     LABEL_FEED, /* the feed's default */
-    LABEL_RULE, /* one of the feed's header rules */
+    LABEL_RULE, /* one of the feed's conditions */
     LABEL_VOTE, /* a verdict that all filters shared */
     LABEL_IMPORT,
     LABEL_PERSON,
@@ -38,7 +38,7 @@ enum mail_flag {
 struct mail_row {
     usec_t arrived;
     uint64_t subscription; /* equal for mails of one subscription */
-    uint64_t sender;       /* equal for one sender, as the rules of 2010 mean it */
+    uint64_t sender;       /* equal for one sender, as the method of 2010 means it */
     uint16_t feed;
     uint8_t categories;
     uint8_t source; /* enum label_source */

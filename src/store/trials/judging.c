@@ -4,11 +4,11 @@
 #include "store/lmdb/table.h"
 
 enum {
-    RULES_NONE,
-    RULES_MIXED
+    CONDITIONS_NONE,
+    CONDITIONS_MIXED
 };
 
-/* The name is that of release 1.0.0, which noted this for one track. */
+/* Stored under this name for both tracks. */
 static char *name_of_entry(uint32_t run, uint16_t product)
 {
     return g_strdup_printf("partial rules %u %u", run, product);
@@ -22,38 +22,38 @@ static bool has_rows(txn_t *txn, enum table table, uint32_t run, uint16_t produc
     return cursor_next(&rows);
 }
 
-void judging_note(txn_t *txn, uint32_t run, uint16_t product, uint64_t rules)
+void judging_note(txn_t *txn, uint32_t run, uint16_t product, uint64_t conditions)
 {
     g_autofree char *name = name_of_entry(run, product);
     uint64_t known = meta_get(txn, name);
 
-    if (known != rules && known != (rules ^ 1) && known != RULES_MIXED)
+    if (known != conditions && known != (conditions ^ 1) && known != CONDITIONS_MIXED)
         meta_put(txn, name,
-                 known == RULES_NONE && !has_rows(txn, TABLE_FULL_RESULTS, run, product)
-                     ? rules
-                     : RULES_MIXED);
+                 known == CONDITIONS_NONE && !has_rows(txn, TABLE_FULL_RESULTS, run, product)
+                     ? conditions
+                     : CONDITIONS_MIXED);
 }
 
-void judging_begin(txn_t *txn, uint32_t run, uint16_t product, uint64_t rules)
+void judging_begin(txn_t *txn, uint32_t run, uint16_t product, uint64_t conditions)
 {
     g_autofree char *name = name_of_entry(run, product);
 
-    meta_put(txn, name, rules ^ 1);
+    meta_put(txn, name, conditions ^ 1);
 }
 
-void judging_end(txn_t *txn, uint32_t run, uint16_t product, uint64_t rules)
+void judging_end(txn_t *txn, uint32_t run, uint16_t product, uint64_t conditions)
 {
     g_autofree char *name = name_of_entry(run, product);
 
-    if (meta_get(txn, name) == (rules ^ 1))
-        meta_put(txn, name, rules);
+    if (meta_get(txn, name) == (conditions ^ 1))
+        meta_put(txn, name, conditions);
 }
 
-bool judging_agrees(txn_t *txn, uint32_t run, uint16_t product, uint64_t rules)
+bool judging_agrees(txn_t *txn, uint32_t run, uint16_t product, uint64_t conditions)
 {
     g_autofree char *name = name_of_entry(run, product);
     uint64_t known = meta_get(txn, name);
 
-    return known == rules ||
-           (known == RULES_NONE && !has_rows(txn, TABLE_FULL_RESULTS, run, product));
+    return known == conditions ||
+           (known == CONDITIONS_NONE && !has_rows(txn, TABLE_FULL_RESULTS, run, product));
 }

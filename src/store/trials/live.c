@@ -8,7 +8,7 @@ void live_release(txn_t *txn, mail_id mail)
     struct key place = key_number(live_last_place(txn) + 1, sizeof(uint64_t));
     struct key id = key_number(mail, sizeof mail);
 
-    table_append(txn, TABLE_LIVE, &place, (struct span){ (const char *)id.bytes, id.len });
+    table_append(txn, TABLE_LIVE, &place, key_span(&id));
     mail_set_flag(txn, mail, MAIL_HELD, false);
 }
 
@@ -60,9 +60,8 @@ void live_hold(txn_t *txn, uint16_t feed, mail_id mail)
 bool live_is_waiting(txn_t *txn, uint16_t feed, mail_id mail)
 {
     struct key key = held_key(feed, mail);
-    struct span unused;
 
-    return table_get(txn, TABLE_HELD, &key, &unused);
+    return table_has(txn, TABLE_HELD, &key);
 }
 
 uint16_t live_next_held_feed(txn_t *txn, uint16_t after)

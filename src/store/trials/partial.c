@@ -95,9 +95,8 @@ bool partial_row_get(txn_t *txn, struct trial trial, struct partial_row *row)
 bool partial_row_exists(txn_t *txn, struct trial trial)
 {
     struct key key = key_trial(trial);
-    struct span value;
 
-    return table_get(txn, TABLE_PARTIAL_RESULTS, &key, &value);
+    return table_has(txn, TABLE_PARTIAL_RESULTS, &key);
 }
 
 void partial_row_put(txn_t *txn, struct trial trial, const struct partial_row *row)
@@ -188,11 +187,9 @@ static struct key quota_key(uint16_t product, uint32_t day)
 uint64_t quota_used(txn_t *txn, uint16_t product, uint32_t day)
 {
     struct key key = quota_key(product, day);
-    struct span value;
-    uint64_t used = 0;
+    uint64_t used;
 
-    if (table_get(txn, TABLE_PARTIAL_QUOTA, &key, &value))
-        row_read(&used, sizeof used, value);
+    table_get_row(txn, TABLE_PARTIAL_QUOTA, &key, &used, sizeof used);
     return used;
 }
 

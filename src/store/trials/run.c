@@ -13,17 +13,10 @@ static void pack_lines(GString *out, const GPtrArray *lines)
         pack_text(out, lines->pdata[i]);
 }
 
-static char *unpack_name(struct unpack *in)
-{
-    const char *text = unpack_text(in);
-
-    return g_strdup(text ? text : "");
-}
-
 static void unpack_lines(struct unpack *in, GPtrArray *lines)
 {
     for (size_t left = unpack_count(in); left > 0; left--)
-        g_ptr_array_add(lines, unpack_name(in));
+        g_ptr_array_add(lines, g_strdup(unpack_string(in)));
 }
 
 static run_t *run_empty(uint32_t number)
@@ -87,7 +80,7 @@ static run_t *run_at(const cursor_t *cursor)
     run_t *run = run_empty(key_read(cursor->key, 0, sizeof run->number));
     struct unpack in = { .rest = cursor->value };
 
-    run->name = unpack_name(&in);
+    run->name = g_strdup(unpack_string(&in));
     run->live = unpack_uint(&in);
     run->created = unpack_int(&in);
     g_array_set_size(run->last_mail, unpack_count(&in));
@@ -230,7 +223,7 @@ static entry_t *entry_at(const cursor_t *cursor)
     entry_t *entry = entry_new(key_read(cursor->key, 0, 4), key_read(cursor->key, 4, 1),
                                key_read(cursor->key, 5, 2), NULL);
 
-    entry->name = unpack_name(&in);
+    entry->name = g_strdup(unpack_string(&in));
     entry->entered = unpack_int(&in);
     g_array_set_size(entry->ranges, unpack_count(&in));
     for (guint i = 0; i < entry->ranges->len; i++) {

@@ -2,7 +2,7 @@
  *
  * A Feistel network over two halves of ten digits is a permutation, so ids never collide and need
  * no index. The product goes into every round, so one product's id says nothing of another's. */
-#include "store/trials/trial_id.h"
+#include "store/trials/journal.h"
 
 #include <inttypes.h>
 

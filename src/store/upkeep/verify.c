@@ -126,7 +126,6 @@ static void check_full_trial(const cursor_t *at, G_GNUC_UNUSED evidence_reader_t
     txn_t *txn = at->txn;
     struct trial trial;
     struct full_row row;
-    struct span unused;
 
     if (!trial_at(at, TRACK_FULL, &trial))
         return;
@@ -138,7 +137,7 @@ static void check_full_trial(const cursor_t *at, G_GNUC_UNUSED evidence_reader_t
 
     if (row.outcome >= FULL_OUTCOME_COUNT || !has_evidence(row.outcome, events))
         txn_damaged(txn, "a full trial of mail %u has an outcome without evidence", trial.mail);
-    if ((row.outcome == FULL_PENDING) != table_get(txn, TABLE_FULL_DUE, &due, &unused) &&
+    if ((row.outcome == FULL_PENDING) != table_has(txn, TABLE_FULL_DUE, &due) &&
         !is_set_aside(&row, events))
         txn_damaged(txn, "a full trial of mail %u must be either settled or due", trial.mail);
 }
@@ -153,7 +152,7 @@ static void check_full_due(const cursor_t *at, G_GNUC_UNUSED evidence_reader_t *
 
     full_row_get(at->txn, trial, &row);
     struct key due = full_due_key(trial, &row);
-    if (!span_equal(at->key, (struct span){ (const char *)due.bytes, due.len }))
+    if (!span_equal(at->key, key_span(&due)))
         txn_damaged(at->txn, "the index of due work is wrong about mail %u", trial.mail);
 }
 
