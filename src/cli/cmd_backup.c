@@ -5,12 +5,11 @@
 
 static bool run(struct invocation *call, GError **error)
 {
-    g_autoptr(lab_t) lab = NULL;
     g_autofree char *lacking = NULL;
 
     if (!command_parse(call, NULL, 1, 1, error) ||
-        !(lab = lab_open_as_is(call->lab, STORE_READ, error)) ||
-        !lab_backup(lab, call->args[0], &lacking, error))
+        !command_open(call, LAB_READ | LAB_AS_IS, error) ||
+        !lab_backup(call->lab, call->args[0], &lacking, error))
         return false;
     log_note("copied the settings and the store to %s", call->args[0]);
     if (lacking)

@@ -31,12 +31,10 @@ static bool run(struct invocation *call, GError **error)
     g_autofree char *wait = NULL;
     gboolean details = FALSE;
     const GOptionEntry entries[] = {
-        { "product", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &names, "Only this one; may be repeated",
-          "NAME" },
-        { "wait", 0, 0, G_OPTION_ARG_FILENAME, &wait,
-          "For each reply and each returned mail (default: 30s)", "TIME" },
-        { "from", 0, 0, G_OPTION_ARG_FILENAME, &from,
-          "The mails' sender (default: robin@ and the lab's host name)", "ADDRESS" },
+        LIST_OPTION("product", &names, "Only this one; may be repeated", "NAME"),
+        TEXT_OPTION("wait", &wait, "For each reply and each returned mail (default: 30s)", "TIME"),
+        TEXT_OPTION("from", &from, "The mails' sender (default: robin@ and the lab's host name)",
+                    "ADDRESS"),
         { "verbose", 'v', 0, G_OPTION_ARG_NONE, &details,
           "Show each dialogue, and the headers that were added", NULL },
         G_OPTION_ENTRY_NULL,
@@ -49,7 +47,7 @@ static bool run(struct invocation *call, GError **error)
     if (wait && patience == 0)
         return fail_usage(error, "--wait must be more than 0");
 
-    g_autoptr(settings_t) settings = settings_load(call->lab, error);
+    g_autoptr(settings_t) settings = settings_load(call->folder, error);
     g_autoptr(GPtrArray) results = NULL;
     struct check_request request = { names, from, patience, details, .store = NULL };
 

@@ -1,9 +1,7 @@
 /* cmd_dispute.c - spamlab dispute: a vendor contests a result, and the lab decides. */
 #include "base/category.h"
-#include "cli/action.h"
 #include "cli/commands.h"
 #include "cli/listing.h"
-#include "cli/reporting.h"
 #include "lab/lab.h"
 #include "lab/official/disputes.h"
 
@@ -17,100 +15,75 @@
 
 static bool open_dispute(struct invocation *call, GError **error)
 {
-    g_auto(signer_t) signer = { 0 };
     g_auto(GStrv) logs = NULL;
     g_autofree char *product = NULL, *run_name = NULL;
     gboolean late = FALSE;
     const GOptionEntry options[] = {
-        { "product", 0, 0, G_OPTION_ARG_FILENAME, &product, "Whose result is contested", "NAME" },
-        { "run", 0, 0, G_OPTION_ARG_FILENAME, &run_name, "The run (default: the official one)",
-          "RUN" },
-        { "late", 0, 0, G_OPTION_ARG_NONE, &late, "Admit it after the time limit", NULL },
-        SIGNER_OPTIONS(&signer),
+        TEXT_OPTION("product", &product, "Whose result is contested", "NAME"),
+        TEXT_OPTION("run", &run_name, "The run (default: the official one)", "RUN"),
+        FLAG_OPTION("late", &late, "Admit it after the time limit"),
         ATTACH_OPTION(&logs),
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(lab_t) lab = NULL;
-    g_auto(document_t) result = { 0 };
 
     if (!command_parse(call, options, 1, 1, error))
         return false;
     if (!product)
         return fail_usage(error, "dispute open needs --product NAME");
-    return (lab = lab_open(call->lab, STORE_WRITE, error)) &&
-           lab_dispute_open(lab,
+    return command_open(call, LAB_WRITE, error) &&
+           lab_dispute_open(call->lab,
                             &(struct complaint){ run_name, product, call->args[0], late, logs },
-                            signer_sign(&signer), &result, error) &&
-           document_print(&result);
+                            command_signature(call), &call->result, error);
 }
 
 static bool attach(struct invocation *call, GError **error)
 {
-    g_auto(signer_t) signer = { 0 };
-    const GOptionEntry options[] = { SIGNER_OPTIONS(&signer), G_OPTION_ENTRY_NULL };
-    g_autoptr(lab_t) lab = NULL;
-    g_auto(document_t) result = { 0 };
-
-    return command_parse(call, options, 2, ANY_NUMBER, error) &&
-           (lab = lab_open_as_is(call->lab, STORE_WRITE, error)) &&
-           lab_dispute_attach(lab, call->args[0], call->args + 1, signer_sign(&signer), &result,
-                              error) &&
-           document_print(&result);
+    return command_parse(call, NULL, 2, ANY_NUMBER, error) &&
+           command_open(call, LAB_WRITE | LAB_AS_IS, error) &&
+           lab_dispute_attach(call->lab, call->args[0], call->args + 1, command_signature(call),
+                              &call->result, error);
 }
 
-static bool decide(const struct invocation *call, struct decision decision, const signer_t *signer,
-                   GError **error)
+static bool decide(struct invocation *call, struct decision decision, GError **error)
 {
-    g_autoptr(lab_t) lab = lab_open(call->lab, STORE_WRITE, error);
-    g_auto(document_t) result = { 0 };
-
     decision.number = call->args[0];
-    return lab && lab_dispute_decide(lab, &decision, signer_sign(signer), &result, error) &&
-           document_print(&result);
+    return command_open(call, LAB_WRITE, error) &&
+           lab_dispute_decide(call->lab, &decision, command_signature(call), &call->result, error);
 }
 
 static bool accept_dispute(struct invocation *call, GError **error)
 {
-    g_auto(signer_t) signer = { 0 };
     g_auto(GStrv) logs = NULL;
     g_autofree char *category = NULL, *verdict = NULL;
     gboolean exclude = FALSE;
     const GOptionEntry options[] = {
-        { "category", 0, 0, G_OPTION_ARG_FILENAME, &category,
-          "Correct the mail's label, for all products", "CAT[,CAT]" },
-        { "exclude", 0, 0, G_OPTION_ARG_NONE, &exclude, "Leave the mail out, for all products",
-          NULL },
-        { "verdict", 0, 0, G_OPTION_ARG_FILENAME, &verdict, "Correct this product's trial alone",
-          "passed|blocked|left-out" },
-        SIGNER_OPTIONS(&signer),
+        TEXT_OPTION("category", &category, "Correct the mail's label, for all products",
+                    "CAT[,CAT]"),
+        FLAG_OPTION("exclude", &exclude, "Leave the mail out, for all products"),
+        TEXT_OPTION("verdict", &verdict, "Correct this product's trial alone",
+                    "passed|blocked|left-out"),
         ATTACH_OPTION(&logs),
         G_OPTION_ENTRY_NULL,
     };
 
     return command_parse(call, options, 1, 1, error) &&
-           decide(call, (struct decision){ NULL, true, category, exclude, verdict, logs }, &signer,
-                  error);
+           decide(call, (struct decision){ NULL, true, category, exclude, verdict, logs }, error);
 }
 
 static bool reject_dispute(struct invocation *call, GError **error)
 {
-    g_auto(signer_t) signer = { 0 };
     g_auto(GStrv) logs = NULL;
-    const GOptionEntry options[] = { SIGNER_OPTIONS(&signer), ATTACH_OPTION(&logs),
-                                     G_OPTION_ENTRY_NULL };
+    const GOptionEntry options[] = { ATTACH_OPTION(&logs), G_OPTION_ENTRY_NULL };
 
     return command_parse(call, options, 1, 1, error) &&
-           decide(call, (struct decision){ .logs = logs }, &signer, error);
+           decide(call, (struct decision){ .logs = logs }, error);
 }
 
 static bool show(struct invocation *call, GError **error)
 {
-    g_autoptr(lab_t) lab = NULL;
-    g_auto(document_t) result = { 0 };
-
     return command_parse(call, NULL, 1, 1, error) &&
-           (lab = lab_open_as_is(call->lab, STORE_READ, error)) &&
-           lab_dispute_show(lab, call->args[0], &result, error) && document_print(&result);
+           command_open(call, LAB_READ | LAB_AS_IS, error) &&
+           lab_dispute_show(call->lab, call->args[0], &call->result, error);
 }
 
 static void print_dispute(records_t *records, const struct dispute *dispute)
@@ -145,17 +118,17 @@ static bool list(struct invocation *call, GError **error)
     g_autofree char *format = NULL;
     gboolean only_open = FALSE;
     const GOptionEntry options[] = {
-        { "open", 0, 0, G_OPTION_ARG_NONE, &only_open, "Only those not yet decided", NULL },
+        FLAG_OPTION("open", &only_open, "Only those not yet decided"),
         LISTING_OPTION(&format),
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(lab_t) lab = NULL;
     g_autoptr(GPtrArray) disputes = NULL;
     g_autoptr(records_t) records = NULL;
 
     if (!command_parse(call, options, 0, 0, error) ||
-        !(lab = lab_open_as_is(call->lab, STORE_READ, error)) ||
-        !(disputes = lab_disputes(lab, error)) || !listing_open(format, columns, &records, error))
+        !command_open(call, LAB_READ | LAB_AS_IS, error) ||
+        !(disputes = lab_disputes(call->lab, error)) ||
+        !listing_open(format, columns, &records, error))
         return false;
     for (guint i = 0; i < disputes->len; i++) {
         const struct dispute *dispute = disputes->pdata[i];
@@ -170,17 +143,19 @@ static bool run(struct invocation *call, GError **error)
 {
     static const struct command actions[] = {
         { "dispute open", "ID", NULL, "Contests one product's result on the mail ID.",
-          open_dispute },
-        { "dispute list", NULL, NULL, "Lists the disputes, one a line.", list },
-        { "dispute show", "NUMBER", NULL, "Shows a dispute with its logs.", show },
-        { "dispute attach", "NUMBER FILE...", NULL, "Adds logs to a dispute.", attach },
+          .run = open_dispute, .decides = true },
+        { "dispute list", NULL, NULL, "Lists the disputes, one a line.", .run = list },
+        { "dispute show", "NUMBER", NULL, "Shows a dispute with its logs.", .run = show },
+        { "dispute attach", "NUMBER FILE...", NULL, "Adds logs to a dispute.", .run = attach,
+          .decides = true },
         { "dispute accept", "NUMBER", NULL, "Corrects the label, or the one trial.",
-          accept_dispute },
-        { "dispute reject", "NUMBER", NULL, "Lets the result stand.", reject_dispute },
+          .run = accept_dispute, .decides = true },
+        { "dispute reject", "NUMBER", NULL, "Lets the result stand.", .run = reject_dispute,
+          .decides = true },
         { 0 },
     };
 
-    return action_run(call, actions, error);
+    return command_run_action(call, actions, error);
 }
 
 const struct command cmd_dispute = {

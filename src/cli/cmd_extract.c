@@ -166,8 +166,8 @@ static bool run(struct invocation *call, GError **error)
     g_autoptr(GArray) trusted = g_array_new(FALSE, FALSE, sizeof(struct ip_net));
     g_auto(GStrv) lists = NULL;
     const GOptionEntry options[] = {
-        { "trusted", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &lists,
-          "Relays that pass mail on to you, besides private addresses", "CIDR[,CIDR]" },
+        LIST_OPTION("trusted", &lists, "Relays that pass mail on to you, besides private addresses",
+                    "CIDR[,CIDR]"),
         G_OPTION_ENTRY_NULL,
     };
 

@@ -144,22 +144,23 @@ static bool run(struct invocation *call, GError **error)
                     *ca_file = NULL;
     gboolean items = FALSE;
     const GOptionEntry options[] = {
-        { "feed", 0, 0, G_OPTION_ARG_FILENAME, &feed,
-          "The feed that the mail joins (default: named after its source)", "NAME" },
-        { "category", 0, 0, G_OPTION_ARG_FILENAME, &category,
-          "Its label: ham, newsletter, spam, unwanted, phishing or malware", "CAT[,CAT]" },
-        { "labels", 0, 0, G_OPTION_ARG_FILENAME, &labels,
-          "Take each file's label from a TREC index or a CSV file", "FILE" },
-        { "items", 0, 0, G_OPTION_ARG_NONE, &items,
-          "The files name IPs, domains or URLs, for lists and APIs alone", NULL },
-        { "password-env", 0, 0, G_OPTION_ARG_FILENAME, &variable,
-          "The variable that holds the IMAP password or OAuth token (default: ask)", "VAR" },
-        { "tls-ca", 0, 0, G_OPTION_ARG_FILENAME, &ca_file,
-          "The certificates that vouch for the IMAP server (default: the system's)", "FILE" },
+        TEXT_OPTION("feed", &feed, "The feed that the mail joins (default: named after its source)",
+                    "NAME"),
+        TEXT_OPTION("category", &category,
+                    "Its label: ham, newsletter, spam, unwanted, phishing or malware", "CAT[,CAT]"),
+        TEXT_OPTION("labels", &labels, "Take each file's label from a TREC index or a CSV file",
+                    "FILE"),
+        FLAG_OPTION("items", &items,
+                    "The files name IPs, domains or URLs, for lists and APIs alone"),
+        TEXT_OPTION("password-env", &variable,
+                    "The variable that holds the IMAP password or OAuth token (default: ask)",
+                    "VAR"),
+        TEXT_OPTION("tls-ca", &ca_file,
+                    "The certificates that vouch for the IMAP server (default: the system's)",
+                    "FILE"),
         G_OPTION_ENTRY_NULL,
     };
     g_auto(import_result_t) result = { 0 };
-    g_autoptr(lab_t) lab = NULL;
 
     if (!command_parse(call, options, 0, ANY_NUMBER, error))
         return false;
@@ -172,17 +173,17 @@ static bool run(struct invocation *call, GError **error)
                                       .ca_file = ca_file ? ca_file : g_getenv("SSL_CERT_FILE") };
 
     if ((category && !categories_parse(category, &request.categories, error)) ||
-        !(lab = lab_open_as_is(call->lab, STORE_WRITE, error)) ||
+        !command_open(call, LAB_WRITE | LAB_AS_IS, error) ||
         !find_secret(&request, variable, error))
         return false;
 
-    bool done = lab_import(lab, &request, &result, error);
+    bool done = lab_import(call->lab, &request, &result, error);
     uint64_t skipped = result.feeds && result.feeds->len > 0 ? print_summary(&result) : 0;
 
     if (!done)
         return false;
     tell_of_labels(&result);
-    if (result.counts.stored > 0 && !lab_warn_of_forwarders(lab, "before you run it", error))
+    if (result.counts.stored > 0 && !lab_warn_of_forwarders(call->lab, "before you run it", error))
         return false;
     return result.counts.stored + result.counts.duplicates > 0 || skipped == 0 ||
            fail(error, "found no mail to import");

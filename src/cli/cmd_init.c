@@ -10,7 +10,7 @@ static bool run(struct invocation *call, GError **error)
     if (!command_parse(call, NULL, 0, 1, error))
         return false;
 
-    const char *lab = call->count ? call->args[0] : call->lab;
+    const char *lab = call->count ? call->args[0] : call->folder;
     g_autofree char *path = g_build_filename(lab, SETTINGS_FILE, NULL);
     g_auto(GStrv) found = NULL;
     if (!lab_init(lab, &found, error))

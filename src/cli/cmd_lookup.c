@@ -149,8 +149,7 @@ static bool run(struct invocation *call, GError **error)
     g_autofree char *format = NULL;
     g_auto(GStrv) names = NULL;
     const GOptionEntry options[] = {
-        { "product", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &names,
-          "Only this product; may be repeated", "NAME" },
+        LIST_OPTION("product", &names, "Only this product; may be repeated", "NAME"),
         LISTING_OPTION(&format),
         G_OPTION_ENTRY_NULL,
     };
@@ -158,7 +157,7 @@ static bool run(struct invocation *call, GError **error)
     if (!command_parse(call, options, 1, ANY_NUMBER, error))
         return false;
 
-    g_autoptr(settings_t) settings = settings_load(call->lab, error);
+    g_autoptr(settings_t) settings = settings_load(call->folder, error);
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct consultation));
     g_autoptr(records_t) records = NULL;
     g_array_set_clear_func(all, (GDestroyNotify)consultation_clear);

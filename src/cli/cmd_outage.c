@@ -1,48 +1,35 @@
 /* cmd_outage.c - spamlab outage: times in which one product is not scored. */
-#include "cli/action.h"
 #include "cli/commands.h"
 #include "cli/listing.h"
-#include "cli/reporting.h"
 #include "lab/official/outage.h"
 
 static bool add(struct invocation *call, GError **error)
 {
-    g_auto(signer_t) signer = { 0 };
     g_autofree char *product = NULL, *from = NULL, *to = NULL;
     gboolean all = FALSE;
     const GOptionEntry options[] = {
-        { "all", 0, 0, G_OPTION_ARG_NONE, &all,
-          "All products were, as when the lab's own line is down", NULL },
-        { "product", 0, 0, G_OPTION_ARG_FILENAME, &product, "The product that was down", "NAME" },
-        { "from", 0, 0, G_OPTION_ARG_FILENAME, &from, "When it began, in UTC", "TIME" },
-        { "to", 0, 0, G_OPTION_ARG_FILENAME, &to, "When it ended", "TIME" },
-        SIGNER_OPTIONS(&signer),
+        FLAG_OPTION("all", &all, "All products were, as when the lab's own line is down"),
+        TEXT_OPTION("product", &product, "The product that was down", "NAME"),
+        TEXT_OPTION("from", &from, "When it began, in UTC", "TIME"),
+        TEXT_OPTION("to", &to, "When it ended", "TIME"),
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(lab_t) lab = NULL;
-    g_auto(document_t) result = { 0 };
 
     if (!command_parse(call, options, 0, 0, error))
         return false;
     if (!product == !all || !from || !to)
         return fail_usage(error, "outage add needs --product or --all, and --from and --to");
-    return (lab = lab_open_as_is(call->lab, STORE_WRITE, error)) &&
-           lab_outage_add(lab, &(struct outage_request){ product, from, to }, signer_sign(&signer),
-                          &result, error) &&
-           document_print(&result);
+    return command_open(call, LAB_WRITE | LAB_AS_IS, error) &&
+           lab_outage_add(call->lab, &(struct outage_request){ product, from, to },
+                          command_signature(call), &call->result, error);
 }
 
 static bool revoke_outage(struct invocation *call, GError **error)
 {
-    g_auto(signer_t) signer = { 0 };
-    const GOptionEntry options[] = { SIGNER_OPTIONS(&signer), G_OPTION_ENTRY_NULL };
-    g_autoptr(lab_t) lab = NULL;
-    g_auto(document_t) result = { 0 };
-
-    return command_parse(call, options, 1, 1, error) &&
-           (lab = lab_open_as_is(call->lab, STORE_WRITE, error)) &&
-           lab_outage_revoke(lab, call->args[0], signer_sign(&signer), &result, error) &&
-           document_print(&result);
+    return command_parse(call, NULL, 1, 1, error) &&
+           command_open(call, LAB_WRITE | LAB_AS_IS, error) &&
+           lab_outage_revoke(call->lab, call->args[0], command_signature(call), &call->result,
+                             error);
 }
 
 static void print_outage(records_t *records, const struct outage *outage)
@@ -68,13 +55,13 @@ static bool list(struct invocation *call, GError **error)
                                            "by",     "reason",  "revoked", NULL };
     g_autofree char *format = NULL;
     const GOptionEntry options[] = { LISTING_OPTION(&format), G_OPTION_ENTRY_NULL };
-    g_autoptr(lab_t) lab = NULL;
     g_autoptr(GPtrArray) outages = NULL;
     g_autoptr(records_t) records = NULL;
 
     if (!command_parse(call, options, 0, 0, error) ||
-        !(lab = lab_open_as_is(call->lab, STORE_READ, error)) ||
-        !(outages = lab_outages(lab, error)) || !listing_open(format, columns, &records, error))
+        !command_open(call, LAB_READ | LAB_AS_IS, error) ||
+        !(outages = lab_outages(call->lab, error)) ||
+        !listing_open(format, columns, &records, error))
         return false;
     for (guint i = 0; i < outages->len; i++)
         print_outage(records, outages->pdata[i]);
@@ -84,13 +71,16 @@ static bool list(struct invocation *call, GError **error)
 static bool run(struct invocation *call, GError **error)
 {
     static const struct command actions[] = {
-        { "outage add", NULL, NULL, "Accepts an outage of one product.", add },
-        { "outage list", NULL, NULL, "Lists every outage, also those that were revoked.", list },
-        { "outage revoke", "NUMBER", NULL, "Lets an outage's trials count again.", revoke_outage },
+        { "outage add", NULL, NULL, "Accepts an outage of one product.", .run = add,
+          .decides = true },
+        { "outage list", NULL, NULL, "Lists every outage, also those that were revoked.",
+          .run = list },
+        { "outage revoke", "NUMBER", NULL, "Lets an outage's trials count again.",
+          .run = revoke_outage, .decides = true },
         { 0 },
     };
 
-    return action_run(call, actions, error);
+    return command_run_action(call, actions, error);
 }
 
 const struct command cmd_outage = {

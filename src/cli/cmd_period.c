@@ -1,79 +1,57 @@
 /* cmd_period.c - spamlab period: the calendar, and the closing of official periods. */
-#include "cli/action.h"
 #include "cli/commands.h"
 #include "cli/listing.h"
-#include "cli/reporting.h"
 #include "lab/lab.h"
 #include "lab/official/period.h"
 #include "report/report.h"
 
 static bool close_period(struct invocation *call, GError **error)
 {
-    g_auto(signer_t) signer = { 0 };
     g_autofree char *run_name = NULL, *method = NULL;
     gboolean again = FALSE, force = FALSE;
     const GOptionEntry options[] = {
-        { "run", 0, 0, G_OPTION_ARG_FILENAME, &run_name,
-          "The run (default: the live one, else the latest)", "RUN" },
-        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &method, "The rules (default: 2.0)",
-          "2.0|2010|FILE" },
-        { "force", 0, 0, G_OPTION_ARG_NONE, &force, "Despite pending trials or open disputes",
-          NULL },
-        { "again", 0, 0, G_OPTION_ARG_NONE, &again, "Freeze a closed period anew", NULL },
-        SIGNER_OPTIONS(&signer),
+        TEXT_OPTION("run", &run_name, "The run (default: the live one, else the latest)", "RUN"),
+        TEXT_OPTION("rules", &method, "The rules (default: an earlier closing's, else 2.0)",
+                    "2.0|2010|FILE"),
+        FLAG_OPTION("force", &force, "Despite pending trials or open disputes"),
+        FLAG_OPTION("again", &again, "Freeze a closed period anew"),
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(lab_t) lab = NULL;
-    g_auto(document_t) result = { 0 };
 
-    return command_parse(call, options, 1, 1, error) &&
-           (lab = lab_open(call->lab, STORE_WRITE, error)) &&
+    return command_parse(call, options, 1, 1, error) && command_open(call, LAB_WRITE, error) &&
            lab_period_close(
-               lab, &(struct close_request){ call->args[0], run_name, method, again, force },
-               signer_sign(&signer), &result, error) &&
-           document_print(&result);
+               call->lab, &(struct close_request){ call->args[0], run_name, method, again, force },
+               command_signature(call), &call->result, error);
 }
 
 static bool show(struct invocation *call, GError **error)
 {
-    g_autofree char *format_name = NULL;
     gboolean is_public = FALSE;
-    int which = 0, track, format;
+    int which = 0, track;
     const GOptionEntry options[] = {
-        { "public", 0, 0, G_OPTION_ARG_NONE, &is_public, "The report for the public", NULL },
-        { "format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "Its format", "text|json|csv|html" },
+        FLAG_OPTION("public", &is_public, "The report for the public"),
         { "closing", 0, 0, G_OPTION_ARG_INT, &which, "That of an earlier closing", "N" },
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(lab_t) lab = NULL;
-
-    g_auto(document_t) result = { 0 };
 
     if (!command_parse(call, options, 1, 2, error) ||
-        !(lab = lab_open_as_is(call->lab, STORE_READ, error)))
+        !command_open(call, LAB_READ | LAB_AS_IS, error))
         return false;
-    if (call->count == 1 && (is_public || format_name || which))
+    if (call->count == 1 && (is_public || call->has_format || which))
         return fail_usage(error, "name the track whose report you want: full or partial");
     if (call->count == 1)
-        return lab_period_closings(lab, call->args[0], &result, error) && document_print(&result);
-    if ((track = words_choose(track_words, call->args[1], "track", error)) < 0 ||
-        (format = words_choose(report_format_words, format_name ? format_name : "text", "format",
-                               error)) < 0)
+        return lab_period_closings(call->lab, call->args[0], &call->result, error);
+    if ((track = words_choose(track_words, call->args[1], "track", error)) < 0)
         return false;
     return lab_period_show(
-               lab, &(struct frozen_request){ call->args[0], which, track, is_public, format },
-               &result, error) &&
-           document_print(&result);
+        call->lab, &(struct frozen_request){ call->args[0], which, track, is_public, call->format },
+        &call->result, error);
 }
 
 static bool verify(struct invocation *call, GError **error)
 {
-    g_autoptr(lab_t) lab = NULL;
-    g_auto(document_t) result = { 0 };
-
-    return command_parse(call, NULL, 1, 1, error) &&
-           (lab = lab_open(call->lab, STORE_READ, error)) &&
-           lab_period_verify(lab, call->args[0], &result, error) && document_print(&result);
+    return command_parse(call, NULL, 1, 1, error) && command_open(call, LAB_READ, error) &&
+           lab_period_verify(call->lab, call->args[0], &call->result, error);
 }
 
 static void print_period(records_t *records, const struct period *period, const char *state)
@@ -97,17 +75,16 @@ static bool list(struct invocation *call, GError **error)
     static const char *const columns[] = { "name", "kind", "from", "to", "state", NULL };
     g_autofree char *format = NULL;
     const GOptionEntry options[] = { LISTING_OPTION(&format), G_OPTION_ENTRY_NULL };
-    g_autoptr(lab_t) lab = NULL;
 
     g_autoptr(records_t) records = NULL;
     const struct period *period;
 
     if (!command_parse(call, options, 0, 0, error) ||
-        !(lab = lab_open_as_is(call->lab, STORE_READ, error)) ||
+        !command_open(call, LAB_READ | LAB_AS_IS, error) ||
         !listing_open(format, columns, &records, error))
         return false;
-    for (size_t i = 0; (period = calendar_entry(lab_settings(lab)->calendar, i)); i++) {
-        const char *state = lab_period_state(lab, period, error);
+    for (size_t i = 0; (period = calendar_entry(lab_settings(call->lab)->calendar, i)); i++) {
+        const char *state = lab_period_state(call->lab, period, error);
 
         if (!state)
             return false;
@@ -119,18 +96,20 @@ static bool list(struct invocation *call, GError **error)
 static bool run(struct invocation *call, GError **error)
 {
     static const struct command actions[] = {
-        { "period list", NULL, NULL, "Lists official periods, holidays and maintenance.", list },
+        { "period list", NULL, NULL, "Lists official periods, holidays and maintenance.",
+          .run = list },
         { "period close", "NAME", NULL, "Freezes the reports of a period that has ended.",
-          close_period },
+          .run = close_period, .decides = true },
         { "period show", "NAME [full|partial]", NULL,
           "Prints a closed period's digests, or one track's report exactly as it was frozen.",
-          show },
+          .run = show, .formats = REPORT_FORMATS },
         { "period verify", "NAME", NULL,
-          "Works out a closed period again, says what has changed, and then exits 1.", verify },
+          "Works out a closed period again, says what has changed, and then exits 1.",
+          .run = verify },
         { 0 },
     };
 
-    return action_run(call, actions, error);
+    return command_run_action(call, actions, error);
 }
 
 const struct command cmd_period = {

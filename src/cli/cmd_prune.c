@@ -1,6 +1,5 @@
 /* cmd_prune.c - spamlab prune. */
 #include "cli/commands.h"
-#include "cli/reporting.h"
 #include "lab/upkeep/prune.h"
 
 static bool read_limit(const char *before, const char *older_than, usec_t *limit, GError **error)
@@ -19,25 +18,21 @@ static bool read_limit(const char *before, const char *older_than, usec_t *limit
 
 static bool run(struct invocation *call, GError **error)
 {
-    g_autoptr(lab_t) lab = NULL;
     g_autofree char *before = NULL;
     g_autofree char *older_than = NULL;
     gboolean dry_run = FALSE;
     usec_t limit = 0;
-    g_auto(document_t) result = { 0 };
     const GOptionEntry options[] = {
-        { "before", 0, 0, G_OPTION_ARG_FILENAME, &before, "Mail that arrived before this", "DATE" },
-        { "older-than", 0, 0, G_OPTION_ARG_FILENAME, &older_than, "Or that is older, such as 90d",
-          "AGE" },
-        { "dry-run", 0, 0, G_OPTION_ARG_NONE, &dry_run, "Only count", NULL },
+        TEXT_OPTION("before", &before, "Mail that arrived before this", "DATE"),
+        TEXT_OPTION("older-than", &older_than, "Or that is older, such as 90d", "AGE"),
+        FLAG_OPTION("dry-run", &dry_run, "Only count"),
         G_OPTION_ENTRY_NULL,
     };
 
     return command_parse(call, options, 0, 0, error) &&
            read_limit(before, older_than, &limit, error) &&
-           (lab = lab_open(call->lab, dry_run ? STORE_READ : STORE_WRITE, error)) &&
-           lab_prune(lab, &(struct prune_request){ limit, dry_run }, &result, error) &&
-           document_print(&result);
+           command_open(call, dry_run ? LAB_READ : LAB_WRITE, error) &&
+           lab_prune(call->lab, &(struct prune_request){ limit, dry_run }, &call->result, error);
 }
 
 const struct command cmd_prune = {

@@ -3,7 +3,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/reporting.h"
 #include "intake/intake.h"
 #include "lab/lab.h"
 #include "lab/testing/rescore.h"
@@ -19,20 +18,17 @@ static bool run(struct invocation *call, GError **error)
     g_auto(GStrv) products = NULL;
     gboolean dry_run = FALSE;
     const GOptionEntry options[] = {
-        { "run", 0, 0, G_OPTION_ARG_FILENAME, &name, "The run (default: the one created last)",
-          "RUN" },
-        { "product", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &products,
-          "Only this product, and no labels; may be repeated", "NAME" },
-        { "dry-run", 0, 0, G_OPTION_ARG_NONE, &dry_run, "Only say what would change", NULL },
+        TEXT_OPTION("run", &name, "The run (default: the one created last)", "RUN"),
+        LIST_OPTION("product", &products, "Only this product, and no labels; may be repeated",
+                    "NAME"),
+        FLAG_OPTION("dry-run", &dry_run, "Only say what would change"),
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(lab_t) lab = NULL;
-    g_auto(document_t) result = { 0 };
 
     return command_parse(call, options, 0, 0, error) &&
-           (lab = lab_open_as_is(call->lab, dry_run ? STORE_READ : STORE_WRITE, error)) &&
-           lab_rescore(lab, &(struct rescore_request){ name, products, dry_run }, &result, error) &&
-           document_print(&result);
+           command_open(call, (dry_run ? LAB_READ : LAB_WRITE) | LAB_AS_IS, error) &&
+           lab_rescore(call->lab, &(struct rescore_request){ name, products, dry_run },
+                       &call->result, error);
 }
 
 const struct command cmd_rescore = {

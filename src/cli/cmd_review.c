@@ -1,10 +1,8 @@
 /* cmd_review.c - spamlab review: a person goes through the most doubtful labels, a key for each. */
 #include "base/category.h"
-#include "cli/action.h"
 #include "cli/commands.h"
-#include "cli/reporting.h"
 #include "cli/review_card.h"
-#include "cli/searching.h"
+#include "lab/labels/labels.h"
 
 #include <stdio.h>
 #include <termios.h>
@@ -18,23 +16,28 @@ static const char prompt[] =
     "[k]eep the label, space to skip, [b]ack, [z] undo, [v]iew all, [q]uit: ";
 
 struct review {
-    lab_t *lab;
-    const struct search *search;
-    const signer_t *signer;
+    struct invocation *call;
     GArray *doubts;
     guint position;
+    bool has_label;  /* the mail there */
     GArray *decided; /* of guint: the positions at which decisions were made, and stand */
 };
 
-static bool show(const struct review *review, bool whole, GError **error)
+static bool show(struct review *review, bool whole, GError **error)
 {
-    g_autoptr(txn_t) txn = store_read(lab_store(review->lab));
-    g_autofree char *card =
-        review_card(txn, &g_array_index(review->doubts, struct doubt, review->position), whole);
+    const struct doubt *doubt = &g_array_index(review->doubts, struct doubt, review->position);
+    g_autofree char *id = g_strdup_printf("%u", doubt->mail);
+    g_auto(mail_view_t) mail = { 0 };
 
+    if (!lab_mail(review->call->lab, id, &mail, error))
+        return false;
+
+    g_autofree char *card = review_card(&mail, doubt, whole);
+
+    review->has_label = mail.categories != 0;
     printf("\n%u of %u: %s%s", review->position + 1, review->doubts->len, card, prompt);
     (void)fflush(stdout);
-    return txn_finish(txn, error);
+    return true;
 }
 
 static bool undo(struct review *review, GError **error)
@@ -45,15 +48,9 @@ static bool undo(struct review *review, GError **error)
         return puts("there is nothing to undo") >= 0;
     review->position = g_array_index(review->decided, guint, review->decided->len - 1);
     g_array_set_size(review->decided, review->decided->len - 1);
-    return lab_relabel_undo(review->lab, 0, signer_sign(review->signer), &result, error) &&
+    return lab_relabel_undo(review->call->lab, 0, command_signature(review->call), &result,
+                            error) &&
            document_print(&result);
-}
-
-static bool has_label(const struct review *review, mail_id mail)
-{
-    g_autoptr(txn_t) txn = store_read(lab_store(review->lab));
-
-    return mail_row_get(txn, mail).categories != 0;
 }
 
 /* Each decision is on disk before the next mail is shown. */
@@ -69,7 +66,7 @@ static bool decide(struct review *review, char key, GError **error)
     g_auto(document_t) result = { 0 };
     guint last = review->decided->len - 1;
 
-    if (key == 'k' && !has_label(review, doubt->mail))
+    if (key == 'k' && !review->has_label)
         return puts("there is no label to keep") >= 0;
     /* Going back to a campaign and deciding anew replaces the first decision. */
     if (doubt->campaign_size > 1 && review->decided->len > 0 &&
@@ -77,8 +74,9 @@ static bool decide(struct review *review, char key, GError **error)
         return false;
     g_array_append_val(review->decided, review->position);
     review->position++;
-    return lab_review(review->lab, review->search, doubt->mail, doubt->campaign_size > 1, decision,
-                      signer_sign(review->signer), &result, error) &&
+    return lab_review(review->call->lab, &review->call->query, doubt->mail,
+                      doubt->campaign_size > 1, decision, command_signature(review->call), &result,
+                      error) &&
            document_print(&result);
 }
 
@@ -136,48 +134,26 @@ static bool converse_by_key(struct review *review, GError **error)
     return done;
 }
 
-static void print_queue(txn_t *txn, const GArray *doubts)
-{
-    for (guint i = 0; i < doubts->len; i++) {
-        const struct doubt *doubt = &g_array_index(doubts, struct doubt, i);
-        g_autofree char *label = categories_format(mail_row_get(txn, doubt->mail).categories);
-
-        printf("%-7u %-13s  %u for spam, %u for ham", doubt->mail, label, doubt->for_spam,
-               doubt->for_ham);
-        if (doubt->campaign_size > 1)
-            printf("; a campaign of %u mails", doubt->campaign_size);
-        putchar('\n');
-    }
-}
-
 static bool run(struct invocation *call, GError **error)
 {
-    g_auto(searching_t) search = { 0 };
-    g_auto(signer_t) signer = { 0 };
     gboolean listing = FALSE;
     const GOptionEntry own[] = {
-        { "list", 0, 0, G_OPTION_ARG_NONE, &listing, "Only print the queue", NULL },
-        SIGNER_OPTIONS(&signer),
+        FLAG_OPTION("list", &listing, "Only print the queue"),
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(lab_t) lab = NULL;
     g_autoptr(GArray) doubts = NULL;
     g_autoptr(GArray) decided = g_array_new(FALSE, FALSE, sizeof(guint));
 
-    if (!searching_parse(&search, TERMS_OF_RUN, call, own, error) ||
-        !(lab = lab_open(call->lab, listing ? STORE_READ : STORE_WRITE, error)) ||
-        !(doubts = lab_doubts(lab, &search, error)))
+    if (!command_parse(call, own, 0, 0, error) ||
+        !command_open(call, listing ? LAB_READ : LAB_WRITE, error))
         return false;
-    if (listing) {
-        g_autoptr(txn_t) txn = store_read(lab_store(lab));
-
-        print_queue(txn, doubts);
-        return txn_finish(txn, error);
-    }
+    if (listing)
+        return lab_list_doubts(call->lab, &call->query, command_listing(call), error);
+    if (!(doubts = lab_doubts(call->lab, &call->query, error)))
+        return false;
     if (doubts->len == 0)
         return puts("No label is in doubt.") >= 0;
-    return converse_by_key(&(struct review){ lab, &search, &signer, doubts, .decided = decided },
-                           error);
+    return converse_by_key(&(struct review){ call, doubts, .decided = decided }, error);
 }
 
 const struct command cmd_review = {
@@ -191,4 +167,6 @@ const struct command cmd_review = {
         "again. A campaign comes up once, and one key decides all of it. The verdicts are those\n"
         "of the full track, if the run has one. spamlab web has the same review in a browser.",
     .run = run,
+    .fields = QUERY_MAIL | QUERY_RUN | QUERY_TRACK,
+    .decides = true,
 };

@@ -42,23 +42,21 @@ static bool run(struct invocation *call, GError **error)
     g_auto(GStrv) products = NULL, feeds = NULL;
     gboolean is_dry = FALSE;
     const GOptionEntry options[] = {
-        { "name", 0, 0, G_OPTION_ARG_FILENAME, &name, "The run to begin or resume", "RUN" },
-        { "product", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &products,
-          "Only this product; may be repeated", "NAME" },
-        { "feed", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &feeds, "Only this feed; may be repeated",
-          "NAME" },
-        { "limit", 0, 0, G_OPTION_ARG_FILENAME, &limit, "Only the first N mails of the run's order",
-          "N" },
-        { "redo", 0, 0, G_OPTION_ARG_FILENAME, &redo,
-          "Reopen the flagged trials that are unscanned, rejected, undelivered or unanswered",
-          "OUTCOME" },
-        { "train", 0, 0, G_OPTION_ARG_FILENAME, &train,
-          "Teach the earliest N% and test on the rest; or online: teach each mail after its trial",
-          "N%|online" },
-        { "train-before", 0, 0, G_OPTION_ARG_FILENAME, &before,
-          "Teach the mail that arrived before this, and test on the rest", "DATE" },
-        { "dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry,
-          "Only say how many mails and lookups it would cost", NULL },
+        TEXT_OPTION("name", &name, "The run to begin or resume", "RUN"),
+        LIST_OPTION("product", &products, "Only this product; may be repeated", "NAME"),
+        LIST_OPTION("feed", &feeds, "Only this feed; may be repeated", "NAME"),
+        TEXT_OPTION("limit", &limit, "Only the first N mails of the run's order", "N"),
+        TEXT_OPTION(
+            "redo", &redo,
+            "Reopen the flagged trials that are unscanned, rejected, undelivered or unanswered",
+            "OUTCOME"),
+        TEXT_OPTION("train", &train,
+                    "Teach the earliest N% and test on the rest; or online: teach each mail after "
+                    "its trial",
+                    "N%|online"),
+        TEXT_OPTION("train-before", &before,
+                    "Teach the mail that arrived before this, and test on the rest", "DATE"),
+        FLAG_OPTION("dry-run", &is_dry, "Only say how many mails and lookups it would cost"),
         G_OPTION_ENTRY_NULL,
     };
     guint64 most = 0;
@@ -75,13 +73,12 @@ static bool run(struct invocation *call, GError **error)
     if (limit && redo)
         return fail_usage(error, "--redo reopens all that is flagged; leave out --limit");
 
-    g_autoptr(lab_t) lab = lab_open_as_is(call->lab, STORE_WRITE, error);
     struct run_request request = {
         name ? name : RUN_DEFAULT, false, products, feeds, most, redo, training
     };
-    if (!lab)
+    if (!command_open(call, LAB_WRITE | LAB_AS_IS, error))
         return false;
-    return is_dry ? print_costs(lab, &request, error) : replay(lab, &request, error);
+    return is_dry ? print_costs(call->lab, &request, error) : replay(call->lab, &request, error);
 }
 
 const struct command cmd_run = {

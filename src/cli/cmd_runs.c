@@ -4,10 +4,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "cli/action.h"
 #include "cli/commands.h"
 #include "cli/listing.h"
-#include "cli/reporting.h"
 #include "lab/testing/runs.h"
 
 static void print_table(const GPtrArray *standings)
@@ -49,13 +47,13 @@ static bool list(struct invocation *call, GError **error)
                                            "settled", "pending", "state",   NULL };
     g_autofree char *format = NULL;
     const GOptionEntry options[] = { LISTING_OPTION(&format), G_OPTION_ENTRY_NULL };
-    g_autoptr(lab_t) lab = NULL;
     g_autoptr(GPtrArray) standings = NULL;
     g_autoptr(records_t) records = NULL;
 
     if (!command_parse(call, options, 0, 0, error) ||
-        !(lab = lab_open_as_is(call->lab, STORE_READ, error)) ||
-        !(standings = lab_runs(lab, error)) || !listing_open(format, columns, &records, error))
+        !command_open(call, LAB_READ | LAB_AS_IS, error) ||
+        !(standings = lab_runs(call->lab, error)) ||
+        !listing_open(format, columns, &records, error))
         return false;
     for (guint i = 0; records && i < standings->len; i++)
         print_record(records, standings->pdata[i]);
@@ -70,44 +68,39 @@ static bool abandon(struct invocation *call, GError **error)
 {
     g_auto(GStrv) products = NULL;
     const GOptionEntry options[] = {
-        { "product", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &products,
-          "Only this product; may be repeated", "NAME" },
+        LIST_OPTION("product", &products, "Only this product; may be repeated", "NAME"),
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(lab_t) lab = NULL;
-    g_auto(document_t) result = { 0 };
 
     return command_parse(call, options, 1, 1, error) &&
-           (lab = lab_open_as_is(call->lab, STORE_WRITE, error)) &&
-           lab_run_abandon(lab, call->args[0], products, &result, error) && document_print(&result);
+           command_open(call, LAB_WRITE | LAB_AS_IS, error) &&
+           lab_run_abandon(call->lab, call->args[0], products, &call->result, error);
 }
 
 static bool delete_run(struct invocation *call, GError **error)
 {
-    g_autoptr(lab_t) lab = NULL;
-    g_auto(document_t) result = { 0 };
-
     return command_parse(call, NULL, 1, 1, error) &&
-           (lab = lab_open_as_is(call->lab, STORE_WRITE, error)) &&
-           lab_run_delete(lab, call->args[0], &result, error) && document_print(&result);
+           command_open(call, LAB_WRITE | LAB_AS_IS, error) &&
+           lab_run_delete(call->lab, call->args[0], &call->result, error);
 }
 
 static bool run(struct invocation *call, GError **error)
 {
     static const struct command actions[] = {
         { "runs list", NULL, NULL,
-          "Lists each product of each run, with its settled and pending trials.", list },
+          "Lists each product of each run, with its settled and pending trials.", .run = list },
         { "runs abandon", "RUN", NULL,
-          "Gives up a run's pending trials, so that prune no longer spares their mail.", abandon },
+          "Gives up a run's pending trials, so that prune no longer spares their mail.",
+          .run = abandon },
         { "runs delete", "RUN", NULL,
           "Deletes a run with its trials and evidence, for good. Mail and labels stay.",
-          delete_run },
+          .run = delete_run },
         { 0 },
     };
 
     if (call->count == 0 || call->args[0][0] == '-')
         return list(call, error);
-    return action_run(call, actions, error);
+    return command_run_action(call, actions, error);
 }
 
 const struct command cmd_runs = {

@@ -5,10 +5,8 @@
 
 static bool run(struct invocation *call, GError **error)
 {
-    if (!command_parse(call, NULL, 0, 0, error))
-        return false;
-    g_autoptr(lab_t) lab = lab_open_as_is(call->lab, STORE_WRITE, error);
-    return lab && lab_serve(lab, error);
+    return command_parse(call, NULL, 0, 0, error) &&
+           command_open(call, LAB_WRITE | LAB_AS_IS, error) && lab_serve(call->lab, error);
 }
 
 const struct command cmd_serve = {

@@ -16,25 +16,23 @@ static bool run(struct invocation *call, GError **error)
     };
     g_autofree char *name = NULL, *format = NULL;
     const GOptionEntry options[] = {
-        { "run", 0, 0, G_OPTION_ARG_FILENAME, &name,
-          "The run (default: the live one, else the latest)", "RUN" },
-        { "format", 0, 0, G_OPTION_ARG_FILENAME, &format, "text, json or prometheus", "FORMAT" },
+        TEXT_OPTION("run", &name, "The run (default: the live one, else the latest)", "RUN"),
+        TEXT_OPTION("format", &format, "text, json or prometheus", "FORMAT"),
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(lab_t) lab = NULL;
 
     if (!command_parse(call, options, 0, 0, error))
         return false;
     int writer = format ? words_choose(formats, format, "format", error) : 0;
-    if (writer < 0 || !(lab = lab_open_as_is(call->lab, STORE_READ, error)))
+    if (writer < 0 || !command_open(call, LAB_READ | LAB_AS_IS, error))
         return false;
 
-    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    g_autoptr(txn_t) txn = store_read(lab_store(call->lab));
     g_autoptr(run_t) chosen = run_official(txn, name, NULL, name ? error : NULL);
     if (name && !chosen)
         return false;
-    g_auto(lab_status_t) status =
-        lab_status_read(txn, lab_settings(lab), chosen, store_has_runner(lab_store(lab)));
+    g_auto(lab_status_t) status = lab_status_read(txn, lab_settings(call->lab), chosen,
+                                                  store_has_runner(lab_store(call->lab)));
     if (!txn_check(txn, error))
         return false;
     writers[writer](stdout, &status);

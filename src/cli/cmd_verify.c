@@ -19,16 +19,14 @@ static void on_crash(G_GNUC_UNUSED int number)
 
 static bool run(struct invocation *call, GError **error)
 {
-    g_autoptr(lab_t) lab = NULL;
-
     if (!command_parse(call, NULL, 0, 0, error))
         return false;
     signal(SIGSEGV, on_crash);
     signal(SIGABRT, on_crash);
-    if (!(lab = lab_open_as_is(call->lab, STORE_READ, error)))
+    if (!command_open(call, LAB_READ | LAB_AS_IS, error))
         return false;
 
-    struct verified found = store_verify(lab_store(lab));
+    struct verified found = store_verify(lab_store(call->lab));
     if (found.faults > 0)
         return fail(error, "%" PRIu64 " fault%s found; go back to a backup", found.faults,
                     found.faults == 1 ? "" : "s");

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "cli/action.h"
 #include "cli/commands.h"
 #include "lab/lab.h"
 #include "web/server.h"
@@ -12,31 +11,27 @@
 
 static bool is_lab(const char *folder, GError **error)
 {
-    g_autoptr(lab_t) lab = lab_open(folder, STORE_READ, error);
+    g_autoptr(lab_t) lab = lab_open(folder, LAB_READ, error);
 
     return lab != NULL;
 }
 
 static bool run(struct invocation *call, GError **error)
 {
-    g_auto(signer_t) signer = { 0 };
     g_autofree char *address = NULL, *cert = NULL, *key = NULL;
     const GOptionEntry options[] = {
         { "listen", 0, 0, G_OPTION_ARG_FILENAME, &address,
           "A port, or ADDRESS:PORT (default: 127.0.0.1:" G_STRINGIFY(DEFAULT_PORT) ")", "ADDR" },
-        { "tls-cert", 0, 0, G_OPTION_ARG_FILENAME, &cert, "Serve HTTPS with this certificate",
-          "FILE" },
-        { "tls-key", 0, 0, G_OPTION_ARG_FILENAME, &key, "Its key, if that is not in the same file",
-          "FILE" },
-        { "by", 0, 0, G_OPTION_ARG_FILENAME, &signer.who, "Who decides (default: your login)",
-          "NAME" },
+        TEXT_OPTION("tls-cert", &cert, "Serve HTTPS with this certificate", "FILE"),
+        TEXT_OPTION("tls-key", &key, "Its key, if that is not in the same file", "FILE"),
+        TEXT_OPTION("by", &call->who, "Who decides (default: your login)", "NAME"),
         G_OPTION_ENTRY_NULL,
     };
 
     if (!command_parse(call, options, 0, 0, error))
         return false;
 
-    struct web_options web = { call->lab, signer_sign(&signer).who, .tls_cert_file = cert,
+    struct web_options web = { call->folder, command_signature(call).who, .tls_cert_file = cert,
                                .tls_key_file = key };
 
     if (!endpoint_parse(address ? address : "localhost", DEFAULT_PORT, &web.endpoint))
@@ -44,7 +39,8 @@ static bool run(struct invocation *call, GError **error)
                           "--listen takes a port, or an address such as 127.0.0.1:%d, not \"%s\"",
                           DEFAULT_PORT, address);
 
-    g_autoptr(web_server_t) server = is_lab(call->lab, error) ? web_server_new(&web, error) : NULL;
+    g_autoptr(web_server_t) server =
+        is_lab(call->folder, error) ? web_server_new(&web, error) : NULL;
     g_autofree char *link = server ? web_server_link(server) : NULL;
 
     if (!link)

@@ -63,12 +63,11 @@ static bool run(struct invocation *call, GError **error)
         .reject_status = -1,
     };
     const GOptionEntry entries[] = {
-        { "listen", 0, 0, G_OPTION_ARG_FILENAME, &listen, "Where to take mail", "ADDR" },
-        { "to", 0, 0, G_OPTION_ARG_FILENAME, &to, "The lab's back end", "ADDR" },
-        { "allow", 0, 0, G_OPTION_ARG_FILENAME, &allow, "Who may connect (default: loopback)",
-          "CIDR[,CIDR]" },
+        TEXT_OPTION("listen", &listen, "Where to take mail", "ADDR"),
+        TEXT_OPTION("to", &to, "The lab's back end", "ADDR"),
+        TEXT_OPTION("allow", &allow, "Who may connect (default: loopback)", "CIDR[,CIDR]"),
         { "jobs", 0, 0, G_OPTION_ARG_INT, &jobs, "Commands at once (default: 8)", "N" },
-        { "timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout, "For each mail (default: 5m)", "TIME" },
+        TEXT_OPTION("timeout", &timeout, "For each mail (default: 5m)", "TIME"),
         { "reject-status", 0, 0, G_OPTION_ARG_INT, &options.reject_status,
           "The exit status by which the command refuses a mail as spam", "N" },
         G_OPTION_ENTRY_NULL,

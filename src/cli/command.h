@@ -1,15 +1,32 @@
-/* command.h - what a command is, and the arguments that all of them take. */
+/* command.h - what a command is, and what all of them share: options, the lab, and the output. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
 #include "base/error.h"
+#include "lab/lab.h"
+#include "page/listing.h"
+#include "report/report.h"
 
+/* It owns all that the functions below put into it. */
 struct invocation {
     const struct command *command;
-    const char *lab; /* the lab's folder */
-    char **args;     /* what follows the command's name; after command_parse, the operands */
+    const char *folder; /* the lab's */
+    char **args;        /* what follows the command's name; after command_parse, the operands */
     int count;
+
+    struct query query;
+    char *who, *reason;
+    int format;      /* its place among the command's formats */
+    bool has_format; /* it was typed */
+
+    lab_t *lab;
+    listing_t *listing;
+    document_t result; /* is printed if the command succeeds; its failures give exit status 1 */
 };
+
+/* In the order of enum report_format, and of enum listing_format. */
+#define REPORT_FORMATS "text|json|csv|html"
+#define LISTING_FORMATS "text|json|csv"
 
 struct command {
     const char *name;
@@ -19,16 +36,58 @@ struct command {
 
     /* False with an error exits with the error's code; false without one exits 1 in silence. */
     bool (*run)(struct invocation *call, GError **error);
+
+    /* The options that it takes besides its own. */
+    unsigned fields;     /* of enum query_fields */
+    const char *formats; /* for --format, the default first; or NULL */
+    bool decides;        /* --by and --reason */
 };
+
+/* A command's own options. Text is taken as a file's name, which keeps its bytes in any locale. */
+#define TEXT_OPTION(name, text, help, placeholder)                                                 \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_FILENAME, text, help, placeholder                                 \
+    }
+#define LIST_OPTION(name, list, help, placeholder)                                                 \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, list, help, placeholder                           \
+    }
+#define FLAG_OPTION(name, flag, help)                                                              \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_NONE, flag, help, NULL                                            \
+    }
 
 #define ANY_NUMBER (-1)
 
-/* Takes the options out of call->args, answers --help, and checks the number of operands.
- * Take text as G_OPTION_ARG_FILENAME: that leaves its bytes alone in every locale. */
-bool command_parse(struct invocation *call, const GOptionEntry *options, int least, int most,
+/* Takes the options out of call->args, answers --help, and checks the number of operands. own may
+ * be NULL. */
+bool command_parse(struct invocation *call, const GOptionEntry *own, int least, int most,
                    GError **error);
+
+/* Runs the action that the first argument names. Each is named "COMMAND ACTION", and the table
+ * ends with an entry of zeros. */
+bool command_run_action(struct invocation *call, const struct command *actions, GError **error);
+
+/* Sets call->lab. access is of enum lab_access. */
+bool command_open(struct invocation *call, unsigned access, GError **error);
+
+/* On the standard output, in the format that was asked for. */
+listing_t *command_listing(struct invocation *call);
+struct report_options command_report_options(const struct invocation *call);
+
+/* Dated now. */
+struct signature command_signature(const struct invocation *call);
+
+/* Prints the result if the command is done, and frees all. Returns whether it passed. */
+bool command_finish(struct invocation *call, bool done);
 
 /* A typed number, with or without a percent sign. False comes with a usage error. */
 bool option_number(const char *option, const char *typed, double *number, GError **error);
+
+/* Text, in colour if the standard output is a terminal that wants it. */
+enum page_format terminal_format(void);
+
+/* False if it has failures. */
+bool document_print(const document_t *document);
 
 #endif

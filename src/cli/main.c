@@ -70,12 +70,12 @@ static const struct command *find_command(const char *name, GError **error)
 
 static bool dispatch(char **args, GError **error)
 {
-    struct invocation call = { .lab = "." };
+    struct invocation call = { .folder = "." };
     char help_option[] = "--help";
 
     for (; *args && g_str_has_prefix(*args, "-C"); args++) {
-        call.lab = (*args)[2] ? *args + 2 : *++args;
-        if (!call.lab)
+        call.folder = (*args)[2] ? *args + 2 : *++args;
+        if (!call.folder)
             return fail_usage(error, "-C needs the lab's folder");
     }
     if (!*args)
@@ -100,7 +100,7 @@ static bool dispatch(char **args, GError **error)
 
     g_autofree char *usage_name = g_strconcat("spamlab [-C LAB] ", call.command->name, NULL);
     g_set_prgname(usage_name);
-    return call.command->run(&call, error);
+    return command_finish(&call, call.command->run(&call, error));
 }
 
 int main(int argc, char **argv)

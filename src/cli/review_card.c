@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "mail/header.h"
 #include "parser/confined.h"
-#include "store/mail/history.h"
-#include "store/names.h"
 
 /* In characters and lines. */
 enum {
@@ -69,29 +67,25 @@ static void append_body(GString *out, struct span mail, bool whole)
         g_string_append_printf(out, "Its text cannot be shown: %s\n", problem->message);
 }
 
-char *review_card(txn_t *txn, const struct doubt *doubt, bool whole)
+char *review_card(const mail_view_t *mail, const struct doubt *doubt, bool whole)
 {
-    struct mail_row row = mail_row_get(txn, doubt->mail);
-    bool pruned = row.flags & MAIL_PRUNED;
-    g_autoptr(GBytes) mail = (pruned ? mail_header : mail_content)(txn, doubt->mail);
-    g_autofree char *label = label_format(label_of(&row));
-    g_autofree char *arrived = time_format(row.arrived);
+    g_autofree char *arrived = time_format(mail->arrived);
     GString *out = g_string_new(NULL);
 
-    g_string_append_printf(out, "mail %u of the feed %s, %s\nLabel: %s", doubt->mail,
-                           name_of(txn, NAME_FEED, row.feed), arrived, label);
-    if (row.source != LABEL_NONE)
-        g_string_append_printf(out, ", from %s", label_source_name(row.source));
+    g_string_append_printf(out, "mail %u of the feed %s, %s\nLabel: %s", doubt->mail, mail->feed,
+                           arrived, mail->label);
+    if (mail->labelled_by)
+        g_string_append_printf(out, ", from %s", mail->labelled_by);
     g_string_append_printf(out, ". Products: %u for spam, %u for ham.\n", doubt->for_spam,
                            doubt->for_ham);
     if (doubt->campaign_size > 1)
         g_string_append_printf(out,
                                "It stands for %u mails of campaign %u; a key decides them all.\n",
-                               doubt->campaign_size, row.campaign);
-    append_fields(out, span_of_bytes(mail));
-    if (pruned)
+                               doubt->campaign_size, mail->campaign);
+    append_fields(out, span_of_bytes(mail->content));
+    if (mail->is_pruned)
         g_string_append(out, "Its body has been pruned.\n");
     else
-        append_body(out, span_of_bytes(mail), whole);
+        append_body(out, span_of_bytes(mail->content), whole);
     return g_string_free(out, FALSE);
 }

@@ -110,10 +110,12 @@ static char *forgive(const char *text)
     return trimmed ? g_regex_replace(big_number, trimmed, -1, 0, "\\0L", 0, NULL) : NULL;
 }
 
-static const config_setting_t *parse_file(reader_t *reader, const char *path, GError **error)
+/* Takes over read, which is NULL after an error. */
+static const config_setting_t *parse_text(reader_t *reader, const char *path, char *read,
+                                          GError **error)
 {
     static const char bom[] = "\xef\xbb\xbf";
-    g_autofree char *text = read_text(path, error);
+    g_autofree char *text = read;
 
     if (!text || !check_encoding(path, text, error))
         return NULL;
@@ -161,7 +163,7 @@ static struct section *section_new(reader_t *reader, const config_setting_t *own
     return section;
 }
 
-reader_t *reader_open(const char *path, GError **error)
+static reader_t *reader_new(const char *path, char *text, GError **error)
 {
     g_autoptr(reader_t) reader = g_new0(reader_t, 1);
 
@@ -169,11 +171,34 @@ reader_t *reader_open(const char *path, GError **error)
     reader->sections = g_ptr_array_new();
     reader->kept = g_array_new(FALSE, FALSE, sizeof(struct kept));
 
-    const config_setting_t *root = parse_file(reader, path, error);
+    const config_setting_t *root = parse_text(reader, path, text, error);
     if (!root)
         return NULL;
     section_new(reader, root, NULL);
     return g_steal_pointer(&reader);
+}
+
+reader_t *reader_open(const char *path, GError **error)
+{
+    return reader_new(path, read_text(path, error), error);
+}
+
+reader_t *reader_of_text(const char *path, const char *text, GError **error)
+{
+    return reader_new(path, g_strdup(text), error);
+}
+
+char *reader_text(reader_t *reader)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+
+    if (!out)
+        g_error("out of memory");
+    config_write(reader_root(reader)->own->config, out);
+    fclose(out);
+    return text;
 }
 
 struct section *reader_root(reader_t *reader)
@@ -308,7 +333,9 @@ void section_inherit(struct section *section, const char *path)
     if (section->inherited)
         return;
 
-    section->inherited = parse_file(section->reader, path, *first ? NULL : first);
+    GError **error = *first ? NULL : first;
+
+    section->inherited = parse_text(section->reader, path, read_text(path, error), error);
 }
 
 struct section *section_group(struct section *section, const char *key)

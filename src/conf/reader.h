@@ -14,6 +14,12 @@ typedef struct reader reader_t;
 struct section; /* a group in braces, or the whole file */
 
 reader_t *reader_open(const char *path, GError **error);
+
+/* All that it has read, with any included files, as the text of one file; the caller frees it. The
+ * second reads such text as if it stood at path. */
+char *reader_text(reader_t *reader);
+reader_t *reader_of_text(const char *path, const char *text, GError **error);
+
 struct section *reader_root(reader_t *reader);
 bool reader_finish(reader_t *reader, GError **error);
 void reader_free(reader_t *reader);

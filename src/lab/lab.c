@@ -14,15 +14,6 @@ struct lab {
     store_t *store;
 };
 
-lab_t *lab_open_as_is(const char *folder, enum store_mode mode, GError **error)
-{
-    g_autoptr(lab_t) lab = g_new0(lab_t, 1);
-
-    lab->settings = settings_load(folder, error);
-    lab->store = lab->settings ? store_open(folder, mode, error) : NULL;
-    return lab->store ? g_steal_pointer(&lab) : NULL;
-}
-
 /* An open store needs no names, so nothing is left behind however the process ends. */
 static void unlink_copy(const char *folder)
 {
@@ -74,11 +65,16 @@ static bool catch_up(lab_t *lab, enum store_mode mode, GError **error)
            verdicts_refresh(lab->store, lab->settings, false, error);
 }
 
-lab_t *lab_open(const char *folder, enum store_mode mode, GError **error)
+lab_t *lab_open(const char *folder, unsigned access, GError **error)
 {
-    g_autoptr(lab_t) lab = lab_open_as_is(folder, mode, error);
+    g_autoptr(lab_t) lab = g_new0(lab_t, 1);
+    enum store_mode mode = access & LAB_WRITE ? STORE_WRITE : STORE_READ;
 
-    return lab && catch_up(lab, mode, error) ? g_steal_pointer(&lab) : NULL;
+    lab->settings = settings_load(folder, error);
+    lab->store = lab->settings ? store_open(folder, mode, error) : NULL;
+    return lab->store && ((access & LAB_AS_IS) || catch_up(lab, mode, error))
+               ? g_steal_pointer(&lab)
+               : NULL;
 }
 
 void lab_close(lab_t *lab)
@@ -98,6 +94,14 @@ settings_t *lab_settings(const lab_t *lab)
 store_t *lab_store(const lab_t *lab)
 {
     return lab->store;
+}
+
+bool lab_has_run(const lab_t *lab)
+{
+    g_autoptr(txn_t) txn = store_read(lab->store);
+    g_autoptr(GPtrArray) runs = run_list(txn);
+
+    return runs->len > 0;
 }
 
 void document_init(document_t *document)

@@ -1,21 +1,27 @@
 /* lab.h - an open lab: its settings and its store.
  *
  * Each thing that a user can do to a lab is a function of this folder, of the form
- * lab_VERB(lab, request, who, &result, error). None prints or reads a terminal. */
+ * lab_VERB(lab, query, request, &result, error). None prints or reads a terminal. */
 #ifndef LAB_LAB_H
 #define LAB_LAB_H
 
 #include "conf/settings.h"
+#include "score/query.h"
+#include "store/signature.h"
 #include "store/store.h"
 
 typedef struct lab lab_t;
 
-/* First brings what the store derives up to date: the verdicts, by the rules in today's settings,
- * and the catalogue of its mail. If the store is write-protected, that is done in a copy. */
-lab_t *lab_open(const char *folder, enum store_mode mode, GError **error);
+enum lab_access {
+    LAB_READ = 0,
+    LAB_WRITE = 1 << 0,
+    LAB_AS_IS = 1 << 1, /* for work that shows no verdict, and so need not wait for them */
+};
 
-/* For work that shows no verdict, and so need not wait for that. */
-lab_t *lab_open_as_is(const char *folder, enum store_mode mode, GError **error);
+/* Unless it is taken as it is, this first brings what the store derives up to date: the verdicts,
+ * by today's settings, and the catalogue of its mail. A write-protected store is copied for that.
+ */
+lab_t *lab_open(const char *folder, unsigned access, GError **error);
 
 /* From now on the lab's store is a temporary copy, which may be written and goes with the lab. */
 bool lab_work_on_copy(lab_t *lab, GError **error);
@@ -25,6 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lab_t, lab_close)
 /* Both belong to the lab. */
 settings_t *lab_settings(const lab_t *lab);
 store_t *lab_store(const lab_t *lab);
+
+bool lab_has_run(const lab_t *lab);
 
 /* What most operations give. Declare it as g_auto(document_t) document = { 0 }. */
 typedef struct document {

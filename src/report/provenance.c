@@ -10,7 +10,7 @@ const char *provenance_version(void)
 
 const char *provenance_note(const scope_t *scope)
 {
-    return scope->request.product == NULL ? scope->settings->note : NULL;
+    return !scope->by_name ? scope->settings->note : NULL;
 }
 
 static void digest_text(GChecksum *sum, const char *text)

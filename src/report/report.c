@@ -48,7 +48,7 @@ static void write_page(GString *out, const struct track_report *track,
 bool report_write(GString *out, const scope_t *scope, const struct report_options *options,
                   GError **error)
 {
-    const struct track_report *track = &tracks[scope->request.track];
+    const struct track_report *track = &tracks[scope->track];
     enum depth depth = options->format == REPORT_CSV           ? DEPTH_RANKS
                        : options->summary || options->no_items ? DEPTH_PAIRS
                                                                : DEPTH_ITEMS;

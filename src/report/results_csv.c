@@ -165,7 +165,7 @@ void report_csv(GString *out, const assessment_t *assessment)
         [TRACK_PARTIAL] = { partial_titles, partial_cells,
                             1 + PARTIAL_OUTCOME_COUNT + 2 + CATEGORY_COUNT },
     };
-    const struct extras *extras = &tracks[assessment->scope->request.track];
+    const struct extras *extras = &tracks[assessment->scope->track];
 
     put_header(out, extras);
     for (guint r = 0; r < assessment->rankings->len; r++) {

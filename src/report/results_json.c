@@ -49,14 +49,14 @@ json_object *scope_json(const scope_t *scope, const struct report_options *optio
 {
     json_object *root = json_object_new_object();
 
-    put_text(root, "track", track_words[scope->request.track]);
+    put_text(root, "track", track_words[scope->track]);
     put_text(root, "rules", scope->method->name);
     put_text(root, "run", scope->run->name);
-    put_text(root, "period", scope->request.period);
-    put_text(root, "feed", scope->request.feed);
-    put_time(root, "from", scope->request.from);
-    put_time(root, "to", scope->request.to);
-    put_bool(root, "public", scope->request.public_only);
+    put_text(root, "period", scope->period);
+    put_text(root, "feed", scope->feed_name);
+    put_time(root, "from", scope->from);
+    put_time(root, "to", scope->to);
+    put_bool(root, "public", scope->public_only);
     put_mail(root, scope);
     put_method(root, scope, options);
 
@@ -217,7 +217,7 @@ static void put_rulings(json_object *object, const struct results *results)
 
     put_count(left_out, "outage", results->left_out[COUNTING_OUTAGE]);
     put_count(left_out, "dispute", results->left_out[COUNTING_DISPUTED]);
-    if (results->scope->request.track == TRACK_PARTIAL)
+    if (results->scope->track == TRACK_PARTIAL)
         put_count(object, "unknown_origin", results->left_out[COUNTING_UNKNOWN_ORIGIN]);
     put_count(object, "corrected", results->corrected);
     put_count(object, "over_sender_limit", results->forgiven);
@@ -242,7 +242,7 @@ static void put_particulars(json_object *object, const struct results *results)
     put_bool(object, "public", results->product->is_public);
     put_bool(object, "hosted", settings->hosted);
     put_texts(object, "changes", settings->changes);
-    if (!results->scope->request.public_only)
+    if (!results->scope->public_only)
         put_text(object, "contact", settings->contact);
 }
 
@@ -280,7 +280,7 @@ json_object *put_results(json_object *products, const struct results *results)
     put_statistics(object, results);
     put_rulings(object, results);
     put_particulars(object, results);
-    if (!results->scope->request.public_only)
+    if (!results->scope->public_only)
         put_mistakes(object, results);
     return object;
 }

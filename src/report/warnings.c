@@ -49,7 +49,7 @@ GPtrArray *warnings_new(const scope_t *scope, const struct report_options *optio
         warn(warnings, "period_changed", NULL, "%s", options->closing);
     if (scope->products->len == 0)
         warn(warnings, "no_products", NULL, "The run has no %s%s product.",
-             scope->request.public_only ? "public " : "", track_words[scope->request.track]);
+             scope->public_only ? "public " : "", track_words[scope->track]);
     warn_of_missing_mail(warnings, scope);
     if (scope->by_folder > 0)
         warn(

@@ -6,7 +6,7 @@
 
 static bool is_full(const assessment_t *assessment)
 {
-    return assessment->scope->request.track == TRACK_FULL;
+    return assessment->scope->track == TRACK_FULL;
 }
 
 static bool judges_senders(const struct scope_product *product)

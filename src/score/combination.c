@@ -3,7 +3,7 @@
 
 #include "conf/partial_product.h"
 #include "score/mail_set.h"
-#include "score/scope_walk.h"
+#include "score/trials.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* counting.h - how a trial counts: whether it is scored, blocked and misjudged.
  *
- * Every command takes the answer from trial_count, most of them through scope_walk.h. It is inline
+ * Every command takes the answer from trial_count, most of them through trials.h. It is inline
  * because a report calls it for each of millions of rows. */
 #ifndef SCORE_COUNTING_H
 #define SCORE_COUNTING_H
@@ -43,12 +43,13 @@ enum counting {
     COUNTING_OUTAGE,         /* the lab accepted an outage */
     COUNTING_DISPUTED,       /* a dispute decided so */
     COUNTING_UNKNOWN_ORIGIN, /* the product is shown only the sender, and the lab knows of none */
-    COUNTING_UNSCORED,       /* the scope does not score its mail, or does not show its product */
+    COUNTING_UNSCORED,       /* the scope does not score its mail */
     COUNTING_COUNT
 };
 
 struct scope_trial {
     mail_id id;
+    const struct scope_product *product;
     const struct scope_mail *mail;
     enum counting counting;
     bool blocked;   /* after any dispute; never while it is pending */
@@ -99,6 +100,7 @@ static inline void trial_count(struct scope_trial *trial, const struct scope_pro
                  : trial->full ? trial->full->started
                                : trial->partial->asked_at;
 
+    trial->product = product;
     trial_read_row(trial);
     if (product->outages->len > 0 && outage_holds(product, due))
         trial->counting = COUNTING_OUTAGE;

@@ -1,4 +1,4 @@
-/* method_file.c - rule sets from their files. */
+/* method_file.c - a method of scoring, from its file. */
 #include "score/method_file.h"
 
 #include <math.h>
@@ -95,9 +95,10 @@ static void read_method(struct section *root, method_t *method)
     method->procedure = read_procedure(section_group(root, "procedure"));
 }
 
-static method_t *load_file(const char *path, GError **error)
+/* Takes over opened, which is NULL after an error. */
+static method_t *method_of(reader_t *opened, GError **error)
 {
-    g_autoptr(reader_t) reader = reader_open(path, error);
+    g_autoptr(reader_t) reader = opened;
 
     if (reader == NULL)
         return NULL;
@@ -111,7 +112,7 @@ static method_t *load_file(const char *path, GError **error)
     return method;
 }
 
-/* NULL if no rule set of that name comes with spamlab. */
+/* NULL if no method of that name comes with spamlab. */
 static char *stock_path(const char *name)
 {
     g_autofree char *folder = data_folder("rules");
@@ -122,11 +123,11 @@ static char *stock_path(const char *name)
     return g_steal_pointer(&path);
 }
 
-/* An edited copy must not pass for the published rules whose name it still bears. */
+/* An edited copy must not pass for the published method whose name it still bears. */
 static void mark_edited_copy(method_t *method)
 {
     g_autofree char *path = stock_path(method->name);
-    g_autoptr(method_t) namesake = path ? load_file(path, NULL) : NULL;
+    g_autoptr(method_t) namesake = path ? method_of(reader_open(path, NULL), NULL) : NULL;
 
     if (namesake != NULL && strcmp(namesake->digest, method->digest) != 0)
         method->name = section_keep(reader_root(method->reader),
@@ -141,7 +142,7 @@ method_t *method_load(const char *name, GError **error)
     g_autofree char *stock = stock_path(name);
 
     if (stock != NULL)
-        return load_file(stock, error);
+        return method_of(reader_open(stock, error), error);
     if (!g_file_test(name, G_FILE_TEST_IS_REGULAR)) {
         g_autofree char *folder = data_folder("rules");
 
@@ -151,9 +152,33 @@ method_t *method_load(const char *name, GError **error)
         return NULL;
     }
 
-    method_t *method = load_file(name, error);
+    method_t *method = method_of(reader_open(name, error), error);
 
     if (method != NULL)
+        mark_edited_copy(method);
+    return method;
+}
+
+bool method_is_stock(const char *name)
+{
+    g_autofree char *path = stock_path(name);
+
+    return path != NULL;
+}
+
+char *method_text(const method_t *method)
+{
+    return reader_text(method->reader);
+}
+
+method_t *method_restore(const char *name, const char *text, GError **error)
+{
+    if (text == NULL)
+        return method_load(name, error);
+
+    method_t *method = method_of(reader_of_text(name, text, error), error);
+
+    if (method != NULL && !method_is_stock(name))
         mark_edited_copy(method);
     return method;
 }

@@ -69,7 +69,7 @@ static void sum_up(struct partial_result *result, const struct samples *samples)
         result->spam_items = item_tally_spam(samples->items);
         result->legitimate_items = item_tally_wanted(samples->items);
     }
-    if (!result->has_items || scope->request.public_only || result->allowlist)
+    if (!result->has_items || scope->public_only || result->allowlist)
         result->costly = g_ptr_array_new();
     else
         result->costly = item_tally_costly(

@@ -5,7 +5,7 @@
 #include "score/campaigns.h"
 #include "score/mail_set.h"
 #include "score/roc.h"
-#include "score/scope_walk.h"
+#include "score/trials.h"
 
 /* All the mail, or that of one feed. */
 struct slice {

@@ -1,348 +1,268 @@
-/* scope.c - which mail is scored, as what, and for which products. */
+/* scope.c - resolves a query: first the dates, then the run, the track and the products. */
 #include "score/scope.h"
 
+#include "base/error.h"
+#include "base/text.h"
 #include "conf/calendar.h"
 #include "score/campaigns.h"
-#include "score/vote.h"
-#include "store/mail/damage.h"
+#include "score/method_file.h"
 #include "store/names.h"
 
-const char *const standing_words[] = {
-    "outside",        "scored",     "excluded",           "unlabelled",
-    "malware_in_ham", "own_domain", "subscription_limit", "contested",
-    "damaged",        NULL,
-};
+#define NO_TRACK (-1)
 
-const char *standing_text(enum standing standing)
+/* A closed period keeps its dates, also once the calendar has others or has dropped it. */
+static bool choose_dates(scope_t *scope, const struct query *query, GError **error)
 {
-    static const char *const texts[STANDING_COUNT] = {
-        [STANDING_OUTSIDE] = "outside the run or the dates",
-        [STANDING_SCORED] = "scored",
-        [STANDING_EXCLUDED] = "excluded by the lab",
-        [STANDING_UNLABELLED] = "without a label",
-        [STANDING_MALWARE_IN_HAM] = "legitimate but carrying malware",
-        [STANDING_OWN_DOMAIN] = "claiming to come from the lab's domain",
-        [STANDING_SUBSCRIPTION] = "past the limit for one subscription",
-        [STANDING_CONTESTED] = "labelled both spam and legitimate",
-        [STANDING_DAMAGED] = "damaged in the store",
-    };
+    struct period range;
 
-    return texts[standing];
-}
-
-static bool choose_run_and_dates(scope_t *scope, GError **error)
-{
-    struct scope_request *request = &scope->request;
-    g_autofree struct closing *closing =
-        request->period && !request->afresh ? closing_find(scope->txn, request->period) : NULL;
-
-    if (closing && (!request->run || g_ascii_strcasecmp(request->run, closing->run) == 0)) {
-        scope->closing = g_steal_pointer(&closing);
-        request->period = scope->closing->period;
-        request->from = scope->closing->from;
-        request->to = scope->closing->to;
-        return (scope->run = closing_run(scope->txn, scope->closing, error)) != NULL;
-    }
-    if (request->period == NULL)
-        return (scope->run = run_find(scope->txn, request->run, error)) != NULL;
-
-    const struct period *period = calendar_find(scope->settings->calendar, request->period, error);
-
-    if (period == NULL)
+    if (query->period && !query->from && !query->to)
+        scope->closing = closing_find(scope->txn, query->period);
+    if (scope->closing && !query->afresh)
+        range = (struct period){ scope->closing->period, .from = scope->closing->from,
+                                 .to = scope->closing->to };
+    else if (!calendar_range(scope->settings->calendar, query->period, query->from, query->to,
+                             &range, error))
         return false;
-    request->period = period->name;
-    request->from = period->from;
-    request->to = period->to;
-    return (scope->run = run_official(scope->txn, request->run, request->period, error)) != NULL;
+    scope->period = g_intern_string(range.name);
+    scope->from = query->since ? query->since : range.from;
+    scope->to = query->until ? query->until : range.to == INT64_MAX ? 0 : range.to;
+    return true;
 }
 
-GPtrArray *scope_products(const scope_t *scope, enum track_kind track)
+const char *period_holding(txn_t *txn, const settings_t *settings, usec_t moment)
 {
-    const struct scope_request *request = &scope->request;
+    g_autoptr(GPtrArray) closings = closings_in_force(txn);
+    const struct period *period = calendar_at(settings->calendar, PERIOD_OFFICIAL, moment);
 
+    for (guint i = 0; i < closings->len; i++) {
+        const struct closing *closing = closings->pdata[i];
+
+        if (closing->from <= moment && moment < closing->to)
+            return g_intern_string(closing->period);
+        if (period && g_ascii_strcasecmp(period->name, closing->period) == 0)
+            period = NULL;
+    }
+    return period ? period->name : NULL;
+}
+
+scope_t *scope_of_mail(txn_t *txn, const settings_t *settings, const struct query *query,
+                       GError **error)
+{
+    g_autoptr(scope_t) scope = g_new(scope_t, 1);
+
+    *scope = (scope_t){ txn, settings, .feed_name = query->feed, .of_items = query->items };
+    if (!choose_dates(scope, query, error) ||
+        (query->feed && !(scope->feed = name_choose(txn, NAME_FEED, query->feed, error))))
+        return NULL;
+    return g_steal_pointer(&scope);
+}
+
+static bool choose_method(scope_t *scope, const struct query *query, GError **error)
+{
+    const struct closing *closing = scope->closing;
+
+    scope->method = closing && !query->method
+                        ? method_restore(closing->method, closing->method_text, error)
+                        : method_load(query->method, error);
+    return scope->method != NULL;
+}
+
+/* Some terms can match in one track alone. */
+static int implied_track(const struct query *query)
+{
+    bool full = query->outcome && words_find(full_outcome_words, query->outcome) >= 0;
+    bool partial = query->outcome && words_find(partial_outcome_words, query->outcome) >= 0;
+
+    if (query->items || query->item || query->sublist || (partial && !full))
+        return TRACK_PARTIAL;
+    return query->rule || query->step || (full && !partial) ? TRACK_FULL : NO_TRACK;
+}
+
+static bool has_track(txn_t *txn, const run_t *run, enum track_kind track)
+{
+    g_autoptr(GPtrArray) entries = entry_list(txn, run->number, track);
+
+    return entries->len > 0;
+}
+
+static int track_of_product(txn_t *txn, const run_t *run, const char *name)
+{
+    for (int track = 0; track < TRACK_COUNT; track++) {
+        g_autoptr(entry_t) entry =
+            entry_find(txn, run->number, track, name_find(txn, NAME_PRODUCT, name));
+
+        if (entry)
+            return track;
+    }
+    return NO_TRACK;
+}
+
+static bool run_suits(txn_t *txn, const run_t *run, int track, const GPtrArray *names)
+{
+    for (guint i = 0; i < names->len; i++)
+        if (track_of_product(txn, run, names->pdata[i]) == NO_TRACK)
+            return false;
+    return track == NO_TRACK || names->len > 0 || has_track(txn, run, track);
+}
+
+/* A run that was made on the side must not hide the others' tracks and products. If none suits,
+ * the latest will show what it lacks. */
+static run_t *usual_run(txn_t *txn, bool official, int track, const GPtrArray *names,
+                        GError **error)
+{
+    g_autoptr(GPtrArray) runs = run_list(txn);
+
+    for (guint i = 0; official && i < runs->len; i++)
+        if (((const run_t *)runs->pdata[i])->live)
+            return g_ptr_array_steal_index(runs, i);
+    for (guint i = runs->len; i-- > 0;)
+        if (run_suits(txn, runs->pdata[i], track, names))
+            return g_ptr_array_steal_index(runs, i);
+    return run_find(txn, NULL, error);
+}
+
+/* A closing binds only its own run. */
+static bool choose_run(scope_t *scope, const struct query *query, int track, const GPtrArray *names,
+                       GError **error)
+{
+    const struct closing *closing = scope->closing;
+    const char *name = query->run || !closing ? query->run : closing->run;
+    bool is_bound = closing && !query->afresh && g_ascii_strcasecmp(name, closing->run) == 0;
+
+    if (is_bound)
+        scope->run = closing_run(scope->txn, closing, error);
+    else if (name)
+        scope->run = run_find(scope->txn, name, error);
+    else
+        scope->run = usual_run(scope->txn, query->official || query->period, track, names, error);
+    if (!is_bound)
+        g_clear_pointer(&scope->closing, g_free);
+    return scope->run != NULL;
+}
+
+static bool choose_open_track(scope_t *scope, int usual, GError **error)
+{
+    bool full = has_track(scope->txn, scope->run, TRACK_FULL);
+    bool partial = has_track(scope->txn, scope->run, TRACK_PARTIAL);
+
+    if (full && partial && usual == NO_TRACK)
+        return fail_usage(error, "the run has trials of both tracks, which are never shown "
+                                 "together; give --track full, --track partial or --product");
+    scope->track = partial && (!full || usual == TRACK_PARTIAL) ? TRACK_PARTIAL : TRACK_FULL;
+    return true;
+}
+
+/* Every product that the query names, wherever. The caller frees the array. */
+static GPtrArray *named_products(const struct query *query)
+{
+    char *const *lists[] = { query->products, query->blocked_by, query->passed_by };
+    GPtrArray *names = g_ptr_array_new();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (char *const *name = lists[i]; name && *name; name++)
+            g_ptr_array_add(names, *name);
+    return names;
+}
+
+/* The track is the one typed, else that of the first product named, else what the terms imply. */
+static bool choose_run_and_track(scope_t *scope, const struct query *query, GError **error)
+{
+    g_autoptr(GPtrArray) names = named_products(query);
+    int track = query->track ? words_choose(track_words, query->track, "track", error)
+                             : implied_track(query);
+    int usual = query->usual_track ? words_find(track_words, query->usual_track) : NO_TRACK;
+
+    if ((query->track && track < 0) ||
+        !choose_run(scope, query, track != NO_TRACK ? track : usual, names, error))
+        return false;
+    if (!query->track && names->len > 0)
+        track = MAX(track_of_product(scope->txn, scope->run, names->pdata[0]), TRACK_FULL);
+    if (track == NO_TRACK)
+        return choose_open_track(scope, usual, error);
+    scope->track = track;
+    return true;
+}
+
+GPtrArray *scope_roster(const scope_t *scope, enum track_kind track)
+{
     return roster_read(scope->txn, scope->settings,
-                       &(struct roster_request){ scope->run, track, request->from, request->to,
-                                                 request->public_only, request->period != NULL,
+                       &(struct roster_request){ scope->run, track, scope->from, scope->to,
+                                                 scope->public_only, scope->period != NULL,
                                                  scope->closing });
 }
 
-static bool keep_named_product(scope_t *scope, GError **error)
+struct scope_product *scope_product(const scope_t *scope, const char *name, GError **error)
 {
-    const struct scope_request *request = &scope->request;
+    for (guint i = 0; i < scope->roster->len; i++) {
+        struct scope_product *product = scope->roster->pdata[i];
 
-    for (guint i = scope->products->len; i-- > 0;) {
-        const struct scope_product *product = scope->products->pdata[i];
-
-        if (g_ascii_strcasecmp(product->name, request->product) != 0)
-            g_ptr_array_remove_index(scope->products, i);
+        if (g_ascii_strcasecmp(product->name, name) == 0)
+            return product;
     }
-    if (scope->products->len > 0)
-        return true;
-    return fail_usage(error, "the run \"%s\" has no %s%s product \"%s\"", scope->run->name,
-                      request->public_only ? "public " : "", track_words[request->track],
-                      request->product);
+
+    int track = track_of_product(scope->txn, scope->run, name);
+
+    if (track != NO_TRACK && track != (int)scope->track)
+        fail_usage(error,
+                   "the run \"%s\" has no %s product \"%s\": it is a %s solution, and the two "
+                   "tracks are never shown together, and never combined",
+                   scope->run->name, track_words[scope->track], name, track_words[track]);
+    else if (settings_product(scope->settings, name, NULL) ||
+             name_choose(scope->txn, NAME_PRODUCT, name, error))
+        fail_usage(error, "the %sproduct \"%s\" is not in the run \"%s\"",
+                   scope->public_only ? "public " : "", name, scope->run->name);
+    return NULL;
 }
 
-struct newsletter {
-    uint64_t subscription;
-    usec_t arrived;
-    mail_id id;
-};
-
-static bool is_inside(const scope_t *scope, mail_id id, const struct mail_row *row)
+static bool choose_products(scope_t *scope, const struct query *query, GError **error)
 {
-    const struct scope_request *request = &scope->request;
+    scope->public_only = query->public_only;
+    scope->by_name = query->products != NULL;
+    scope->roster = scope_roster(scope, scope->track);
+    scope->products = scope->by_name ? g_ptr_array_new() : g_ptr_array_ref(scope->roster);
+    if (!txn_check(scope->txn, error))
+        return false;
+    for (char *const *name = query->products; name && *name; name++) {
+        struct scope_product *product = scope_product(scope, *name, error);
 
-    return id <= scope->last && (scope->feed == 0 || scope->feed == row->feed) &&
-           run_covers(scope->run, id, row) &&
-           (request->from == 0 || row->arrived >= request->from) &&
-           (request->to == 0 || row->arrived < request->to);
-}
-
-static enum standing standing_of(const struct mail_row *row, const method_t *method)
-{
-    if (row->flags & MAIL_EXCLUDED)
-        return STANDING_EXCLUDED;
-    if (row->categories == 0)
-        return STANDING_UNLABELLED;
-    if ((row->flags & MAIL_CONTESTED) && row->source != LABEL_PERSON)
-        return STANDING_CONTESTED;
-    if (categories_have(row->categories, CATEGORY_MALWARE) &&
-        !categories_have(row->categories, CATEGORY_SPAM))
-        return STANDING_MALWARE_IN_HAM;
-    if (method->leave_out_own_domain && (row->flags & MAIL_CLAIMS_LAB))
-        return STANDING_OWN_DOMAIN;
-    return STANDING_SCORED;
-}
-
-static enum stratum stratum_of(unsigned categories)
-{
-    if (categories_have(categories, CATEGORY_SPAM))
-        return categories_have(categories, CATEGORY_UNWANTED) ? STRATUM_UNWANTED : STRATUM_SPAM;
-    return categories_have(categories, CATEGORY_NEWSLETTER) ? STRATUM_NEWSLETTER : STRATUM_HAM;
-}
-
-static struct scope_mail mail_of(const struct mail_row *row, enum standing standing)
-{
-    return (struct scope_mail){
-        .arrived = row->arrived,
-        .feed = row->feed,
-        .day = (uint16_t)CLAMP(row->arrived / DAY, 0, UINT16_MAX),
-        .standing = standing,
-        .categories = row->categories & (category_bit(CATEGORY_COUNT) - 1),
-        .stratum = stratum_of(row->categories),
-        .pruned = (row->flags & MAIL_PRUNED) != 0,
-    };
-}
-
-static void cast_votes(const scope_t *scope, const struct scope_product *voter, struct votes *votes)
-{
-    g_autoptr(full_scan_t) scan =
-        full_scan_new(scope->txn, scope->run->number, voter->entry->product, 1);
-    struct full_row row;
-    struct scope_trial trial = { .full = &row };
-
-    while (full_scan_next(scan, &trial.id, &row)) {
-        trial.mail = scope_mail(scope, trial.id);
-        if (trial.mail->standing != STANDING_SCORED || !entry_covers(voter->entry, trial.id))
-            continue;
-        trial_count(&trial, voter, scope->run);
-        if (trial.counting == COUNTING_VERDICT && vote_is_cast(&row)) {
-            votes[trial.id].spam += trial.blocked;
-            votes[trial.id].ham += !trial.blocked;
-        }
-    }
-}
-
-/* By mail id. All mail is taken as scored meanwhile, as the vote may change what is. */
-static struct votes *collect_votes(scope_t *scope)
-{
-    g_autoptr(GPtrArray) voters = scope_products(scope, TRACK_FULL);
-    g_autoptr(mail_scan_t) scan = mail_scan_new(scope->txn);
-    struct votes *votes = g_new0(struct votes, (size_t)scope->last + 1);
-    struct mail_row row;
-    mail_id id;
-
-    while (mail_scan_next(scan, &id, &row))
-        if (is_inside(scope, id, &row) && !(row.flags & MAIL_ITEM))
-            scope->mails[id] = mail_of(&row, STANDING_SCORED);
-    for (guint i = 0; i < voters->len; i++)
-        cast_votes(scope, voters->pdata[i], votes);
-    return votes;
-}
-
-static void apply_vote(scope_t *scope, struct mail_row *row, struct votes votes)
-{
-    if ((row->flags & MAIL_EXCLUDED) ||
-        vote_categories(row->categories, row->source, false, votes) == row->categories)
-        return;
-
-    /* Only now is the feed worth looking up. */
-    const struct feed *feed =
-        settings_feed(scope->settings, name_of(scope->txn, NAME_FEED, row->feed));
-    unsigned categories = vote_categories(row->categories, row->source,
-                                          categories_have(feed->categories, CATEGORY_SPAM), votes);
-
-    scope->voted += categories != row->categories;
-    row->categories = (uint8_t)categories;
-}
-
-static int by_subscription_and_age(const void *left, const void *right)
-{
-    const struct newsletter *a = left, *b = right;
-
-    if (a->subscription != b->subscription)
-        return a->subscription < b->subscription ? -1 : 1;
-    if (a->arrived != b->arrived)
-        return a->arrived < b->arrived ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
-static void limit_subscriptions(scope_t *scope, GArray *newsletters)
-{
-    unsigned limit = scope->method->newsletters_per_subscription;
-
-    g_array_sort(newsletters, by_subscription_and_age);
-    for (guint i = limit; i < newsletters->len; i++) {
-        const struct newsletter *mail = &g_array_index(newsletters, struct newsletter, i);
-
-        if (mail->subscription == (mail - limit)->subscription)
-            scope->mails[mail->id].standing = STANDING_SUBSCRIPTION;
-    }
-}
-
-static void count_mail(scope_t *scope)
-{
-    uint64_t sets[1 << CATEGORY_COUNT] = { 0 };
-
-    scope->last = 0;
-    for (uint64_t id = 1; id <= scope->end; id++) {
-        const struct scope_mail *mail = &scope->mails[id];
-
-        scope->counts[mail->standing]++;
-        if (mail->standing != STANDING_SCORED)
-            continue;
-        if (scope->last == 0) {
-            scope->first = (mail_id)id;
-            scope->earliest = scope->latest = mail->arrived;
-            scope->first_day = scope->last_day = mail->day;
-        }
-        scope->last = (mail_id)id;
-        scope->earliest = MIN(scope->earliest, mail->arrived);
-        scope->latest = MAX(scope->latest, mail->arrived);
-        scope->first_day = MIN(scope->first_day, mail->day);
-        scope->last_day = MAX(scope->last_day, mail->day);
-        scope->last_feed = MAX(scope->last_feed, mail->feed);
-        sets[mail->categories]++;
-    }
-    for (unsigned set = 0; set < G_N_ELEMENTS(sets); set++)
-        for (int c = 0; c < CATEGORY_COUNT; c++)
-            scope->categories[c] += categories_have(set, c) ? sets[set] : 0;
-}
-
-/* A closed period is left as it was. */
-static void set_damage_aside(scope_t *scope)
-{
-    g_autoptr(GArray) damaged = damage_list(scope->txn);
-
-    for (guint i = 0; i < damaged->len; i++) {
-        const struct damage *damage = &g_array_index(damaged, struct damage, i);
-
-        if (scope_mail(scope, damage->mail)->standing == STANDING_SCORED &&
-            (!scope->closing || damage->found <= scope->closing->closed.when))
-            scope->mails[damage->mail].standing = STANDING_DAMAGED;
-    }
-}
-
-static bool has_only_items(const scope_t *scope)
-{
-    g_autoptr(mail_scan_t) scan = mail_scan_new(scope->txn);
-    struct mail_row row;
-    bool has_items = false;
-
-    for (mail_id id; mail_scan_next(scan, &id, &row);) {
-        if (!is_inside(scope, id, &row))
-            continue;
-        if (!(row.flags & MAIL_ITEM))
+        if (!product)
             return false;
-        has_items = true;
+        if (!g_ptr_array_find(scope->products, product, NULL))
+            g_ptr_array_add(scope->products, product);
     }
-    return has_items;
+    return !query->items || scope->track == TRACK_PARTIAL ||
+           fail_usage(error, "items go to lists and APIs alone, never to filters");
 }
 
-static void read_mail(scope_t *scope)
+scope_t *scope_resolve(txn_t *txn, const settings_t *settings, const struct query *query,
+                       GError **error)
 {
-    const method_t *method = scope->method;
+    g_autoptr(scope_t) scope = scope_of_mail(txn, settings, query, error);
 
-    scope->first = 1;
-    scope->last = scope->end = mail_last(scope->txn);
-    scope->mails = g_new0(struct scope_mail, (size_t)scope->last + 1);
-
-    scope->of_items =
-        scope->request.track == TRACK_PARTIAL && (scope->request.items || has_only_items(scope));
-
-    g_autofree struct votes *votes =
-        method->shared_verdict_decides && !scope->of_items ? collect_votes(scope) : NULL;
-    g_autofree mail_id *campaign_of = g_new(mail_id, (size_t)scope->last + 1);
-    g_autoptr(GArray) newsletters = g_array_new(FALSE, FALSE, sizeof(struct newsletter));
-    g_autoptr(mail_scan_t) scan = mail_scan_new(scope->txn);
-    struct mail_row row;
-    mail_id id;
-
-    while (mail_scan_next(scan, &id, &row)) {
-        if (!is_inside(scope, id, &row))
-            continue;
-        if (scope->of_items != ((row.flags & MAIL_ITEM) != 0)) {
-            scope->items_aside += !scope->of_items && scope->request.track == TRACK_PARTIAL;
-            continue;
-        }
-        if (votes != NULL)
-            apply_vote(scope, &row, votes[id]);
-
-        struct scope_mail mail = scope->mails[id] = mail_of(&row, standing_of(&row, method));
-
-        campaign_of[id] = row.campaign != 0 && row.campaign <= id ? row.campaign : id;
-        scope->by_folder += mail.standing == STANDING_SCORED && row.source == LABEL_FOLDER;
-        scope->rebuilt += mail.standing == STANDING_SCORED && (row.flags & MAIL_REBUILT);
-        if (mail.standing == STANDING_SCORED && mail.stratum == STRATUM_NEWSLETTER &&
-            method->newsletters_per_subscription > 0 && row.subscription != 0)
-            g_array_append_vals(newsletters,
-                                &(struct newsletter){ row.subscription, row.arrived, id }, 1);
-    }
-    limit_subscriptions(scope, newsletters);
-    set_damage_aside(scope);
-    count_mail(scope);
-    scope->campaigns = campaigns_new(scope, campaign_of);
+    return scope && choose_method(scope, query, error) &&
+                   choose_run_and_track(scope, query, error) && choose_products(scope, query, error)
+               ? g_steal_pointer(&scope)
+               : NULL;
 }
 
-scope_t *scope_new(txn_t *txn, const settings_t *settings, const struct scope_request *request,
+scope_t *scope_new(txn_t *txn, const settings_t *settings, const struct query *query,
                    GError **error)
 {
-    g_autoptr(scope_t) scope = g_new0(scope_t, 1);
+    g_autoptr(scope_t) scope = scope_resolve(txn, settings, query, error);
 
-    scope->txn = txn;
-    scope->settings = settings;
-    scope->method = request->method;
-    scope->request = *request;
-    if (request->items && request->track == TRACK_FULL) {
-        fail_usage(error, "items go to lists and APIs alone, never to filters");
+    if (!scope)
         return NULL;
-    }
-    if (!choose_run_and_dates(scope, error) ||
-        (request->feed && !(scope->feed = name_choose(txn, NAME_FEED, request->feed, error))))
-        return NULL;
-    scope->products = scope_products(scope, request->track);
-    if (!txn_check(txn, error) || (request->product != NULL && !keep_named_product(scope, error)))
-        return NULL;
-    read_mail(scope);
+    scope_read_mail(scope);
     return txn_check(txn, error) ? g_steal_pointer(&scope) : NULL;
 }
 
 void scope_free(scope_t *scope)
 {
     g_clear_pointer(&scope->products, g_ptr_array_unref);
+    g_clear_pointer(&scope->roster, g_ptr_array_unref);
     g_clear_pointer(&scope->run, run_free);
     g_clear_pointer(&scope->campaigns, campaigns_free);
+    method_free(scope->method);
     g_free(scope->closing);
     g_free(scope->mails);
     g_free(scope);

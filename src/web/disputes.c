@@ -11,9 +11,9 @@
 #include "web/url.h"
 #include "web/views.h"
 
-void put_dispute_form(visit_t *visit, txn_t *txn, mail_id mail)
+void put_dispute_form(visit_t *visit, mail_id mail)
 {
-    g_autoptr(GPtrArray) periods = choices_for(visit, txn, "period");
+    g_autoptr(GPtrArray) periods = lab_choices(visit->lab, "period");
     g_autofree char *id = g_strdup_printf("%u", mail);
 
     if (periods->len == 0)
@@ -21,9 +21,9 @@ void put_dispute_form(visit_t *visit, txn_t *txn, mail_id mail)
     put(visit->out, "<section><h2>Open a dispute</h2>\n");
     put_post_form(visit, "/disputes", "fields");
     put_hidden(visit->out, "mail", id);
-    put_hidden(visit->out, "run", visit->search.run);
+    put_hidden(visit->out, "run", visit->query.run);
     put_select(visit->out, "Whose result is contested", "product", NULL, NULL,
-               choices_for(visit, txn, "product"));
+               lab_choices(visit->lab, "product"));
     put_required(visit->out, "The vendor's claim", "reason", "");
     put_checkbox(visit->out, "Admit it although it is late", "late", false);
     put(visit->out, "<button class=\"primary\">Open</button></form></section>\n");

@@ -5,6 +5,6 @@
 #include "web/visit.h"
 
 /* Nothing in a lab without official periods, since only their results can be contested. */
-void put_dispute_form(visit_t *visit, txn_t *txn, mail_id mail);
+void put_dispute_form(visit_t *visit, mail_id mail);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "lab/labels/review.h"
+#include "lab/labels/labels.h"
 #include "report/figure.h"
 #include "web/markup.h"
 #include "web/url.h"
@@ -71,9 +71,9 @@ static bool note_decision(visit_t *visit, struct signature who, document_t *resu
     return visit_report(visit, to, result);
 }
 
-static bool relabel(visit_t *visit, const struct search *search, const char *url, GError **error)
+static bool relabel(visit_t *visit, const struct query *query, const char *url, GError **error)
 {
-    struct relabel_request request = { .search = search };
+    struct relabel_request request = { .query = query };
     struct signature who = visit_signature(visit);
     g_auto(document_t) result = { 0 };
 
@@ -84,27 +84,27 @@ static bool relabel(visit_t *visit, const struct search *search, const char *url
 
 bool decide_mail(visit_t *visit, GError **error)
 {
-    return relabel(visit, &(struct search){ .id = visit->operand }, visit->url, error);
+    return relabel(visit, &(struct query){ .id = visit->operand }, visit->url, error);
 }
 
 bool decide_campaign(visit_t *visit, GError **error)
 {
     g_autofree char *url = url_of("/mails", "", "campaign", visit->operand);
 
-    return relabel(visit, &(struct search){ .campaign = visit->operand }, url, error);
+    return relabel(visit, &(struct query){ .campaign = visit->operand }, url, error);
 }
 
 bool decide_review(visit_t *visit, GError **error)
 {
-    g_autofree char *query = query_of_search(&visit->search);
+    g_autofree char *query = query_text(&visit->query, visit->query_fields);
     struct relabel_request request = { 0 };
     struct signature who = visit_signature(visit);
     g_auto(document_t) result = { 0 };
     mail_id mail;
 
     return visit_id_field(visit, "at", &mail, error) && read_decision(visit, &request, error) &&
-           lab_review(visit->lab, &visit->search, mail, visit_field(visit, "whole") != NULL,
-                      request, who, &result, error) &&
+           lab_review(visit->lab, &visit->query, mail, visit_field(visit, "whole") != NULL, request,
+                      who, &result, error) &&
            note_decision(visit, who, &result, url_with_id("/review", query, "at", mail),
                          url_of("/review", query, "at", visit_field(visit, "next")));
 }

@@ -3,13 +3,9 @@
 #include "web/mail.h"
 
 #include "base/error.h"
-#include "lab/reading/explain.h"
-#include "lab/reading/selection.h"
 #include "mail/header.h"
-#include "mail/summary.h"
 #include "parser/confined.h"
 #include "report/figure.h"
-#include "store/names.h"
 #include "web/disputes.h"
 #include "web/labelling.h"
 #include "web/markup.h"
@@ -37,50 +33,41 @@ static void put_search_link(GString *out, const char *term, const char *value, c
         put(out, "<a href=\"%s\">%s</a>", url, caption);
 }
 
-void put_mail_heading(visit_t *visit, txn_t *txn, mail_id mail)
+void put_mail_heading(visit_t *visit, const mail_view_t *mail)
 {
-    g_autoptr(GBytes) bytes = mail_header(txn, mail);
-    struct span header = header_within_limit(span_of_bytes(bytes));
-    struct mail_summary summary = summary_of(txn, mail);
-    struct mail_row row = mail_row_get(txn, mail);
-    struct ip ip = mail_record_get(txn, mail).sending_ip;
-    g_autofree char *campaign = g_strdup_printf("%u", row.campaign ? row.campaign : mail);
+    struct span header = header_within_limit(span_of_bytes(mail->content));
+    g_autofree char *campaign = g_strdup_printf("%u", mail->campaign);
     GString *out = visit->out;
 
     put(out, "<header class=\"mail\"><h1><bdi>%s</bdi></h1>\n<p>",
-        *summary.subject ? summary.subject : "(no subject)");
-    put_label_pill(out, &row);
-    put(out, " Mail %u of the feed %s, <time>%s UTC</time></p>\n", mail,
-        name_of(txn, NAME_FEED, row.feed), figure_time(row.arrived).str);
+        *mail->subject ? mail->subject : "(no subject)");
+    put_label_pill(out, mail);
+    put(out, " Mail %u of the feed %s, <time>%s UTC</time></p>\n", mail->id, mail->feed,
+        figure_time(mail->arrived).str);
     put_header_field(out, header, "From");
     put_header_field(out, header, "Reply-To");
     put_header_field(out, header, "To");
     put(out, "<nav aria-label=\"Mail like this\">");
     put_search_link(out, "campaign", campaign, "Its campaign");
-    put_search_link(out, "sender", summary.sender, "Same sender");
-    put_search_link(out, "ip", ip_text(&ip).str, "Same IP");
+    put_search_link(out, "sender", mail->sender, "Same sender");
+    put_search_link(out, "ip", ip_text(&mail->ip).str, "Same IP");
     put(out, "</nav></header>\n");
 }
 
-/* Sets *run, if the lab has one. */
-static void put_verdicts(visit_t *visit, txn_t *txn, mail_id mail, enum track_kind track,
-                         char **run)
+/* A line for each run and track. */
+static void put_verdicts(GString *out, const GArray *all)
 {
-    g_autofree char *id = g_strdup_printf("%u", mail);
-    struct search search = { .id = id,
-                             .period = visit->search.period,
-                             .run = visit->search.run,
-                             .track = track_words[track] };
-    g_autoptr(selection_t) selection = selection_of_trials(visit->lab, txn, &search, NULL);
+    const struct mail_verdict *verdicts = (const void *)all->data;
 
-    if (selection && !*run)
-        *run = g_strdup(selection_run(selection)->name);
-    if (!selection || !selection_next(selection))
-        return;
-    put(visit->out, "<p class=\"verdicts\"><b>%s solutions</b>",
-        track == TRACK_FULL ? "Full" : "Partial");
-    put_outcomes(visit->out, selection, mail);
-    put(visit->out, "</p>\n");
+    for (guint first = 0, end = 0; first < all->len; first = end) {
+        while (end < all->len && verdicts[end].run == verdicts[first].run &&
+               verdicts[end].track == verdicts[first].track)
+            end++;
+        put(out, "<p class=\"verdicts\"><b>%s solutions, run %s</b>",
+            verdicts[first].track == TRACK_FULL ? "Full" : "Partial", verdicts[first].run);
+        put_outcomes(out, verdicts + first, end - first);
+        put(out, "</p>\n");
+    }
 }
 
 static void put_links(page_t *page, const struct links *links)
@@ -149,55 +136,50 @@ static void put_parsed(GString *out, page_t *page, mail_id mail, struct span con
     links_free(links);
 }
 
-static void put_content(GString *out, txn_t *txn, mail_id mail)
+static void put_content(GString *out, const mail_view_t *mail)
 {
-    bool is_pruned = mail_row_get(txn, mail).flags & MAIL_PRUNED;
-    g_autoptr(GBytes) content = (is_pruned ? mail_header : mail_content)(txn, mail);
+    struct span content = span_of_bytes(mail->content);
     page_t *page = page_begin_in_console(out, "");
 
     put(out, "<section class=\"content\" aria-label=\"The mail\">\n");
-    if (is_pruned)
+    if (mail->is_pruned)
         page_put(page, BLOCK_NOTE, "Its body has been pruned.");
     else
-        put_parsed(out, page, mail, span_of_bytes(content));
+        put_parsed(out, page, mail->id, content);
     page_fold(page, "Header");
-    page_quote(page, header_section(header_within_limit(span_of_bytes(content))));
+    page_quote(page, header_section(header_within_limit(content)));
     page_unfold(page);
-    put_attachments(page, summary_of(txn, mail).files);
+    put_attachments(page, mail->files);
     page_end(page);
     put(out, "</section>\n");
 }
 
-bool put_mail_body(visit_t *visit, txn_t *txn, mail_id mail, GError **error)
+bool put_mail_body(visit_t *visit, mail_view_t *mail, GError **error)
 {
-    g_autofree char *id = g_strdup_printf("%u", mail);
-    g_autofree char *run = g_strdup(visit->search.run);
-
-    for (enum track_kind track = 0; track < TRACK_COUNT; track++)
-        put_verdicts(visit, txn, mail, track, &run);
-    put_content(visit->out, txn, mail);
+    if (!lab_mail_verdicts(visit->lab, &visit->query, mail, error))
+        return false;
+    put_verdicts(visit->out, mail->verdicts);
+    put_content(visit->out, mail);
 
     page_t *page = page_begin_in_console(visit->out, "");
-    bool explained =
-        txn_check(txn, error) &&
-        lab_explain(visit->lab, &(struct explain_request){ .mail = id, .run = run }, page, error);
+    bool explained = lab_explain(visit->lab, &visit->query, mail->id, false, page, error);
 
     page_end(page);
     return explained;
 }
 
-static mail_id named_mail(visit_t *visit, txn_t *txn, GError **error)
+static bool read_mail(visit_t *visit, mail_view_t *mail, GError **error)
 {
-    mail_id mail = mail_id_parse(txn, visit->operand, error);
+    bool is_read = lab_mail(visit->lab, visit->operand, mail, error);
 
-    if (mail == 0 && txn_check(txn, NULL))
+    if (mail->id == 0)
         visit->status = HTTP_NOTFOUND;
-    return mail;
+    return is_read;
 }
 
 static void put_steps(visit_t *visit, mail_id mail)
 {
-    g_autofree char *query = query_of_search(&visit->search);
+    g_autofree char *query = query_text(&visit->query, visit->query_fields);
     g_autoptr(GString) opening = g_string_new(query);
 
     query_add(opening, "open", "yes");
@@ -210,32 +192,26 @@ static void put_steps(visit_t *visit, mail_id mail)
 
 bool view_mail(visit_t *visit, GError **error)
 {
-    g_autoptr(txn_t) txn = store_read(lab_store(visit->lab));
-    mail_id mail = named_mail(visit, txn, error);
+    g_auto(mail_view_t) mail = { 0 };
 
-    if (mail == 0)
+    if (!read_mail(visit, &mail, error))
         return false;
-
-    struct mail_row row = mail_row_get(txn, mail);
-
-    visit_title(visit, "Mail %u", mail);
-    put_steps(visit, mail);
-    put_mail_heading(visit, txn, mail);
-    put_label_form(visit, &(struct label_form){ visit->url, "Label",
-                                                .is_excluded = row.flags & MAIL_EXCLUDED });
-    if (!put_mail_body(visit, txn, mail, error))
+    visit_title(visit, "Mail %u", mail.id);
+    put_steps(visit, mail.id);
+    put_mail_heading(visit, &mail);
+    put_label_form(visit,
+                   &(struct label_form){ visit->url, "Label", .is_excluded = mail.is_excluded });
+    if (!put_mail_body(visit, &mail, error))
         return false;
-    put_dispute_form(visit, txn, mail);
+    put_dispute_form(visit, mail.id);
     return true;
 }
 
 bool view_mail_html(visit_t *visit, GError **error)
 {
-    g_autoptr(txn_t) txn = store_read(lab_store(visit->lab));
-    mail_id mail = named_mail(visit, txn, error);
-    g_autoptr(GBytes) content = mail ? mail_content(txn, mail) : NULL;
-    g_autofree char *html = content && txn_finish(txn, error)
-                                ? confined_inert_html(span_of_bytes(content), error)
+    g_auto(mail_view_t) mail = { 0 };
+    g_autofree char *html = read_mail(visit, &mail, error)
+                                ? confined_inert_html(span_of_bytes(mail.content), error)
                                 : NULL;
 
     visit->is_mail = html != NULL;

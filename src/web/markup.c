@@ -1,7 +1,6 @@
 #include "web/markup.h"
 
 #include "page/page.h"
-#include "store/mail/history.h"
 
 void put(GString *out, const char *format, ...)
 {
@@ -39,44 +38,43 @@ void put_key_link(GString *out, char *url, const char *key, const char *title)
     g_free(url);
 }
 
-void put_label_pill(GString *out, const struct mail_row *row)
+void put_label_pill(GString *out, const mail_view_t *mail)
 {
-    g_autofree char *label = label_format(label_of(row));
-    const char *colour = row->flags & MAIL_EXCLUDED                        ? "grey"
-                         : row->categories == 0                            ? "yellow"
-                         : categories_have(row->categories, CATEGORY_SPAM) ? "red"
-                                                                           : "green";
+    const char *colour = mail->is_excluded                                  ? "grey"
+                         : mail->categories == 0                            ? "yellow"
+                         : categories_have(mail->categories, CATEGORY_SPAM) ? "red"
+                                                                            : "green";
 
-    put(out, "<span class=\"pill label %s\">%s</span>", colour, label);
+    put(out, "<span class=\"pill label %s\">%s</span>", colour, mail->label);
 }
 
-static void put_outcome(GString *out, selection_t *selection, mail_id mail, const char *outcome)
+static void put_outcome(GString *out, const struct mail_verdict *verdicts, guint count,
+                        const char *outcome)
 {
     enum {
         NAMED = 4
     };
-    unsigned count = 0;
+    unsigned found = 0;
 
-    selection_narrow(selection, mail - 1, mail);
-    for (const struct trial_view *view; (view = selection_next(selection));) {
-        if (!g_str_equal(trial_outcome(view), outcome) || count++ >= NAMED)
+    for (const struct mail_verdict *verdict = verdicts; verdict < verdicts + count; verdict++) {
+        if (!g_str_equal(verdict->outcome, outcome) || found++ >= NAMED)
             continue;
-        if (count == 1)
-            put(out, " <span class=\"pill %s\">%s</span>",
-                trial_is_blocked(view) ? "orange" : "grey", outcome);
-        put(out, "%s %s", count > 1 ? "," : "", view->entry->name);
+        if (found == 1)
+            put(out, " <span class=\"pill %s\">%s</span>", verdict->blocked ? "orange" : "grey",
+                outcome);
+        put(out, "%s %s", found > 1 ? "," : "", verdict->product);
     }
-    if (count > NAMED)
-        put(out, " and %u more", count - NAMED);
+    if (found > NAMED)
+        put(out, " and %u more", found - NAMED);
 }
 
-void put_outcomes(GString *out, selection_t *selection, mail_id mail)
+void put_outcomes(GString *out, const struct mail_verdict *verdicts, guint count)
 {
     const char *const *words =
-        selection_track(selection) == TRACK_FULL ? full_outcome_words : partial_outcome_words;
+        verdicts->track == TRACK_FULL ? full_outcome_words : partial_outcome_words;
 
     for (; *words; words++)
-        put_outcome(out, selection, mail, *words);
+        put_outcome(out, verdicts, count, *words);
 }
 
 void put_post_form(visit_t *visit, const char *action, const char *class)

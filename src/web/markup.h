@@ -2,8 +2,7 @@
 #ifndef WEB_MARKUP_H
 #define WEB_MARKUP_H
 
-#include "lab/reading/selection.h"
-#include "store/mail/mail.h"
+#include "lab/reading/explain.h"
 #include "web/visit.h"
 
 /* Appends the format as HTML. Any bytes may be in the arguments: they stay text, in an element or
@@ -16,10 +15,10 @@ void put_heading(visit_t *visit, const char *title, const char *note);
 /* A link that looks like a button, and that a key presses. It takes over url. */
 void put_key_link(GString *out, char *url, const char *key, const char *title);
 
-void put_label_pill(GString *out, const struct mail_row *row);
+void put_label_pill(GString *out, const mail_view_t *mail);
 
-/* The trials of one mail that the selection finds: each outcome, and the products that had it. */
-void put_outcomes(GString *out, selection_t *selection, mail_id mail);
+/* Each outcome among the verdicts, and the products that had it. */
+void put_outcomes(GString *out, const struct mail_verdict *verdicts, guint count);
 
 /* Opens a form that changes the lab. */
 void put_post_form(visit_t *visit, const char *action, const char *class);

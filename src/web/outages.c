@@ -40,7 +40,7 @@ bool view_outages(visit_t *visit, GError **error)
     put(visit->out, "<section><h2>Accept an outage</h2>\n");
     put_post_form(visit, "/outages", "fields");
     put_select(visit->out, "Product", "product", NULL, "all products",
-               choices_for(visit, txn, "product"));
+               lab_choices(visit->lab, "product"));
     put_required(visit->out, "From (UTC)", "from", "2026-02-10 08:00");
     put_required(visit->out, "To (UTC)", "to", "2026-02-10 08:00");
     put_required(visit->out, "Why", "reason", "");

@@ -1,6 +1,6 @@
 /* overview.c - how the lab is doing, and what waits for a person. */
 #include "conf/calendar.h"
-#include "lab/labels/review.h"
+#include "lab/labels/labels.h"
 #include "page/page.h"
 #include "report/chart/strip.h"
 #include "report/figure.h"
@@ -247,7 +247,7 @@ static void put_unclosed(GString *out, txn_t *txn, const struct calendar *calend
 static bool put_tasks(visit_t *visit, txn_t *txn, bool has_run, GError **error)
 {
     g_autoptr(GArray) doubts =
-        lab_doubts(visit->lab, &(struct search){ .latest = DOUBTS_AMONG }, error);
+        lab_doubts(visit->lab, &(struct query){ .latest = DOUBTS_AMONG }, error);
     g_autoptr(GPtrArray) disputes = disputes_all(txn);
     g_autoptr(GArray) damage = damage_list(txn);
     g_autofree char *among =

@@ -1,6 +1,6 @@
 /* review.c - the doubtful labels, one at a time. The queue stays as it was when the review began,
  * so that a person can go back in it. */
-#include "lab/labels/review.h"
+#include "lab/labels/labels.h"
 
 #include "report/figure.h"
 #include "web/filters.h"
@@ -21,7 +21,7 @@ static bool fill_queue(visit_t *visit, const char *query, GError **error)
     g_clear_pointer(&console->queue, g_array_unref);
     g_free(console->queue_terms);
     console->queue_terms = g_strdup(query);
-    return (console->queue = lab_doubts(visit->lab, &visit->search, error)) != NULL;
+    return (console->queue = lab_doubts(visit->lab, &visit->query, error)) != NULL;
 }
 
 /* What "at" is for a place in the queue. The caller frees it. */
@@ -69,15 +69,16 @@ static void put_end(visit_t *visit, const char *query)
     put(visit->out, "</div></section>\n");
 }
 
-static bool put_doubt(visit_t *visit, txn_t *txn, const char *query, guint place, GError **error)
+static bool put_doubt(visit_t *visit, const char *query, guint place, GError **error)
 {
     const GArray *queue = visit->console->queue;
     const struct doubt *doubt = &g_array_index(queue, struct doubt, place);
     g_autofree char *here = place_name(queue, place), *next = place_name(queue, place + 1);
     g_autoptr(GString) fields = g_string_new(query);
-    struct mail_row row = mail_row_get(txn, doubt->mail);
-    bool is_decided = row.source == LABEL_PERSON || (row.flags & MAIL_EXCLUDED);
+    g_auto(mail_view_t) mail = { 0 };
 
+    if (!lab_mail(visit->lab, here, &mail, error))
+        return false;
     query_add(fields, "at", here);
 
     g_autofree char *action = url_of("/review", fields->str, "next", next);
@@ -91,31 +92,30 @@ static bool put_doubt(visit_t *visit, txn_t *txn, const char *query, guint place
         put_step(visit, query, place - 1, "b", "Back");
     put_step(visit, query, place + 1, "j", "Skip");
     put(visit->out, "</nav>\n");
-    put_mail_heading(visit, txn, doubt->mail);
-    if (is_decided && doubt->campaign_size > 1)
+    put_mail_heading(visit, &mail);
+    if (mail.is_decided && doubt->campaign_size > 1)
         put(visit->out, "<p class=\"warning\">This is decided already, so a key now changes this "
                         "mail alone. To change "
                         "the others too, undo first, or open its campaign.</p>\n");
-    put_label_form(visit, &(struct label_form){ action, "Label", row.categories != 0,
-                                                row.flags & MAIL_EXCLUDED,
-                                                is_decided ? 1 : doubt->campaign_size });
-    return put_mail_body(visit, txn, doubt->mail, error);
+    put_label_form(visit,
+                   &(struct label_form){ action, "Label", mail.categories != 0, mail.is_excluded,
+                                         mail.is_decided ? 1 : doubt->campaign_size });
+    return put_mail_body(visit, &mail, error);
 }
 
 bool view_review(visit_t *visit, GError **error)
 {
-    g_autoptr(txn_t) txn = store_read(lab_store(visit->lab));
-    g_autofree char *query = query_of_search(&visit->search);
+    g_autofree char *query = query_text(&visit->query, visit->query_fields);
 
     visit_title(visit, "Review");
-    put_search(visit, txn, TERMS_OF_RUN);
+    put_search(visit);
     if (!fill_queue(visit, query, error))
         return false;
 
     guint place = find_place(visit->console->queue, visit_field(visit, "at"));
 
     if (place < visit->console->queue->len)
-        return put_doubt(visit, txn, query, place, error);
+        return put_doubt(visit, query, place, error);
     put_end(visit, query);
-    return txn_finish(txn, error);
+    return true;
 }

@@ -19,7 +19,7 @@ struct route {
     const char *path; /* a star stands for one part */
     bool (*answer)(visit_t *visit, GError **error);
     const char *fields;
-    const enum search_terms *terms; /* or NULL */
+    unsigned query_fields;
 };
 
 static bool send_asset(visit_t *visit, GError **error)
@@ -36,37 +36,36 @@ static bool send_asset(visit_t *visit, GError **error)
     return true;
 }
 
-static const enum search_terms of_run = TERMS_OF_RUN, of_trials = TERMS_OF_TRIALS;
-
-#define SCOPE "run period from to feed"
+#define OF_MAILS (QUERY_TRIALS | QUERY_VERSUS)
+#define OF_REVIEW (QUERY_MAIL | QUERY_RUN | QUERY_TRACK)
 
 static const struct route routes[] = {
-    { HTTP_GET, OPEN_NOTHING, "/console.css", send_asset, "", NULL },
-    { HTTP_GET, OPEN_NOTHING, "/console.js", send_asset, "", NULL },
-    { HTTP_GET, OPEN_AS_IS, "/", view_overview, "", NULL },
-    { HTTP_GET, OPEN_AS_IS, "/progress", view_progress, "", NULL },
-    { HTTP_GET, OPEN_WHOLE, "/mails", view_mails, "before after open", &of_trials },
-    { HTTP_GET, OPEN_WHOLE, "/mail/*", view_mail, "", &of_trials },
-    { HTTP_GET, OPEN_AS_IS, "/mail/*/html", view_mail_html, "", NULL },
-    { HTTP_GET, OPEN_WHOLE, "/campaigns", view_campaigns, "page", &of_trials },
-    { HTTP_GET, OPEN_WHOLE, "/review", view_review, "at", &of_run },
-    { HTTP_GET, OPEN_WHOLE, "/report/*", view_report, SCOPE, NULL },
-    { HTTP_GET, OPEN_WHOLE, "/compare", view_compare, "a b track " SCOPE, NULL },
-    { HTTP_GET, OPEN_WHOLE, "/rules", view_rules, "product " SCOPE, NULL },
-    { HTTP_GET, OPEN_WHOLE, "/tune", view_tune, "product threshold max-fp without " SCOPE, NULL },
-    { HTTP_GET, OPEN_AS_IS, "/disputes", view_disputes, "", NULL },
-    { HTTP_GET, OPEN_AS_IS, "/dispute/*", view_dispute, "", NULL },
-    { HTTP_GET, OPEN_AS_IS, "/outages", view_outages, "", NULL },
-    { HTTP_POST, OPEN_WHOLE, "/mail/*", decide_mail, "token reason label", &of_trials },
-    { HTTP_POST, OPEN_WHOLE, "/campaign/*", decide_campaign, "token reason label", NULL },
+    { HTTP_GET, OPEN_NOTHING, "/console.css", send_asset, "", 0 },
+    { HTTP_GET, OPEN_NOTHING, "/console.js", send_asset, "", 0 },
+    { HTTP_GET, OPEN_AS_IS, "/", view_overview, "", 0 },
+    { HTTP_GET, OPEN_AS_IS, "/progress", view_progress, "", 0 },
+    { HTTP_GET, OPEN_WHOLE, "/mails", view_mails, "before after open", OF_MAILS },
+    { HTTP_GET, OPEN_WHOLE, "/mail/*", view_mail, "", OF_MAILS },
+    { HTTP_GET, OPEN_AS_IS, "/mail/*/html", view_mail_html, "", 0 },
+    { HTTP_GET, OPEN_WHOLE, "/campaigns", view_campaigns, "page", OF_MAILS },
+    { HTTP_GET, OPEN_WHOLE, "/review", view_review, "at", OF_REVIEW },
+    { HTTP_GET, OPEN_WHOLE, "/report/*", view_report, "", QUERY_SCOPE },
+    { HTTP_GET, OPEN_WHOLE, "/compare", view_compare, "a b", QUERY_SCOPE | QUERY_TRACK },
+    { HTTP_GET, OPEN_WHOLE, "/rules", view_rules, "", QUERY_SCOPE | QUERY_PRODUCT },
+    { HTTP_GET, OPEN_WHOLE, "/tune", view_tune, "threshold max-fp without",
+      QUERY_SCOPE | QUERY_PRODUCT },
+    { HTTP_GET, OPEN_AS_IS, "/disputes", view_disputes, "", 0 },
+    { HTTP_GET, OPEN_AS_IS, "/dispute/*", view_dispute, "", 0 },
+    { HTTP_GET, OPEN_AS_IS, "/outages", view_outages, "", 0 },
+    { HTTP_POST, OPEN_WHOLE, "/mail/*", decide_mail, "token reason label", OF_MAILS },
+    { HTTP_POST, OPEN_WHOLE, "/campaign/*", decide_campaign, "token reason label", 0 },
     { HTTP_POST, OPEN_WHOLE, "/review", decide_review, "token reason label at next whole",
-      &of_run },
-    { HTTP_POST, OPEN_WHOLE, "/undo", decide_undo, "token", NULL },
-    { HTTP_POST, OPEN_WHOLE, "/disputes", open_dispute, "token reason mail product run late",
-      NULL },
-    { HTTP_POST, OPEN_WHOLE, "/dispute/*", decide_dispute, "token reason ruling", NULL },
-    { HTTP_POST, OPEN_AS_IS, "/outages", add_outage, "token reason product from to", NULL },
-    { HTTP_POST, OPEN_AS_IS, "/outage/*", revoke_outage, "token reason", NULL },
+      OF_REVIEW },
+    { HTTP_POST, OPEN_WHOLE, "/undo", decide_undo, "token", 0 },
+    { HTTP_POST, OPEN_WHOLE, "/disputes", open_dispute, "token reason mail product run late", 0 },
+    { HTTP_POST, OPEN_WHOLE, "/dispute/*", decide_dispute, "token reason ruling", 0 },
+    { HTTP_POST, OPEN_AS_IS, "/outages", add_outage, "token reason product from to", 0 },
+    { HTTP_POST, OPEN_AS_IS, "/outage/*", revoke_outage, "token reason", 0 },
 };
 
 /* Sets *operand if the pattern has a star. */
@@ -107,9 +106,9 @@ static const struct route *find_route(visit_t *visit, GError **error)
 /* A form sends its empty fields too, and nobody wants to keep such a URL. */
 static bool tidy_url(visit_t *visit)
 {
-    g_autofree char *query = query_without(visit->query, NULL);
+    g_autofree char *query = query_without(visit->query_text, NULL);
 
-    return visit->method == HTTP_GET && !g_str_equal(query, visit->query) &&
+    return visit->method == HTTP_GET && !g_str_equal(query, visit->query_text) &&
            visit_redirect(visit, url_of(visit->path, query, NULL, NULL));
 }
 
@@ -122,14 +121,16 @@ static bool follow_route(visit_t *visit, const char *form, GError **error)
         return false;
     if (tidy_url(visit))
         return true;
-    if (!query_read(visit, visit->query, route->fields, route->terms, error) ||
-        (changes && !query_read(visit, form, route->fields, NULL, error)))
+    visit->query_fields = route->query_fields;
+    if (!query_read(visit, visit->query_text, route->fields, route->query_fields, error) ||
+        (changes && !query_read(visit, form, route->fields, 0, error)))
         return false;
     if (route->opening == OPEN_NOTHING)
         return route->answer(visit, error);
 
-    g_autoptr(lab_t) lab = (route->opening == OPEN_WHOLE ? lab_open : lab_open_as_is)(
-        visit->console->folder, changes ? STORE_WRITE : STORE_READ, error);
+    g_autoptr(lab_t) lab = lab_open(
+        visit->console->folder,
+        (changes ? LAB_WRITE : LAB_READ) | (route->opening == OPEN_AS_IS ? LAB_AS_IS : 0), error);
 
     if (!lab) {
         visit->status = HTTP_SERVUNAVAIL;
@@ -155,13 +156,13 @@ static bool pass_gate(visit_t *visit, struct evkeyvalq *headers, const char *for
 {
     const gate_t *gate = visit->console->gate;
     bool changes = visit->method == HTTP_POST;
-    g_autofree char *token = query_find(changes ? form : visit->query, "token");
+    g_autofree char *token = query_find(changes ? form : visit->query_text, "token");
 
     if (!gate_knows_site(gate, headers)) {
         refuse(visit, HTTP_FORBIDDEN,
                "The console answers only to its own address and its own pages.");
     } else if (visit->method == HTTP_GET && (visit->set_cookie = gate_trade_token(gate, token))) {
-        g_autofree char *query = query_without(visit->query, "token");
+        g_autofree char *query = query_without(visit->query_text, "token");
 
         /* To a browser, a path that starts with two slashes names a host. */
         visit_redirect(

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "score/method_file.h"
 
 char *query_find(const char *query, const char *name)
 {
@@ -22,74 +23,53 @@ char *query_without(const char *query, const char *name)
     return g_string_free(rest, FALSE);
 }
 
-static bool set_term(struct search *search, const struct search_term *term, const char *value,
-                     GError **error)
+static bool set_field(visit_t *visit, const char *const *known, const char *name, const char *value,
+                      const char *const *own, GError **error)
 {
-    static const char *const answers[] = { "no", "yes", NULL };
-    void *field = search_field(search, term);
-
-    if (term->kind == TERM_FLAG)
-        return (*(gboolean *)field = words_choose(answers, value, "answer", error)) >= 0;
-    if (term->kind == TERM_LIST) {
-        char ***list = field;
-        guint count = *list ? g_strv_length(*list) : 0;
-
-        *list = g_renew(char *, *list, count + 2);
-        (*list)[count] = g_strdup(value);
-        (*list)[count + 1] = NULL;
-        return true;
-    }
-    if (*(char **)field)
-        return fail_usage(error, "\"%s\" is given twice", term->name);
-    *(char **)field = g_strdup(value);
-    return true;
-}
-
-/* known has the terms first, in the order of their table. */
-static bool set_field(visit_t *visit, const GPtrArray *known, guint terms, const char *name,
-                      const char *value, GError **error)
-{
-    const char *const *words = (const char *const *)known->pdata;
-    int place = words_find(words, name);
-
-    if (place < 0 && !*words)
+    if (words_find(known, name) < 0 && !*known)
         return fail_usage(error, "this page takes no field \"%s\"", name);
-    if (place < 0)
+    if (words_find(known, name) < 0)
         return fail_usage(error, "this page takes no field \"%s\"; did you mean \"%s\"?", name,
-                          words_nearest(words, name));
+                          words_nearest(known, name));
     if (!*value)
         return true;
-    if ((guint)place < terms)
-        return set_term(&visit->search, &search_terms[place], value, error);
-    return g_hash_table_insert(visit->fields, g_strdup(words[place]), g_strdup(value)) ||
-           fail_usage(error, "\"%s\" is given twice", name);
+    if (words_find(own, name) >= 0)
+        return g_hash_table_insert(visit->fields, g_ascii_strdown(name, -1), g_strdup(value)) ||
+               fail_usage(error, "\"%s\" is given twice", name);
+
+    const struct query_field *field = query_fields;
+
+    while (g_ascii_strcasecmp(field->name, name) != 0)
+        field++;
+    /* A link must not make the console read a file of its choosing. */
+    if (field->set == QUERY_METHOD && !method_is_stock(value))
+        return fail_usage(
+            error, "the console scores by the rules 2.0 or 2010, or by a closed period's own");
+    return query_set(&visit->query, field, value, error);
 }
 
-bool query_read(visit_t *visit, const char *query, const char *own, const enum search_terms *terms,
-                GError **error)
+bool query_read(visit_t *visit, const char *text, const char *own, unsigned fields, GError **error)
 {
     g_auto(GStrv) names = g_strsplit(own, " ", -1);
     g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     g_autoptr(GError) problem = NULL;
-    GUriParamsIter fields;
+    GUriParamsIter pairs;
 
-    for (const struct search_term *term = search_terms;
-         terms && term->name && term->group <= *terms; term++)
-        g_ptr_array_add(known, (char *)term->name);
-
-    guint term_count = known->len;
-
+    for (const struct query_field *field = query_fields; field->name; field++)
+        if (field->set & fields)
+            g_ptr_array_add(known, (char *)field->name);
     for (char **name = names; *name; name++)
         g_ptr_array_add(known, *name);
-    g_uri_params_iter_init(&fields, query, -1, "&", G_URI_PARAMS_WWW_FORM);
+    g_uri_params_iter_init(&pairs, text, -1, "&", G_URI_PARAMS_WWW_FORM);
     for (;;) {
         g_autofree char *name = NULL, *value = NULL;
 
-        if (!g_uri_params_iter_next(&fields, &name, &value, &problem))
+        if (!g_uri_params_iter_next(&pairs, &name, &value, &problem))
             return !problem ||
                    fail_usage(error,
                               "the query is not of the form name=value&name=value, in UTF-8");
-        if (!set_field(visit, known, term_count, name, g_strstrip(value), error))
+        if (!set_field(visit, (const char *const *)known->pdata, name, g_strstrip(value),
+                       (const char *const *)names, error))
             return false;
     }
 }
@@ -102,41 +82,24 @@ void query_add(GString *query, const char *name, const char *value)
     g_string_append_uri_escaped(query, value, NULL, FALSE);
 }
 
-const char **term_values(const struct search *search, const struct search_term *term)
+char *query_text_without(const struct query *query, unsigned fields,
+                         const struct query_field *left_out, const char *value)
 {
-    const void *field = search_field(search, term);
-    char **list = term->kind == TERM_LIST ? *(char **const *)field : NULL;
+    GString *text = g_string_new(NULL);
 
-    if (list)
-        return g_memdup2(list, (g_strv_length(list) + 1) * sizeof *list);
+    for (const struct query_field *field = query_fields; field->name; field++) {
+        g_autofree const char **values = query_values(query, field);
 
-    const char **values = g_new0(const char *, 2);
-
-    if (term->kind == TERM_TEXT)
-        values[0] = *(const char *const *)field;
-    else if (term->kind == TERM_FLAG && *(const gboolean *)field)
-        values[0] = "yes";
-    return values;
-}
-
-char *query_of_search_without(const struct search *search, const struct search_term *term,
-                              const char *value)
-{
-    GString *query = g_string_new(NULL);
-
-    for (const struct search_term *each = search_terms; each->name; each++) {
-        g_autofree const char **values = term_values(search, each);
-
-        for (size_t i = 0; values[i]; i++)
-            if (each != term || !g_str_equal(values[i], value))
-                query_add(query, each->name, values[i]);
+        for (size_t i = 0; (field->set & fields) && values[i]; i++)
+            if (field != left_out || !g_str_equal(values[i], value))
+                query_add(text, field->name, values[i]);
     }
-    return g_string_free(query, FALSE);
+    return g_string_free(text, FALSE);
 }
 
-char *query_of_search(const struct search *search)
+char *query_text(const struct query *query, unsigned fields)
 {
-    return query_of_search_without(search, NULL, "");
+    return query_text_without(query, fields, NULL, "");
 }
 
 char *url_of(const char *path, const char *query, const char *name, const char *value)

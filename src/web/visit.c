@@ -29,14 +29,14 @@ visit_t visit_begin(struct console *console, const char *path, const char *query
     visit_t visit = {
         .console = console,
         .path = path && *path ? path : "/",
-        .query = query ? query : "",
+        .query_text = query ? query : "",
         .fields = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .status = HTTP_OK,
         .type = "text/html; charset=utf-8",
         .out = g_string_new(NULL),
     };
 
-    visit.url = g_strconcat(visit.path, *visit.query ? "?" : "", visit.query, NULL);
+    visit.url = g_strconcat(visit.path, *visit.query_text ? "?" : "", visit.query_text, NULL);
     return visit;
 }
 
@@ -45,7 +45,7 @@ void visit_clear(visit_t *visit)
     g_free(visit->url);
     g_free(visit->operand);
     g_hash_table_unref(visit->fields);
-    searching_clear(&visit->search);
+    query_clear(&visit->query);
     g_free(visit->location);
     g_free(visit->title);
     g_string_free(visit->out, TRUE);

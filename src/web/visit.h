@@ -3,8 +3,6 @@
 #define WEB_VISIT_H
 
 #include "lab/lab.h"
-#include "lab/reading/query.h"
-#include "store/signature.h"
 #include "web/gate.h"
 
 /* Statuses that evhttp has no name for. */
@@ -45,11 +43,12 @@ enum http_method {
 typedef struct visit {
     struct console *console;
     enum http_method method;
-    const char *path, *query;
+    const char *path, *query_text;
     char *url;          /* both together */
     char *operand;      /* the part of the path for which the route has a star */
     GHashTable *fields; /* the route's own, from the query and the form */
-    searching_t search;
+    struct query query;
+    unsigned query_fields; /* those that the route takes */
     lab_t *lab;
 
     int status;

@@ -7,11 +7,11 @@
 /* The query that the search gives; NULL if this one is refused. */
 static char *read_and_write(const char *query)
 {
-    static const enum search_terms terms = TERMS_OF_TRIALS;
     g_auto(visit_t) visit = visit_begin(NULL, "/mails", query);
 
-    return query_read(&visit, query, "before after", &terms, NULL) ? query_of_search(&visit.search)
-                                                                   : NULL;
+    return query_read(&visit, query, "before after", QUERY_TRIALS, NULL)
+               ? query_text(&visit.query, QUERY_TRIALS)
+               : NULL;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -130,7 +130,7 @@ static bool claims_gain(const method_t *method, const struct world *world, uint6
 {
     struct scope_mail mails[MAILS + 1] = { 0 };
     mail_id campaign_of[MAILS + 1] = { 0 };
-    scope_t scope = { .method = method,
+    scope_t scope = { .method = (method_t *)method,
                       .mails = mails,
                       .first = 1,
                       .last = MAILS,

@@ -3,7 +3,6 @@
 #include "../lib/unit.h"
 
 #include "base/category.h"
-#include "score/method_file.h"
 #include "score/results.h"
 #include "store/names.h"
 #include "store/official/ruling.h"
@@ -19,7 +18,7 @@ struct world {
     scratch_t lab;
     txn_t *txn;
     settings_t *settings;
-    method_t *method;
+    const char *method;
 };
 
 /* A live run, in which acme has been from the start. */
@@ -30,7 +29,6 @@ static int set_up(void **state)
     world->lab = scratch_new();
     world->txn = store_write(world->lab.store);
     world->settings = settings_from(settings_text, NULL);
-    world->method = method_load(NULL, NULL);
 
     g_autoptr(run_t) run = run_new(world->txn, RUN_LIVE);
     g_autoptr(entry_t) entry =
@@ -50,7 +48,6 @@ static int tear_down(void **state)
     struct world *world = *state;
 
     txn_free(world->txn);
-    method_free(world->method);
     settings_unref(world->settings);
     scratch_clear(&world->lab);
     g_free(world);
@@ -76,10 +73,11 @@ static mail_id add(struct world *world, enum category category, struct mail_row 
 
 static scope_t *scope_of(const struct world *world, const char *period, bool public_only)
 {
-    struct scope_request request = { TRACK_FULL, world->method, .period = period,
-                                     .public_only = public_only };
+    struct query query = {
+        .period = period, .method = world->method, .track = "full", .public_only = public_only
+    };
 
-    return scope_new(world->txn, world->settings, &request, NULL);
+    return scope_new(world->txn, world->settings, &query, NULL);
 }
 
 TEST(a_period_holds_its_first_moment_and_not_its_end)

@@ -6,13 +6,12 @@
 #include "report/advice/hits.h"
 #include "report/advice/tune.h"
 #include "report/figure.h"
-#include "store/names.h"
 
 #include <math.h>
 
 /* Declare it as g_auto(subject_t) subject = { 0 }. */
 typedef struct subject {
-    scoring_t scoring;
+    txn_t *txn;
     scope_t *scope;
     struct results results;
     GPtrArray *warnings;
@@ -23,34 +22,26 @@ static void subject_clear(subject_t *subject)
     results_clear(&subject->results);
     g_clear_pointer(&subject->warnings, g_ptr_array_unref);
     g_clear_pointer(&subject->scope, scope_free);
-    scoring_clear(&subject->scoring);
+    txn_free(subject->txn);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(subject_t, subject_clear)
 
-static bool subject_open(subject_t *subject, lab_t *lab, const struct scoring_request *typed,
-                         const char *name, GError **error)
+static bool subject_open(subject_t *subject, lab_t *lab, struct query query, GError **error)
 {
-    scoring_t *scoring = &subject->scoring;
-
-    if (!scoring_open(scoring, lab, typed, error))
-        return false;
-
-    const struct product *product = name ? settings_product(scoring->settings, name, NULL) : NULL;
-    if (name && !product && !name_choose(scoring->txn, NAME_PRODUCT, name, error))
-        return false;
-    scoring->scope.track = product ? product->track : TRACK_FULL;
-    scoring->scope.product = name;
-    subject->scope = scope_new(scoring->txn, scoring->settings, &scoring->scope, error);
+    query.usual_track = track_words[TRACK_FULL];
+    subject->txn = store_read(lab_store(lab));
+    subject->scope = scope_new(subject->txn, lab_settings(lab), &query, error);
     if (!subject->scope)
         return false;
     if (subject->scope->products->len != 1)
-        return fail_usage(error, "the run \"%s\" has %u filters; name a product with --product",
-                          subject->scope->run->name, subject->scope->products->len);
+        return fail_usage(error, "the run \"%s\" has %u %s; name a product with --product",
+                          subject->scope->run->name, subject->scope->roster->len,
+                          subject->scope->track == TRACK_FULL ? "filters" : "lists and APIs");
     results_read(&subject->results, subject->scope, subject->scope->products->pdata[0]);
     subject->warnings = g_ptr_array_new_with_free_func(g_free);
     advice_warn_of(subject->warnings, &subject->results);
-    if (!txn_check(scoring->txn, error))
+    if (!txn_check(subject->txn, error))
         return false;
     return slice_mails(&subject->results.all) > 0 ||
            fail(error, "%s has no verdict on any labelled mail here", subject->results.name);
@@ -62,14 +53,14 @@ static bool subject_finish(subject_t *subject, bool has_warnings, document_t *re
 {
     for (guint i = 0; !has_warnings && i < subject->warnings->len; i++)
         document_warn(result, "%s", (const char *)subject->warnings->pdata[i]);
-    return txn_check(subject->scoring.txn, error);
+    return txn_check(subject->txn, error);
 }
 
 static rule_table_t *read_rules(subject_t *subject, GError **error)
 {
     const struct results *results = &subject->results;
 
-    if (subject->scope->request.track != TRACK_FULL) {
+    if (subject->scope->track != TRACK_FULL) {
         fail_usage(error,
                    "%s is a partial solution, which has no rules; spamlab report partial shows its "
                    "sub-lists",
@@ -79,7 +70,7 @@ static rule_table_t *read_rules(subject_t *subject, GError **error)
 
     g_autoptr(rule_table_t) table = rule_table_new(results, results->judged);
     if (table->mails->len == 0) {
-        if (txn_check(subject->scoring.txn, error))
+        if (txn_check(subject->txn, error))
             fail(error,
                  "%s named its rules in no trial. Tell where it writes them, as in rules_from = { "
                  "header = \"X-Spam-Status\"; }; nothing needs to be sent again",
@@ -96,19 +87,20 @@ static rule_table_t *read_rules(subject_t *subject, GError **error)
     return g_steal_pointer(&table);
 }
 
-bool lab_hits(lab_t *lab, const struct hits_request *request, document_t *result, GError **error)
+bool lab_hits(lab_t *lab, const struct query *query, const struct report_options *options,
+              document_t *result, GError **error)
 {
     g_auto(subject_t) subject = { 0 };
 
-    if (!subject_open(&subject, lab, &request->scoring, request->product, error))
+    if (!subject_open(&subject, lab, *query, error))
         return false;
 
     g_autoptr(rule_table_t) table = read_rules(&subject, error);
     if (!table)
         return false;
     document_init(result);
-    hits_write(result->text, table, subject.warnings, &request->options);
-    return subject_finish(&subject, advice_is_page(&request->options), result, error);
+    hits_write(result->text, table, subject.warnings, options);
+    return subject_finish(&subject, advice_is_page(options), result, error);
 }
 
 static bool add_change(GArray *changes, const rule_table_t *table, const char *name, double points,
@@ -174,7 +166,8 @@ static void warn_of_missing_scores(subject_t *subject)
                             results->name, figure_counted(missing, "mail").str));
 }
 
-bool lab_tune(lab_t *lab, const struct tune_request *request, document_t *result, GError **error)
+bool lab_tune(lab_t *lab, const struct query *query, const struct tune_request *request,
+              document_t *result, GError **error)
 {
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct rule_change));
     g_auto(subject_t) subject = { 0 };
@@ -184,9 +177,9 @@ bool lab_tune(lab_t *lab, const struct tune_request *request, document_t *result
         return fail_usage(error, "--max-fp is a percentage, from 0 to 100");
     if (request->threshold && !(fabs(*request->threshold) < 1e9))
         return fail_usage(error, "--threshold is beyond any score");
-    if (!subject_open(&subject, lab, &request->scoring, request->product, error))
+    if (!subject_open(&subject, lab, *query, error))
         return false;
-    if (!subject.results.points && subject.scope->request.track == TRACK_PARTIAL)
+    if (!subject.results.points && subject.scope->track == TRACK_PARTIAL)
         return fail(error,
                     "%s gave no score. An API's is named by score_from; to weigh lists, see "
                     "spamlab combine",

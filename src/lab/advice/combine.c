@@ -1,5 +1,5 @@
 /* combine.c - reads a typed vote, and finds its voters in one track of a run. */
-#include "lab/advice/combine.h"
+#include "lab/advice/advice.h"
 
 #include "base/error.h"
 #include "base/text.h"
@@ -9,7 +9,6 @@
 #include "report/figure.h"
 #include "score/mail_set.h"
 #include "store/names.h"
-#include "store/official/closing.h"
 
 #include <math.h>
 
@@ -19,8 +18,8 @@ enum {
 
 /* One word of a vote. */
 struct term {
-    const entry_t *entry;
-    char *sublist; /* or NULL */
+    const char *product; /* borrowed from the transaction */
+    char *sublist;       /* or NULL */
     int weight;
 };
 
@@ -40,27 +39,29 @@ static bool is_typed_as(const char *name, struct span typed)
 }
 
 /* The product with the longest name that the word begins with, up to a mark or the word's end. */
-static bool find_product(struct term *term, const GPtrArray *entries, const char *word,
-                         GError **error)
+static bool find_product(struct term *term, txn_t *txn, const char *word, GError **error)
 {
-    g_autofree const char **names = g_new0(const char *, entries->len + 1);
+    unsigned count = name_count(txn, NAME_PRODUCT);
+    g_autofree const char **names = g_new0(const char *, count + 1);
 
     for (size_t len = strlen(word); len > 0; len--) {
-        for (guint i = 0; i < entries->len && strchr(":./", word[len]); i++) {
-            term->entry = entries->pdata[i];
-            if (is_typed_as(names[i] = term->entry->name, (struct span){ word, len })) {
+        for (unsigned i = 0; i < count && strchr(":./", word[len]); i++) {
+            term->product = names[i] = name_of(txn, NAME_PRODUCT, (uint16_t)(i + 1));
+            if (is_typed_as(term->product, (struct span){ word, len })) {
                 term->sublist = word[len] != '\0' ? g_strdup(word + len + 1) : NULL;
                 return true;
             }
         }
     }
-    if (!*names)
+    if (!*word)
         return fail_usage(error, "a weight needs a product before it, as in zen*2");
-    return fail_usage(error, "the run has no product \"%s\"; did you mean \"%s\"?", word,
+    if (count == 0)
+        return fail(error, "no product has been tested yet");
+    return fail_usage(error, "the lab has no product \"%s\"; did you mean \"%s\"?", word,
                       words_nearest(names, word));
 }
 
-static bool read_terms(GArray *terms, const GPtrArray *entries, const char *vote, GError **error)
+static bool read_terms(GArray *terms, txn_t *txn, const char *vote, GError **error)
 {
     g_autoptr(GRegex) star = g_regex_new("\\s*\\*\\s*", G_REGEX_RAW, 0, NULL);
     g_autofree char *tight = g_regex_replace_literal(star, vote, -1, 0, "*", 0, NULL);
@@ -80,36 +81,12 @@ static bool read_terms(GArray *terms, const GPtrArray *entries, const char *vote
                 *word, MOST_WEIGHT, MOST_WEIGHT);
         if (typed)
             *typed = '\0';
-        if (!find_product(&term, entries, *word, error))
+        if (!find_product(&term, txn, *word, error))
             return false;
         term.weight = (int)weight;
         g_array_append_val(terms, term);
     }
     return true;
-}
-
-/* -1 comes with an error. */
-static int choose_track(const GArray *terms, const GPtrArray *entries, const char *typed,
-                        GError **error)
-{
-    int track = typed ? words_choose(track_words, typed, "track", error) : TRACK_FULL;
-
-    for (guint i = 0; !typed && i < entries->len; i++)
-        track = MAX(track, (int)((const entry_t *)entries->pdata[i])->track);
-    for (guint i = 0; track >= 0 && i < terms->len; i++) {
-        const entry_t *entry = g_array_index(terms, struct term, i).entry;
-
-        if (i == 0 && !typed)
-            track = (int)entry->track;
-        if ((int)entry->track != track) {
-            fail_usage(error,
-                       "%s is a %s solution, and the two tracks are never combined: one sees the "
-                       "whole mail, the other only a part",
-                       entry->name, track_words[entry->track]);
-            return -1;
-        }
-    }
-    return track;
 }
 
 static bool find_sublist(const struct scope_product *product, const char *typed, int *number,
@@ -147,17 +124,12 @@ static bool add_voter(combination_t *combination, const struct scope_product *pr
 static bool add_term(combination_t *combination, const struct term *term, bool fit,
                      GPtrArray *warnings, GError **error)
 {
-    const GPtrArray *products = combination->scope->products;
-    const struct scope_product *product = NULL;
+    const struct scope_product *product = scope_product(combination->scope, term->product, error);
     int sublist = WHOLE_LIST;
     bool is_new = true;
 
-    for (guint i = 0; i < products->len; i++)
-        if (((const struct scope_product *)products->pdata[i])->entry->product ==
-            term->entry->product)
-            product = products->pdata[i];
     if (!product)
-        return fail_usage(error, "%s takes no part in this mail", term->entry->name);
+        return false;
     if (term->sublist && !find_sublist(product, term->sublist, &sublist, error))
         return false;
     if (is_allowlist(product) && term->weight > 0 && !fit)
@@ -198,7 +170,7 @@ static bool add_all(combination_t *combination, GPtrArray *warnings, GError **er
     }
     return combination->count > 0 ||
            fail(error, "the run has no %s product with a sound result to fit",
-                track_words[scope->request.track]);
+                track_words[scope->track]);
 }
 
 static bool check_mail(const combination_t *combination, GPtrArray *warnings, GError **error)
@@ -245,40 +217,29 @@ static bool score_vote(const scope_t *scope, const GArray *terms,
     return txn_check(scope->txn, error);
 }
 
-bool lab_combine(lab_t *lab, const struct combine_request *request, document_t *result,
-                 GError **error)
+bool lab_combine(lab_t *lab, const struct query *query, const struct combine_request *request,
+                 document_t *result, GError **error)
 {
     g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(struct term));
     double threshold = request->threshold ? *request->threshold : 1;
-    g_auto(scoring_t) scoring = { 0 };
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    struct query asked = *query;
 
     g_array_set_clear_func(terms, term_clear);
     if (threshold < 1 || threshold > MOST_WEIGHT || threshold != floor(threshold))
         return fail_usage(error, "--threshold is a whole number from 1 to %d", MOST_WEIGHT);
-    if (!scoring_open(&scoring, lab, &request->scoring, error))
-        return false;
-
-    const struct scope_request *wanted = &scoring.scope;
-    g_autoptr(run_t) run = wanted->period
-                               ? run_official(scoring.txn, wanted->run, wanted->period, error)
-                               : run_find(scoring.txn, wanted->run, error);
-    g_autoptr(GPtrArray) entries = run ? entries_of_run(scoring.txn, run) : NULL;
-    if (!run)
-        return false;
-    if (entries->len == 0)
-        return fail(error, "the run \"%s\" has no products", run->name);
-    if (!read_terms(terms, entries, request->vote, error))
+    if (!read_terms(terms, txn, request->vote, error))
         return false;
     if (terms->len == 0 && !request->fit)
         return fail_usage(
             error,
             "name the products and their weights, as in \"a*2 b c\", or find them with --fit");
+    for (guint i = 0; i < terms->len; i++)
+        g_ptr_array_add(names, (char *)g_array_index(terms, struct term, i).product);
+    asked.products = terms->len > 0 ? (char **)names->pdata : NULL;
+    asked.usual_track = track_words[TRACK_PARTIAL];
 
-    int track = choose_track(terms, entries, request->track, error);
-    if (track < 0)
-        return false;
-    scoring.scope.track = track;
-
-    g_autoptr(scope_t) scope = scope_new(scoring.txn, scoring.settings, &scoring.scope, error);
+    g_autoptr(scope_t) scope = scope_new(txn, lab_settings(lab), &asked, error);
     return scope && score_vote(scope, terms, request, result, error);
 }

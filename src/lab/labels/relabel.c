@@ -1,8 +1,10 @@
 /* relabel.c - all the mails are found first, so that slow input never keeps a lab from writing. */
-#include "lab/labels/relabel.h"
+#include "lab/labels/labels.h"
 
 #include "base/error.h"
 #include "intake/label_file.h"
+#include "lab/reading/selection.h"
+#include "store/mail/history.h"
 
 struct change {
     mail_id mail;
@@ -46,15 +48,14 @@ static bool add_entry(const struct label_entry *entry, void *context, GError **e
 static bool gather_found(struct decision *decision, lab_t *lab, GError **error)
 {
     const struct relabel_request *request = decision->request;
-    g_autoptr(selection_t) selection =
-        selection_of_mail(lab, decision->txn, request->search, error);
+    g_autoptr(selection_t) selection = selection_new(lab, request->query, SELECT_MAIL, error);
     struct change change = { 0, request->named, decision->reason };
 
     for (struct mail_row row; selection && selection_next_mail(selection, &change.mail, &row);)
         if (!request->spares_decided ||
             (row.source != LABEL_PERSON && !(row.flags & MAIL_EXCLUDED)))
             g_array_append_val(decision->changes, change);
-    return selection != NULL;
+    return selection && txn_check(selection_scope(selection)->txn, error);
 }
 
 static bool gather(struct decision *decision, lab_t *lab, GError **error)
@@ -63,7 +64,7 @@ static bool gather(struct decision *decision, lab_t *lab, GError **error)
     bool own_labels = request->kind == RELABEL_SET && request->named == 0;
     g_autoptr(txn_t) txn = decision->txn = store_read(lab_store(lab));
 
-    if (request->search && !gather_found(decision, lab, error))
+    if (request->query && !gather_found(decision, lab, error))
         return false;
     for (char *const *id = request->ids; id && *id; id++)
         if (g_str_equal(*id, "-")

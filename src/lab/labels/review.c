@@ -1,17 +1,21 @@
 /* review.c - weighs each mail's label against the verdicts on it. */
-#include "lab/labels/review.h"
+#include "lab/labels/labels.h"
 
-static struct doubt count_verdicts(txn_t *txn, const selection_t *selection, mail_id mail,
-                                   const struct mail_row *row)
+#include "lab/reading/selection.h"
+#include "store/mail/history.h"
+
+static struct doubt count_verdicts(const scope_t *scope, mail_id mail, const struct mail_row *row)
 {
-    const GPtrArray *entries = selection_entries(selection);
     struct doubt doubt = { .mail = mail };
-    struct trial_view view;
+    struct scope_trial trial;
+    union trial_row room;
+    bool is_spam;
 
-    for (guint i = 0; entries && i < entries->len; i++) {
-        if (trial_view_get(txn, selection_run(selection), entries->pdata[i], mail, row, &view)) {
-            doubt.for_spam += trial_verdict(&view) == VERDICT_SPAM;
-            doubt.for_ham += trial_verdict(&view) == VERDICT_HAM;
+    for (guint i = 0; scope->run && i < scope->products->len; i++) {
+        if (trial_get(scope, scope->products->pdata[i], mail, row, &room, &trial) &&
+            trial_has_opinion(&trial, &is_spam)) {
+            doubt.for_spam += is_spam;
+            doubt.for_ham += !is_spam;
         }
     }
     return doubt;
@@ -57,7 +61,7 @@ static GArray *find_doubts(txn_t *txn, selection_t *selection)
         if (row.source == LABEL_PERSON || (row.flags & MAIL_EXCLUDED))
             continue;
 
-        struct doubt doubt = count_verdicts(txn, selection, mail, &row);
+        struct doubt doubt = count_verdicts(selection_scope(selection), mail, &row);
 
         sizes[row.campaign ? MIN(row.campaign, mail) : mail]++;
         /* Mail that was held back has no trial that a label could decide. */
@@ -78,32 +82,51 @@ static GArray *find_doubts(txn_t *txn, selection_t *selection)
     return g_array_set_size(doubts, kept);
 }
 
-GArray *lab_doubts(lab_t *lab, const struct search *search, GError **error)
+GArray *lab_doubts(lab_t *lab, const struct query *query, GError **error)
 {
-    g_autoptr(txn_t) txn = store_read(lab_store(lab));
-    g_autoptr(GPtrArray) runs = run_list(txn);
-    struct search preferring = *search;
+    struct query asked = *query;
 
-    preferring.prefer_full = true;
+    asked.usual_track = track_words[TRACK_FULL];
 
     /* Before the first run there are no verdicts, but there may be unlabelled mail. */
-    g_autoptr(selection_t) selection =
-        (runs->len > 0 || search->run ? selection_of_trials
-                                      : selection_of_mail)(lab, txn, &preferring, error);
+    g_autoptr(selection_t) selection = selection_new(lab, &asked, SELECT_TRIALS_IF_ANY, error);
+    txn_t *txn = selection ? selection_scope(selection)->txn : NULL;
     g_autoptr(GArray) doubts = selection ? find_doubts(txn, selection) : NULL;
 
     return doubts && txn_check(txn, error) ? g_steal_pointer(&doubts) : NULL;
 }
 
-bool lab_review(lab_t *lab, const struct search *search, mail_id mail, bool whole_campaign,
+bool lab_list_doubts(lab_t *lab, const struct query *query, listing_t *listing, GError **error)
+{
+    g_autoptr(GArray) doubts = lab_doubts(lab, query, error);
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+
+    listing_columns(listing, (const struct listing_column[]){ { "id", "", .width = 6 },
+                                                              { "label", "", .width = 13 },
+                                                              { "verdicts", "", .width = 1 },
+                                                              { 0 } });
+    for (guint i = 0; doubts && i < doubts->len; i++) {
+        const struct doubt *doubt = &g_array_index(doubts, struct doubt, i);
+        g_autofree char *label = categories_format(mail_row_get(txn, doubt->mail).categories);
+        g_autofree char *size = g_strdup_printf("; a campaign of %u mails", doubt->campaign_size);
+
+        listing_count(listing, doubt->mail);
+        listing_text(listing, label);
+        listing_printf(listing, "%u for spam, %u for ham%s", doubt->for_spam, doubt->for_ham,
+                       doubt->campaign_size > 1 ? size : "");
+    }
+    return doubts && txn_finish(txn, error);
+}
+
+bool lab_review(lab_t *lab, const struct query *query, mail_id mail, bool whole_campaign,
                 struct relabel_request decision, struct signature who, document_t *result,
                 GError **error)
 {
     g_autofree char *id = g_strdup_printf("%u", mail);
-    struct search chosen = whole_campaign ? *search : (struct search){ .id = id };
+    struct query chosen = whole_campaign ? *query : (struct query){ .id = id };
 
     chosen.campaign = whole_campaign ? id : NULL;
-    decision.search = &chosen;
+    decision.query = &chosen;
     decision.spares_decided = whole_campaign;
     who.reason = who.reason ? who.reason : "review";
     return lab_relabel(lab, &decision, who, result, error);

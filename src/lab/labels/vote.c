@@ -1,6 +1,8 @@
-#include "lab/labels/vote.h"
+/* vote.c - the verdict that all filters share, written into the labels and their history. */
+#include "lab/labels/labels.h"
 
-#include "score/method_file.h"
+#include "base/error.h"
+#include "score/scope.h"
 #include "store/mail/history.h"
 
 struct verdict_label {
@@ -9,30 +11,29 @@ struct verdict_label {
 };
 
 /* A stored label shapes the public results, so private products vote only where none is public. */
-static scope_t *open_scope(txn_t *txn, const settings_t *settings, struct scope_request request,
+static scope_t *open_scope(txn_t *txn, const settings_t *settings, struct query query,
                            GError **error)
 {
     scope_t *scope;
 
-    request.public_only = true;
-    scope = scope_new(txn, settings, &request, error);
+    query.public_only = true;
+    scope = scope_new(txn, settings, &query, error);
     if (!scope || scope->products->len > 0)
         return scope;
     scope_free(scope);
-    request.public_only = false;
-    return scope_new(txn, settings, &request, error);
+    query.public_only = false;
+    return scope_new(txn, settings, &query, error);
 }
 
-static bool collect(store_t *store, const settings_t *settings, struct scope_request request,
-                    GArray *labels, GError **error)
+static bool collect(store_t *store, const settings_t *settings, struct query query, GArray *labels,
+                    GError **error)
 {
-    g_autoptr(method_t) method = method_load("2010", error);
     g_autoptr(txn_t) txn = store_read(store);
     g_autoptr(scope_t) scope = NULL;
 
-    request.track = TRACK_FULL;
-    request.method = method;
-    if (!method || !(scope = open_scope(txn, settings, request, error)))
+    query.track = track_words[TRACK_FULL];
+    query.method = "2010";
+    if (!(scope = open_scope(txn, settings, query, error)))
         return false;
     if (scope->products->len < 2)
         return fail(error,
@@ -47,14 +48,13 @@ static bool collect(store_t *store, const settings_t *settings, struct scope_req
     return txn_finish(txn, error);
 }
 
-bool lab_label_by_vote(lab_t *lab, const char *run, const char *period, struct signature who,
+bool lab_label_by_vote(lab_t *lab, const struct query *query, struct signature who,
                        document_t *result, GError **error)
 {
     g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(struct verdict_label));
     unsigned changed = 0;
 
-    if (!collect(lab_store(lab), lab_settings(lab),
-                 (struct scope_request){ .run = run, .period = period }, labels, error))
+    if (!collect(lab_store(lab), lab_settings(lab), *query, labels, error))
         return false;
 
     g_autoptr(txn_t) txn = store_write(lab_store(lab));

@@ -6,7 +6,7 @@
 #include "lab/official/case_file.h"
 #include "page/csv.h"
 #include "report/report.h"
-#include "score/scope_walk.h"
+#include "score/trials.h"
 
 static const char *const stratum_words[STRATUM_COUNT] = { "ham", "newsletter", "spam", "unwanted" };
 
@@ -45,7 +45,7 @@ static void find_misses(bundle_t *bundle)
 
     for (struct scope_trial trial; scope_walk_next(walk, &trial);) {
         struct miss miss = { scramble(~scope->settings->seed, trial.id), trial.id,
-                             trial.corrected ? "corrected" : scope_trial_outcome(&trial) };
+                             trial.corrected ? "corrected" : trial_outcome(&trial) };
 
         if (trial.misjudged)
             g_array_append_val(bundle->misses[g_bit_nth_msf(trial.mail->categories, -1)], miss);
@@ -113,14 +113,13 @@ static bool write_category(bundle_t *bundle, enum category category, struct bund
 
 char *bundle_covers(const scope_t *scope)
 {
-    const struct scope_request *request = &scope->request;
-    g_autofree char *from = time_format(request->from), *to = time_format(request->to);
+    g_autofree char *from = time_format(scope->from), *to = time_format(scope->to);
 
-    if (request->period)
-        return g_strdup_printf("the mail of the official period %s", request->period);
-    if (request->to == 0 && request->from == 0)
+    if (scope->period)
+        return g_strdup_printf("the mail of the official period %s", scope->period);
+    if (scope->to == 0 && scope->from == 0)
         return g_strdup_printf("the mail of the run \"%s\"", scope->run->name);
-    if (request->to == 0)
+    if (scope->to == 0)
         return g_strdup_printf("the mail since %s", from);
     return g_strdup_printf("the mail from %s until %s", from, to);
 }
@@ -131,7 +130,7 @@ static void end_readme(const bundle_t *bundle)
 
     g_string_append(
         out, "\nsummary.txt and summary.json hold your results; misjudged.csv lists the mails.\n");
-    if (bundle->scope->request.track == TRACK_FULL)
+    if (bundle->scope->track == TRACK_FULL)
         g_string_append(out,
                         "ID.eml is a mail as it was sent to you, ID.log holds what was said when "
                         "it was sent, and\nID.returned the headers with which it came back.\n");

@@ -3,8 +3,7 @@
 #include "base/category.h"
 #include "base/text.h"
 #include "report/explain/history.h"
-#include "score/method_file.h"
-#include "score/trial_walk.h"
+#include "score/trials.h"
 #include "store/mail/history.h"
 #include "store/official/closing.h"
 #include "store/official/guard.h"
@@ -17,32 +16,36 @@ const char *const corrected_verdict_words[] = { "passed", "blocked", "left-out",
 
 /* The trial that a dispute is about. */
 typedef struct contested {
-    run_t *run;
-    entry_t *entry;
-    struct trial_view view;
+    scope_t *scope;
+    struct scope_trial trial;
+    union trial_row row;
 } contested_t;
 
 static void contested_clear(contested_t *contested)
 {
-    g_clear_pointer(&contested->run, run_free);
-    g_clear_pointer(&contested->entry, entry_free);
+    g_clear_pointer(&contested->scope, scope_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(contested_t, contested_clear)
 
-static bool find_trial(txn_t *txn, const char *run, const char *product, mail_id mail,
+/* Unless a run is named, it is the one that the official results on the mail come from. */
+static bool find_trial(txn_t *txn, const settings_t *settings, const struct dispute *dispute,
                        contested_t *found, GError **error)
 {
-    struct mail_row row = mail_row_get(txn, mail);
+    struct mail_row row = mail_row_get(txn, dispute->mail);
+    struct query query = { dispute->run, dispute->period,
+                           .products = (char *[]){ (char *)dispute->product, NULL },
+                           .official = true };
 
-    if (!(found->run = run_official(txn, run, NULL, error)) ||
-        !(found->entry = entry_choose(txn, found->run, product, error)))
+    if (!(found->scope = scope_resolve(txn, settings, &query, error)))
         return false;
-    if (!trial_view_get(txn, found->run, found->entry, mail, &row, &found->view))
-        return fail(error, "mail %u was not put to %s in the run \"%s\"", mail, product,
-                    found->run->name);
-    return !trial_is_pending(&found->view) ||
-           fail(error, "the trial of mail %u is pending, so there is no result to contest", mail);
+    if (!trial_get(found->scope, found->scope->products->pdata[0], dispute->mail, &row, &found->row,
+                   &found->trial))
+        return fail(error, "mail %u was not put to %s in the run \"%s\"", dispute->mail,
+                    dispute->product, found->scope->run->name);
+    return found->trial.counting != COUNTING_PENDING ||
+           fail(error, "the trial of mail %u is pending, so there is no result to contest",
+                dispute->mail);
 }
 
 static bool check_not_open(txn_t *txn, const struct dispute *dispute, GError **error)
@@ -60,33 +63,24 @@ static bool check_not_open(txn_t *txn, const struct dispute *dispute, GError **e
 }
 
 /* The new dispute's number; 0 comes with an error. */
-static uint64_t open_dispute(txn_t *txn, const struct calendar *calendar,
+static uint64_t open_dispute(txn_t *txn, const settings_t *settings,
                              const struct complaint *complaint, struct signature who,
                              GError **error)
 {
-    g_auto(contested_t) trial = { 0 };
-    struct dispute dispute = { .mail = mail_id_parse(txn, complaint->mail, error), .opened = who };
-    const struct period *period;
-    usec_t arrived, limit = INT64_MAX;
+    g_auto(contested_t) found = { 0 };
+    struct dispute dispute = { 0, complaint->run, complaint->product,
+                               mail_id_parse(txn, complaint->mail, error), .opened = who };
+    usec_t arrived = dispute.mail ? mail_row_get(txn, dispute.mail).arrived : 0, limit = INT64_MAX;
 
-    if (!dispute.mail ||
-        !find_trial(txn, complaint->run, complaint->product, dispute.mail, &trial, error))
+    dispute.period = period_holding(txn, settings, arrived);
+    if (!dispute.mail || !find_trial(txn, settings, &dispute, &found, error))
         return 0;
-    dispute.run = trial.run->name;
-    dispute.product = trial.entry->name;
-    arrived = trial.view.mail.arrived;
-    period = calendar_at(calendar, PERIOD_OFFICIAL, arrived);
-    if (period) {
-        usec_t told = feedback_first_given(txn, dispute.run, dispute.product, arrived);
-
-        g_autofree struct closing *closing = closing_find(txn, period->name);
-        g_autoptr(method_t) method = method_load(closing ? closing->method : NULL, error);
-
-        if (!method)
-            return 0;
-        dispute.period = period->name;
-        limit = MAX(period->to, told) + method->procedure.dispute_limit;
-    }
+    dispute.run = found.scope->run->name;
+    dispute.product = found.trial.product->name;
+    if (dispute.period)
+        limit =
+            MAX(found.scope->to, feedback_first_given(txn, dispute.run, dispute.product, arrived)) +
+            found.scope->method->procedure.dispute_limit;
     dispute.late = dispute.opened.when > limit;
     if (dispute.late && !complaint->admit_late) {
         g_autofree char *end = time_format(limit);
@@ -127,54 +121,43 @@ static bool correct_label(txn_t *txn, struct dispute *dispute, const struct deci
     return true;
 }
 
-/* As it counts now, which an earlier dispute may have decided. */
-static enum corrected_verdict standing_verdict(txn_t *txn, const contested_t *trial)
-{
-    g_autoptr(GPtrArray) corrections = corrections_of(txn, trial->run->name, trial->entry->name);
-
-    for (guint i = 0; i < corrections->len; i++) {
-        const struct correction *correction = corrections->pdata[i];
-
-        if (correction->mail == trial->view.trial.mail)
-            return correction->verdict;
-    }
-    return trial_is_blocked(&trial->view) ? CORRECTED_BLOCKED : CORRECTED_PASSED;
-}
-
-static bool correct_trial(txn_t *txn, struct dispute *dispute, const char *word, GError **error)
+static bool correct_trial(txn_t *txn, const settings_t *settings, struct dispute *dispute,
+                          const char *word, GError **error)
 {
     int chosen = words_choose(corrected_verdict_words, word, "verdict", error);
-    enum corrected_verdict verdict = (enum corrected_verdict)chosen;
-    g_auto(contested_t) trial = { 0 };
-    g_autofree char *before = NULL;
-    enum corrected_verdict standing;
+    struct dispute any_period = { 0, dispute->run, dispute->product, .mail = dispute->mail };
+    g_auto(contested_t) found = { 0 };
 
-    if (chosen < 0 ||
-        !find_trial(txn, dispute->run, dispute->product, dispute->mail, &trial, error))
+    if (chosen < 0 || !find_trial(txn, settings, &any_period, &found, error))
         return false;
-    standing = standing_verdict(txn, &trial);
-    if (standing == verdict)
-        return fail(error, "the trial counts as %s already", corrected_verdict_words[verdict]);
-    before = g_strdup_printf("%s (outcome %s)", corrected_verdict_words[standing],
-                             trial_outcome(&trial.view));
-    guard_note(txn, guard_closing_of_trial(txn, trial.view.trial));
+
+    const struct correction *earlier = correction_for(found.trial.product, dispute->mail);
+    enum corrected_verdict now = earlier               ? earlier->verdict
+                                 : found.trial.blocked ? CORRECTED_BLOCKED
+                                                       : CORRECTED_PASSED;
+    g_autofree char *before = g_strdup_printf("%s (outcome %s)", corrected_verdict_words[now],
+                                              trial_outcome(&found.trial));
+
+    if ((int)now == chosen)
+        return fail(error, "the trial counts as %s already", corrected_verdict_words[now]);
+    guard_note(txn, guard_closing_of_trial(txn, trial_key(&found.trial)));
     dispute->state = DISPUTE_TRIAL_CORRECTED;
-    dispute->verdict = verdict;
+    dispute->verdict = chosen;
     dispute->before = before;
-    dispute->after = corrected_verdict_words[verdict];
+    dispute->after = corrected_verdict_words[chosen];
     dispute_put(txn, dispute);
     return true;
 }
 
-static bool decide(txn_t *txn, struct dispute dispute, const struct decision *decision,
-                   struct signature who, GError **error)
+static bool decide(txn_t *txn, const settings_t *settings, struct dispute dispute,
+                   const struct decision *decision, struct signature who, GError **error)
 {
     if (dispute.state != DISPUTE_OPEN)
         return fail(error, "dispute %" PRIu64 " has been %s already; open a new one to go further",
                     dispute.number, dispute_state_word(dispute.state));
     dispute.decided = who;
     if (decision->verdict)
-        return correct_trial(txn, &dispute, decision->verdict, error);
+        return correct_trial(txn, settings, &dispute, decision->verdict, error);
     if (decision->accepts)
         return correct_label(txn, &dispute, decision, error);
     dispute.state = DISPUTE_REJECTED;
@@ -243,7 +226,7 @@ bool lab_dispute_open(lab_t *lab, const struct complaint *complaint, struct sign
         return false;
 
     g_autoptr(txn_t) txn = store_write(lab_store(lab));
-    uint64_t number = open_dispute(txn, lab_settings(lab)->calendar, complaint, who, error);
+    uint64_t number = open_dispute(txn, lab_settings(lab), complaint, who, error);
 
     return number && attach_and_finish(txn, number, complaint->logs, logs, who, result, error);
 }
@@ -262,7 +245,7 @@ bool lab_dispute_decide(lab_t *lab, const struct decision *decision, struct sign
     g_autoptr(txn_t) txn = store_write(lab_store(lab));
     g_autofree struct dispute *dispute = dispute_choose(txn, decision->number, error);
 
-    return dispute && decide(txn, *dispute, decision, who, error) &&
+    return dispute && decide(txn, lab_settings(lab), *dispute, decision, who, error) &&
            attach_and_finish(txn, dispute->number, decision->logs, logs, who, result, error);
 }
 

@@ -7,16 +7,16 @@
 #include "base/error.h"
 #include "conf/calendar.h"
 #include "lab/official/bundle.h"
-#include "score/trial_walk.h"
+#include "score/trials.h"
 #include "store/official/dispute.h"
 
 #define WEEK (7 * DAY)
 
 struct giving {
     const struct feedback_request *request;
-    const scoring_t *scoring;
-    const run_t *run;
-    const char *folder; /* the draft's */
+    const struct query *query;
+    const scope_t *asked; /* what the query says of all the bundles */
+    const char *folder;   /* the draft's */
     usec_t now;
     GArray *given; /* of struct feedback */
     document_t *result;
@@ -36,34 +36,34 @@ static bool check_season(const struct calendar *calendar, usec_t now, GError **e
 }
 
 /* A replay tests all its mail at once, whatever its dates, so without dates it is covered whole. */
-static struct scope_request scope_for(const struct giving *giving, const entry_t *entry)
+static void choose_dates(struct query *query, const struct giving *giving, const entry_t *entry)
 {
-    struct scope_request scope = giving->scoring->scope;
-    usec_t last = giving->request->product ? 0
-                                           : feedback_covered_until(giving->scoring->txn,
-                                                                    giving->run->name, entry->name);
+    const scope_t *asked = giving->asked;
+    usec_t last = feedback_covered_until(asked->txn, asked->run->name, entry->name);
 
-    scope.run = giving->run->name;
-    scope.track = entry->track;
-    scope.product = entry->name;
-    if (scope.period || (!giving->run->live && scope.from == 0 && scope.to == 0))
-        return scope;
-    if (scope.from < giving->now)
-        scope.to = scope.to ? MIN(scope.to, giving->now) : giving->now;
-    if (scope.from == 0)
-        scope.from = giving->request->product ? scope.to - WEEK : last ? last : entry->entered;
-    return scope;
+    if (asked->period || (!asked->run->live && asked->from == 0 && asked->to == 0))
+        return;
+    query->until = asked->to;
+    if (asked->from < giving->now)
+        query->until = asked->to ? MIN(asked->to, giving->now) : giving->now;
+    if (asked->from == 0)
+        query->since = asked->by_name ? query->until - WEEK : last ? last : entry->entered;
 }
 
 static bool give(struct giving *giving, const entry_t *entry, GError **error)
 {
     const struct feedback_request *request = giving->request;
-    struct scope_request asked = scope_for(giving, entry);
+    struct query query = *giving->query;
+
+    query.run = giving->asked->run->name;
+    query.products = (char *[]){ entry->name, NULL };
+    choose_dates(&query, giving, entry);
+
     g_autoptr(scope_t) scope =
-        scope_new(giving->scoring->txn, giving->scoring->settings, &asked, error);
+        scope_new(giving->asked->txn, giving->asked->settings, &query, error);
     g_autofree char *name = g_uri_escape_string(entry->name, " ", TRUE);
     g_autofree char *own =
-        request->product ? g_strdup("") : g_strconcat(*name == '.' ? "/_" : "/", name, NULL);
+        giving->asked->by_name ? g_strdup("") : g_strconcat(*name == '.' ? "/_" : "/", name, NULL);
     g_autofree char *folder = g_strconcat(giving->folder, own, NULL);
     struct bundle_counts counts = { 0 };
 
@@ -74,13 +74,13 @@ static bool give(struct giving *giving, const entry_t *entry, GError **error)
 
         g_string_append_printf(giving->result->text, "%s: nothing is scored among %s\n",
                                entry->name, covered);
-        return !request->product || fail(error, "nothing is scored among %s", covered);
+        return !giving->asked->by_name || fail(error, "nothing is scored among %s", covered);
     }
     if (!bundle_write(scope, folder, request->with_ham, &counts, error))
         return false;
 
-    struct feedback given = { giving->run->name, entry->name, scope->request.from,
-                              scope->request.to ? scope->request.to : INT64_MAX, giving->now };
+    struct feedback given = { query.run, g_intern_string(entry->name), scope->from,
+                              scope->to ? scope->to : INT64_MAX, giving->now };
 
     g_array_append_val(giving->given, given);
     g_string_append_printf(giving->result->text,
@@ -89,17 +89,22 @@ static bool give(struct giving *giving, const entry_t *entry, GError **error)
     return true;
 }
 
-static GPtrArray *choose_entries(txn_t *txn, const run_t *run, const char *product, GError **error)
+static bool give_all(struct giving *giving, GError **error)
 {
-    if (!product)
-        return entries_of_run(txn, run);
+    const scope_t *asked = giving->asked;
 
-    entry_t *named = entry_choose(txn, run, product, error);
-    GPtrArray *entries = named ? g_ptr_array_new_with_free_func((GDestroyNotify)entry_free) : NULL;
+    for (enum track_kind track = 0; track < TRACK_COUNT; track++) {
+        g_autoptr(GPtrArray) products =
+            asked->by_name ? g_ptr_array_ref(asked->products) : scope_roster(asked, track);
 
-    if (named)
-        g_ptr_array_add(entries, named);
-    return entries;
+        for (guint i = 0; i < products->len; i++) {
+            const entry_t *entry = ((const struct scope_product *)products->pdata[i])->entry;
+
+            if (entry->track == track && !give(giving, entry, error))
+                return false;
+        }
+    }
+    return true;
 }
 
 static bool note_given(store_t *store, const GArray *given, GError **error)
@@ -111,28 +116,27 @@ static bool note_given(store_t *store, const GArray *given, GError **error)
     return txn_finish(txn, error);
 }
 
-bool lab_feedback(lab_t *lab, const struct feedback_request *request, document_t *result,
-                  GError **error)
+bool lab_feedback(lab_t *lab, const struct query *query, const struct feedback_request *request,
+                  document_t *result, GError **error)
 {
-    g_auto(scoring_t) scoring = { 0 };
-    g_autoptr(run_t) run = NULL;
-    g_autoptr(GPtrArray) entries = NULL;
-    g_autoptr(draft_t) draft = NULL;
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autoptr(GArray) given = g_array_new(FALSE, FALSE, sizeof(struct feedback));
+    g_autoptr(scope_t) asked = NULL;
+    g_autoptr(draft_t) draft = NULL;
+    struct query official = *query;
 
-    if (!scoring_open(&scoring, lab, &request->scoring, error) ||
-        !check_season(lab_settings(lab)->calendar, wall_now(), error) ||
-        !(run = run_official(scoring.txn, request->scoring.run, scoring.scope.period, error)) ||
-        !(entries = choose_entries(scoring.txn, run, request->product, error)) ||
+    official.official = true;
+    official.usual_track = track_words[TRACK_FULL];
+    if (query->products && query->products[1])
+        return fail_usage(error, "a bundle is for one product; --all gives each its own");
+    if (!check_season(lab_settings(lab)->calendar, wall_now(), error) ||
+        !(asked = scope_resolve(txn, lab_settings(lab), &official, error)) ||
         !(draft = draft_folder(request->folder, error)))
         return false;
-
-    struct giving giving = { request, &scoring, run, draft_path(draft), wall_now(), given, result };
-
     document_init(result);
-    for (guint i = 0; i < entries->len; i++)
-        if (!give(&giving, entries->pdata[i], error))
-            return false;
-    return txn_finish(scoring.txn, error) && draft_publish(draft, error) &&
+    return give_all(&(struct giving){ request, query, asked, draft_path(draft), wall_now(), given,
+                                      result },
+                    error) &&
+           txn_finish(txn, error) && draft_publish(draft, error) &&
            note_given(lab_store(lab), given, error);
 }

@@ -8,7 +8,7 @@
 #include "report/report.h"
 #include "score/method_file.h"
 #include "score/relays.h"
-#include "score/scope_walk.h"
+#include "score/trials.h"
 #include "store/mail/history.h"
 #include "store/official/dispute.h"
 #include "store/official/guard.h"
@@ -46,24 +46,18 @@ static void append_edition(GString *out, struct edition edition, const char *tex
     g_string_append_printf(out, "  %-17s %s\n", name, text);
 }
 
-static scope_t *open_edition(txn_t *txn, const settings_t *settings, const method_t *method,
-                             const struct closing *closing, struct edition edition, GError **error)
+static scope_t *open_edition(txn_t *txn, const settings_t *settings, struct query query,
+                             struct edition edition, GError **error)
 {
-    /* A closing gets its number when it is stored. */
-    struct scope_request request = { edition.track,
-                                     method,
-                                     closing->run,
-                                     closing->period,
-                                     .public_only = edition.is_public,
-                                     .afresh = closing->number == 0 };
-
-    return scope_new(txn, settings, &request, error);
+    query.track = track_words[edition.track];
+    query.public_only = edition.is_public;
+    return scope_new(txn, settings, &query, error);
 }
 
 static bool render(GString *out, const scope_t *scope, const struct closing *closing,
                    enum report_format format, GError **error)
 {
-    struct edition edition = { scope->request.track, scope->request.public_only };
+    struct edition edition = { scope->track, scope->public_only };
     g_autofree char *sentence = closing_sentence(closing, seal_of(closing, edition), NULL);
     struct report_options options = { .format = format, .closing = sentence };
 
@@ -73,16 +67,16 @@ static bool render(GString *out, const scope_t *scope, const struct closing *clo
 /* A closing before it is stored. */
 typedef struct draft {
     struct closing closing;
+    struct query query;
     run_t *run;
-    method_t *method;
-    char *method_name;
+    char *method_name, *method_text;
     GString *reports[EDITION_COUNT][FORMAT_COUNT];
 } draft_t;
 
 static void draft_clear(draft_t *draft)
 {
     g_clear_pointer(&draft->run, run_free);
-    method_free(draft->method);
+    g_free(draft->method_text);
     g_free(draft->method_name);
     for (int i = 0; i < EDITION_COUNT; i++)
         for (int format = 0; format < FORMAT_COUNT; format++)
@@ -168,8 +162,7 @@ static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings
                           bool force, GError **error)
 {
     struct edition edition = edition_at(index);
-    g_autoptr(scope_t) scope =
-        open_edition(txn, settings, draft->method, &draft->closing, edition, error);
+    g_autoptr(scope_t) scope = open_edition(txn, settings, draft->query, edition, error);
 
     if (!scope || (!force && !check_settled(scope, error)) || !check_relays(scope, error))
         return false;
@@ -187,34 +180,36 @@ static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings
     return true;
 }
 
-/* A rule file must be found again from any folder. */
-static char *lasting_name(const char *method)
-{
-    if (method && g_file_test(method, G_FILE_TEST_IS_REGULAR))
-        return g_canonicalize_filename(method, NULL);
-    return g_strdup(method ? method : METHOD_DEFAULT);
-}
-
 static bool draft_closing(draft_t *draft, store_t *store, const settings_t *settings,
                           const struct freeze_request *request, GError **error)
 {
     const struct period *period = request->period;
     g_autoptr(txn_t) txn = store_read(store);
+    g_autofree struct closing *earlier = closing_find(txn, period->name);
+    g_autoptr(scope_t) scope = NULL;
 
-    draft->method_name = lasting_name(request->method);
+    draft->query =
+        (struct query){ request->run, period->name, .method = request->method, .afresh = true };
     if (!check_open(txn, request, error) ||
         !(draft->run = run_official(txn, request->run, period->name, error)) ||
-        !(draft->method = method_load(draft->method_name, error)) ||
         (!request->force && (!check_undisputed(txn, period, error) ||
                              (draft->run->live && !check_released(txn, period, error)))))
         return false;
+    draft->query.run = draft->run->name;
+    if (!(scope = open_edition(txn, settings, draft->query, edition_at(0), error)))
+        return false;
+    draft->method_name = g_strdup(request->method ? request->method
+                                  : earlier       ? earlier->method
+                                                  : METHOD_DEFAULT);
+    draft->method_text = method_text(scope->method);
     draft->closing = (struct closing){ .period = period->name,
                                        .run = draft->run->name,
                                        .method = draft->method_name,
                                        .from = period->from,
                                        .to = period->to,
                                        .closed = request->signature,
-                                       .release = provenance_version() };
+                                       .release = provenance_version(),
+                                       .method_text = draft->method_text };
     for (int i = 0; i < EDITION_COUNT; i++)
         if (!draft_edition(draft, txn, settings, i, request->force, error))
             return false;
@@ -343,10 +338,6 @@ static void append_label_changes(GString *out, txn_t *txn, const struct closing 
 bool closing_verify(GString *out, txn_t *txn, const settings_t *settings,
                     const struct closing *closing, bool *unchanged, GError **error)
 {
-    g_autoptr(method_t) method = method_load(closing->method, error);
-
-    if (!method)
-        return false;
     *unchanged = true;
     append_heading(out, closing);
     for (int i = 0; i < EDITION_COUNT; i++) {
@@ -355,7 +346,8 @@ bool closing_verify(GString *out, txn_t *txn, const settings_t *settings,
 
         if (seal_is_empty(seal_of(closing, edition_at(i))))
             continue;
-        if (!(scope = open_edition(txn, settings, method, closing, edition_at(i), error)))
+        if (!(scope = open_edition(txn, settings, (struct query){ .period = closing->period },
+                                   edition_at(i), error)))
             return false;
         changes = find_changes(scope, closing, edition_at(i));
         finding = g_strconcat(changes ? "changed: " : "unchanged", changes, NULL);

@@ -2,8 +2,7 @@
 
 #include "base/log.h"
 #include "relay/dossier.h"
-#include "score/scope_walk.h"
-#include "score/trial_walk.h"
+#include "score/trials.h"
 #include "store/trials/evidence.h"
 #include "store/trials/journal.h"
 
@@ -37,11 +36,6 @@ static void add_score(GChecksum *sum, double score)
     add_span(sum, span_of(isnan(score) ? NULL : g_ascii_dtostr(digits, sizeof digits, score)));
 }
 
-static struct period range_of(const scope_t *scope)
-{
-    return (struct period){ .from = scope->request.from, .to = scope->request.to };
-}
-
 static void add_label(GChecksum *sum, const scope_t *scope, mail_id mail,
                       const struct mail_row *row)
 {
@@ -58,16 +52,15 @@ static void add_label(GChecksum *sum, const scope_t *scope, mail_id mail,
 static void add_mails(GChecksum *const *sums, const scope_t *scope)
 {
     g_autoptr(mail_scan_t) scan = mail_scan_new(scope->txn);
-    struct period range = range_of(scope);
     struct mail_row row;
     mail_id mail;
 
-    add_number(sums[SEAL_MAIL], range.from);
-    add_number(sums[SEAL_MAIL], range.to);
+    add_number(sums[SEAL_MAIL], scope->from);
+    add_number(sums[SEAL_MAIL], scope->to);
     while (mail_scan_next(scan, &mail, &row)) {
         struct mail_record record;
 
-        if (!period_holds(&range, row.arrived) || !run_covers(scope->run, mail, &row))
+        if (!scope_holds_moment(scope, row.arrived) || !run_covers(scope->run, mail, &row))
             continue;
         record = mail_record_get(scope->txn, mail);
         add_number(sums[SEAL_MAIL], mail);
@@ -102,7 +95,6 @@ static bool is_sealed(const scope_t *scope, const struct scope_product *product,
 
 static void add_rulings(GChecksum *sum, const scope_t *scope, const struct scope_product *product)
 {
-    struct period range = range_of(scope);
 
     for (guint i = 0; i < product->outages->len; i++) {
         const struct outage *outage = product->outages->pdata[i];
@@ -117,7 +109,7 @@ static void add_rulings(GChecksum *sum, const scope_t *scope, const struct scope
     for (guint i = 0; i < product->corrections->len; i++) {
         const struct correction *correction = product->corrections->pdata[i];
 
-        if (period_holds(&range, mail_row_get(scope->txn, correction->mail).arrived)) {
+        if (scope_holds_moment(scope, mail_row_get(scope->txn, correction->mail).arrived)) {
             add_span(sum, span_of(product->name));
             add_number(sum, correction->mail);
             add_number(sum, correction->verdict);
@@ -125,31 +117,31 @@ static void add_rulings(GChecksum *sum, const scope_t *scope, const struct scope
     }
 }
 
-static void add_verdict(GChecksum *sum, const struct trial_view *view)
+static void add_verdict(GChecksum *sum, const struct scope_trial *trial)
 {
-    add_span(sum, span_of(view->entry->name));
-    add_number(sum, view->trial.mail);
-    add_span(sum, span_of(trial_outcome(view)));
-    add_number(sum, trial_is_blocked(view));
-    if (view->entry->track == TRACK_FULL) {
-        add_number(sum, view->full.cause);
-        add_number(sum, view->full.flags & FULL_HAS_DELAY ? view->full.delay : -1);
-        add_score(sum, view->full.flags & FULL_HAS_SCORE ? view->full.score : NAN);
+    add_span(sum, span_of(trial->product->name));
+    add_number(sum, trial->id);
+    add_span(sum, span_of(trial_outcome(trial)));
+    add_number(sum, trial->blocked);
+    if (trial->full) {
+        add_number(sum, trial->full->cause);
+        add_number(sum, trial->full->flags & FULL_HAS_DELAY ? trial->full->delay : -1);
+        add_score(sum, trial->full->flags & FULL_HAS_SCORE ? trial->full->score : NAN);
     } else {
-        add_number(sum, view->partial.cause);
-        add_number(sum, view->partial.sublists);
-        add_number(sum, view->partial.time_to_list);
-        add_score(sum, view->partial.score);
+        add_number(sum, trial->partial->cause);
+        add_number(sum, trial->partial->sublists);
+        add_number(sum, trial->partial->time_to_list);
+        add_score(sum, trial->partial->score);
     }
 }
 
-static void add_events(GChecksum *sum, txn_t *txn, const struct trial_view *view)
+static void add_events(GChecksum *sum, txn_t *txn, const struct scope_trial *trial)
 {
-    g_auto(dossier_t) dossier = dossier_read(txn, view->trial);
+    g_auto(dossier_t) dossier = dossier_read(txn, trial_key(trial));
     const GPtrArray *events = dossier.events;
     struct span copy = { 0 };
 
-    copy_record_get(txn, view->trial.run, view->trial.mail, &copy);
+    copy_record_get(txn, trial->product->entry->run, trial->id, &copy);
     add_span(sum, copy);
     add_number(sum, events->len);
     for (guint i = 0; i < events->len; i++) {
@@ -176,30 +168,26 @@ static void add_lookups(GChecksum *sum, const struct evidence *evidence)
     }
 }
 
-static void add_trials(GChecksum *const *sums, const scope_t *scope, entry_t *entry,
-                       bool with_evidence)
+static void add_trials(GChecksum *const *sums, const scope_t *scope,
+                       const struct scope_product *product, bool with_evidence)
 {
-    g_autoptr(GPtrArray) entries = g_ptr_array_new();
     g_autoptr(evidence_reader_t) reader = evidence_reader_new();
-    g_autoptr(trial_walk_t) walk = NULL;
-    struct period range = range_of(scope);
+    g_autoptr(mail_scan_t) scan = mail_scan_new(scope->txn);
     struct progress progress = progress_start("digesting", "trials");
-    const struct trial_view *view;
-    uint64_t count = 0, total = 0;
+    struct scope_trial trial;
+    struct mail_row mail;
+    union trial_row row;
+    uint64_t count = 0;
 
-    for (enum standing standing = STANDING_SCORED; standing < STANDING_COUNT; standing++)
-        total += scope->counts[standing];
-    g_ptr_array_add(entries, entry);
-    walk = trial_walk_new(scope->txn, scope->run, entries, &range);
-    while ((view = trial_walk_next(walk))) {
-        add_verdict(sums[SEAL_VERDICTS], view);
-        if (with_evidence && entry->track == TRACK_FULL)
-            add_events(sums[SEAL_EVIDENCE], scope->txn, view);
-        else if (with_evidence && !trial_is_pending(view))
-            add_lookups(sums[SEAL_EVIDENCE],
-                        evidence_read(reader, scope->txn, view->trial.mail, &view->partial));
-        count++;
-        progress_show(&progress, count, MIN(count, total), total);
+    for (mail_id id; mail_scan_next(scan, &id, &mail);) {
+        if (!scope_holds(scope, &mail) || !trial_get(scope, product, id, &mail, &row, &trial))
+            continue;
+        add_verdict(sums[SEAL_VERDICTS], &trial);
+        if (with_evidence && trial.full)
+            add_events(sums[SEAL_EVIDENCE], scope->txn, &trial);
+        else if (with_evidence && trial.counting != COUNTING_PENDING)
+            add_lookups(sums[SEAL_EVIDENCE], evidence_read(reader, scope->txn, id, trial.partial));
+        progress_show(&progress, ++count, id, scope->end);
     }
     progress_clear();
 }
@@ -213,7 +201,7 @@ static int by_name(const void *a, const void *b)
 
 struct seal seal_make(const scope_t *scope, bool with_evidence)
 {
-    g_autoptr(GPtrArray) products = scope_products(scope, scope->request.track);
+    g_autoptr(GPtrArray) products = scope_roster(scope, scope->track);
     GChecksum *sums[SEAL_PART_COUNT];
     struct seal seal = { 0 };
 
@@ -226,7 +214,7 @@ struct seal seal_make(const scope_t *scope, bool with_evidence)
         const struct scope_product *product = products->pdata[i];
 
         add_rulings(sums[SEAL_RULINGS], scope, product);
-        add_trials(sums, scope, product->entry, with_evidence);
+        add_trials(sums, scope, product, with_evidence);
     }
     for (enum seal_part part = 0; part < SEAL_PART_COUNT; part++) {
         if (with_evidence || part != SEAL_EVIDENCE)
@@ -277,13 +265,13 @@ char *closing_note(const scope_t *scope, bool *changed)
     const struct seal *then;
     struct seal now;
 
-    if (!scope->request.period || scope->request.feed)
+    if (!scope->period || scope->feed)
         return NULL;
-    closings = closings_of(scope->txn, scope->request.period);
+    closings = closings_of(scope->txn, scope->period);
     if (closings->len == 0)
         return NULL;
     closing = closings->pdata[closings->len - 1];
-    then = &closing->seals[scope->request.track][scope->request.public_only];
+    then = &closing->seals[scope->track][scope->public_only];
     now = seal_make(scope, false);
     changes = g_str_equal(closing->run, scope->run->name) ? seal_changes(then, &now)
                                                           : g_strdup("the run");

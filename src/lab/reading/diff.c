@@ -1,5 +1,5 @@
 /* diff.c - comparing two runs, or two products of one track. */
-#include "lab/reading/diff.h"
+#include "lab/reading/results.h"
 
 #include "base/text.h"
 #include "report/diff/diff.h"
@@ -7,9 +7,10 @@
 
 #include <inttypes.h>
 
-/* What is compared with what. A NULL run is the one created last; a NULL product, all of them. */
+/* What is compared with what. */
 struct sides {
-    const char *run[2], *product[2];
+    struct query query[2];
+    char *product[2][2]; /* the list that each query may point to */
 };
 
 static bool is_run(txn_t *txn, const char *name)
@@ -19,89 +20,102 @@ static bool is_run(txn_t *txn, const char *name)
     return run != NULL;
 }
 
-static bool names_are_products(txn_t *txn, const struct diff_request *request)
+static bool names_are_products(txn_t *txn, const struct query *query, const char *const *names)
 {
-    const char *a = request->names[0], *b = request->names[1];
+    const char *a = names[0], *b = names[1];
 
-    return b != NULL && request->products == NULL && !(is_run(txn, a) && is_run(txn, b)) &&
+    return b != NULL && query->products == NULL && !(is_run(txn, a) && is_run(txn, b)) &&
            (name_find(txn, NAME_PRODUCT, a) != 0 || name_find(txn, NAME_PRODUCT, b) != 0 ||
-            request->scoring.run != NULL);
+            query->run != NULL);
 }
 
-static bool choose_sides(struct sides *sides, txn_t *txn, const struct diff_request *request,
-                         GError **error)
+static bool choose_sides(struct sides *sides, txn_t *txn, const struct query *query,
+                         const char *const *names, GError **error)
 {
-    guint named = request->products ? g_strv_length(request->products) : 0;
-    const char *const *names = request->names, *run = request->scoring.run;
+    guint named = query->products ? g_strv_length(query->products) : 0;
+    bool of_products = names_are_products(txn, query, names);
+    const char *run = query->run;
 
     if (named > 2 || (names[1] == NULL && named < 2))
         return fail_usage(error, "diff needs two runs or two products; see spamlab diff --help");
-    if (names_are_products(txn, request)) {
-        *sides = (struct sides){ { run, run }, { names[0], names[1] } };
-        return true;
-    }
-    if (names[0] != NULL && run != NULL)
+    if (!of_products && names[0] != NULL && run != NULL)
         return fail_usage(error, "name the runs either as operands or with --run, not both");
     for (int i = 0; i < 2; i++) {
-        run = sides->run[i] = names[i] ? names[i] : run;
-        sides->product[i] = named > 0 ? request->products[i % named] : NULL;
+        sides->query[i] = *query;
+        sides->query[i].run = run = names[i] && !of_products ? names[i] : run;
+        sides->product[i][0] = of_products ? (char *)names[i]
+                               : named > 0 ? query->products[i % named]
+                                           : NULL;
+        sides->query[i].products = sides->product[i][0] ? sides->product[i] : NULL;
     }
     return true;
 }
 
-/* Bit i: the side has a product of track i. 0 comes with an error. */
-static unsigned tracks_of(txn_t *txn, const char *run_name, const char *product, GError **error)
+/* Two products are compared within one run, if any has both. */
+static void share_run(struct sides *sides, txn_t *txn, const settings_t *settings)
 {
-    g_autoptr(run_t) run = run_find(txn, run_name, error);
-    uint16_t number = run && product ? name_choose(txn, NAME_PRODUCT, product, error) : 0;
+    struct query both = sides->query[0];
+
+    both.products = (char *[]){ sides->product[0][0], sides->product[1][0], NULL };
+
+    g_autoptr(scope_t) scope = both.run ? NULL : scope_resolve(txn, settings, &both, NULL);
+
+    if (scope)
+        sides->query[0].run = sides->query[1].run = g_intern_string(scope->run->name);
+}
+
+/* Bit i: the side has a product of track i. 0 comes with an error. */
+static unsigned tracks_of(txn_t *txn, const settings_t *settings, struct query query,
+                          GError **error)
+{
     unsigned tracks = 0;
 
-    if (run == NULL || (product != NULL && number == 0))
-        return 0;
+    query.track = NULL;
     for (int track = 0; track < TRACK_COUNT; track++) {
-        g_autoptr(GPtrArray) entries = entry_list(txn, run->number, track);
+        query.usual_track = track_words[track];
 
-        for (guint i = 0; i < entries->len; i++)
-            if (product == NULL || ((const entry_t *)entries->pdata[i])->product == number)
-                tracks |= 1U << track;
+        g_autoptr(scope_t) scope = scope_resolve(txn, settings, &query, error);
+
+        if (!scope)
+            return 0;
+        tracks |= 1U << scope->track;
     }
-    if (tracks == 0)
-        fail_usage(error, "the run \"%s\" has no product%s%s", run->name, product ? " " : "",
-                   product ? product : "");
     return tracks;
 }
 
-/* -1 comes with an error. */
-static int choose_track(txn_t *txn, const struct sides *sides, const char *typed, GError **error)
+static bool choose_track(struct sides *sides, txn_t *txn, const settings_t *settings,
+                         GError **error)
 {
-    unsigned a = tracks_of(txn, sides->run[0], sides->product[0], error);
-    unsigned b = a ? tracks_of(txn, sides->run[1], sides->product[1], error) : 0;
+    unsigned a = tracks_of(txn, settings, sides->query[0], error);
+    unsigned b = a ? tracks_of(txn, settings, sides->query[1], error) : 0;
 
     if (b == 0)
-        return -1;
-    if ((a & b) == 0) {
-        fail_usage(error,
-                   "a full solution and a partial one are never compared: one sees the whole "
+        return false;
+    if ((a & b) == 0)
+        return fail_usage(
+            error, "a full solution and a partial one are never compared: one sees the whole "
                    "mail, the other only its IP or its links, so they are in two tracks");
-        return -1;
-    }
-    if (typed != NULL)
-        return words_choose(track_words, typed, "track", error);
-    for (int track = 0; track < TRACK_COUNT; track++)
+    for (int track = 0; track < TRACK_COUNT && !sides->query[0].track; track++)
         if ((a & b) == 1U << track)
-            return track;
-    fail_usage(error, "both runs have both tracks; choose one with --track full or partial");
-    return -1;
+            sides->query[0].track = sides->query[1].track = track_words[track];
+    return sides->query[0].track ||
+           fail_usage(error, "both runs have both tracks; choose one with --track full or partial");
 }
 
-static scope_t *scope_of_side(const scoring_t *scoring, const struct sides *sides, int side,
-                              GError **error)
+/* In the console, a mail that two runs differ on opens with the evidence of both. */
+static char *link_terms(const char *terms, const scope_t *a, const scope_t *b)
 {
-    struct scope_request request = scoring->scope;
+    GString *both = g_string_new(terms);
 
-    request.run = sides->run[side];
-    request.product = sides->product[side];
-    return scope_new(scoring->txn, scoring->settings, &request, error);
+    if (a->run->number != b->run->number) {
+        g_string_append(both, both->len > 0 ? "&versus=" : "versus=");
+        g_string_append_uri_escaped(both, a->run->name, NULL, FALSE);
+    }
+    if (!g_str_has_prefix(terms, "run=")) {
+        g_string_append(both, both->len > 0 ? "&run=" : "run=");
+        g_string_append_uri_escaped(both, b->run->name, NULL, FALSE);
+    }
+    return g_string_free(both, FALSE);
 }
 
 static void check_pair(GPtrArray *failures, const struct diff_request *request,
@@ -132,33 +146,34 @@ static void check_pair(GPtrArray *failures, const struct diff_request *request,
         g_ptr_array_add(failures, g_strdup_printf("%s is unreliable", pair->b.label));
 }
 
-bool lab_diff(lab_t *lab, const struct diff_request *request, document_t *result, GError **error)
+bool lab_diff(lab_t *lab, const struct query *query, const struct diff_request *request,
+              document_t *result, GError **error)
 {
-    g_auto(scoring_t) scoring = { 0 };
+    const settings_t *settings = lab_settings(lab);
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    struct report_options options = request->options;
     struct sides sides = { 0 };
 
-    if (!scoring_open(&scoring, lab, &request->scoring, error) ||
-        !choose_sides(&sides, scoring.txn, request, error))
+    if (!choose_sides(&sides, txn, query, request->names, error))
+        return false;
+    share_run(&sides, txn, settings);
+    if (!choose_track(&sides, txn, settings, error))
         return false;
 
-    int track = choose_track(scoring.txn, &sides, request->track, error);
-
-    if (track < 0)
-        return false;
-    scoring.scope.track = track;
-
-    g_autoptr(scope_t) a = scope_of_side(&scoring, &sides, 0, error);
-    g_autoptr(scope_t) b = a ? scope_of_side(&scoring, &sides, 1, error) : NULL;
+    g_autoptr(scope_t) a = scope_new(txn, settings, &sides.query[0], error);
+    g_autoptr(scope_t) b = a ? scope_new(txn, settings, &sides.query[1], error) : NULL;
+    g_autofree char *terms = b && options.console ? link_terms(options.console, a, b) : NULL;
     g_autoptr(diff_t) diff = b ? diff_new(a, b, error) : NULL;
 
     if (diff == NULL)
         return false;
+    options.console = terms;
     document_init(result);
     for (guint i = 0; i < diff->warnings->len && request->options.format == REPORT_CSV; i++)
         g_ptr_array_add(result->warnings, g_strdup(diff->warnings->pdata[i]));
-    diff_write(result->text, diff, &request->options, request->all);
+    diff_write(result->text, diff, &options, request->all);
     for (guint i = 0; i < diff->pairs->len; i++)
         check_pair(result->failures, request, diff->pairs->pdata[i],
                    &g_array_index(diff->comparisons, struct comparison, i));
-    return txn_check(scoring.txn, error);
+    return txn_check(txn, error);
 }

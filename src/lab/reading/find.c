@@ -1,6 +1,8 @@
 /* find.c - the store is read forwards, a stretch at a time, and the stretches backwards. So the
  * first page of a common search costs the same in a lab of any size. */
-#include "lab/reading/find.h"
+#include "lab/reading/mails.h"
+
+#include "lab/reading/selection.h"
 
 enum {
     STRETCH = 4096
@@ -9,17 +11,17 @@ enum {
 /* *mail is the one that was found before, or 0. */
 static bool next_found(selection_t *selection, mail_id *mail)
 {
-    const struct trial_view *view;
+    const struct scope_trial *trial;
     struct mail_row row;
 
-    if (!selection_entries(selection))
+    if (!selection_scope(selection)->run)
         return selection_next_mail(selection, mail, &row);
     do
-        view = selection_next(selection);
-    while (view && view->trial.mail == *mail);
-    if (view)
-        *mail = view->trial.mail;
-    return view != NULL;
+        trial = selection_next_trial(selection, &row);
+    while (trial && trial->id == *mail);
+    if (trial)
+        *mail = trial->id;
+    return trial != NULL;
 }
 
 /* Appends what is found from last down, until mails holds that many or more. */
@@ -51,26 +53,59 @@ static mail_id end_of_page(selection_t *selection, mail_id after, mail_id last, 
     return mail;
 }
 
-void selection_find(selection_t *selection, txn_t *txn, const struct find_request *request,
-                    found_t *found)
+static void add_view(GArray *views, selection_t *selection, mail_id mail)
 {
-    mail_id last = mail_last(txn);
+    const scope_t *scope = selection_scope(selection);
+    mail_view_t view = mail_view_read(scope->txn, mail);
+    const struct scope_trial *trial;
+    struct mail_row row;
+
+    selection_narrow(selection, mail - 1, mail);
+    while (scope->run && (trial = selection_next_trial(selection, &row)))
+        mail_view_add(&view, scope, trial);
+    g_array_append_val(views, view);
+}
+
+bool lab_find(lab_t *lab, const struct query *query, const struct find_request *request,
+              found_t *found, GError **error)
+{
+    struct query asked = *query;
+
+    asked.usual_track = track_words[TRACK_FULL];
+
+    g_autoptr(selection_t) selection =
+        selection_new(lab, &asked, query_names_trials(query) ? SELECT_TRIALS : SELECT_MAIL, error);
+
+    if (!selection)
+        return false;
+
+    const scope_t *scope = selection_scope(selection);
+    mail_id last = mail_last(scope->txn);
     mail_id top = request->before  ? MIN(request->before - 1, last)
                   : request->after ? end_of_page(selection, request->after, last, request->size)
                                    : last;
-    GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(mail_id));
     guint newer = 0;
 
-    gather_older(selection, top, MAX(request->size, FIND_COUNTED_UP_TO) + 1, mails);
+    gather_older(selection, top, MAX(request->size, FIND_COUNTED_UP_TO) + 1, ids);
     selection_narrow(selection, top, last);
     for (mail_id mail = 0;
-         (newer == 0 || mails->len + newer <= FIND_COUNTED_UP_TO) && next_found(selection, &mail);)
+         (newer == 0 || ids->len + newer <= FIND_COUNTED_UP_TO) && next_found(selection, &mail);)
         newer++;
-    *found = (found_t){ mails, newer > 0, mails->len > request->size, mails->len + newer };
-    g_array_set_size(mails, MIN(mails->len, request->size));
+    *found = (found_t){ g_array_new(FALSE, FALSE, sizeof(mail_view_t)),
+                        newer > 0,
+                        ids->len > request->size,
+                        ids->len + newer,
+                        scope->run ? g_strdup(scope->run->name) : NULL,
+                        scope->track };
+    g_array_set_clear_func(found->mails, (GDestroyNotify)mail_view_clear);
+    for (guint i = 0; i < MIN(ids->len, request->size); i++)
+        add_view(found->mails, selection, g_array_index(ids, mail_id, i));
+    return txn_check(scope->txn, error);
 }
 
 void found_clear(found_t *found)
 {
     g_clear_pointer(&found->mails, g_array_unref);
+    g_free(found->run);
 }

@@ -1,9 +1,10 @@
-#include "lab/reading/mail_export.h"
+/* mail_export.c - stored mail written out as a mailbox, with its labels, to be imported again. */
+#include "lab/reading/mails.h"
 
 #include "base/draft.h"
 #include "base/log.h"
+#include "lab/reading/selection.h"
 #include "mail/mailbox/mailbox_writer.h"
-#include "page/records.h"
 #include "store/names.h"
 
 #include <errno.h>
@@ -12,13 +13,13 @@ typedef struct mail_export {
     const struct export_request *request;
     draft_t *mailbox, *labels; /* either may be NULL */
     char *prefix;              /* the mailbox, as the label file calls it */
-    records_t *records;
+    listing_t *rows;
     unsigned count;
 } mail_export_t;
 
 static void mail_export_clear(mail_export_t *export)
 {
-    g_clear_pointer(&export->records, records_free);
+    g_clear_pointer(&export->rows, listing_free);
     g_clear_pointer(&export->mailbox, draft_free);
     g_clear_pointer(&export->labels, draft_free);
     g_free(export->prefix);
@@ -41,7 +42,9 @@ static char *path_from(const char *labels, const char *mailbox)
 
 static bool open_files(mail_export_t *export, GError **error)
 {
-    static const char *const columns[] = { "file", "categories", "feed", "id", NULL };
+    static const struct listing_column columns[] = {
+        { .key = "file" }, { .key = "categories" }, { .key = "feed" }, { .key = "id" }, { 0 }
+    };
     const struct export_request *request = export->request;
     bool is_maildir = request->format == EXPORT_MAILDIR;
 
@@ -52,7 +55,8 @@ static bool open_files(mail_export_t *export, GError **error)
         return false;
     if (export->labels) {
         export->prefix = path_from(request->labels, request->path);
-        export->records = records_new(draft_stream(export->labels), RECORDS_CSV, columns);
+        export->rows = listing_new(draft_stream(export->labels), LISTING_CSV);
+        listing_columns(export->rows, columns);
     }
     return true;
 }
@@ -77,10 +81,10 @@ static void add_label(mail_export_t *export, txn_t *txn, mail_id mail, const str
                                 ? g_strdup_printf("%s:%u", export->prefix, export->count)
                                 : g_strdup_printf("%s/cur/%s:2,", export->prefix, name);
 
-    record_text(export->records, file);
-    record_categories(export->records, row->flags & MAIL_EXCLUDED ? 0 : row->categories);
-    record_text(export->records, name_of(txn, NAME_FEED, row->feed));
-    record_count(export->records, mail);
+    listing_text(export->rows, file);
+    listing_categories(export->rows, row->flags & MAIL_EXCLUDED ? 0 : row->categories);
+    listing_text(export->rows, name_of(txn, NAME_FEED, row->feed));
+    listing_count(export->rows, mail);
 }
 
 static bool add_mail(mail_export_t *export, txn_t *txn, mail_id mail, const struct mail_row *row,
@@ -93,18 +97,18 @@ static bool add_mail(mail_export_t *export, txn_t *txn, mail_id mail, const stru
     if (!txn_check(txn, error))
         return false;
     export->count++;
-    if (export->records)
+    if (export->rows)
         add_label(export, txn, mail, row, name);
     if (export->request->format == EXPORT_MAILDIR)
         return maildir_add(draft_path(export->mailbox), name, span_of_bytes(content), error);
     return add_to_mbox(export, &record, span_of_bytes(content), row->arrived, error);
 }
 
-bool lab_export_mail(lab_t *lab, const struct export_request *request, uint64_t *written,
-                     uint64_t *pruned, GError **error)
+bool lab_export_mail(lab_t *lab, const struct query *query, const struct export_request *request,
+                     uint64_t *written, uint64_t *pruned, GError **error)
 {
-    g_autoptr(txn_t) txn = store_read(lab_store(lab));
-    g_autoptr(selection_t) selection = selection_of_mail(lab, txn, request->search, error);
+    g_autoptr(selection_t) selection = selection_new(lab, query, SELECT_MAIL, error);
+    txn_t *txn = selection ? selection_scope(selection)->txn : NULL;
     g_auto(mail_export_t) export = { .request = request };
     struct progress progress = progress_start("exporting", "mails");
     struct mail_row row;
@@ -120,6 +124,7 @@ bool lab_export_mail(lab_t *lab, const struct export_request *request, uint64_t 
             return false;
     }
     progress_clear();
+    g_clear_pointer(&export.rows, listing_free);
     return txn_finish(txn, error) && (!export.mailbox || draft_publish(export.mailbox, error)) &&
            (!export.labels || draft_publish(export.labels, error));
 }

@@ -1,5 +1,5 @@
 /* report.c - scoring one track's products. */
-#include "lab/reading/report.h"
+#include "lab/reading/results.h"
 
 #include "lab/official/seal.h"
 #include "report/figure.h"
@@ -24,21 +24,19 @@ static void check_score(GPtrArray *failures, const scope_t *scope,
     results_clear(&results);
 }
 
-bool lab_report(lab_t *lab, const struct report_request *request, document_t *result,
-                GError **error)
+bool lab_report(lab_t *lab, const struct query *query, struct report_options options,
+                const double *least_score, document_t *result, GError **error)
 {
-    struct report_options options = request->options;
-    g_auto(scoring_t) scoring = { 0 };
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    struct query asked = *query;
 
     if (options.summary && options.format != REPORT_TEXT && options.format != REPORT_HTML)
         return fail_usage(error, "--summary is text or html; for other formats use --public");
-    if (!scoring_open(&scoring, lab, &request->scoring, error))
-        return false;
-    scoring.scope.track = request->track;
-    scoring.scope.public_only = request->public_only || options.summary;
-    scoring.scope.product = request->product;
+    if (query->products && query->products[1])
+        return fail_usage(error, "a vendor's own report is on one product; diff compares two");
+    asked.public_only |= options.summary;
 
-    g_autoptr(scope_t) scope = scope_new(scoring.txn, scoring.settings, &scoring.scope, error);
+    g_autoptr(scope_t) scope = scope_new(txn, lab_settings(lab), &asked, error);
 
     if (scope == NULL)
         return false;
@@ -49,9 +47,9 @@ bool lab_report(lab_t *lab, const struct report_request *request, document_t *re
     options.closing = closing;
     if (options.closing_changed && options.format == REPORT_CSV)
         g_ptr_array_add(result->warnings, g_strdup(closing));
-    for (guint i = 0; request->least_score && i < scope->products->len; i++)
-        check_score(result->failures, scope, scope->products->pdata[i], *request->least_score);
-    if (request->least_score && scope->products->len == 0)
+    for (guint i = 0; least_score && i < scope->products->len; i++)
+        check_score(result->failures, scope, scope->products->pdata[i], *least_score);
+    if (least_score && scope->products->len == 0)
         g_ptr_array_add(result->failures, g_strdup("there is no product to reach that score"));
     return report_write(result->text, scope, &options, error);
 }

@@ -32,8 +32,8 @@ page_t *advice_page_begin(GString *out, const struct report_options *options, co
     va_end(args);
     g_string_printf(subtitle, "Run %s, rules %s: %s", scope->run->name, scope->method->name,
                     figure_counted(scope->counts[STANDING_SCORED], scope_unit(scope)).str);
-    if (scope->request.feed)
-        g_string_append_printf(subtitle, " of the feed %s", scope->request.feed);
+    if (scope->feed_name)
+        g_string_append_printf(subtitle, " of the feed %s", scope->feed_name);
     if (scope->counts[STANDING_SCORED] > 0)
         g_string_append_printf(subtitle, " from %s to %s", figure_day(scope->earliest).str,
                                figure_day(scope->latest).str);
@@ -45,7 +45,7 @@ page_t *advice_page_begin(GString *out, const struct report_options *options, co
 
 void put_advice_scope(json_object *object, const scope_t *scope, const GPtrArray *warnings)
 {
-    put_text(object, "track", track_words[scope->request.track]);
+    put_text(object, "track", track_words[scope->track]);
     put_text(object, "run", scope->run->name);
     put_text(object, "rules", scope->method->name);
 

@@ -188,7 +188,7 @@ void combine_write(GString *out, const combination_t *combination, const struct 
     account.settings = account.has_weights ? postscreen_settings(combination) : g_ptr_array_new();
     if (advice_is_page(options)) {
         page_t *page = advice_page_begin(out, options, scope, warnings, "A vote of %s solutions",
-                                         track_words[scope->request.track]);
+                                         track_words[scope->track]);
 
         write_page(page, &account);
         page_end(page);

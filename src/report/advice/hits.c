@@ -300,7 +300,7 @@ void section_blamed_rules(page_t *page, enum block heading, const GPtrArray *pro
     for (guint i = 0; i < products->len; i++) {
         const struct results *results = products->pdata[i];
 
-        if (results->scope->request.public_only)
+        if (results->scope->public_only)
             break;
 
         g_autoptr(rule_table_t) table = rules_of_false_positives(results);

@@ -104,7 +104,7 @@ static const struct dialect *words_of(const tuning_t *tuning)
 
     if (tuning->dialect && (tuning->dialect->rule_line || tuning->changes->len == 0))
         return tuning->dialect;
-    return tuning->results->scope->request.track == TRACK_FULL ? &filter : &service;
+    return tuning->results->scope->track == TRACK_FULL ? &filter : &service;
 }
 
 /* Of text: a line for each changed rule, and then that for the threshold, if there is one. */

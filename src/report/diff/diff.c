@@ -57,7 +57,7 @@ static bool groups_allow(diff_t *diff, const struct scope_product *a, const stru
 
 static void add_pair(diff_t *diff, const struct scope_product *a, const struct scope_product *b)
 {
-    if (diff->a->request.track == TRACK_PARTIAL && !groups_allow(diff, a, b))
+    if (diff->a->track == TRACK_PARTIAL && !groups_allow(diff, a, b))
         return;
 
     struct diff_pair *pair = g_new0(struct diff_pair, 1);
@@ -118,7 +118,7 @@ static void fail_for_want_of_pairs(const diff_t *diff, GError **error)
     for (guint i = 0; i < diff->warnings->len; i++)
         g_string_append_printf(why, " %s", (const char *)diff->warnings->pdata[i]);
     if (why->len == 0)
-        g_string_printf(why, " Neither run has a %s product.", track_words[diff->a->request.track]);
+        g_string_printf(why, " Neither run has a %s product.", track_words[diff->a->track]);
     fail(error, "there is nothing to compare.%s", why->str);
 }
 
@@ -132,7 +132,7 @@ static void adopt_ranked_test(struct comparison *comparison)
     if (a->run != b->run || a->product == b->product)
         return;
 
-    g_autoptr(GPtrArray) roster = scope_products(scope, a->track);
+    g_autoptr(GPtrArray) roster = scope_roster(scope, a->track);
     g_autoptr(assessment_t) all = assessment_new(scope, roster, DEPTH_PAIRS);
     const struct comparison *ranked = assessment_pair(all, assessment_results(all, a->product),
                                                       assessment_results(all, b->product));
@@ -152,7 +152,7 @@ diff_t *diff_new(const scope_t *a, const scope_t *b, GError **error)
         .comparisons = g_array_new(FALSE, FALSE, sizeof(struct comparison)),
         .warnings = g_ptr_array_new_with_free_func(g_free),
     };
-    if (a->request.product != NULL && b->request.product != NULL)
+    if (a->by_name && b->by_name)
         add_pair(diff, a->products->pdata[0], b->products->pdata[0]);
     else
         pair_by_name(diff);

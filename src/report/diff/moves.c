@@ -121,9 +121,8 @@ static GPtrArray *find_moves(const struct diff_pair *pair)
                              .share_a_rule =
                                  a->product->entry->product == b->product->entry->product };
     GPtrArray *moves = g_ptr_array_new_with_free_func(move_free);
-    size_t words = a->scope->request.track == TRACK_FULL
-                       ? MIN(mail_set_words(a->scope), mail_set_words(b->scope))
-                       : 0;
+    size_t words =
+        a->scope->track == TRACK_FULL ? MIN(mail_set_words(a->scope), mail_set_words(b->scope)) : 0;
     GHashTableIter each;
     void *move;
 

@@ -113,7 +113,7 @@ static void write_page(GString *out, const diff_t *diff, const struct report_opt
                        bool all)
 {
     g_autofree char *title =
-        g_strdup_printf("Differences in the %s track", track_words[diff->a->request.track]);
+        g_strdup_printf("Differences in the %s track", track_words[diff->a->track]);
     g_autofree char *subtitle =
         g_strdup_printf("On the mail scored under rules %s. p is from "
                         "the sign-flip test over campaigns, with Holm's correction.",
@@ -187,7 +187,7 @@ static void write_json(GString *out, const diff_t *diff)
 {
     json_object *root = json_object_new_object();
 
-    put_text(root, "track", track_words[diff->a->request.track]);
+    put_text(root, "track", track_words[diff->a->track]);
     put_text(root, "rules", diff->a->method->name);
 
     json_object *warnings = put_array(root, "warnings"), *pairs = put_array(root, "pairs");

@@ -72,7 +72,7 @@ static void put_product(json_object *products, const struct full_result *result)
     put_award(object, result);
     put_text(object, "type", result->results.product->type);
     put_product_training(object, result);
-    if (!result->results.scope->request.public_only)
+    if (!result->results.scope->public_only)
         put_blamed_rules(object, &result->results);
 }
 

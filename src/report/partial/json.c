@@ -37,7 +37,7 @@ static void put_items(json_object *object, const struct partial_result *result)
 
     put_coverage(items, SIDE_SPAM, result->spam_items);
     put_coverage(items, SIDE_LEGITIMATE, result->legitimate_items);
-    if (result->results.scope->request.public_only)
+    if (result->results.scope->public_only)
         return;
 
     json_object *list = put_array(object, "costly_items");

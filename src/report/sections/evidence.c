@@ -138,7 +138,7 @@ void section_mistakes(page_t *page, enum block heading, const GPtrArray *product
 {
     const scope_t *scope = ((const struct results *)products->pdata[0])->scope;
 
-    if (scope->request.public_only)
+    if (scope->public_only)
         return;
     page_put(page, heading, scope->of_items ? "Misjudged items" : "Misjudged mail");
 

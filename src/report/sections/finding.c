@@ -141,7 +141,7 @@ char *lead_describe(const struct ranking *ranking)
 
     GString *text = g_string_new(NULL);
 
-    if (ranking->scope->request.product == NULL)
+    if (!ranking->scope->by_name)
         append_lead(text, ranking);
     append_costs(text, ranking);
     append_weighing(text, ranking);

@@ -11,12 +11,11 @@
 page_t *section_opening(GString *out, const scope_t *scope, const struct report_options *options,
                         const char *title)
 {
-    const struct scope_request *request = &scope->request;
-    g_autoptr(GString) subtitle = g_string_new(request->public_only ? "Public" : "Private");
+    g_autoptr(GString) subtitle = g_string_new(scope->public_only ? "Public" : "Private");
 
     g_string_append(subtitle, options->summary ? " summary of " : " report on ");
-    if (request->period != NULL)
-        g_string_append_printf(subtitle, "the period %s in ", request->period);
+    if (scope->period != NULL)
+        g_string_append_printf(subtitle, "the period %s in ", scope->period);
     g_string_append_printf(subtitle, "the run \"%s\", under rules %s: %s", scope->run->name,
                            scope->method->name,
                            figure_counted(scope->counts[STANDING_SCORED], scope_unit(scope)).str);
@@ -92,15 +91,14 @@ static void put_rules(struct grid *facts, const method_t *method)
 
 static void put_mail(struct grid *facts, const scope_t *scope)
 {
-    const struct scope_request *request = &scope->request;
     g_autoptr(GString) scored = g_string_new(NULL);
     g_autoptr(GString) kinds = g_string_new(NULL);
     g_autoptr(GString) left_out = g_string_new(NULL);
 
-    if (request->from != 0)
-        grid_fact(facts, "From", "%s UTC", figure_time(request->from).str);
-    if (request->to != 0)
-        grid_fact(facts, "Before", "%s UTC", figure_time(request->to).str);
+    if (scope->from != 0)
+        grid_fact(facts, "From", "%s UTC", figure_time(scope->from).str);
+    if (scope->to != 0)
+        grid_fact(facts, "Before", "%s UTC", figure_time(scope->to).str);
     for (int c = 0; c < CATEGORY_COUNT; c++)
         causes_add(c > CATEGORY_SPAM ? kinds : scored, scope->categories[c], category_words[c]);
     if (kinds->len > 0)
@@ -110,8 +108,8 @@ static void put_mail(struct grid *facts, const scope_t *scope)
     grid_fact(facts, scope->of_items ? "Scored items" : "Scored mail", "%s",
               scored->len > 0 ? scored->str : "none");
     grid_fact(facts, "Left out", "%s", left_out->len > 0 ? left_out->str : "none");
-    if (request->feed != NULL)
-        grid_fact(facts, "Feed", "%s", request->feed);
+    if (scope->feed_name != NULL)
+        grid_fact(facts, "Feed", "%s", scope->feed_name);
     if (scope->rebuilt > 0)
         grid_fact(facts, "Rebuilt", "%s, from files that do not keep a mail's own bytes",
                   figure_counted(scope->rebuilt, "mail").str);
@@ -138,7 +136,7 @@ static void put_products(page_t *page, const scope_t *scope)
             g_string_append(text, settings->hosted ? ", hosted" : ", local");
         if (settings->description != NULL)
             g_string_append_printf(text, "; %s", settings->description);
-        if (settings->contact != NULL && !scope->request.public_only)
+        if (settings->contact != NULL && !scope->public_only)
             g_string_append_printf(text, "; contact: %s", settings->contact);
         for (size_t c = 0; settings->changes != NULL && settings->changes[c] != NULL; c++)
             g_string_append_printf(text, "; declared change: %s", settings->changes[c]);
@@ -162,7 +160,7 @@ void section_method(page_t *page, const scope_t *scope, const struct report_opti
             facts, "Intervals",
             "95 %%. Clopper-Pearson on the effective number of mails, which allows for campaigns; "
             "for a weighted rate and the final score, those of its parts combined by MOVER.");
-        if (scope->request.track == TRACK_PARTIAL) {
+        if (scope->track == TRACK_PARTIAL) {
             g_autofree char *suffixes = host_suffix_list();
 
             grid_fact(facts, "Public Suffix List", "%s", suffixes);

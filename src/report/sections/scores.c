@@ -48,7 +48,7 @@ struct grid *ranking_grid(void)
 
 void ranking_cells(struct grid *grid, const struct results *results)
 {
-    if (results->rank > 0 && results->scope->request.product == NULL)
+    if (results->rank > 0 && !results->scope->by_name)
         grid_printf(grid, "%u. %s", results->rank, results->name);
     else
         grid_text(grid, results->name);

@@ -29,6 +29,7 @@ static void unpack_closing(struct unpack *in, uint64_t number, void *record)
     closing->release = unpack_text(in);
     closing->reach = unpack_span(in);
     closing->entrants = unpack_span(in);
+    closing->method_text = unpack_text(in);
     in->damaged |= !closing->period || !closing->run || !closing->method;
 }
 
@@ -59,6 +60,7 @@ void closing_add(txn_t *txn, struct closing *closing, const run_t *run)
     pack_text(packed, closing->release);
     pack_span(packed, span_of_string(reach));
     pack_span(packed, span_of_string(entrants));
+    pack_text(packed, closing->method_text);
     closing->number = ledger_put(txn, &closings, 0, packed);
 }
 

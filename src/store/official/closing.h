@@ -26,7 +26,7 @@ struct seal {
 struct closing {
     uint64_t number;
     const char *period, *run;
-    const char *method; /* a name or a path, as report --rules takes it */
+    const char *method; /* a name or a path, as --rules took it */
     usec_t from, to;
     struct signature closed;
 
@@ -37,6 +37,7 @@ struct closing {
     const char *release; /* of the program that closed it */
     struct span reach;   /* how far its run went, and with which products; set by closing_add */
     struct span entrants;
+    const char *method_text; /* nor did 1.1.0 keep this */
 };
 
 struct frozen_report {

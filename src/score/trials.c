@@ -1,5 +1,5 @@
-/* scope_walk.c - a scope's trials as they count. */
-#include "score/scope_walk.h"
+/* trials.c - a scope's trials as they count. */
+#include "score/trials.h"
 
 struct scope_walk {
     const scope_t *scope;
@@ -14,33 +14,51 @@ struct scope_walk {
     struct partial_row partial_row;
 };
 
-struct scope_trial scope_trial_of(const scope_t *scope, const struct trial_view *view)
+bool trial_get(const scope_t *scope, const struct scope_product *product, mail_id mail,
+               const struct mail_row *mail_row, union trial_row *row, struct scope_trial *trial)
 {
-    bool is_full = view->entry->track == TRACK_FULL;
-    struct scope_trial trial = {
-        .id = view->trial.mail,
-        .mail = scope_mail(scope, view->trial.mail),
-        .full = is_full ? &view->full : NULL,
-        .partial = is_full ? NULL : &view->partial,
-    };
+    bool is_full = product->entry->track == TRACK_FULL;
 
-    for (guint i = 0; i < scope->products->len && trial.mail->standing == STANDING_SCORED; i++) {
-        const struct scope_product *product = scope->products->pdata[i];
+    if (!run_covers(scope->run, mail, mail_row) || !entry_covers(product->entry, mail) ||
+        !track_takes(product->entry->track, mail_row))
+        return false;
+    *trial = (struct scope_trial){ .id = mail,
+                                   .product = product,
+                                   .full = is_full ? &row->full : NULL,
+                                   .partial = is_full ? NULL : &row->partial };
 
-        if (product->entry->product == view->trial.product) {
-            trial_count(&trial, product, scope->run);
-            return trial;
-        }
-    }
-    trial_read_row(&trial);
-    trial.counting = COUNTING_UNSCORED;
-    return trial;
+    bool begun = is_full ? full_row_get(scope->txn, trial_key(trial), &row->full)
+                         : partial_row_get(scope->txn, trial_key(trial), &row->partial);
+
+    trial_read_row(trial);
+    /* Mail that was pruned before it was put to the product never will be. */
+    return begun || !(mail_row->flags & MAIL_PRUNED);
 }
 
-const char *scope_trial_outcome(const struct scope_trial *trial)
+void trial_score(scope_t *scope, struct scope_trial *trial)
+{
+    scope_read_mail(scope);
+    trial->mail = scope_mail(scope, trial->id);
+    if (trial->mail->standing == STANDING_SCORED)
+        trial_count(trial, trial->product, scope->run);
+    else
+        trial->counting = COUNTING_UNSCORED;
+}
+
+const char *trial_outcome(const struct scope_trial *trial)
 {
     return trial->full ? full_outcome_words[trial->full->outcome]
                        : partial_outcome_words[trial->partial->outcome];
+}
+
+bool trial_has_opinion(const struct scope_trial *trial, bool *is_spam)
+{
+    *is_spam = trial->blocked;
+    if (trial->full)
+        return !trial->flagged && trial->full->outcome != FULL_VANISHED;
+    if (trial->partial->flags & PARTIAL_ALLOWLIST)
+        return trial->partial->outcome == PARTIAL_LISTED;
+    return !trial->flagged && trial->partial->outcome != PARTIAL_NOTHING_TO_ASK;
 }
 
 scope_walk_t *scope_walk_new(const scope_t *scope, const struct scope_product *product)
@@ -89,8 +107,6 @@ bool scope_walk_next(scope_walk_t *walk, struct scope_trial *trial)
     while (walk->next <= walk->scope->last) {
         trial->id = (mail_id)walk->next++;
         trial->mail = &walk->scope->mails[trial->id];
-
-        /* Mail that was pruned before it was put to the product never will be. */
         if (trial->mail->standing == STANDING_SCORED &&
             entry_covers(walk->product->entry, trial->id) &&
             (find_row(walk, trial) || !trial->mail->pruned)) {

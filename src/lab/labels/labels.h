@@ -1,0 +1,62 @@
+/* labels.h - deciding labels: by a person, in a review, or by the filters' vote. */
+#ifndef LAB_LABELS_LABELS_H
+#define LAB_LABELS_LABELS_H
+
+#include "lab/lab.h"
+#include "page/listing.h"
+#include "score/query.h"
+#include "store/signature.h"
+
+enum relabel_kind {
+    RELABEL_SET,  /* which also ends an exclusion */
+    RELABEL_KEEP, /* makes the label that stands the person's own */
+    RELABEL_EXCLUDE,
+    RELABEL_INCLUDE,
+};
+
+struct relabel_request {
+    enum relabel_kind kind;
+    unsigned named; /* the categories to set, as for categories_amend; 0 takes each from its line */
+
+    /* The mails: ids as typed, among which "-" stands for those on standard input; or else all that
+     * a search finds. */
+    char *const *ids;
+    const struct query *query;
+    bool spares_decided; /* mail that a person has labelled or excluded is left alone */
+};
+
+/* It is carried out for all the mails, or for none. */
+bool lab_relabel(lab_t *lab, const struct relabel_request *request, struct signature who,
+                 document_t *result, GError **error);
+
+/* Takes back that person's latest decision on labels, for all its mails that it still holds for.
+ * Unless made is 0, it must be the decision that was signed at that moment. */
+bool lab_relabel_undo(lab_t *lab, usec_t made, struct signature who, document_t *result,
+                      GError **error);
+
+/* Records the verdict that all filters share on each mail of the query's run and period. */
+bool lab_label_by_vote(lab_t *lab, const struct query *query, struct signature who,
+                       document_t *result, GError **error);
+
+struct doubt {
+    mail_id mail;
+    uint32_t campaign_size;     /* the undecided mails of its campaign that the search finds */
+    uint16_t for_spam, for_ham; /* the products that said so themselves */
+    float level;                /* from 0 to 1 */
+    uint8_t weight;             /* of an error, for breaking ties */
+};
+
+/* Of struct doubt, the most doubtful first, and only the most doubtful of each campaign: mail that
+ * has no label or two, and mail whose label a product contradicts. Mail that a person has labelled
+ * or excluded is not among it. The caller frees the array; NULL comes with an error. */
+GArray *lab_doubts(lab_t *lab, const struct query *query, GError **error);
+
+/* The same, a row for each. */
+bool lab_list_doubts(lab_t *lab, const struct query *query, listing_t *listing, GError **error);
+
+/* One decision on the mail and, with whole_campaign, on the others that its doubt stands for. */
+bool lab_review(lab_t *lab, const struct query *query, mail_id mail, bool whole_campaign,
+                struct relabel_request decision, struct signature who, document_t *result,
+                GError **error);
+
+#endif

@@ -1,0 +1,73 @@
+/* mails.h - the mails and trials that a query finds: listed, grouped, paged or exported. */
+#ifndef LAB_READING_MAILS_H
+#define LAB_READING_MAILS_H
+
+#include "lab/lab.h"
+#include "lab/reading/explain.h"
+#include "page/listing.h"
+
+/* A row for each trial; or for each mail, if only_mails is set or the lab has no run yet. */
+bool lab_list(lab_t *lab, const struct query *query, bool only_mails, listing_t *listing,
+              GError **error);
+
+/* A row for each trial, and for each lookup of a partial trial. */
+bool lab_list_trials(lab_t *lab, const struct query *query, listing_t *listing, GError **error);
+bool lab_list_lookups(lab_t *lab, const struct query *query, listing_t *listing, GError **error);
+
+/* A part of a long listing. */
+struct excerpt {
+    size_t first, most; /* rows; with most 0, all from the first */
+    size_t total;       /* is set to the rows of the whole */
+};
+
+/* A row for each campaign, the largest first. */
+bool lab_list_campaigns(lab_t *lab, const struct query *query, struct excerpt *excerpt,
+                        listing_t *listing, GError **error);
+
+enum {
+    FIND_COUNTED_UP_TO = 10000
+};
+
+struct find_request {
+    mail_id before; /* the page ends before this mail; 0 for the first page */
+    mail_id after;  /* or else it begins after this one */
+    guint size;
+};
+
+/* Declare it as g_auto(found_t) found = { 0 }. */
+typedef struct found {
+    GArray *mails; /* of mail_view_t without content, the last stored first */
+    bool has_newer, has_older;
+    uint64_t total; /* on all pages; past FIND_COUNTED_UP_TO, only a lower bound */
+    char *run;      /* whose trials of this track were searched; or NULL */
+    enum track_kind track;
+} found_t;
+
+void found_clear(found_t *found);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(found_t, found_clear)
+
+/* One page of mails. A mail is found once, however many of its trials fit. */
+bool lab_find(lab_t *lab, const struct query *query, const struct find_request *request,
+              found_t *found, GError **error);
+
+/* What a field of a query can be in this lab, in an array that owns its text; NULL for free text.
+ */
+GPtrArray *lab_choices(lab_t *lab, const char *field);
+
+enum mailbox_format {
+    EXPORT_MBOX,
+    EXPORT_MAILDIR,
+};
+
+struct export_request {
+    enum mailbox_format format;
+    const char *path; /* or NULL, for an mbox on stream */
+    FILE *stream;
+    const char *labels; /* a file for import --labels, or NULL */
+};
+
+/* Overwrites nothing, and leaves its files whole or absent. Shows progress. */
+bool lab_export_mail(lab_t *lab, const struct query *query, const struct export_request *request,
+                     uint64_t *written, uint64_t *pruned, GError **error);
+
+#endif
