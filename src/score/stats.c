@@ -1,9 +1,9 @@
 /* stats.c - intervals and tests of significance. */
 #include "score/stats.h"
 
+#include <float.h>
 #include <glib.h>
 #include <gsl/gsl_cdf.h>
-#include <gsl/gsl_randist.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -99,9 +99,18 @@ static double *convolve(const int64_t *leads, size_t count, size_t total)
 static double *binomial_tails(uint64_t n)
 {
     double *tails = g_new0(double, n + 2);
+    double weight = 1;
 
+    /* Each term follows from its neighbour, from the middle outwards, so that only negligible ones
+     * underflow. */
+    for (uint64_t k = (n + 1) / 2; k <= n && weight >= DBL_MIN; k++) {
+        tails[k] = tails[n - k] = weight;
+        weight *= (double)(n - k) / (double)(k + 1);
+    }
+    for (uint64_t k = n; k-- > 0;)
+        tails[k] += tails[k + 1];
     for (uint64_t k = n + 1; k-- > 0;)
-        tails[k] = tails[k + 1] + gsl_ran_binomial_pdf((unsigned)k, 0.5, (unsigned)n);
+        tails[k] /= tails[0];
     return tails;
 }
 
