@@ -31,7 +31,7 @@ static bool run(struct invocation *call, GError **error)
 
     return command_parse(call, options, 0, 0, error) &&
            read_limit(before, older_than, &limit, error) &&
-           command_open(call, dry_run ? LAB_READ : LAB_WRITE, error) &&
+           command_open(call, dry_run ? LAB_READ | LAB_AS_IS : LAB_WRITE, error) &&
            lab_prune(call->lab, &(struct prune_request){ limit, dry_run }, &call->result, error);
 }
 

@@ -76,7 +76,7 @@ static bool run(struct invocation *call, GError **error)
     struct run_request request = {
         name ? name : RUN_DEFAULT, false, products, feeds, most, redo, training
     };
-    if (!command_open(call, LAB_WRITE | LAB_AS_IS, error))
+    if (!command_open(call, (is_dry ? LAB_READ : LAB_WRITE) | LAB_AS_IS, error))
         return false;
     return is_dry ? print_costs(call->lab, &request, error) : replay(call->lab, &request, error);
 }

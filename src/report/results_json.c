@@ -42,6 +42,8 @@ static void put_mail(json_object *root, const scope_t *scope)
     put_time(mail, "latest", scope->latest);
     for (int s = STANDING_SCORED + 1; s < STANDING_COUNT; s++)
         put_count(left_out, standing_words[s], scope->counts[s]);
+    if (scope->untested > 0)
+        put_count(left_out, "untested", scope->untested);
 }
 
 json_object *scope_json(const scope_t *scope, const struct report_options *options,

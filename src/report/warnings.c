@@ -41,6 +41,22 @@ static void warn_of_missing_mail(GPtrArray *warnings, const scope_t *scope)
              ham == 0 ? "ham" : "spam");
 }
 
+static void warn_of_untested(GPtrArray *warnings, const scope_t *scope)
+{
+    const run_t *run = scope->run;
+    g_autofree char *name = g_shell_quote(run->name);
+    g_autofree char *resume =
+        g_strdup_printf("spamlab run --name %s takes in new mail%s.", name,
+                        run->training == TRAIN_ONLINE ? " that arrived after the run's own" : "");
+
+    warn(warnings, "untested", NULL, "This run has not tested %s. %s",
+         figure_counted(scope->untested, scope->of_items ? "labelled item" : "labelled mail").str,
+         run->live ? "serve tests only live mail; test imported mail with spamlab run."
+         : run->training == TRAIN_SPLIT
+             ? "Its split is fixed; begin a new run with spamlab run --name."
+             : resume);
+}
+
 GPtrArray *warnings_new(const scope_t *scope, const struct report_options *options)
 {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(warning_free);
@@ -51,6 +67,8 @@ GPtrArray *warnings_new(const scope_t *scope, const struct report_options *optio
         warn(warnings, "no_products", NULL, "The run has no %s%s product.",
              scope->public_only ? "public " : "", track_words[scope->track]);
     warn_of_missing_mail(warnings, scope);
+    if (scope->untested > 0)
+        warn_of_untested(warnings, scope);
     if (scope->by_folder > 0)
         warn(
             warnings, "folder_labels", NULL,

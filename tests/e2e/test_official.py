@@ -357,3 +357,16 @@ def test_an_allowlist_errs_only_by_vouching_for_spam(season, lab):
     season.serve("2026-03-02", plan)
     assert [trial["id"] for trial in lab.trials("--product", "friends", "--misjudged")] == [44]
     assert lab.report("partial")["friends"]["final_score"] is None
+
+
+def test_mail_imported_beside_serve_is_counted_as_untested(season, lab):
+    hop = {"Received": "from a.example ([198.51.100.9]) by mx.example; 9 Feb 2026 10:00:00 +0000"}
+    lab.import_mails([make_mail(f"late {n}", headers=hop) for n in range(3)], "spam", "extra")
+
+    report = lab.json("report", "full", "--period", "Q1")
+
+    assert report["left_out"]["untested"] == 3
+    assert "test imported mail with spamlab run" in json.dumps(report["warnings"])
+    lab.run("period", "close", "Q1")
+    lab.run("period", "verify", "Q1")
+    assert frozen_scores(lab) == EARNED

@@ -10,15 +10,19 @@ from harness import SOURCE
 from store_fixture import describe
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-2"])
-def test_an_old_store_says_what_it_said(lab, name):
+def restore(lab, name):
     fixture = SOURCE / "tests/fixtures" / name
     shutil.copyfile(fixture / "spamlab.conf", lab.conf)
     (lab.path / "store").mkdir()
     (lab.path / "store/data.mdb").write_bytes(
         gzip.decompress((fixture / "data.mdb.gz").read_bytes())
     )
-    expected = json.loads((fixture / "expected.json").read_text())
+    return json.loads((fixture / "expected.json").read_text())
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_an_old_store_says_what_it_said(lab, name):
+    expected = restore(lab, name)
 
     assert "16 mails, 16 full trials, 32 partial trials" in lab.run("verify").stdout
     assert describe(lab) == expected
@@ -28,3 +32,25 @@ def test_an_old_store_says_what_it_said(lab, name):
     for run in ("default", "live"):
         lab.run("rescore", "--run", run)
     assert describe(lab) == expected
+
+
+@pytest.mark.parametrize(
+    "command, would, did",
+    [
+        (["rescore", "--run", "default"], "would change", "changed"),
+        (["prune", "--before", "2099-01-01"], "Would prune", "Pruned"),
+        (["run", "--name", "again"], "mails to send", None),
+    ],
+)
+def test_a_dry_run_copies_nothing_and_leaves_an_old_store_as_it_is(lab, command, would, did):
+    restore(lab, "format-1")
+    data = lab.path / "store/data.mdb"
+    before = data.read_bytes()
+    lab.env = {"TMPDIR": str(lab.scratch / "missing")}
+
+    said = lab.run(*command, "--dry-run").stdout
+
+    assert would in said
+    assert data.read_bytes() == before
+    if did:
+        assert lab.run(*command).stdout == said.replace(would, did)

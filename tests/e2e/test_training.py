@@ -296,4 +296,8 @@ def test_a_trained_run_says_that_it_cannot_take_new_mail(lab, train, number, cau
     assert "cannot test 2 further mails" in said and cause in said
     assert cause in lab.run("run", "--dry-run").stderr
     assert diary(lab) == before
+    assert lab.json("report", "full")["left_out"]["untested"] == 2
+    text = " ".join(lab.run("report", "full").stdout.split())
+    assert "2 not tested in this run" in text and "has not tested 2 labelled mails" in text
+    assert "untested" not in lab.json("report", "full", "--feed", "ham")["left_out"]
     lab.run("run", "--feed", "ham")

@@ -105,6 +105,7 @@ static void put_mail(struct grid *facts, const scope_t *scope)
         g_string_append_printf(scored, " (of which %s)", kinds->str);
     for (int s = STANDING_SCORED + 1; s < STANDING_COUNT; s++)
         causes_add(left_out, scope->counts[s], standing_text(s));
+    causes_add(left_out, scope->untested, "not tested in this run");
     grid_fact(facts, scope->of_items ? "Scored items" : "Scored mail", "%s",
               scored->len > 0 ? scored->str : "none");
     grid_fact(facts, "Left out", "%s", left_out->len > 0 ? left_out->str : "none");
