@@ -7,6 +7,8 @@ export PYTHONPATH=$PWD/scripts
 
 mapfile -t BUILD_PACKAGES < <(sed -n 's/^ \([a-z0-9.+-]*\),$/\1/p' debian/control)
 BUILD_PACKAGES+=(autoconf automake gcc make)
+# shellcheck disable=SC2034 # for the scripts that source this
+LINT_PACKAGES=(clang clang-format clang-tidy git mypy shellcheck)
 
 say() { echo "${0##*/}: $*" >&2; }
 die() { say "$@"; exit 1; }
@@ -42,6 +44,10 @@ build() {
     make -s -C "$1" -j"$(nproc)" "${@:2}" >/dev/null
 }
 
+# The tests link some sixty programs, and start spamlab thousands of times. It starts faster at a
+# fixed address. A static libasan would be faster still, but hangs under libfaketime.
 configure_for_tests() {
-    configure build-test --enable-werror --enable-sanitizers CFLAGS='-Og -g1'
+    install_packages "${BUILD_PACKAGES[@]}" lld
+    configure build-test --enable-werror --enable-sanitizers CC=gcc CFLAGS='-Og -g1 -fno-pie' \
+        LDFLAGS='-fuse-ld=lld -no-pie'
 }
