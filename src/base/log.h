@@ -3,6 +3,7 @@
 #define BASE_LOG_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* One line, made safe for a terminal, so arguments may come straight from mail. */
@@ -26,5 +27,21 @@ void progress_show(struct progress *progress, uint64_t count, uint64_t done, uin
 
 /* Takes the bar off the screen. */
 void progress_clear(void);
+
+/* Standard output and error that never keep a transaction waiting.
+ *
+ * While a reader of the store is open, no freed page can be used again, so a full pipe, as to a
+ * pager, would make the store grow. What a thread prints during a hold, and cannot be written at
+ * once, waits in memory until the hold ends. */
+
+/* Replaces stdout and stderr. Call it once, before either is used. */
+void output_init(void);
+
+/* The store calls these around each thread's outermost transaction. Releasing may block. */
+void output_hold(void);
+void output_release(void);
+
+/* Whether all that was printed to stdout has been written. False leaves the cause in errno. */
+bool output_flush(void);
 
 #endif

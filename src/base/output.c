@@ -1,5 +1,5 @@
 /* output.c - streams whose writes are put off while they would block a transaction. */
-#include "base/output.h"
+#include "base/log.h"
 
 #include <errno.h>
 #include <glib.h>

@@ -3,8 +3,8 @@
 
 #include "base/log.h"
 #include "lab/forwarders.h"
-#include "lab/testing/dry_run.h"
-#include "lab/testing/training.h"
+#include "lab/testing/enrol.h"
+#include "lab/testing/run.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include "base/log.h"
-#include "base/output.h"
 #include "base/text.h"
 #include "cli/commands.h"
 

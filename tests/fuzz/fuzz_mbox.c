@@ -2,7 +2,7 @@
 #include "../lib/fuzz.h"
 
 #include "mail/mailbox/formats.h"
-#include "mail/mailbox/mailbox_writer.h"
+#include "mail/mailbox/mailbox.h"
 #include "mail/scan.h"
 
 enum {

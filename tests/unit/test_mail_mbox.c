@@ -2,7 +2,7 @@
 #include "../lib/unit.h"
 
 #include "mail/mailbox/formats.h"
-#include "mail/mailbox/mailbox_writer.h"
+#include "mail/mailbox/mailbox.h"
 #include "mail/scan.h"
 
 #define FROM "From a@a.test Mon Mar  9 14:05:00 2026\n"

@@ -4,7 +4,7 @@
 #include "base/draft.h"
 #include "base/log.h"
 #include "lab/reading/selection.h"
-#include "mail/mailbox/mailbox_writer.h"
+#include "mail/mailbox/mailbox.h"
 #include "store/names.h"
 
 #include <errno.h>

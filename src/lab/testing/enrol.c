@@ -1,7 +1,6 @@
 /* enrol.c - what a run covers, and the settings that it keeps. */
 #include "lab/testing/enrol.h"
 
-#include "lab/testing/training.h"
 #include "mail/copy/traps.h"
 #include "store/mail/feed.h"
 #include "store/names.h"

@@ -16,4 +16,7 @@ bool lab_run(lab_t *lab, const struct run_request *request, struct run_summary *
 /* Tests live mail as it arrives, until SIGTERM. */
 bool lab_serve(lab_t *lab, GError **error);
 
+/* Gives lines for each selected product, which the caller frees. */
+bool lab_dry_run(lab_t *lab, const struct run_request *request, char **text, GError **error);
+
 #endif

@@ -1,6 +1,6 @@
 /* training.c - where a run's mail is split, and whether that leaves something to learn and to test.
  */
-#include "lab/testing/training.h"
+#include "lab/testing/enrol.h"
 
 #include "base/log.h"
 #include "base/text.h"

@@ -1,5 +1,5 @@
 /* mailbox_writer.c - mbox entries and Maildir files. */
-#include "mail/mailbox/mailbox_writer.h"
+#include "mail/mailbox/mailbox.h"
 
 #include "base/error.h"
 #include "mail/header.h"

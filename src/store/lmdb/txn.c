@@ -1,7 +1,7 @@
 /* txn.c - transactions that keep their first error, and take turns. */
 #include "store/lmdb/env.h"
 
-#include "base/output.h"
+#include "base/log.h"
 
 #include <errno.h>
 #include <signal.h>
