@@ -1,12 +1,13 @@
 /* bundle.c - a seeded sample of each category's mistakes, an index of them, and the results. */
 #include "lab/official/bundle.h"
 
-#include "base/private_file.h"
 #include "base/shuffle.h"
 #include "lab/official/case_file.h"
 #include "page/csv.h"
 #include "report/report.h"
 #include "score/trials.h"
+
+#include <errno.h>
 
 static const char *const stratum_words[STRATUM_COUNT] = { "ham", "newsletter", "spam", "unwanted" };
 
@@ -66,6 +67,12 @@ static int by_mail(const void *a, const void *b)
     return (x->mail > y->mail) - (x->mail < y->mail);
 }
 
+static bool make_folder(const char *path, GError **error)
+{
+    return g_mkdir_with_parents(path, 0700) == 0 ||
+           fail(error, "cannot create %s: %s", path, g_strerror(errno));
+}
+
 static bool write_miss(bundle_t *bundle, const struct miss *miss, GError **error)
 {
     const struct scope_mail *mail = &bundle->scope->mails[miss->mail];
@@ -84,8 +91,7 @@ static bool write_miss(bundle_t *bundle, const struct miss *miss, GError **error
     csv_text(bundle->index, name);
     csv_text(bundle->index, mail->pruned ? "pruned: only its header is still stored" : NULL);
     csv_end_row(bundle->index);
-    return (g_file_test(folder, G_FILE_TEST_IS_DIR) || private_folder_make(folder, error)) &&
-           case_write(bundle->writer, miss->mail, stem, error);
+    return make_folder(folder, error) && case_write(bundle->writer, miss->mail, stem, error);
 }
 
 static bool write_category(bundle_t *bundle, enum category category, struct bundle_counts *counts,
@@ -165,6 +171,7 @@ bool bundle_write(const scope_t *scope, const char *folder, bool with_ham,
     g_auto(bundle_t) bundle = { scope, folder, case_writer_new(scope, product, with_ham),
                                 .readme = g_string_new(NULL), .index = g_string_new(NULL) };
     g_autofree char *covered = bundle_covers(scope);
+    g_autofree char *readme = g_build_filename(folder, "README.txt", NULL);
 
     for (int c = 0; c < CATEGORY_COUNT; c++)
         bundle.misses[c] = g_array_new(FALSE, FALSE, sizeof(struct miss));
@@ -172,7 +179,10 @@ bool bundle_write(const scope_t *scope, const char *folder, bool with_ham,
     g_string_append_printf(bundle.readme, "Private feedback for %s\n\nAmong %s:\n\n", product->name,
                            covered);
     csv_header(bundle.index, columns);
-    if (!private_folder_make(folder, error) ||
+    if (g_file_test(readme, G_FILE_TEST_EXISTS))
+        return fail(error, "%s would share its folder with another product; rename it",
+                    product->name);
+    if (!make_folder(folder, error) ||
         !write_summary(&bundle, REPORT_TEXT, "/summary.txt", error) ||
         !write_summary(&bundle, REPORT_JSON, "/summary.json", error))
         return false;

@@ -1,6 +1,5 @@
 #include "lab/official/case_file.h"
 
-#include "base/private_file.h"
 #include "mail/copy/copy.h"
 #include "mail/copy/hider.h"
 #include "mail/header.h"
@@ -46,16 +45,13 @@ bool case_write_text(case_writer_t *writer, const char *stem, const char *suffix
 {
     g_autofree char *path = g_strconcat(stem, suffix, NULL);
     g_autoptr(GString) hidden = g_string_new(NULL);
-    FILE *file = private_file_open(path, error);
 
-    if (!file)
-        return false;
     if (writer->hider)
         hider_replace(writer->hider, text, hidden);
     else
         span_append(hidden, text);
-    (void)fwrite(hidden->str, 1, hidden->len, file);
-    return private_file_close(&file, path, error);
+    return g_file_set_contents_full(path, hidden->str, (gssize)hidden->len,
+                                    G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
 /* dossier is NULL for a partial trial. */
@@ -72,7 +68,7 @@ static bool write_log(case_writer_t *writer, struct trial trial, const dossier_t
         explain_full(log, dossier, NULL, false);
     else
         explain_partial(log, writer->scope->txn, trial, writer->product->settings);
-    return private_file_close(&log, stem, error) &&
+    return (fclose(log) == 0 || fail(error, "out of memory")) &&
            case_write_text(writer, stem, ".log", (struct span){ text, len }, error);
 }
 

@@ -1,4 +1,4 @@
-/* run.c - chooses the tracks of a run, and hands them to the loop. */
+/* run.c - hands the tracks of a run to the loop, or counts what they would cost. */
 #include "lab/testing/run.h"
 
 #include "base/log.h"
@@ -14,8 +14,8 @@
 
 #include <inttypes.h>
 
-bool run_request_check(const struct run_request *request, const settings_t *settings,
-                       GError **error)
+static bool validate_request(const struct run_request *request, const settings_t *settings,
+                             GError **error)
 {
     static const char *const flagged[] = { "unscanned",  "rejected", "undelivered",
                                            "unanswered", "pending",  NULL };
@@ -33,7 +33,7 @@ bool run_request_check(const struct run_request *request, const settings_t *sett
            fail_usage(error, "there is no product to test; add one to %s", SETTINGS_FILE);
 }
 
-/* Checked after the run, which so still finishes the mail that it has. */
+/* This comes after the run, so that the mail which it has is tested all the same. */
 static bool check_nothing_left_out(lab_t *lab, const struct run_request *request, GError **error)
 {
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
@@ -48,7 +48,7 @@ bool lab_run(lab_t *lab, const struct run_request *request, struct run_summary *
 {
     static const struct track_ops *const tracks[] = { &full_track_ops, &partial_track_ops, NULL };
 
-    if (!run_request_check(request, lab_settings(lab), error))
+    if (!validate_request(request, lab_settings(lab), error))
         return false;
     g_auto(GStrv) products = training_choose_products(lab_store(lab), lab_settings(lab), request);
     struct run_request chosen = *request;
@@ -111,7 +111,7 @@ static bool write_costs(FILE *out, lab_t *lab, const struct run_request *request
     const settings_t *settings = lab_settings(lab);
     g_autoptr(GError) left_out = NULL;
 
-    if (!run_request_check(request, settings, error))
+    if (!validate_request(request, settings, error))
         return false;
     store_begin_dry_run(lab_store(lab));
     g_autoptr(txn_t) txn = store_write(lab_store(lab));

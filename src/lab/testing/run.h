@@ -5,10 +5,6 @@
 #include "lab/lab.h"
 #include "run/runner.h"
 
-/* Refuses a replay that cannot be made, with a usage error. */
-bool run_request_check(const struct run_request *request, const settings_t *settings,
-                       GError **error);
-
 /* Begins or resumes a replay, and returns when every trial is settled. */
 bool lab_run(lab_t *lab, const struct run_request *request, struct run_summary *summary,
              GError **error);

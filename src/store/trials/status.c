@@ -14,9 +14,7 @@ struct product_status status_get(txn_t *txn, uint32_t run, uint16_t product)
     status.failing = unpack_uint(&in);
     status.last_answer_at = unpack_int(&in);
     status.last_error_at = unpack_int(&in);
-
-    const char *last_error = unpack_text(&in);
-    g_strlcpy(status.last_error, last_error ? last_error : "", sizeof status.last_error);
+    g_strlcpy(status.last_error, unpack_string(&in), sizeof status.last_error);
     status.backlog_kind = (enum backlog_kind)unpack_uint(&in);
     return status;
 }
