@@ -144,7 +144,7 @@ static void add_batch(txn_t *txn, const struct product *product, mail_id first, 
 
     g_array_append_vals(entry->ranges, &(struct mail_range){ 1, last }, 1);
     entry_put(txn, entry);
-    judging_note(txn, 1, number, product->rules);
+    judging_note(txn, 1, number, product->fingerprint);
     for (mail_id mail = first; mail <= last;) {
         g_autoptr(partial_batch_t) batch = partial_batch_new(1, number);
 

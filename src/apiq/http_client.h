@@ -1,10 +1,8 @@
-/* http_client.h - lookups in an HTTP API. They reuse connections, and follow no redirect. */
+/* http_client.h - where the lookups in an HTTP API go. */
 #ifndef APIQ_HTTP_CLIENT_H
 #define APIQ_HTTP_CLIENT_H
 
 #include "base/lookup.h"
-
-extern const struct lookup_ops http_lookup_ops;
 
 struct http_product;
 

@@ -204,4 +204,6 @@ char *item_hash_of(enum item_hash hash, const char *text);
 /* The same from a digest that is known in hex; NULL if that is not one of this kind. */
 char *item_hash_from_hex(enum item_hash hash, const char *hex);
 
+extern const struct lookup_ops dns_lookup_ops, http_lookup_ops, file_lookup_ops;
+
 #endif

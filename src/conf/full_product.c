@@ -165,8 +165,9 @@ const struct full_product *full_product_read(struct section *section, const sett
     if (section_has(section, "deadline") && full->deadline == 0)
         section_error(section, "deadline", "must be more than 0");
 
-    full->rules = product->rules += JUDGE_VERSION * UINT64_C(2) + (uint64_t)full->deadline +
-                                    data_table(DATA_REFUSALS)->fingerprint;
+    full->fingerprint = product->fingerprint += JUDGE_VERSION * UINT64_C(2) +
+                                                (uint64_t)full->deadline +
+                                                data_table(DATA_REFUSALS)->fingerprint;
     shape_add(product->shape, "received", "%s", full->received);
     shape_add(product->shape, "forwarded_for", "%s", full->forwarded_for ? "true" : "false");
     shape_add(product->shape, "origin", "%s", smtp_tell_words[full->server.tell]);

@@ -64,7 +64,7 @@ struct full_product {
     usec_t interval; /* the least time between two attempts; 0 for no limit */
     usec_t deadline, retry_delay;
     unsigned retries;
-    uint64_t rules; /* as in struct product */
+    uint64_t fingerprint; /* as in struct product */
 };
 
 /* Whether its protocol has a place for the verdict and the score, so that no condition is needed.

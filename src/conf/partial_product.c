@@ -346,8 +346,8 @@ partial_product_read(struct section *section, const settings_t *settings, struct
     read_pace(section, partial, product);
     fit_items_to_quota(section, partial);
     types[partial->type].read(section, settings, partial, product->shape);
-    product->rules =
-        conditions_fingerprint(partial) + (section_has(section, "dated") ? product->rules : 0);
+    product->fingerprint = conditions_fingerprint(partial) +
+                           (section_has(section, "dated") ? product->fingerprint : 0);
     return partial;
 }
 

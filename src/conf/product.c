@@ -79,7 +79,7 @@ static struct product *read_undated(struct section *section, const settings_t *s
     if (section_has(section, "timeout") && product->timeout == 0)
         section_error(section, "timeout", "must be more than 0");
     product->digest = section_digest(section);
-    product->rules = section_fingerprint(section, judging_keys);
+    product->fingerprint = section_fingerprint(section, judging_keys);
     product->shape = shape_new(section);
 
     int type = section_choice(section, "type", type_words, -1);

@@ -66,7 +66,7 @@ struct product {
     const struct full_product *full; /* one of the two, by track */
     const struct partial_product *partial;
     const struct dated_conditions *dated; /* or NULL */
-    uint64_t rules;                       /* of all the settings by which its answers are read */
+    uint64_t fingerprint;                 /* of all the settings by which its answers are read */
 };
 
 /* The product with the conditions that held for an answer at that moment, and otherwise the same.
@@ -126,6 +126,9 @@ const struct product *settings_product(const settings_t *settings, const char *n
 /* Notes a setting that shapes what is sent or asked. A run stores its shape, and refuses to go on
  * with another. The value must hold no secret. */
 void shape_add(GPtrArray *shape, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The key's first value, borrowed from the shape; NULL if it has none. */
+const char *shape_value(const GPtrArray *shape, const char *key);
 
 /* Whether a line of the lab's shape is this feed's or, with NULL, any feed's. */
 bool shape_is_of_feed(const char *line, const char *feed);

@@ -1,6 +1,4 @@
 /* shape.c - the settings that shape what a run sends, as lines that can be stored and compared. */
-#include "conf/shape.h"
-
 #include "conf/parts.h"
 
 #define EQUALS " = "

@@ -1,5 +1,5 @@
 /* dns_client.c - asks for an item's name under the list's zone, and masks the key in the reply. */
-#include "dnsq/dns_client.h"
+#include "base/lookup.h"
 
 #include "base/text.h"
 #include "dns/name.h"

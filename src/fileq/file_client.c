@@ -1,8 +1,9 @@
-/* file_client.c - lookups wait while a thread reads the file, so that the loop never does.
+/* file_client.c - lookups in a list that is a file. A thread reads it again whenever it changes,
+ * and lookups wait for that, so that the loop never does.
  *
  * A reply is text: the line that holds the item, if there is one, and which edition was asked. */
 
-#include "fileq/file_client.h"
+#include "base/lookup.h"
 
 #include <errno.h>
 #include <event2/event.h>

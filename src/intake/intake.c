@@ -81,28 +81,30 @@ static bool has_link_domain(const char *hosts, const struct pattern *pattern)
     return false;
 }
 
-static bool has_attachment(const char *files, const struct label_condition *rule)
+static bool has_attachment(const char *files, const struct label_condition *condition)
 {
     for (struct span rest = span_of(files); rest.len > 0;) {
         struct span name = span_chomp(span_take_line(&rest));
         struct span type = span_take(&name, span_index(name, ' '));
 
-        if (pattern_match(rule->when.match,
-                          rule->test == TEST_ATTACHMENT_TYPE ? type : span_after(name, 1), NULL))
+        if (pattern_match(condition->when.match,
+                          condition->test == TEST_ATTACHMENT_TYPE ? type : span_after(name, 1),
+                          NULL))
             return true;
     }
     return false;
 }
 
-static bool rule_fits(const struct label_condition *rule, struct span header,
-                      const struct mail_summary *summary)
+static bool condition_fits(const struct label_condition *condition, struct span header,
+                           const struct mail_summary *summary)
 {
-    if (rule->test == TEST_HEADER)
-        return header_has_mark(header, &rule->when);
+    if (condition->test == TEST_HEADER)
+        return header_has_mark(header, &condition->when);
     if (!summary)
         return false;
-    return rule->test == TEST_LINK_DOMAIN ? has_link_domain(summary->hosts, rule->when.match)
-                                          : has_attachment(summary->files, rule);
+    return condition->test == TEST_LINK_DOMAIN
+               ? has_link_domain(summary->hosts, condition->when.match)
+               : has_attachment(summary->files, condition);
 }
 
 /* Leaves a label alone that did not come from the feed's settings. summary is NULL until the mail
@@ -115,11 +117,11 @@ static void derive_label(struct mail_row *row, const struct feed *feed, struct s
     row->categories = feed->categories;
     row->source = feed->categories ? LABEL_FEED : LABEL_NONE;
     for (guint i = 0; i < feed->conditions->len && row->source != LABEL_RULE; i++) {
-        const struct label_condition *rule =
+        const struct label_condition *condition =
             &g_array_index(feed->conditions, struct label_condition, i);
 
-        if (rule_fits(rule, header, summary)) {
-            row->categories = rule->categories;
+        if (condition_fits(condition, header, summary)) {
+            row->categories = condition->categories;
             row->source = LABEL_RULE;
         }
     }

@@ -216,7 +216,7 @@ struct partial_lane *partial_lane_new(struct runner *runner, txn_t *txn,
         .finder = item_finder_new(runner_settings(runner), product),
         .asker = asker,
         .watch = health_watch_new(runner, txn, product, number, asker),
-        .outbox = outbox_new(runner, number, product->rules),
+        .outbox = outbox_new(runner, number, product->fingerprint),
         .reader = evidence_reader_new(),
         .put_aside = g_array_new(false, false, sizeof(mail_id)),
     };

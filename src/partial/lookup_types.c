@@ -1,10 +1,6 @@
 /* lookup_types.c - the table of types. */
 #include "partial/lookup_types.h"
 
-#include "apiq/http_client.h"
-#include "dnsq/dns_client.h"
-#include "fileq/file_client.h"
-
 const struct lookup_ops *lookup_ops_of(enum lookup_type type)
 {
     static const struct lookup_ops *const types[LOOKUP_TYPE_COUNT] = {

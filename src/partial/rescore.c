@@ -132,9 +132,8 @@ static bool rescore_some(store_t *store, const struct rescoring *work, guint fir
 static bool has_same_type(txn_t *txn, const struct rescoring *work, const struct product *product)
 {
     g_autoptr(entry_t) entry = entry_find(txn, work->run, TRACK_PARTIAL, work->number);
-    g_autofree char *type = g_strconcat("type = ", product->type, NULL);
 
-    return entry && g_ptr_array_find_with_equal_func(entry->shape, type, g_str_equal, NULL);
+    return entry && g_strcmp0(shape_value(entry->shape, "type"), product->type) == 0;
 }
 
 bool partial_rescore(store_t *store, uint32_t run, const struct product *product, uint64_t *trials,

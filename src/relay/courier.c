@@ -140,8 +140,7 @@ static void pause_sending(struct courier *courier, usec_t time)
 
 static bool is_answer(const struct transport_end *sent)
 {
-    return sent->result == SMTP_ACCEPTED ||
-           attempt_is_rejection(sent->result, sent->step, sent->origin_told);
+    return attempt_is_answered(sent->result, sent->step, sent->origin_told);
 }
 
 /* Whether the lab's own connections, and not this mail, may be why the product turned it away.

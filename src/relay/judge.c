@@ -60,19 +60,22 @@ enum rejection_cause rejection_cause(enum smtp_step step, int code, const char *
     return by_code(step, code);
 }
 
-bool attempt_is_rejection(enum smtp_result result, enum smtp_step step, bool origin_told)
+bool attempt_is_answered(enum smtp_result result, enum smtp_step step, bool origin_told)
 {
-    return result == SMTP_REFUSED && (step >= SMTP_STEP_MAIL || origin_told);
+    return result == SMTP_ACCEPTED ||
+           (result == SMTP_REFUSED && (step >= SMTP_STEP_MAIL || origin_told));
 }
 
-static bool is_rejection(const struct full_event *end)
+char *attempt_describe_end(const struct full_event *end)
 {
-    return attempt_is_rejection(end->result, end->step, end->origin_told);
+    if (end->code)
+        return g_strdup_printf("%s: %d %s", smtp_step_words[end->step], end->code, end->reply);
+    return g_strdup_printf("%s: %s", smtp_step_words[end->step], end->reply);
 }
 
 static bool is_final(const struct full_event *end)
 {
-    return end && (end->result == SMTP_ACCEPTED || is_rejection(end) || end->last_try);
+    return end && (attempt_is_answered(end->result, end->step, end->origin_told) || end->last_try);
 }
 
 static struct history read_attempts(const GPtrArray *events, struct full_row *row)
@@ -212,7 +215,8 @@ static void judge_by_attempt(struct full_verdict *verdict, const struct history 
     } else if (!is_final(end)) {
         row->wait = WAIT_RETRY;
         row->due = end->at.clock + (end->result == SMTP_OUR_FAULT ? 0 : product->retry_delay);
-    } else if (is_rejection(end)) {
+    } else if (end->result == SMTP_REFUSED &&
+               attempt_is_answered(end->result, end->step, end->origin_told)) {
         verdict->decider = end;
         row->outcome = FULL_REJECTED;
         row->cause = rejection_cause(end->step, end->code, end->reply);

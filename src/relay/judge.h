@@ -17,8 +17,11 @@ struct full_verdict {
 struct full_verdict judge_full(const GPtrArray *events, struct span sent,
                                const struct full_product *product);
 
-/* Whether an attempt that ended so is a verdict, as opposed to a failure that is tried again. */
-bool attempt_is_rejection(enum smtp_result result, enum smtp_step step, bool origin_told);
+/* Whether the product took or rejected the mail. Any other end is a failure, and is tried again. */
+bool attempt_is_answered(enum smtp_result result, enum smtp_step step, bool origin_told);
+
+/* The step and the reply, on one line. The caller frees it. */
+char *attempt_describe_end(const struct full_event *end);
 
 /* What a 5xx reply blames. text follows the code, and may start with an enhanced status code. */
 enum rejection_cause rejection_cause(enum smtp_step step, int code, const char *text);

@@ -112,16 +112,6 @@ static void ending_written(bool stored, void *job)
     settings_unref(ending->settings);
 }
 
-static char *failure_of(const struct full_event *end)
-{
-    if (end->result == SMTP_ACCEPTED ||
-        attempt_is_rejection(end->result, end->step, end->origin_told))
-        return NULL;
-    if (end->code)
-        return g_strdup_printf("%s: %d %s", smtp_step_words[end->step], end->code, end->reply);
-    return g_strdup_printf("%s: %s", smtp_step_words[end->step], end->reply);
-}
-
 /* The lab's own fault is told, but says nothing of whether the product is failing. */
 static void note_health(struct full_lane *lane, const struct full_event *end, const char *failure)
 {
@@ -157,7 +147,9 @@ static void note_reach(struct full_lane *lane, mail_id mail, const struct full_e
 static void on_ended(const struct attempt *attempt, const struct full_event *end, void *context)
 {
     struct full_lane *lane = context;
-    g_autofree char *failure = failure_of(end);
+    g_autofree char *failure = attempt_is_answered(end->result, end->step, end->origin_told)
+                                   ? NULL
+                                   : attempt_describe_end(end);
     struct ending *ending = g_new(struct ending, 1);
 
     *ending = (struct ending){ lane, settings_ref(lane->settings), lane->product->full,
@@ -250,7 +242,7 @@ static void claim_write(txn_t *txn, void *job)
 
     g_queue_clear_full(&claim->attempts, (GDestroyNotify)attempt_free);
     claim->settled = 0;
-    judging_note(txn, claim->run, claim->number, claim->product->rules);
+    judging_note(txn, claim->run, claim->number, claim->product->fingerprint);
     if (claim->recover)
         end_open_attempts(txn, claim);
     for (guint i = 0; i < claim->revise->len; i++)

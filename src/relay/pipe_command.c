@@ -1,3 +1,4 @@
+/* pipe_command.c - spawns a command, and collects its output on the loop. */
 #include "relay/pipe_command.h"
 
 #include "base/error.h"

@@ -93,7 +93,7 @@ static bool add_return(txn_t *txn, const settings_t *settings, struct trial tria
 
     /* UINT64_MAX fits no settings, so the trial is judged again once its product is back. */
     judging_note(txn, trial.run, trial.product,
-                 product && product->full ? product->rules : UINT64_MAX);
+                 product && product->full ? product->fingerprint : UINT64_MAX);
     dossier_update(txn, &dossier, back, product ? product->full : NULL);
     return was_pending && dossier.row.outcome != FULL_PENDING;
 }

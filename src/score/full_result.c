@@ -1,7 +1,7 @@
 /* full_result.c - one walk over a full solution's trials. */
 #include "score/full_result.h"
 
-#include "conf/shape.h"
+#include "conf/settings.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* learning.c - a product's lessons beside its verdicts. */
 #include "score/learning.h"
 
-#include "conf/shape.h"
+#include "conf/settings.h"
 #include "score/mail_set.h"
 
 #include <math.h>

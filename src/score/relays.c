@@ -1,7 +1,7 @@
 /* relays.c - reads the Received fields of an even sample of each side. */
 #include "score/relays.h"
 
-#include "conf/shape.h"
+#include "conf/settings.h"
 #include "mail/received.h"
 #include "mail/scan.h"
 #include "mail/spam_report.h"

@@ -2,7 +2,7 @@
 #include "score/roster.h"
 
 #include "base/text.h"
-#include "conf/shape.h"
+#include "conf/settings.h"
 #include "store/official/closing.h"
 
 static GPtrArray *outages_within(txn_t *txn, const struct roster_request *request,

@@ -1,3 +1,4 @@
+/* channel.c - reads and writes the socket itself; OpenSSL sees only memory. */
 #include "smtp/channel.h"
 
 #include "smtp/tls.h"

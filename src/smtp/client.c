@@ -1,3 +1,4 @@
+/* client.c - sends a script's commands, and acts on each reply. */
 #include "smtp/client.h"
 
 #include "smtp/script.h"

@@ -1,4 +1,5 @@
-#include "smtp/delivery.h"
+/* delivery.c - one attempt's mail and transcript. */
+#include "smtp/client.h"
 
 struct smtp_delivery *smtp_delivery_new(const struct smtp_outgoing *mail)
 {

@@ -1,3 +1,4 @@
+/* dial.c - finds a host's addresses, and tries each. */
 #include "smtp/dial.h"
 
 #include "base/error.h"

@@ -1,3 +1,4 @@
+/* listener.c - accepts clients, within the limits on connections. */
 #include "smtp/listener.h"
 
 #include "base/error.h"

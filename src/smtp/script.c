@@ -1,3 +1,4 @@
+/* script.c - the commands from EHLO to DATA. */
 #include "smtp/script.h"
 
 #include "smtp/wire.h"

@@ -2,7 +2,7 @@
 #ifndef SMTP_SCRIPT_H
 #define SMTP_SCRIPT_H
 
-#include "smtp/delivery.h"
+#include "smtp/client.h"
 #include "smtp/wire.h"
 
 struct smtp_command {

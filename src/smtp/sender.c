@@ -1,3 +1,4 @@
+/* sender.c - connections that are dialled, reused and let go. */
 #include "smtp/sender.h"
 
 #include "smtp/channel.h"

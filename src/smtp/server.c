@@ -1,3 +1,4 @@
+/* server.c - one function for each command. */
 #include "smtp/server.h"
 
 #include "smtp/wire.h"

@@ -1,3 +1,4 @@
+/* session.c - the time and memory that each client may take. */
 #include "smtp/session.h"
 
 #include "smtp/channel.h"

@@ -2,8 +2,22 @@
 #ifndef SMTP_SESSION_H
 #define SMTP_SESSION_H
 
+#include "base/smtp_options.h"
 #include "smtp/listener.h"
-#include "smtp/terms.h"
+
+#include <openssl/ssl.h>
+
+/* A listener's options at one time, with the defaults filled in. They are counted, since a session
+ * keeps those that it began with. */
+struct smtp_terms {
+    struct smtp_listener_options options;
+    GStringChunk *strings;
+    SSL_CTX *tls;
+};
+
+struct smtp_terms *smtp_terms_new(const struct smtp_listener_options *options, GError **error);
+struct smtp_terms *smtp_terms_acquire(struct smtp_terms *terms);
+void smtp_terms_release(struct smtp_terms *terms);
 
 /* What the sessions of one listener share. */
 struct smtp_sessions {

@@ -1,4 +1,5 @@
-#include "smtp/terms.h"
+/* terms.c - a listener's own copy of its options. */
+#include "smtp/session.h"
 
 #include "smtp/tls.h"
 

@@ -1,3 +1,4 @@
+/* tls.c - certificates, keys and the checking of names. */
 #include "smtp/tls.h"
 
 #include "base/error.h"

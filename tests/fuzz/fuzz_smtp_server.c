@@ -1,7 +1,7 @@
 /* A client's whole side of a connection. The first byte chooses options and the size of reads. */
 #include "../lib/fuzz.h"
 #include "smtp/server.h"
-#include "smtp/terms.h"
+#include "smtp/session.h"
 
 static void settle(struct smtp_server *server, size_t max_size)
 {

@@ -1,7 +1,7 @@
 /* The server's state machine: what a client says, the codes it hears and the mail that results. */
 #include "../lib/unit.h"
 #include "smtp/server.h"
-#include "smtp/terms.h"
+#include "smtp/session.h"
 #include "smtp/wire.h"
 
 #define HELLO "EHLO pc\r\n"

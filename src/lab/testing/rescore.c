@@ -32,11 +32,11 @@ static bool note(store_t *store, const entry_t *entry, uint64_t conditions,
 static bool judge_again(store_t *store, const entry_t *entry, const struct product *product,
                         struct revision *revision, GError **error)
 {
-    return note(store, entry, product->rules, judging_begin, error) &&
+    return note(store, entry, product->fingerprint, judging_begin, error) &&
            (product->full ? revise_verdicts(store, entry, product, revision, error)
                           : partial_rescore(store, entry->run, product, &revision->trials,
                                             &revision->changed, error)) &&
-           note(store, entry, product->rules, judging_end, error);
+           note(store, entry, product->fingerprint, judging_end, error);
 }
 
 static GPtrArray *stale_entries(txn_t *txn, const settings_t *settings, bool every_row)
@@ -51,7 +51,7 @@ static GPtrArray *stale_entries(txn_t *txn, const settings_t *settings, bool eve
         const struct product *product = product_of(settings, entry);
 
         if (!product ||
-            (!every_row && judging_agrees(txn, entry->run, entry->product, product->rules)))
+            (!every_row && judging_agrees(txn, entry->run, entry->product, product->fingerprint)))
             g_ptr_array_remove_index(stale, i);
     }
     return stale;

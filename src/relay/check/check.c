@@ -48,15 +48,6 @@ static struct round_trip round_trip_of(const struct probe *probe)
                                 answer_text(probe->verdict.decider) };
 }
 
-static char *describe_attempt(const struct full_event *attempt)
-{
-    const char *step = smtp_step_words[attempt->step];
-
-    if (attempt->code)
-        return g_strdup_printf("at %s: %d %s", step, attempt->code, attempt->reply);
-    return g_strdup_printf("at %s: %s", step, attempt->reply);
-}
-
 static char *describe_return(const struct probe *probe)
 {
     const struct header_condition *condition = probe->verdict.condition;
@@ -87,6 +78,7 @@ static char *describe_answer(const struct probe *probe)
 
 static void note_outcome(GString *notes, enum probe_kind kind, const struct probe *probe)
 {
+    g_autofree char *failure = attempt_describe_end(probe->attempt);
     g_autofree char *how = NULL;
 
     if (probe->attempt->answer.len > 0 && outcome_of(probe) != FULL_UNDELIVERED)
@@ -98,7 +90,7 @@ static void note_outcome(GString *notes, enum probe_kind kind, const struct prob
     else if (outcome_of(probe) == FULL_VANISHED)
         how = g_strdup(probe->lost_id ? "back without the lab's id" : "accepted, and not back");
     else
-        how = describe_attempt(probe->attempt);
+        how = g_strconcat("at ", failure, NULL);
     note(notes, "%-10s%-13s%s", probe_words[kind], full_outcome_words[outcome_of(probe)], how);
 }
 

@@ -1,3 +1,4 @@
+/* wrapper.c - takes a mail, pipes it through the command, and passes it on. */
 #include "relay/wrap/wrapper.h"
 
 #include "base/log.h"
