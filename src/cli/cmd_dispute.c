@@ -1,11 +1,7 @@
 /* cmd_dispute.c - spamlab dispute: a vendor contests a result, and the lab decides. */
-#include "base/category.h"
 #include "cli/commands.h"
-#include "cli/listing.h"
 #include "lab/lab.h"
 #include "lab/official/disputes.h"
-
-#include <inttypes.h>
 
 #define ATTACH_OPTION(paths)                                                                       \
     {                                                                                              \
@@ -86,57 +82,17 @@ static bool show(struct invocation *call, GError **error)
            lab_dispute_show(call->lab, call->args[0], &call->result, error);
 }
 
-static void print_dispute(records_t *records, const struct dispute *dispute)
-{
-    if (!records) {
-        g_autofree char *opened = signature_format(&dispute->opened);
-
-        printf("%-4" PRIu64 " %-8s  mail %u, %s; opened %s\n", dispute->number,
-               dispute_state_word(dispute->state), dispute->mail, dispute->product, opened);
-        return;
-    }
-    record_count(records, dispute->number);
-    record_text(records, dispute_state_word(dispute->state));
-    record_count(records, dispute->mail);
-    record_text(records, dispute->product);
-    record_text(records, dispute->run);
-    record_text(records, dispute->period);
-    record_time(records, dispute->opened.when);
-    record_bool(records, dispute->late);
-    record_text(records, dispute->opened.reason);
-    record_time(records, dispute->decided.when);
-    record_text(records, dispute->decided.reason);
-    record_text(records, dispute->before);
-    record_text(records, dispute->after);
-}
-
 static bool list(struct invocation *call, GError **error)
 {
-    static const char *const columns[] = { "number",   "state",  "id",    "product", "run",
-                                           "period",   "opened", "late",  "claim",   "decided",
-                                           "decision", "before", "after", NULL };
-    g_autofree char *format = NULL;
     gboolean only_open = FALSE;
     const GOptionEntry options[] = {
         FLAG_OPTION("open", &only_open, "Only those not yet decided"),
-        LISTING_OPTION(&format),
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GPtrArray) disputes = NULL;
-    g_autoptr(records_t) records = NULL;
 
-    if (!command_parse(call, options, 0, 0, error) ||
-        !command_open(call, LAB_READ | LAB_AS_IS, error) ||
-        !(disputes = lab_disputes(call->lab, error)) ||
-        !listing_open(format, columns, &records, error))
-        return false;
-    for (guint i = 0; i < disputes->len; i++) {
-        const struct dispute *dispute = disputes->pdata[i];
-
-        if (!only_open || dispute->state == DISPUTE_OPEN)
-            print_dispute(records, dispute);
-    }
-    return true;
+    return command_parse(call, options, 0, 0, error) &&
+           command_open(call, LAB_READ | LAB_AS_IS, error) &&
+           lab_disputes(call->lab, only_open, command_listing(call), error);
 }
 
 static bool run(struct invocation *call, GError **error)
@@ -144,7 +100,8 @@ static bool run(struct invocation *call, GError **error)
     static const struct command actions[] = {
         { "dispute open", "ID", NULL, "Contests one product's result on the mail ID.",
           .run = open_dispute, .decides = true },
-        { "dispute list", NULL, NULL, "Lists the disputes, one a line.", .run = list },
+        { "dispute list", NULL, NULL, "Lists the disputes, one a line.", .run = list,
+          .formats = LISTING_FORMATS },
         { "dispute show", "NUMBER", NULL, "Shows a dispute with its logs.", .run = show },
         { "dispute attach", "NUMBER FILE...", NULL, "Adds logs to a dispute.", .run = attach,
           .decides = true },

@@ -1,6 +1,5 @@
 /* cmd_outage.c - spamlab outage: times in which one product is not scored. */
 #include "cli/commands.h"
-#include "cli/listing.h"
 #include "lab/official/outage.h"
 
 static bool add(struct invocation *call, GError **error)
@@ -32,40 +31,11 @@ static bool revoke_outage(struct invocation *call, GError **error)
                              error);
 }
 
-static void print_outage(records_t *records, const struct outage *outage)
-{
-    if (!records) {
-        g_autofree char *line = outage_describe(outage);
-
-        puts(line);
-        return;
-    }
-    record_count(records, outage->number);
-    record_text(records, outage->product);
-    record_time(records, outage->from);
-    record_time(records, outage->to);
-    record_text(records, outage->accepted.who);
-    record_text(records, outage->accepted.reason);
-    record_time(records, outage->revoked.when);
-}
-
 static bool list(struct invocation *call, GError **error)
 {
-    static const char *const columns[] = { "number", "product", "from",    "to",
-                                           "by",     "reason",  "revoked", NULL };
-    g_autofree char *format = NULL;
-    const GOptionEntry options[] = { LISTING_OPTION(&format), G_OPTION_ENTRY_NULL };
-    g_autoptr(GPtrArray) outages = NULL;
-    g_autoptr(records_t) records = NULL;
-
-    if (!command_parse(call, options, 0, 0, error) ||
-        !command_open(call, LAB_READ | LAB_AS_IS, error) ||
-        !(outages = lab_outages(call->lab, error)) ||
-        !listing_open(format, columns, &records, error))
-        return false;
-    for (guint i = 0; i < outages->len; i++)
-        print_outage(records, outages->pdata[i]);
-    return true;
+    return command_parse(call, NULL, 0, 0, error) &&
+           command_open(call, LAB_READ | LAB_AS_IS, error) &&
+           lab_outages(call->lab, command_listing(call), NULL, error);
 }
 
 static bool run(struct invocation *call, GError **error)
@@ -74,7 +44,7 @@ static bool run(struct invocation *call, GError **error)
         { "outage add", NULL, NULL, "Accepts an outage of one product.", .run = add,
           .decides = true },
         { "outage list", NULL, NULL, "Lists every outage, also those that were revoked.",
-          .run = list },
+          .run = list, .formats = LISTING_FORMATS },
         { "outage revoke", "NUMBER", NULL, "Lets an outage's trials count again.",
           .run = revoke_outage, .decides = true },
         { 0 },

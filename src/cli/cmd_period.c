@@ -1,6 +1,6 @@
 /* cmd_period.c - spamlab period: the calendar, and the closing of official periods. */
+#include "base/text.h"
 #include "cli/commands.h"
-#include "cli/listing.h"
 #include "lab/lab.h"
 #include "lab/official/period.h"
 #include "report/report.h"
@@ -54,50 +54,18 @@ static bool verify(struct invocation *call, GError **error)
            lab_period_verify(call->lab, call->args[0], &call->result, error);
 }
 
-static void print_period(records_t *records, const struct period *period, const char *state)
-{
-    g_autofree char *from = time_format(period->from), *to = time_format(period->to);
-
-    if (!records) {
-        printf("%s to %s  %-7s  %-15s  %s\n", from, to, state, period_kind_name(period->kind),
-               period->name);
-        return;
-    }
-    record_text(records, period->name);
-    record_text(records, period_kind_name(period->kind));
-    record_text(records, from);
-    record_text(records, to);
-    record_text(records, state);
-}
-
 static bool list(struct invocation *call, GError **error)
 {
-    static const char *const columns[] = { "name", "kind", "from", "to", "state", NULL };
-    g_autofree char *format = NULL;
-    const GOptionEntry options[] = { LISTING_OPTION(&format), G_OPTION_ENTRY_NULL };
-
-    g_autoptr(records_t) records = NULL;
-    const struct period *period;
-
-    if (!command_parse(call, options, 0, 0, error) ||
-        !command_open(call, LAB_READ | LAB_AS_IS, error) ||
-        !listing_open(format, columns, &records, error))
-        return false;
-    for (size_t i = 0; (period = calendar_entry(lab_settings(call->lab)->calendar, i)); i++) {
-        const char *state = lab_period_state(call->lab, period, error);
-
-        if (!state)
-            return false;
-        print_period(records, period, state);
-    }
-    return true;
+    return command_parse(call, NULL, 0, 0, error) &&
+           command_open(call, LAB_READ | LAB_AS_IS, error) &&
+           lab_calendar(call->lab, command_listing(call), error);
 }
 
 static bool run(struct invocation *call, GError **error)
 {
     static const struct command actions[] = {
         { "period list", NULL, NULL, "Lists official periods, holidays and maintenance.",
-          .run = list },
+          .run = list, .formats = LISTING_FORMATS },
         { "period close", "NAME", NULL, "Freezes the reports of a period that has ended.",
           .run = close_period, .decides = true },
         { "period show", "NAME [full|partial]", NULL,

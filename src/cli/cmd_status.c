@@ -1,41 +1,26 @@
 /* cmd_status.c - spamlab status: feeds and products at a glance. */
 #include "cli/commands.h"
-
-#include "base/text.h"
-#include "lab/lab.h"
-#include "report/status.h"
-#include "store/official/closing.h"
+#include "lab/status.h"
 
 static bool run(struct invocation *call, GError **error)
 {
-    static const char *const formats[] = { "text", "json", "prometheus", NULL };
     static void (*const writers[])(FILE *, const lab_status_t *) = {
         status_write_text,
         status_write_json,
         status_write_prometheus,
     };
-    g_autofree char *name = NULL, *format = NULL;
+    g_autofree char *name = NULL;
     const GOptionEntry options[] = {
-        TEXT_OPTION("run", &name, "The run (default: the live one, else the latest)", "RUN"),
-        TEXT_OPTION("format", &format, "text, json or prometheus", "FORMAT"),
+        TEXT_OPTION("run", &name, "Only this run (default: all)", "RUN"),
         G_OPTION_ENTRY_NULL,
     };
+    g_auto(lab_status_t) status = { 0 };
 
-    if (!command_parse(call, options, 0, 0, error))
+    if (!command_parse(call, options, 0, 0, error) ||
+        !command_open(call, LAB_READ | LAB_AS_IS, error) ||
+        !lab_status(call->lab, name, &status, error))
         return false;
-    int writer = format ? words_choose(formats, format, "format", error) : 0;
-    if (writer < 0 || !command_open(call, LAB_READ | LAB_AS_IS, error))
-        return false;
-
-    g_autoptr(txn_t) txn = store_read(lab_store(call->lab));
-    g_autoptr(run_t) chosen = run_official(txn, name, NULL, name ? error : NULL);
-    if (name && !chosen)
-        return false;
-    g_auto(lab_status_t) status = lab_status_read(txn, lab_settings(call->lab), chosen,
-                                                  store_has_runner(lab_store(call->lab)));
-    if (!txn_check(txn, error))
-        return false;
-    writers[writer](stdout, &status);
+    writers[call->format](stdout, &status);
     return true;
 }
 
@@ -50,4 +35,5 @@ const struct command cmd_status = {
         "and whether it answers. It works while run or serve is going, and is then at most a\n"
         "second old.",
     .run = run,
+    .formats = "text|json|prometheus",
 };

@@ -1,11 +1,8 @@
 /* cmd_verify.c - spamlab verify. */
 #include "cli/commands.h"
-#include "lab/lab.h"
-#include "store/upkeep/verify.h"
+#include "lab/upkeep/backup.h"
 
-#include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
 /* LMDB trusts its pages, and follows a damaged one wherever it points. */
@@ -23,17 +20,8 @@ static bool run(struct invocation *call, GError **error)
         return false;
     signal(SIGSEGV, on_crash);
     signal(SIGABRT, on_crash);
-    if (!command_open(call, LAB_READ | LAB_AS_IS, error))
-        return false;
-
-    struct verified found = store_verify(lab_store(call->lab));
-    if (found.faults > 0)
-        return fail(error, "%" PRIu64 " fault%s found; go back to a backup", found.faults,
-                    found.faults == 1 ? "" : "s");
-    printf("The store is sound: %" PRIu64 " mails, %" PRIu64 " full trials, %" PRIu64
-           " partial trials.\n",
-           found.mails, found.full_trials, found.partial_trials);
-    return true;
+    return command_open(call, LAB_READ | LAB_AS_IS, error) &&
+           lab_verify(call->lab, &call->result, error);
 }
 
 const struct command cmd_verify = {

@@ -1,13 +1,6 @@
 /* cmd_withdraw.c - spamlab withdraw: take a product out of the public results. */
-#include "base/log.h"
-#include "base/text.h"
 #include "cli/commands.h"
-#include "conf/calendar.h"
-#include "lab/lab.h"
 #include "lab/official/withdrawal.h"
-#include "store/official/ruling.h"
-
-#include <stdio.h>
 
 static bool run(struct invocation *call, GError **error)
 {
@@ -26,7 +19,7 @@ static bool run(struct invocation *call, GError **error)
         !command_open(call, (listing ? LAB_READ : LAB_WRITE) | LAB_AS_IS, error))
         return false;
     if (listing)
-        return lab_withdrawals(call->lab, &call->result, error);
+        return lab_withdrawals(call->lab, command_listing(call), error);
     if (call->count == 0)
         return fail_usage(error, "withdraw needs PRODUCT; see spamlab withdraw --help");
     return lab_withdraw(

@@ -3,10 +3,9 @@
 #define REPORT_STATUS_H
 
 #include "conf/settings.h"
+#include "page/listing.h"
 #include "store/trials/run.h"
 #include "store/trials/status.h"
-
-#include <stdio.h>
 
 struct feed_flow {
     const char *name;
@@ -15,32 +14,36 @@ struct feed_flow {
     usec_t last_arrival;
 };
 
-struct product_standing {
+struct product_health {
     const struct product *product;
-    struct product_status status;
+    struct product_status noted;
+    const char *run; /* in which so many of its trials are pending; NULL if it is in none */
+    uint64_t pending;
 };
 
-/* Declare it with g_auto. It borrows from the settings, the run and the transaction. */
+/* Declare it as g_auto(lab_status_t) status = { 0 }. It borrows from the settings. */
 typedef struct lab_status {
-    const char *run; /* or NULL */
     bool running;
     uint64_t mails, unmatched;
-    GArray *feeds;            /* of struct feed_flow */
-    GArray *products;         /* of struct product_standing */
-    const GPtrArray *changes; /* of the settings, as the run has them; or NULL */
-    GArray *damage;           /* of struct damage */
+    GPtrArray *runs;  /* of run_t: those that it covers, the oldest first and the live one last */
+    const run_t *run; /* the last of them, or NULL */
+    GArray *feeds;    /* of struct feed_flow */
+    GArray *products; /* of struct product_health */
+    GArray *damage;   /* of struct damage */
+    GStringChunk *names;
 } lab_status_t;
 
-lab_status_t lab_status_read(txn_t *txn, const settings_t *settings, const run_t *run,
-                             bool running);
 void lab_status_clear(lab_status_t *status);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lab_status_t, lab_status_clear)
-
-/* "ok", "failing", or "unknown" for one that has not been tried. */
-const char *product_health(const struct product_status *status);
 
 void status_write_text(FILE *out, const lab_status_t *status);
 void status_write_json(FILE *out, const lab_status_t *status);
 void status_write_prometheus(FILE *out, const lab_status_t *status);
+void status_write_page(page_t *page, const lab_status_t *status);
+
+/* Cells that the listings of runs and periods have too: a number of pending trials, which links to
+ * them, and a link to the report on a "run" or a "period". */
+void list_pending(listing_t *listing, uint64_t pending, const char *run, const char *product);
+void list_report_link(listing_t *listing, enum track_kind track, const char *key, const char *name);
 
 #endif

@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "lab/official/disputes.h"
-#include "report/explain/history.h"
-#include "report/figure.h"
 #include "web/filters.h"
 #include "web/markup.h"
 #include "web/url.h"
@@ -29,32 +27,18 @@ void put_dispute_form(visit_t *visit, mail_id mail)
     put(visit->out, "<button class=\"primary\">Open</button></form></section>\n");
 }
 
-static void put_dispute(GString *out, const struct dispute *dispute)
-{
-    put(out,
-        "<li><a href=\"/dispute/%u\"><span class=\"who\">%s<small>dispute %u</small></span>"
-        "<span class=\"what\">%s</span><span class=\"pill label %s\">%s</span>"
-        "<span class=\"when\">%s<small>mail %u</small></span></a></li>\n",
-        (unsigned)dispute->number, dispute->product, (unsigned)dispute->number,
-        dispute->opened.reason ? dispute->opened.reason : "",
-        dispute->state == DISPUTE_OPEN ? "yellow" : "grey", dispute_state_word(dispute->state),
-        figure_day(dispute->opened.when).str, dispute->mail);
-}
-
 bool view_disputes(visit_t *visit, GError **error)
 {
-    g_autoptr(txn_t) txn = store_read(lab_store(visit->lab));
-    g_autoptr(GPtrArray) disputes = disputes_all(txn);
+    page_t *page = page_begin_in_console(visit->out, "");
+    listing_t *listing = listing_on_page(page, NULL);
+    bool done = lab_disputes(visit->lab, false, listing, error);
 
     put_heading(
         visit, "Disputes",
         "A vendor may contest a result of an official period. Open a dispute on the mail's page.");
-    put(visit->out, "<section class=\"list\"><p class=\"count\">%s</p>\n<ol class=\"mails\">\n",
-        figure_counted(disputes->len, "dispute").str);
-    for (guint i = disputes->len; i-- > 0;)
-        put_dispute(visit->out, disputes->pdata[i]);
-    put(visit->out, "</ol></section>\n");
-    return txn_finish(txn, error);
+    listing_free(listing);
+    page_end(page);
+    return done;
 }
 
 static void put_ruling_form(visit_t *visit)
@@ -79,36 +63,27 @@ static void put_ruling_form(visit_t *visit)
 
 bool view_dispute(visit_t *visit, GError **error)
 {
-    g_autoptr(txn_t) txn = store_read(lab_store(visit->lab));
-    g_autofree struct dispute *dispute = dispute_choose(txn, visit->operand, error);
+    g_autoptr(GString) course = g_string_new(NULL);
+    page_t *page = page_begin_in_console(course, "");
+    g_autofree struct dispute *dispute = lab_dispute_page(visit->lab, visit->operand, page, error);
 
+    page_end(page);
     if (!dispute) {
         visit->status = HTTP_NOTFOUND;
         return false;
     }
 
-    g_autoptr(GPtrArray) logs = dispute_logs(txn, dispute->number);
     g_autofree char *title = g_strdup_printf("Dispute %" PRIu64, dispute->number);
     g_autofree char *path = g_strdup_printf("/mail/%u", dispute->mail);
-    page_t *page = page_begin_in_console(visit->out, "");
 
     put_heading(visit, title, NULL);
     put(visit->out, "<nav class=\"pager\">");
     put_key_link(visit->out, url_of(path, "", "run", dispute->run), "o",
                  "The mail and its evidence");
-    put(visit->out, "</nav>\n");
-    explain_dispute_course(page, txn, dispute);
-    for (guint i = 0; i < logs->len; i++) {
-        const struct dispute_log *log = logs->pdata[i];
-
-        page_fold(page, log->name);
-        page_quote(page, log->content);
-        page_unfold(page);
-    }
-    page_end(page);
+    g_string_append_printf(visit->out, "</nav>\n%s", course->str);
     if (dispute->state == DISPUTE_OPEN)
         put_ruling_form(visit);
-    return txn_finish(txn, error);
+    return true;
 }
 
 bool open_dispute(visit_t *visit, GError **error)

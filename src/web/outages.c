@@ -1,42 +1,22 @@
 /* outages.c - accepting and revoking times in which a product is not scored. */
 #include "base/error.h"
 #include "lab/official/outage.h"
-#include "report/figure.h"
-#include "web/filters.h"
+#include "lab/reading/mails.h"
 #include "web/markup.h"
 #include "web/views.h"
 
-static void put_outage(visit_t *visit, const struct outage *outage)
+static void put_revoke_form(visit_t *visit, unsigned number)
 {
-    g_autofree char *accepted = signature_format(&outage->accepted);
-    g_autofree char *revoked = outage->revoked.when ? signature_format(&outage->revoked) : NULL;
-    g_autofree char *action = g_strdup_printf("/outage/%" PRIu64, outage->number);
+    g_autofree char *action = g_strdup_printf("/outage/%u", number);
 
-    put(visit->out,
-        "<section><h2>Outage %u: %s</h2>\n<p>From %s until %s UTC.</p>\n<p class=\"note\">Accepted "
-        "%s</p>\n",
-        (unsigned)outage->number, outage->product, figure_time(outage->from).str,
-        figure_time(outage->to).str, accepted);
-    if (revoked) {
-        put(visit->out, "<p class=\"warning\">Revoked %s</p>\n", revoked);
-    } else {
-        put_post_form(visit, action, "fields");
-        put_required(visit->out, "Why it is revoked", "reason", "");
-        put(visit->out, "<button>Revoke</button></form>\n");
-    }
-    put(visit->out, "</section>\n");
+    put(visit->out, "<section><h2>Revoke outage %u</h2>\n", number);
+    put_post_form(visit, action, "fields");
+    put_required(visit->out, "Why it is revoked", "reason", "");
+    put(visit->out, "<button>Revoke</button></form></section>\n");
 }
 
-bool view_outages(visit_t *visit, GError **error)
+static void put_accept_form(visit_t *visit)
 {
-    g_autoptr(GPtrArray) outages = lab_outages(visit->lab, error);
-    g_autoptr(txn_t) txn = store_read(lab_store(visit->lab));
-
-    if (!outages)
-        return false;
-    put_heading(visit, "Outages",
-                "While the lab accepts that a product was down, its trials are left out of its "
-                "score, right or wrong.");
     put(visit->out, "<section><h2>Accept an outage</h2>\n");
     put_post_form(visit, "/outages", "fields");
     put_select(visit->out, "Product", "product", NULL, "all products",
@@ -45,9 +25,24 @@ bool view_outages(visit_t *visit, GError **error)
     put_required(visit->out, "To (UTC)", "to", "2026-02-10 08:00");
     put_required(visit->out, "Why", "reason", "");
     put(visit->out, "<button class=\"primary\">Accept</button></form></section>\n");
-    for (guint i = outages->len; i-- > 0;)
-        put_outage(visit, outages->pdata[i]);
-    return txn_finish(txn, error);
+}
+
+bool view_outages(visit_t *visit, GError **error)
+{
+    g_autoptr(GArray) in_force = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    page_t *page = page_begin_in_console(visit->out, "");
+    listing_t *listing = listing_on_page(page, NULL);
+    bool done = lab_outages(visit->lab, listing, in_force, error);
+
+    put_heading(visit, "Outages",
+                "While the lab accepts that a product was down, its trials are left out of its "
+                "score, right or wrong.");
+    listing_free(listing);
+    page_end(page);
+    put_accept_form(visit);
+    for (guint i = in_force->len; i-- > 0;)
+        put_revoke_form(visit, (unsigned)g_array_index(in_force, uint64_t, i));
+    return done;
 }
 
 bool add_outage(visit_t *visit, GError **error)

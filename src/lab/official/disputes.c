@@ -3,6 +3,7 @@
 #include "base/category.h"
 #include "base/text.h"
 #include "report/explain/history.h"
+#include "report/figure.h"
 #include "score/trials.h"
 #include "store/mail/history.h"
 #include "store/official/closing.h"
@@ -284,10 +285,78 @@ bool lab_dispute_show(lab_t *lab, const char *number, document_t *result, GError
     return txn_finish(txn, error);
 }
 
-GPtrArray *lab_disputes(lab_t *lab, GError **error)
+struct dispute *lab_dispute_page(lab_t *lab, const char *number, page_t *page, GError **error)
 {
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    g_autofree struct dispute *dispute = dispute_choose(txn, number, error);
+
+    if (!dispute)
+        return NULL;
+
+    g_autoptr(GPtrArray) logs = dispute_logs(txn, dispute->number);
+
+    explain_dispute_course(page, txn, dispute);
+    for (guint i = 0; i < logs->len; i++) {
+        const struct dispute_log *log = logs->pdata[i];
+
+        page_fold(page, log->name);
+        page_quote(page, log->content);
+        page_unfold(page);
+    }
+    return txn_finish(txn, error) ? g_steal_pointer(&dispute) : NULL;
+}
+
+static void list_dispute(listing_t *listing, const struct dispute *dispute)
+{
+    g_autofree char *path = g_strdup_printf("/dispute/%" PRIu64, dispute->number);
+
+    listing_count(listing, dispute->number);
+    listing_printf(listing, "dispute %" PRIu64, dispute->number);
+    listing_view(listing, path);
+    listing_text(listing, dispute_state_word(dispute->state));
+    listing_tone(listing, dispute->state == DISPUTE_OPEN ? TONE_YELLOW : TONE_PLAIN);
+    listing_count(listing, dispute->mail);
+    listing_text(listing, dispute->product);
+    listing_text(listing, dispute->run);
+    listing_text(listing, dispute->period);
+    listing_time(listing, dispute->opened.when);
+    listing_say(listing, figure_day(dispute->opened.when).str);
+    listing_bool(listing, dispute->late);
+    listing_text(listing, dispute->opened.reason);
+    listing_time(listing, dispute->decided.when);
+    listing_text(listing, dispute->decided.reason);
+    listing_text(listing, dispute->before);
+    listing_text(listing, dispute->after);
+}
+
+bool lab_disputes(lab_t *lab, bool only_open, listing_t *listing, GError **error)
+{
+    static const struct listing_column columns[] = {
+        { "number", .title = "number", .only = IN_TEXT },
+        { .title = "dispute", .only = IN_CONSOLE },
+        { "state", .title = "state" },
+        { "id", .title = "mail", .kind = COLUMN_NUMBER },
+        { "product", .title = "product" },
+        { "run", .title = "run" },
+        { .key = "period" },
+        { "opened", .title = "opened" },
+        { .key = "late" },
+        { "claim", .title = "claim" },
+        { .key = "decided" },
+        { .key = "decision" },
+        { .key = "before" },
+        { .key = "after" },
+        { 0 },
+    };
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autoptr(GPtrArray) disputes = disputes_all(txn);
 
-    return txn_finish(txn, error) ? g_steal_pointer(&disputes) : NULL;
+    listing_columns(listing, columns);
+    for (guint i = 0; i < disputes->len; i++) {
+        const struct dispute *dispute = disputes->pdata[i];
+
+        if (!only_open || dispute->state == DISPUTE_OPEN)
+            list_dispute(listing, dispute);
+    }
+    return txn_finish(txn, error);
 }

@@ -7,6 +7,7 @@
 
 #include "conf/calendar.h"
 #include "lab/lab.h"
+#include "page/listing.h"
 #include "store/mail/mail.h"
 #include "store/official/dispute.h"
 
@@ -46,7 +47,10 @@ bool lab_dispute_attach(lab_t *lab, const char *number, char *const *paths, stru
 /* With the text of its logs. */
 bool lab_dispute_show(lab_t *lab, const char *number, document_t *result, GError **error);
 
-/* Of struct dispute, oldest first. NULL comes with an error. */
-GPtrArray *lab_disputes(lab_t *lab, GError **error);
+/* The same on a page of the console. The caller frees the result; NULL comes with an error. */
+struct dispute *lab_dispute_page(lab_t *lab, const char *number, page_t *page, GError **error);
+
+/* A row for each, the oldest first. */
+bool lab_disputes(lab_t *lab, bool only_open, listing_t *listing, GError **error);
 
 #endif

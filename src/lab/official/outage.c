@@ -1,21 +1,20 @@
 #include "lab/official/outage.h"
 
 #include "conf/calendar.h"
+#include "report/figure.h"
 #include "store/names.h"
 #include "store/official/closing.h"
 #include "store/official/guard.h"
+#include "store/official/ruling.h"
 
 #include <inttypes.h>
 
-char *outage_describe(const struct outage *outage)
+static char *describe_decisions(const struct outage *outage)
 {
-    g_autofree char *from = time_format(outage->from), *to = time_format(outage->to);
     g_autofree char *accepted = signature_format(&outage->accepted);
     g_autofree char *revoked = outage->revoked.when ? signature_format(&outage->revoked) : NULL;
 
-    return g_strdup_printf("outage %" PRIu64 ": %s from %s until %s; accepted %s%s%s",
-                           outage->number, outage->product, from, to, accepted,
-                           revoked ? "; revoked " : "", revoked ? revoked : "");
+    return g_strconcat("accepted ", accepted, revoked ? "; revoked " : NULL, revoked, NULL);
 }
 
 /* In a replay, trials are made between the run's beginning and the closing. */
@@ -33,10 +32,12 @@ static void record(txn_t *txn, struct outage *outage, document_t *result)
             guard_note(txn, closing);
     }
 
-    g_autofree char *line = outage_describe(outage);
+    g_autofree char *from = time_format(outage->from), *to = time_format(outage->to);
+    g_autofree char *decisions = describe_decisions(outage);
 
     document_init(result);
-    g_string_append_printf(result->text, "%s\n", line);
+    g_string_append_printf(result->text, "outage %" PRIu64 ": %s from %s until %s; %s\n",
+                           outage->number, outage->product, from, to, decisions);
 }
 
 bool lab_outage_add(lab_t *lab, const struct outage_request *request, struct signature who,
@@ -83,10 +84,45 @@ bool lab_outage_revoke(lab_t *lab, const char *number, struct signature who, doc
     return decision_finish(txn, result, error);
 }
 
-GPtrArray *lab_outages(lab_t *lab, GError **error)
+static void list_outage(listing_t *listing, const struct outage *outage)
 {
+    g_autofree char *decisions = describe_decisions(outage);
+
+    listing_count(listing, outage->number);
+    listing_text(listing, outage->product);
+    listing_time(listing, outage->from);
+    listing_say(listing, figure_time(outage->from).str);
+    listing_time(listing, outage->to);
+    listing_say(listing, figure_time(outage->to).str);
+    listing_text(listing, outage->accepted.who);
+    listing_text(listing, outage->accepted.reason);
+    listing_time(listing, outage->revoked.when);
+    listing_text(listing, decisions);
+}
+
+bool lab_outages(lab_t *lab, listing_t *listing, GArray *in_force, GError **error)
+{
+    static const struct listing_column columns[] = {
+        { "number", .title = "outage" },
+        { "product", .title = "product" },
+        { "from", .title = "from (UTC)" },
+        { "to", .title = "until" },
+        { .key = "by" },
+        { .key = "reason" },
+        { .key = "revoked" },
+        { .title = "decisions" },
+        { 0 },
+    };
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autoptr(GPtrArray) outages = outages_all(txn);
 
-    return txn_finish(txn, error) ? g_steal_pointer(&outages) : NULL;
+    listing_columns(listing, columns);
+    for (guint i = 0; i < outages->len; i++) {
+        const struct outage *outage = outages->pdata[i];
+
+        list_outage(listing, outage);
+        if (in_force && !outage->revoked.when)
+            g_array_append_val(in_force, outage->number);
+    }
+    return txn_finish(txn, error);
 }

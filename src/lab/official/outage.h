@@ -3,7 +3,8 @@
 #define LAB_OFFICIAL_OUTAGE_H
 
 #include "lab/lab.h"
-#include "store/official/ruling.h"
+#include "page/listing.h"
+#include "store/signature.h"
 
 struct outage_request {
     const char *product;   /* NULL for all */
@@ -15,10 +16,8 @@ bool lab_outage_add(lab_t *lab, const struct outage_request *request, struct sig
 bool lab_outage_revoke(lab_t *lab, const char *number, struct signature who, document_t *result,
                        GError **error);
 
-/* Of struct outage, also those that were revoked. NULL comes with an error. */
-GPtrArray *lab_outages(lab_t *lab, GError **error);
-
-/* One line. The caller frees it. */
-char *outage_describe(const struct outage *outage);
+/* Also those that were revoked. Adds the numbers of the others, as uint64_t, to in_force unless
+ * that is NULL. */
+bool lab_outages(lab_t *lab, listing_t *listing, GArray *in_force, GError **error);
 
 #endif

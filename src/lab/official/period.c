@@ -3,18 +3,62 @@
 
 #include "base/error.h"
 #include "lab/official/freeze.h"
+#include "report/figure.h"
+#include "report/status.h"
 
-const char *lab_period_state(lab_t *lab, const struct period *period, GError **error)
+enum period_state period_state(txn_t *txn, const struct period *period, struct period *dates)
 {
-    g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autofree struct closing *closing =
         period->kind == PERIOD_OFFICIAL ? closing_find(txn, period->name) : NULL;
+    usec_t now = wall_now();
 
-    if (!txn_finish(txn, error))
-        return NULL;
+    if (dates)
+        *dates = closing ? (struct period){ period->name, period->kind, closing->from, closing->to }
+                         : *period;
     if (closing)
-        return "closed";
-    return wall_now() < period->from ? "coming" : wall_now() < period->to ? "running" : "ended";
+        return PERIOD_CLOSED;
+    return now < period->from ? PERIOD_COMING : now < period->to ? PERIOD_RUNNING : PERIOD_ENDED;
+}
+
+static void list_period(listing_t *listing, txn_t *txn, const struct period *entry, bool has_run)
+{
+    static const char *const state_words[] = { "coming", "running", "ended", "closed" };
+    struct period period;
+    enum period_state state = period_state(txn, entry, &period);
+    bool has_report = has_run && period.kind == PERIOD_OFFICIAL && state != PERIOD_COMING;
+
+    listing_text(listing, period.name);
+    listing_text(listing, period_kind_name(period.kind));
+    listing_time(listing, period.from);
+    listing_say(listing, figure_time(period.from).str);
+    listing_time(listing, period.to);
+    listing_say(listing, figure_time(period.to).str);
+    listing_text(listing, state_words[state]);
+    listing_tone(listing, state == PERIOD_RUNNING ? TONE_GREEN : TONE_PLAIN);
+    for (enum track_kind track = 0; track < TRACK_COUNT; track++)
+        list_report_link(listing, track, "period", has_report ? period.name : NULL);
+}
+
+bool lab_calendar(lab_t *lab, listing_t *listing, GError **error)
+{
+    static const struct listing_column columns[] = {
+        { "name", .title = "name" },
+        { "kind", .title = "kind" },
+        { "from", .title = "from (UTC)" },
+        { "to", .title = "until" },
+        { "state", .title = "state" },
+        { .title = "full", .only = IN_CONSOLE },
+        { .title = "partial", .only = IN_CONSOLE },
+        { 0 },
+    };
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    g_autoptr(GPtrArray) runs = run_list(txn);
+    const struct period *period;
+
+    listing_columns(listing, columns);
+    for (size_t i = 0; (period = calendar_entry(lab_settings(lab)->calendar, i)); i++)
+        list_period(listing, txn, period, runs->len > 0);
+    return txn_finish(txn, error);
 }
 
 /* There is at least one; else NULL and an error. */

@@ -4,10 +4,21 @@
 
 #include "conf/calendar.h"
 #include "lab/lab.h"
+#include "page/listing.h"
 #include "report/report.h"
 
-/* "coming", "running", "ended" or "closed". NULL comes with an error. */
-const char *lab_period_state(lab_t *lab, const struct period *period, GError **error);
+enum period_state {
+    PERIOD_COMING,
+    PERIOD_RUNNING,
+    PERIOD_ENDED,
+    PERIOD_CLOSED,
+};
+
+/* Fills dates, unless that is NULL: a closed period keeps those that it was closed with. */
+enum period_state period_state(txn_t *txn, const struct period *period, struct period *dates);
+
+/* A row for each official period, holiday and maintenance. */
+bool lab_calendar(lab_t *lab, listing_t *listing, GError **error);
 
 struct close_request {
     const char *period;

@@ -7,29 +7,32 @@
 #include "store/official/guard.h"
 #include "store/official/ruling.h"
 
-static void describe(GString *out, const struct withdrawal *withdrawal)
+static char *describe(const struct withdrawal *withdrawal)
 {
     bool is_undone = withdrawal->effective == WITHDRAWAL_UNDONE;
     g_autofree char *decided = signature_format(&withdrawal->decided);
     g_autofree char *effective = is_undone ? NULL : time_format(withdrawal->effective);
 
     if (is_undone)
-        g_string_append_printf(out, "%s is public again; decided %s\n", withdrawal->product,
-                               decided);
-    else
-        g_string_append_printf(out, "%s leaves the public results on %s%s; decided %s\n",
-                               withdrawal->product, effective,
-                               withdrawal->technical ? ", for technical trouble" : "", decided);
+        return g_strdup_printf("is public again; decided %s", decided);
+    return g_strdup_printf("leaves the public results on %s%s; decided %s", effective,
+                           withdrawal->technical ? ", for technical trouble" : "", decided);
 }
 
-bool lab_withdrawals(lab_t *lab, document_t *result, GError **error)
+bool lab_withdrawals(lab_t *lab, listing_t *listing, GError **error)
 {
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autoptr(GPtrArray) all = withdrawals_all(txn);
 
-    document_init(result);
-    for (guint i = 0; i < all->len; i++)
-        describe(result->text, all->pdata[i]);
+    listing_columns(listing, (struct listing_column[]){
+                                 { "product", .title = "" }, { "decision", .title = "" }, { 0 } });
+    for (guint i = 0; i < all->len; i++) {
+        const struct withdrawal *withdrawal = all->pdata[i];
+        g_autofree char *decision = describe(withdrawal);
+
+        listing_text(listing, withdrawal->product);
+        listing_text(listing, decision);
+    }
     return txn_finish(txn, error);
 }
 
@@ -90,8 +93,11 @@ static bool record(txn_t *txn, const struct withdrawal *withdrawal, document_t *
             guard_note(txn, closing);
     }
     withdrawal_add(txn, withdrawal);
+
+    g_autofree char *decision = describe(withdrawal);
+
     document_init(result);
-    describe(result->text, withdrawal);
+    g_string_append_printf(result->text, "%s %s\n", withdrawal->product, decision);
     return decision_finish(txn, result, error);
 }
 

@@ -3,6 +3,7 @@
 #define LAB_OFFICIAL_WITHDRAWAL_H
 
 #include "lab/lab.h"
+#include "page/listing.h"
 #include "store/signature.h"
 
 struct withdrawal_request {
@@ -17,6 +18,6 @@ bool lab_withdraw(lab_t *lab, const struct withdrawal_request *request, struct s
                   document_t *result, GError **error);
 
 /* A line for each decision. */
-bool lab_withdrawals(lab_t *lab, document_t *result, GError **error);
+bool lab_withdrawals(lab_t *lab, listing_t *listing, GError **error);
 
 #endif

@@ -1,4 +1,4 @@
-/* runs.c - what may be given up or deleted, and what the record still needs. */
+/* runs.c - the state of each run, and what may be given up or deleted. */
 #include "lab/testing/runs.h"
 
 #include <inttypes.h>
@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "relay/training/memory.h"
+#include "report/figure.h"
+#include "report/status.h"
 #include "store/official/dispute.h"
 #include "store/official/guard.h"
 #include "store/trials/run.h"
@@ -22,44 +24,70 @@ static bool is_in_settings(const lab_t *lab, const entry_t *entry)
     return product && product->track == entry->track;
 }
 
-static void standing_free(void *element)
+static void list_state(listing_t *listing, const entry_t *entry, bool is_at_work, uint64_t pending)
 {
-    g_autofree struct run_standing *standing = element;
-
-    g_free(standing->run);
-    g_free(standing->product);
+    if (entry->abandoned) {
+        listing_text(listing, "abandoned");
+    } else if (is_at_work) {
+        listing_text(listing, "running");
+        listing_tone(listing, TONE_GREEN);
+    } else if (pending > 0) {
+        listing_text(listing, "unfinished");
+        listing_tone(listing, TONE_YELLOW);
+    } else {
+        listing_text(listing, "finished");
+    }
 }
 
-static struct run_standing *standing_of(lab_t *lab, txn_t *txn, const run_t *run,
-                                        const entry_t *entry)
+static void list_entry(lab_t *lab, txn_t *txn, const run_t *run, const entry_t *entry,
+                       listing_t *listing)
 {
-    struct entry_count count = entry_count(txn, run, entry);
-    struct run_standing standing = { g_strdup(run->name), g_strdup(entry->name), entry->track,
-                                     run->created,        count.settled,         count.pending,
-                                     "finished" };
+    bool is_at_work = is_running(lab, txn, run) && is_in_settings(lab, entry);
 
-    if (entry->abandoned)
-        standing.state = "abandoned";
-    else if (is_running(lab, txn, run) && is_in_settings(lab, entry))
-        standing.state = "running";
-    else if (count.pending > 0)
-        standing.state = "unfinished";
-    return g_memdup2(&standing, sizeof standing);
+    /* Settled trials can only be counted, which the console's first page has no time for. */
+    struct entry_count count =
+        listing_is_in_console(listing)
+            ? (struct entry_count){ .pending = entry_pending(txn, run, entry, is_at_work) }
+            : entry_count(txn, run, entry);
+
+    listing_text(listing, run->name);
+    listing_time(listing, run->created);
+    listing_say(listing, figure_day(run->created).str);
+    listing_text(listing, entry->name);
+    listing_text(listing, track_words[entry->track]);
+    listing_count(listing, count.settled);
+    list_pending(listing, count.pending, run->name, entry->name);
+    list_state(listing, entry, is_at_work, count.pending);
+    list_report_link(listing, entry->track, "run", run->name);
 }
 
-GPtrArray *lab_runs(lab_t *lab, GError **error)
+bool lab_runs(lab_t *lab, listing_t *listing, GError **error)
 {
+    static const struct listing_column columns[] = {
+        { "run", .title = "run" },
+        { "begun", .title = "begun" },
+        { "product", .title = "product" },
+        { "track", .title = "track", .width = 7 },
+        { "settled", .title = "settled", .kind = COLUMN_NUMBER, .width = 9, .only = IN_TEXT },
+        { "pending", .title = "pending", .kind = COLUMN_NUMBER, .width = 9 },
+        { "state", .title = "state" },
+        { .title = "", .only = IN_CONSOLE },
+        { 0 },
+    };
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autoptr(GPtrArray) runs = run_list(txn);
-    g_autoptr(GPtrArray) standings = g_ptr_array_new_with_free_func(standing_free);
 
+    if (!txn_check(txn, error))
+        return false;
+    listing_columns(listing, columns);
+    listing_if_empty(listing, "There is no run yet; start one with spamlab run.");
     for (guint i = 0; i < runs->len; i++) {
         g_autoptr(GPtrArray) entries = entries_of_run(txn, runs->pdata[i]);
 
         for (guint j = 0; j < entries->len; j++)
-            g_ptr_array_add(standings, standing_of(lab, txn, runs->pdata[i], entries->pdata[j]));
+            list_entry(lab, txn, runs->pdata[i], entries->pdata[j], listing);
     }
-    return txn_finish(txn, error) ? g_steal_pointer(&standings) : NULL;
+    return txn_finish(txn, error);
 }
 
 static bool may_go(lab_t *lab, txn_t *txn, const run_t *run, GError **error)

@@ -3,18 +3,10 @@
 #define LAB_TESTING_RUNS_H
 
 #include "lab/lab.h"
+#include "page/listing.h"
 
-/* One product in one run. */
-struct run_standing {
-    char *run, *product;
-    enum track_kind track;
-    usec_t created;            /* the run */
-    uint64_t settled, pending; /* trials */
-    const char *state;         /* "running", "finished", "unfinished" or "abandoned" */
-};
-
-/* Of struct run_standing, the oldest run first. */
-GPtrArray *lab_runs(lab_t *lab, GError **error);
+/* A row for each product of each run, the oldest run first. */
+bool lab_runs(lab_t *lab, listing_t *listing, GError **error);
 
 /* The pending trials of these products, or with NULL of all, no longer keep mail from being pruned.
  * Resuming the run undoes that. Of the live run, only products that have left the settings can be

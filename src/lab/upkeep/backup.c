@@ -1,7 +1,10 @@
-/* backup.c - copies the settings and the store. */
+/* backup.c - copies the settings and the store, and says when that copy is needed. */
 #include "lab/upkeep/backup.h"
 
+#include <inttypes.h>
+
 #include "base/draft.h"
+#include "store/upkeep/verify.h"
 
 static bool copy_settings(const char *lab, const char *copy, GError **error)
 {
@@ -26,5 +29,20 @@ bool lab_backup(lab_t *lab, const char *folder, char **lacking, GError **error)
         return false;
     settings_unref(settings_load(folder, &problem));
     *lacking = problem ? g_strdup(problem->message) : NULL;
+    return true;
+}
+
+bool lab_verify(lab_t *lab, document_t *result, GError **error)
+{
+    struct verified found = store_verify(lab_store(lab));
+
+    if (found.faults > 0)
+        return fail(error, "%" PRIu64 " fault%s found; go back to a backup", found.faults,
+                    found.faults == 1 ? "" : "s");
+    document_init(result);
+    g_string_append_printf(result->text,
+                           "The store is sound: %" PRIu64 " mails, %" PRIu64
+                           " full trials, %" PRIu64 " partial trials.\n",
+                           found.mails, found.full_trials, found.partial_trials);
     return true;
 }
