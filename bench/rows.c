@@ -6,13 +6,13 @@
 #include "conf/settings.h"
 #include "mail/summary.h"
 #include "store/lmdb/env.h"
-#include "store/mail/summary.h"
+#include "store/mail/catalogue.h"
 #include "store/names.h"
 #include "store/trials/evidence.h"
 #include "store/trials/full.h"
-#include "store/trials/judging.h"
 #include "store/trials/rule_hits.h"
 #include "store/trials/run.h"
+#include "store/trials/status.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* full_product.c - the settings of a full solution. */
 #include "conf/parts.h"
 
-#include "base/data_table.h"
+#include "base/data.h"
 #include "base/text.h"
 #include "conf/condition.h"
 #include <math.h>

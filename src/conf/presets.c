@@ -1,7 +1,7 @@
 /* presets.c - where the presets are. */
 #include "conf/presets.h"
 
-#include "base/datadir.h"
+#include "base/data.h"
 
 #include <glib.h>
 #include <string.h>

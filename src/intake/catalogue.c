@@ -10,8 +10,7 @@
 #include "parser/pool.h"
 #include "run/runner.h"
 #include "run/writer.h"
-#include "store/mail/campaign.h"
-#include "store/mail/summary.h"
+#include "store/mail/catalogue.h"
 
 enum {
     BATCH_MAILS = 2048,

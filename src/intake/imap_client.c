@@ -118,7 +118,7 @@ static bool fill(imap_t *imap, GError **error)
     return true;
 }
 
-/* Appends it without its end. */
+/* Appends the line without its line end. */
 static bool read_line(imap_t *imap, GString *text, GError **error)
 {
     do {

@@ -218,7 +218,7 @@ static bool fetch_after(struct session *session, uint32_t last_uid, GError **err
     if (!imap_command(session->imap, search, on_opened, session, error))
         return false;
     g_array_sort(uids, by_number);
-    /* The range always takes in the last mail, even if that is an old one. */
+    /* A UID range always includes the last mail, even one that was fetched before. */
     if (uids->len == 1 && g_array_index(uids, uint32_t, 0) <= last_uid)
         return true;
     session->reader->counts.total += uids->len;

@@ -6,7 +6,7 @@
 #include "intake/catalogue.h"
 #include "lab/testing/enrol.h"
 #include "lab/testing/rescore.h"
-#include "store/mail/summary.h"
+#include "store/mail/catalogue.h"
 #include "store/official/guard.h"
 
 struct lab {

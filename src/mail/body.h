@@ -4,7 +4,7 @@
 
 #include "base/span.h"
 #include "mail/links/links.h"
-#include "store/mail/campaign.h"
+#include "store/mail/catalogue.h"
 
 enum {
     BODY_TEXT_MAX = 64 << 10 /* bytes; the rest is left off, and a last line says so */

@@ -10,7 +10,7 @@
  * itself comes later or in a comment, so the last address in the surest place wins. */
 #include "mail/received.h"
 
-#include "base/data_table.h"
+#include "base/data.h"
 #include "mail/address.h"
 #include "mail/header.h"
 #include "mail/scan.h"
@@ -227,7 +227,7 @@ static bool is_within_provider(struct span server, const struct ip *client)
     return false;
 }
 
-/* Such as [203.0.113.xx]. To pass over that hop would be to believe the one below it. */
+/* Such as [203.0.113.xx]. Skipping that hop would mean trusting the one below it. */
 static bool has_garbled_address(struct span clause)
 {
     struct span literal = span_after_last(clause, '[');

@@ -6,7 +6,7 @@
 #include "mail/mime.h"
 #include "mail/scan.h"
 #include "mail/traits.h"
-#include "store/mail/summary.h"
+#include "store/mail/catalogue.h"
 
 enum {
     NAME_READ_BYTES = 400,

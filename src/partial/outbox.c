@@ -1,7 +1,7 @@
 /* outbox.c - gathers results into jobs for the writer. */
 #include "partial/outbox.h"
 
-#include "store/trials/judging.h"
+#include "store/trials/status.h"
 
 #define MAX_BYTES ((size_t)2 << 20)
 #define LOOKUP_OVERHEAD 64

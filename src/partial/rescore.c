@@ -4,7 +4,7 @@
 #include "partial/judge.h"
 #include "store/names.h"
 #include "store/official/guard.h"
-#include "store/trials/judging.h"
+#include "store/trials/status.h"
 
 #include <math.h>
 

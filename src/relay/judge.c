@@ -2,7 +2,7 @@
  * attempt does. */
 #include "relay/judge.h"
 
-#include "base/data_table.h"
+#include "base/data.h"
 #include "base/text.h"
 #include "mail/returned.h"
 #include "relay/answer.h"

@@ -8,7 +8,7 @@
 #include "relay/training/memory.h"
 #include "relay/training/teacher.h"
 #include "run/queue.h"
-#include "store/trials/judging.h"
+#include "store/trials/status.h"
 
 /* A replay gives up on a product that it has never reached once so many mails have failed, or when
  * it would otherwise wait this long for a retry. */

@@ -10,7 +10,7 @@
 #include "store/mail/mail.h"
 #include "store/names.h"
 #include "store/trials/journal.h"
-#include "store/trials/judging.h"
+#include "store/trials/status.h"
 
 enum {
     DIGEST_KEPT_BYTES = 8 << 10 /* for each of its mails */

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "base/datadir.h"
+#include "base/data.h"
 #include "base/error.h"
 #include "conf/reader.h"
 

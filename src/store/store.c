@@ -168,7 +168,7 @@ static bool sync_folder(const char *path)
     return synced;
 }
 
-/* Under another name first, so that a data file which exists is whole, and an empty one damaged. */
+/* Made under another name and then linked, so that an empty data file always means damage. */
 static bool create(store_t *store, const char *lab, const char *data, GError **error)
 {
     g_autofree char *draft = g_strdup_printf("%s.%ld", data, (long)getpid());
@@ -222,7 +222,7 @@ static size_t count_free(txn_t *txn, size_t first, size_t last)
     return count;
 }
 
-/* LMDB never writes a page that it frees again at once, so a sound file may end early too. */
+/* A sound file may lack its last pages too, but only if they are free: LMDB never wrote them. */
 static bool is_whole(store_t *store, const char *data)
 {
     MDB_envinfo info;

@@ -1,6 +1,6 @@
 #include "web/routes.h"
 
-#include "base/datadir.h"
+#include "base/data.h"
 #include "base/error.h"
 #include "page/style.h"
 #include "web/frame.h"

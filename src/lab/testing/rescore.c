@@ -10,7 +10,7 @@
 #include "partial/offline.h"
 #include "relay/revise.h"
 #include "store/official/guard.h"
-#include "store/trials/judging.h"
+#include "store/trials/status.h"
 
 /* NULL if it has left the settings, or that track. */
 static const struct product *product_of(const settings_t *settings, const entry_t *entry)

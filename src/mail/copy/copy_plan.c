@@ -104,7 +104,7 @@ struct planner {
     struct list_traces list;
 };
 
-/* The same however the lines end. */
+/* A mail gets the same hash with LF and with CRLF. */
 static uint64_t hash_mail(struct span mail, uint64_t seed)
 {
     struct span id = header_find(mail, "Message-ID");
@@ -134,7 +134,7 @@ static struct span last_named_hop(struct span mail)
     return last;
 }
 
-/* The hop of the sending IP goes too, since the lab's own Received field takes its place. */
+/* The hop that names the sending IP is dropped too: the lab's own Received field replaces it. */
 static void trace_origin(struct planner *planner)
 {
     const struct origin *client = planner->input->client;
@@ -195,7 +195,7 @@ static void learn_traps(const struct planner *planner, const char *recipient)
         hider_learn(planner->hider, header_find(planner->header, names[i]));
 }
 
-/* The hop knows the recipient before any alias or forwarding of the collector's. */
+/* Prefers the hop's recipient, which the collector's aliases have not yet rewritten. */
 static void plan_recipient(struct planner *planner, const char *recipient)
 {
     struct span at_hop = received_recipient(planner->hop);
@@ -216,7 +216,7 @@ static void plan_recipient(struct planner *planner, const char *recipient)
             lab_address_for(planner->options, planner->mail_hash, span_of(recipient));
 }
 
-/* The hop knows the sender before a forwarder of the collector's has rewritten it. */
+/* Prefers the hop's sender, which the collector's forwarders have not yet rewritten. */
 static char *original_sender(const struct planner *planner)
 {
     const struct copy_input *input = planner->input;

@@ -138,7 +138,7 @@ struct span list_author_hop(struct span mail, struct span list_hop, const GArray
     for (struct span hop = list_hop; hop.data;) {
         hop = received_origin(span_between(span_end(hop), span_end(mail)), trusted, &client);
 
-        /* Not by its HELO: spam greets a list with the list's own name. */
+        /* The HELO is no evidence here, since spam greets a list with the list's own name. */
         g_autofree char *domain = domain_of(client.rdns);
         bool is_list_server =
             ip_equal(&client.ip, &origin->ip) || (domain && g_strcmp0(domain, list_domain) == 0);

@@ -1,7 +1,7 @@
 /* links.c - gathers the links of all parts, each once, within the limits. */
 #include "mail/links/links.h"
 
-#include "base/data_table.h"
+#include "base/data.h"
 #include "base/fingerprints.h"
 #include "mail/address.h"
 #include "mail/encoding.h"

@@ -23,7 +23,7 @@ static bool is_name_character(gunichar c)
            g_unichar_type(c) == G_UNICODE_FORMAT || g_unichar_type(c) == G_UNICODE_OTHER_NUMBER;
 }
 
-/* Of a script that puts no space between a name and the next word. */
+/* Whether its script, like Chinese, puts no space between a name and the next word. */
 static bool is_unspaced(gunichar c)
 {
     return c >= 0x80 && (c < 0xff01 || c > 0xff5e) && !is_dot(c) &&

@@ -175,7 +175,7 @@ static const char *enter_folder(struct file_walk *walk, const struct stat *statu
 
     struct folder *folder = g_new(struct folder, 1);
 
-    /* Archives and version control drop empty folders, so one of the two is enough. */
+    /* Archives and version control drop empty folders, so cur or new alone is enough. */
     *folder =
         (struct folder){ .path_len = walk->path->len,
                          .device = status->st_dev,

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "base/data_table.h"
+#include "base/data.h"
 #include "base/text.h"
 #include "mail/header.h"
 #include "mail/scan.h"

@@ -60,7 +60,7 @@ static void read_more(struct mbox *mbox)
 {
     GString *window = mbox->window;
 
-    /* Moving no more than has been used up keeps the time linear. */
+    /* Moving at most as many bytes as were consumed keeps the time linear. */
     if (mbox->start >= window->len - mbox->start) {
         g_string_erase(window, 0, (gssize)mbox->start);
         mbox->start = 0;

@@ -160,7 +160,7 @@ txn_t *store_write(store_t *store)
     return txn_new(store, !store->overlay);
 }
 
-/* Writers do not know of a reader without a lock. After two commits they reuse its pages. */
+/* Writers cannot see a reader that has no lock, and reuse its pages after two commits. */
 static bool is_overtaken(const txn_t *txn)
 {
     MDB_envinfo now;

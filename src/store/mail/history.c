@@ -90,7 +90,7 @@ static void apply(txn_t *txn, mail_id mail, struct mail_row *row, const struct l
     row->source = (uint8_t)label.source;
     row->flags = (row->flags & ~(uint32_t)MAIL_EXCLUDED) | (label.excluded ? MAIL_EXCLUDED : 0);
     mail_row_put(txn, mail, row);
-    /* Live mail is labelled by its feed, and a flood of equal ones is not compared each time. */
+    /* A flood of equal live mails would be slow to compare, so only contested ones are. */
     if (!(row->flags & MAIL_LIVE) || (row->flags & MAIL_CONTESTED))
         mail_compare_twins(txn, mail);
 }

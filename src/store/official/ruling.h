@@ -49,7 +49,7 @@ struct publicity {
     bool is_public;
 };
 
-/* Does nothing if the product stands so already. */
+/* Does nothing if the last note on the product says the same. */
 void publicity_note(txn_t *txn, const struct publicity *publicity);
 
 /* How it stood at a moment, or else when it was first noted. *is_public is left alone if it never

@@ -9,7 +9,7 @@ void live_release(txn_t *txn, mail_id mail);
 uint64_t live_last_place(txn_t *txn);
 mail_id live_mail_at(txn_t *txn, uint64_t place); /* 0 past the last */
 
-/* A place up to which the product needs no reminder of any mail. It may lag. */
+/* Where a restart resumes the product: all mail up to this place is done, and perhaps more. */
 uint64_t live_mark_get(txn_t *txn, enum track_kind track, uint16_t product);
 void live_mark_put(txn_t *txn, enum track_kind track, uint16_t product, uint64_t place);
 

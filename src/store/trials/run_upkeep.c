@@ -112,8 +112,7 @@ void run_note_finished(store_t *store, const run_t *run)
     txn_finish(txn, NULL);
 }
 
-/* Evidence is found by its number, and the next number by the last. So it is emptied, not removed.
- */
+/* The block is emptied but kept, so that its number is never given out again. */
 static void drop_lookups(const cursor_t *at)
 {
     struct partial_row row;

@@ -1,8 +1,10 @@
-/* data_table.c - splits each table once. */
-#include "base/data_table.h"
+/* data.c - the built-in tables, and the folder of the other data. */
+#include "base/data.h"
 
 #include "base/fingerprints.h"
 #include "config.h"
+
+#include <glib.h>
 
 #define EMBED(name)                                                                                \
     extern const char name##_text[];                                                               \
@@ -49,4 +51,16 @@ const struct data_table *data_table(enum data_table_name name)
     static GOnce tables[DATA_TABLE_COUNT];
 
     return g_once(&tables[name], table_split, (void *)&files[name]);
+}
+
+char *data_folder(const char *name)
+{
+    const char *chosen = g_getenv("SPAMLAB_DATA");
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *beside = g_path_get_dirname(program ? program : "/");
+    g_autofree char *uninstalled = g_build_filename(beside, "uninstalled-data", NULL);
+
+    if (!chosen)
+        chosen = g_file_test(uninstalled, G_FILE_TEST_IS_DIR) ? uninstalled : PKGDATADIR;
+    return g_build_filename(chosen, name, NULL);
 }

@@ -1,9 +1,22 @@
-/* campaign.h - the sketch of the mail that began each campaign, and an index to find it by. */
-#ifndef STORE_MAIL_CAMPAIGN_H
-#define STORE_MAIL_CAMPAIGN_H
+/* catalogue.h - what a parser has read from each mail: its summary and its campaign. */
+#ifndef STORE_MAIL_CATALOGUE_H
+#define STORE_MAIL_CATALOGUE_H
 
 #include "base/outcome.h"
+#include "base/span.h"
 #include "store/store.h"
+
+/* What a search needs of each mail, packed by src/mail. It can always be made again. */
+
+void summary_put(txn_t *txn, mail_id mail, struct span packed);
+
+/* False if the parser has not read the mail yet. Borrowed from the transaction. */
+bool summary_get(txn_t *txn, mail_id mail, struct span *packed);
+
+/* Mail is catalogued in the order of its ids. This is the last that has been. */
+mail_id summary_last(txn_t *txn);
+
+/* The sketch of the mail that began each campaign, and an index to find it by. */
 
 enum {
     SKETCH_HASHES = 64,

@@ -1,7 +1,28 @@
-/* campaign.c - TABLE_SKETCHES is keyed by mail, and TABLE_CAMPAIGNS by a sketch's key and mail. */
-#include "store/mail/campaign.h"
+/* catalogue.c - summaries and sketches by mail, and campaigns by a sketch's key and mail.
+ *
+ * Summaries are not compressed, so that a search reads millions a second. */
+#include "store/mail/catalogue.h"
 
 #include "store/lmdb/table.h"
+
+void summary_put(txn_t *txn, mail_id mail, struct span packed)
+{
+    struct key key = key_number(mail, sizeof mail);
+
+    table_put(txn, TABLE_SUMMARIES, &key, packed);
+}
+
+bool summary_get(txn_t *txn, mail_id mail, struct span *packed)
+{
+    struct key key = key_number(mail, sizeof mail);
+
+    return table_get(txn, TABLE_SUMMARIES, &key, packed);
+}
+
+mail_id summary_last(txn_t *txn)
+{
+    return (mail_id)table_last_number(txn, TABLE_SUMMARIES, sizeof(mail_id));
+}
 
 enum {
     /* Two copies of a text with a tenth of the words changed in each share 36 % of their shingles.

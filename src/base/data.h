@@ -1,13 +1,15 @@
-/* data_table.h - what is known of the outside world, from the files in data/tables.
+/* data.h - the data that comes with the program. */
+#ifndef BASE_DATA_H
+#define BASE_DATA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* What is known of the outside world, from the files in data/tables.
  *
  * A row is a line of cells between blanks, where a cell with blanks stands in double quotes. The
  * files are part of the program, so that a confined parser has them too. Each is split on its first
  * use, by any thread, and then lasts as long as the process. */
-#ifndef BASE_DATA_TABLE_H
-#define BASE_DATA_TABLE_H
-
-#include <stddef.h>
-#include <stdint.h>
 
 enum data_table_name {
     DATA_ENTITIES,
@@ -25,5 +27,11 @@ struct data_table {
 };
 
 const struct data_table *data_table(enum data_table_name name);
+
+/* Where the method files and presets are. */
+
+/* The folder "rules" or "presets" under $SPAMLAB_DATA, else in the source tree of a program that
+ * is not installed, else in the installed data. The caller frees the result. */
+char *data_folder(const char *name);
 
 #endif
