@@ -14,21 +14,15 @@
 
 static bool run(struct invocation *call, GError **error)
 {
-    g_autofree char *name = NULL;
-    g_auto(GStrv) products = NULL;
     gboolean dry_run = FALSE;
     const GOptionEntry options[] = {
-        TEXT_OPTION("run", &name, "The run (default: the one created last)", "RUN"),
-        LIST_OPTION("product", &products, "Only this product, and no labels; may be repeated",
-                    "NAME"),
         FLAG_OPTION("dry-run", &dry_run, "Only say what would change"),
         G_OPTION_ENTRY_NULL,
     };
 
     return command_parse(call, options, 0, 0, error) &&
            command_open(call, (dry_run ? LAB_READ : LAB_WRITE) | LAB_AS_IS, error) &&
-           lab_rescore(call->lab, &(struct rescore_request){ name, products, dry_run },
-                       &call->result, error);
+           lab_rescore(call->lab, &call->query, dry_run, &call->result, error);
 }
 
 const struct command cmd_rescore = {
@@ -39,7 +33,8 @@ const struct command cmd_rescore = {
         "\n"
         "Judges the stored evidence of a run by today's settings, and says what changes. You\n"
         "seldom need it, since reports do the same by themselves. Only rescore also works out\n"
-        "again the labels that came from a feed's default or rules. Closed periods stay as they\n"
-        "are.",
+        "again the labels that came from a feed's default or rules. --product leaves those alone.\n"
+        "Closed periods stay as they are.",
     .run = run,
+    .fields = QUERY_RUN | QUERY_PRODUCT,
 };

@@ -209,8 +209,8 @@ struct scope_product *scope_product(const scope_t *scope, const char *name, GErr
                    scope->run->name, track_words[scope->track], name, track_words[track]);
     else if (settings_product(scope->settings, name, NULL) ||
              name_choose(scope->txn, NAME_PRODUCT, name, error))
-        fail_usage(error, "the %sproduct \"%s\" is not in the run \"%s\"",
-                   scope->public_only ? "public " : "", name, scope->run->name);
+        fail_usage(error, "%s is not %spart of run %s; --run names another", name,
+                   scope->public_only ? "a public " : "", scope->run->name);
     return NULL;
 }
 

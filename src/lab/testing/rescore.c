@@ -9,6 +9,7 @@
 #include "intake/intake.h"
 #include "partial/offline.h"
 #include "relay/revise.h"
+#include "score/scope.h"
 #include "store/official/guard.h"
 #include "store/trials/status.h"
 
@@ -84,42 +85,44 @@ bool verdicts_refresh(store_t *store, const settings_t *settings, bool every_row
     return true;
 }
 
-static bool check_entered(const settings_t *settings, const GPtrArray *entries, const run_t *run,
-                          char *const *products, GError **error)
+/* The run that a report on the first of the products would take. The caller frees it. */
+static run_t *choose_run(txn_t *txn, const settings_t *settings, const struct query *query,
+                         GError **error)
 {
-    for (; products && *products; products++) {
-        bool is_entered = false;
+    g_autoptr(scope_t) scope = NULL;
 
-        if (!settings_product(settings, *products, error))
-            return false;
-        for (guint i = 0; i < entries->len; i++)
-            is_entered |=
-                g_ascii_strcasecmp(((const entry_t *)entries->pdata[i])->name, *products) == 0;
-        if (!is_entered)
-            return fail_usage(error, "%s is not part of run %s; --run names another", *products,
-                              run->name);
+    if (!query->products)
+        return run_find(txn, query->run, error);
+    for (char **name = query->products; *name; name++) {
+        struct query one = { scope ? g_intern_string(scope->run->name) : query->run,
+                             .products = (char *[]){ *name, NULL } };
+
+        g_clear_pointer(&scope, scope_free);
+        if (!settings_product(settings, *name, error) ||
+            !(scope = scope_resolve(txn, settings, &one, error)))
+            return NULL;
     }
-    return true;
+    return scope ? g_steal_pointer(&scope->run) : NULL;
 }
 
-bool lab_rescore(lab_t *lab, const struct rescore_request *request, document_t *result,
+bool lab_rescore(lab_t *lab, const struct query *query, bool dry_run, document_t *result,
                  GError **error)
 {
     const settings_t *settings = lab_settings(lab);
-    const char *verb = request->dry_run ? "would change" : "changed";
+    const char *verb = dry_run ? "would change" : "changed";
 
-    if (request->dry_run)
+    if (dry_run)
         store_begin_dry_run(lab_store(lab));
 
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
-    g_autoptr(run_t) run = run_find(txn, request->run, error);
+    g_autoptr(run_t) run = choose_run(txn, settings, query, error);
     g_autoptr(GPtrArray) entries = run ? entries_of_run(txn, run) : NULL;
     bool has_closed = run && guard_last_closing(txn, run->number) != 0;
     uint64_t relabelled = 0;
 
     if (!run || !txn_finish(txn, error) ||
-        !check_entered(settings, entries, run, request->products, error) ||
-        (!request->products && !intake_refresh(lab_store(lab), settings, &relabelled, error)))
+
+        (!query->products && !intake_refresh(lab_store(lab), settings, &relabelled, error)))
         return false;
     document_init(result);
     if (relabelled > 0)
@@ -129,8 +132,7 @@ bool lab_rescore(lab_t *lab, const struct rescore_request *request, document_t *
         const struct product *product = product_of(settings, entry);
         struct revision revision = { 0 };
 
-        if (request->products &&
-            words_find((const char *const *)request->products, entry->name) < 0)
+        if (query->products && words_find((const char *const *)query->products, entry->name) < 0)
             continue;
         if (!product)
             document_warn(result, "%s is no %s product in the settings, and keeps its verdicts",

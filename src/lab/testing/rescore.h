@@ -4,15 +4,10 @@
 
 #include "lab/lab.h"
 
-struct rescore_request {
-    const char *run; /* NULL for the one created last */
-    char **products; /* NULL for all, and for the automatic labels too */
-    bool dry_run;
-};
-
-/* Gives a line for each product. Closed periods keep their verdicts and labels. The lab must have
- * been opened as it is. */
-bool lab_rescore(lab_t *lab, const struct rescore_request *request, document_t *result,
+/* Of the query's run and products; without products, of the automatic labels too. Gives a line for
+ * each product. Closed periods keep their verdicts and labels. The lab must have been opened as it
+ * is. */
+bool lab_rescore(lab_t *lab, const struct query *query, bool dry_run, document_t *result,
                  GError **error);
 
 /* Whether any product's rows, in any run, were judged by other conditions than today's. */
