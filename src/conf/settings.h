@@ -127,9 +127,6 @@ const struct product *settings_product(const settings_t *settings, const char *n
  * with another. The value must hold no secret. */
 void shape_add(GPtrArray *shape, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* The key's first value, borrowed from the shape; NULL if it has none. */
-const char *shape_value(const GPtrArray *shape, const char *key);
-
 /* Whether a line of the lab's shape is this feed's or, with NULL, any feed's. */
 bool shape_is_of_feed(const char *line, const char *feed);
 

@@ -1,4 +1,6 @@
 /* shape.c - the settings that shape what a run sends, as lines that can be stored and compared. */
+#include "conf/shape.h"
+
 #include "conf/parts.h"
 
 #define EQUALS " = "
@@ -20,14 +22,74 @@ void shape_add(GPtrArray *shape, const char *key, const char *format, ...)
     g_ptr_array_add(shape, g_strdup_printf("%s" EQUALS "%s", key, value));
 }
 
-const char *shape_value(const GPtrArray *shape, const char *key)
+/* NULL if the line has another key. */
+static const char *value_of(const char *line, const char *key)
 {
-    g_autofree char *start = g_strconcat(key, EQUALS, NULL);
+    return g_str_has_prefix(line, key) && g_str_has_prefix(line + strlen(key), EQUALS)
+               ? line + strlen(key) + strlen(EQUALS)
+               : NULL;
+}
 
+static const char *first_value(const GPtrArray *shape, const char *key)
+{
     for (guint i = 0; i < shape->len; i++)
-        if (g_str_has_prefix(shape->pdata[i], start))
-            return (const char *)shape->pdata[i] + strlen(start);
-    return NULL;
+        if (value_of(shape->pdata[i], key))
+            return value_of(shape->pdata[i], key);
+    return "unknown";
+}
+
+struct product_shape product_shape_read(const GPtrArray *shape)
+{
+    const char *type = first_value(shape, "type"), *group = first_value(shape, "group");
+
+    return (struct product_shape){
+        .type = type,
+        .group = group,
+        .is_command = g_str_equal(type, "command"),
+        .learns = g_str_equal(first_value(shape, "learns"), "true"),
+        .is_allowlist = g_str_equal(group, "allowlist"),
+        .judges_senders = g_str_equal(first_value(shape, "input"), "ip"),
+    };
+}
+
+bool shape_renews_dates(const GPtrArray *shape)
+{
+    return g_str_equal(first_value(shape, "renew_date"), "true");
+}
+
+GArray *shape_trusted_relays(const GPtrArray *shape, const char *feed)
+{
+    g_autofree char *of_feed = shape_feed_key(feed, "trusted_relays");
+    GArray *nets = g_array_new(FALSE, FALSE, sizeof(struct ip_net));
+    struct ip_net net;
+
+    for (guint i = 0; i < shape->len; i++) {
+        const char *own = value_of(shape->pdata[i], of_feed);
+        const char *value = own ? own : value_of(shape->pdata[i], "trusted_relays");
+
+        if (value && ip_net_parse(value, &net))
+            g_array_append_val(nets, net);
+    }
+    return nets;
+}
+
+char *shape_key(const char *line)
+{
+    const char *equals = strstr(line, EQUALS);
+
+    return g_strndup(line, equals ? (size_t)(equals - line) : 0);
+}
+
+GHashTable *shape_by_key(const GPtrArray *lines)
+{
+    GHashTable *values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (guint i = 0; i < lines->len; i++) {
+        char *key = shape_key(lines->pdata[i]);
+
+        g_hash_table_insert(values, key, (void *)value_of(lines->pdata[i], key));
+    }
+    return values;
 }
 
 char *shape_feed_key(const char *feed, const char *key)

@@ -1,6 +1,7 @@
 /* rescore.c - today's settings, applied to the stored replies. */
 #include "partial/offline.h"
 
+#include "conf/shape.h"
 #include "partial/judge.h"
 #include "store/names.h"
 #include "store/official/guard.h"
@@ -133,7 +134,7 @@ static bool has_same_type(txn_t *txn, const struct rescoring *work, const struct
 {
     g_autoptr(entry_t) entry = entry_find(txn, work->run, TRACK_PARTIAL, work->number);
 
-    return entry && g_strcmp0(shape_value(entry->shape, "type"), product->type) == 0;
+    return entry && g_str_equal(product_shape_read(entry->shape).type, product->type);
 }
 
 bool partial_rescore(store_t *store, uint32_t run, const struct product *product, uint64_t *trials,

@@ -5,6 +5,7 @@
 #include "page/json_put.h"
 #include "report/report.h"
 #include "score/assessment.h"
+#include "score/threshold.h"
 
 struct warning {
     const char *code;    /* for programs: "unreliable" */
@@ -44,5 +45,24 @@ void put_conditions(page_t *page, const struct ranking *ranking);
 void put_learning(page_t *page, const GPtrArray *products);
 void put_run_training(json_object *root, const run_t *run);
 void put_product_training(json_object *product, const struct full_result *result);
+
+/* In results_json.c, for both tracks. The report's object, with all but its products. */
+json_object *scope_json(const scope_t *scope, const struct report_options *options,
+                        const GPtrArray *warnings);
+
+/* Adds the product's object to an array. */
+json_object *put_results(json_object *products, const struct results *results);
+
+/* key is [low, high], or null. */
+void put_interval(json_object *parent, const char *key, struct estimate estimate);
+
+/* The three scores, and their "intervals". */
+void put_estimates(json_object *object, const struct score_estimates *scores);
+void put_held_out(json_object *object, const struct held_out *held);
+
+/* Fills the object with the contests and a sentence on them, under these names. */
+void put_comparison(json_object *object, const struct comparison *comparison, const char *a,
+                    const char *b);
+void put_comparisons(json_object *parent, const struct ranking *ranking);
 
 #endif

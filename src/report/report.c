@@ -2,7 +2,6 @@
 #include "report/report.h"
 
 #include "report/formats.h"
-#include "report/results_json.h"
 #include "report/sections.h"
 
 const char *const report_format_words[] = { "text", "json", "csv", "html", NULL };

@@ -3,7 +3,7 @@
 #define REPORT_REPORT_H
 
 #include "page/page.h"
-#include "score/scope.h"
+#include "score/diff.h"
 
 enum report_format {
     REPORT_TEXT,
@@ -35,8 +35,11 @@ static inline page_t *report_page_begin(GString *out, const struct report_option
                                                                              : PAGE_TEXT);
 }
 
-/* Appends the report. The same store, settings and rules give the same bytes. */
+/* Appends the report. The same store, settings and method give the same bytes. */
 bool report_write(GString *out, const scope_t *scope, const struct report_options *options,
                   GError **error);
+
+/* Text and HTML list only the first changes of each pair, unless all is set. */
+void diff_write(GString *out, const diff_t *diff, const struct report_options *options, bool all);
 
 #endif

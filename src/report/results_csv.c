@@ -148,7 +148,7 @@ static void partial_cells(GString *out, const struct results *results)
 {
     const struct partial_result *result = (const struct partial_result *)results;
 
-    csv_text(out, results->product->group);
+    csv_text(out, results->product->shape.group);
     put_count_cells(out, result->outcomes, PARTIAL_OUTCOME_COUNT);
     put_duration(out, result->latency.count > 0, result->latency.median);
     put_duration(out, result->latency.count > 0, result->latency.p95);

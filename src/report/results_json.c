@@ -1,11 +1,10 @@
 /* results_json.c - the parts of the JSON report that have one shape in both tracks. */
-#include "report/results_json.h"
 
 #include <math.h>
 
+#include "config.h"
 #include "report/figure.h"
 #include "report/formats.h"
-#include "report/provenance.h"
 #include "report/sections.h"
 #include "score/threshold.h"
 #include "store/names.h"
@@ -19,7 +18,7 @@ static void put_method(json_object *root, const scope_t *scope,
     json_object *method = put_object(root, "method");
     g_autofree char *digest = provenance_settings_digest(scope);
 
-    put_text(method, "version", provenance_version());
+    put_text(method, "version", PACKAGE_VERSION);
     put_text(method, "rules_digest", scope->method->digest);
     put_text(method, "settings_digest", digest);
     put_text(method, "closing", options->closing);

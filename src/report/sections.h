@@ -12,7 +12,17 @@
 /* A table that sets each product against every other stops at so many. JSON has them all. */
 #define MOST_SIDE_BY_SIDE 20U
 
-/* In sections/frame.c. */
+#define DISCLAIMER                                                                                 \
+    "The method is modelled on VBSpam. This report is not a certification by Virus Bulletin."
+
+/* In sections/frame.c. The lab's note, or NULL. A vendor does not get it, as it may speak of the
+ * others. */
+const char *provenance_note(const scope_t *scope);
+
+/* SHA-256, in hex, of how the run's mail was shaped and of today's settings of the products shown.
+ * The caller frees it. */
+char *provenance_settings_digest(const scope_t *scope);
+
 page_t *section_opening(GString *out, const scope_t *scope, const struct report_options *options,
                         const char *title);
 void section_warnings(page_t *page, const scope_t *scope, const GPtrArray *warnings);
@@ -22,9 +32,12 @@ void section_method(page_t *page, const scope_t *scope, const struct report_opti
  * row; the caller adds its own columns and cells. */
 struct grid *products_grid(void);
 struct grid *ranking_grid(void);
+void number_columns(struct grid *grid, ...) G_GNUC_NULL_TERMINATED; /* their titles */
+void score_columns(struct grid *grid);
 void ranking_cells(struct grid *grid, const struct results *results);
+void count_cell(struct grid *grid, uint64_t count);
 void score_cells(struct grid *grid, const struct score_estimates *scores);
-void rate_cell(struct grid *grid, struct count count, struct estimate rate);
+
 /* Make the last cell lead to the product's trials, or to its mistakes, of a category or of any. */
 void link_trials(struct grid *grid, const struct results *results, const char *category);
 void link_mistakes(struct grid *grid, const struct results *results, const char *category);
@@ -36,12 +49,6 @@ void link_contest(struct grid *grid, const struct results *winner, const struct 
 
 /* The categories of a side, as a search takes them. */
 const char *side_categories(enum side side);
-void count_cell(struct grid *grid, uint64_t count);
-
-/* In sections/finding.c. A few sentences on who leads, and at what cost; NULL if none is ranked.
- * The caller frees them. */
-char *lead_describe(const struct ranking *ranking);
-void section_finding(page_t *page, const struct ranking *ranking, bool names_group);
 
 void section_ranking_note(page_t *page, const method_t *method);
 void section_plot(page_t *page, enum block heading, const struct ranking *ranking,
@@ -49,6 +56,11 @@ void section_plot(page_t *page, enum block heading, const struct ranking *rankin
 void section_categories_blocked(page_t *page, enum block heading, const GPtrArray *products);
 void section_feeds(page_t *page, enum block heading, const GPtrArray *products);
 void section_trend(page_t *page, enum block heading, const GPtrArray *products);
+
+/* In sections/finding.c. A few sentences on who leads, and at what cost; NULL if none is ranked.
+ * The caller frees them. */
+char *lead_describe(const struct ranking *ranking);
+void section_finding(page_t *page, const struct ranking *ranking, bool names_group);
 
 /* In sections/statistics.c. */
 void section_differences(page_t *page, enum block heading, const struct ranking *ranking);

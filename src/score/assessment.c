@@ -9,16 +9,11 @@ static bool is_full(const assessment_t *assessment)
     return assessment->scope->track == TRACK_FULL;
 }
 
-static bool judges_senders(const struct scope_product *product)
-{
-    return g_str_equal(product->input, input_words[INPUT_IP]);
-}
-
 /* A closed period has none, since it could not have been closed otherwise. */
 static char *find_relays(const scope_t *scope, const GPtrArray *products)
 {
     for (guint i = 0; i < products->len && !scope->closing && !scope->of_items; i++)
-        if (judges_senders(products->pdata[i]))
+        if (((const struct scope_product *)products->pdata[i])->shape.judges_senders)
             return relays_in_doubt(scope);
     return NULL;
 }
@@ -28,7 +23,7 @@ static const char *unfairness(const assessment_t *assessment, const struct resul
 {
     if (is_full(assessment))
         return learning_obstacle(&((const struct full_result *)results)->learning, results);
-    if (assessment->relays && judges_senders(results->product))
+    if (assessment->relays && results->product->shape.judges_senders)
         return "without a rank: relays in doubt";
     return NULL;
 }
@@ -40,10 +35,10 @@ static struct ranking *ranking_for(assessment_t *assessment, const struct scope_
     for (guint i = 0; i < rankings->len; i++) {
         struct ranking *ranking = rankings->pdata[i];
 
-        if (!ranking->group || g_str_equal(ranking->group, product->group))
+        if (!ranking->group || g_str_equal(ranking->group, product->shape.group))
             return ranking;
     }
-    g_ptr_array_add(rankings, ranking_new(assessment->scope, product->group));
+    g_ptr_array_add(rankings, ranking_new(assessment->scope, &product->shape));
     return rankings->pdata[rankings->len - 1];
 }
 

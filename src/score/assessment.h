@@ -40,15 +40,4 @@ const struct results *assessment_results(const assessment_t *assessment, uint16_
 const struct comparison *assessment_pair(const assessment_t *assessment, const struct results *one,
                                          const struct results *other);
 
-struct missed_campaign {
-    mail_id campaign, sample;
-    uint64_t mails, missed;
-    bool was_caught;
-    usec_t time_to_catch; /* from its first mail to the first that was blocked */
-};
-
-/* In mistakes.c. Of struct missed_campaign, most missed first; only those of two mails or more.
- * The caller frees the array. */
-GArray *missed_campaigns(const struct results *results, guint most);
-
 #endif

@@ -1,12 +1,13 @@
 /* comparison.c - whether two products differ, on the mail for which both gave a verdict. */
-#include "score/comparison.h"
+#include "score/ranking.h"
 
 #include <stdlib.h>
 
 const char *const side_words[] = { "spam", "legitimate", NULL };
 
-struct contest contest_of(const scope_t *scope, enum side side, const uint64_t *mails,
-                          const uint64_t *a, const uint64_t *b, size_t words)
+/* a and b are the mail that each blocks, and mails are all of that side. */
+static struct contest contest_of(const scope_t *scope, enum side side, const uint64_t *mails,
+                                 const uint64_t *a, const uint64_t *b, size_t words)
 {
     const struct campaigns *campaigns = scope->campaigns;
     g_autofree uint64_t *only_a = mail_set_new(scope), *only_b = mail_set_new(scope);

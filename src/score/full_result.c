@@ -1,8 +1,6 @@
 /* full_result.c - one walk over a full solution's trials. */
 #include "score/full_result.h"
 
-#include "conf/settings.h"
-
 #include <math.h>
 
 /* Pace is measured within slots of time, so that a pause between two sittings does not count. */
@@ -95,7 +93,7 @@ struct full_result *full_result_read(const scope_t *scope, const struct scope_pr
     result->delay = delay_summarise(delays, delay_count, scope->method->delay_limits);
     result->pace = pace_of(pace);
     result->learning = learning_read(&result->results, last_trial);
-    if (g_strcmp0(shape_value(scope->run->shape, "renew_date"), "true") == 0)
+    if (shape_renews_dates(scope->run->shape))
         result->old_mail = 0;
     return result;
 }

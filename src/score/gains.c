@@ -1,8 +1,6 @@
 /* gains.c - what the products of one group add to each other. */
 #include "score/partial_result.h"
 
-#include "score/threshold.h"
-
 #include <math.h>
 
 static void hits_add(struct hits *hits, uint64_t mails, uint64_t spam)

@@ -1,7 +1,6 @@
 /* learning.c - a product's lessons beside its verdicts. */
 #include "score/learning.h"
 
-#include "conf/settings.h"
 #include "score/mail_set.h"
 
 #include <math.h>
@@ -57,7 +56,7 @@ static void read_other_runs(struct survey *survey)
         g_autoptr(entry_t) entry = entry_find(scope->txn, run->number, TRACK_FULL, product);
 
         if (run->number != scope->run->number && entry &&
-            g_strcmp0(shape_value(entry->shape, "type"), "command") != 0)
+            !product_shape_read(entry->shape).is_command)
             lessons_walk(scope->txn, run->number, product, count_earlier_lesson, survey);
     }
 }
@@ -117,15 +116,10 @@ static void draw_curve(const struct survey *survey)
     }
 }
 
-static bool is_command(const struct results *results)
-{
-    return g_str_equal(results->product->type, "command");
-}
-
 struct learning learning_read(const struct results *results, usec_t last_trial)
 {
     const entry_t *entry = results->product->entry;
-    struct learning learning = { .learns = shape_value(entry->shape, "learns") != NULL };
+    struct learning learning = { 0 };
     g_autoptr(GHashTable) taught = g_hash_table_new(NULL, NULL),
                           campaigns = g_hash_table_new(NULL, NULL);
     struct survey survey = { results, &learning, last_trial, taught, campaigns };
@@ -134,7 +128,7 @@ struct learning learning_read(const struct results *results, usec_t last_trial)
     if (learning.is_trained)
         draw_curve(&survey);
     g_hash_table_remove_all(taught);
-    if (!is_command(results))
+    if (!results->product->shape.is_command)
         read_other_runs(&survey);
     return learning;
 }
@@ -143,6 +137,7 @@ const char *learning_obstacle(const struct learning *learning, const struct resu
 {
     if (learning->foreknown > 0)
         return "on mail that it was taught";
-    return learning->learns && !learning->is_trained && is_command(results) ? "without training"
-                                                                            : NULL;
+    struct product_shape shape = results->product->shape;
+
+    return shape.learns && shape.is_command && !learning->is_trained ? "without training" : NULL;
 }

@@ -17,7 +17,6 @@ struct curve_point {
 };
 
 struct learning {
-    bool learns;     /* its settings in this run let it be taught */
     bool is_trained; /* it has had a lesson, in this run or, if it is a daemon, in an earlier one */
     uint64_t results[LESSON_RESULT_COUNT];
     uint64_t taught[SIDE_COUNT];   /* lessons in this run that did not fail */

@@ -1,4 +1,4 @@
-/* method.h - a rule set: which mail counts, what it weighs, and what earns an award. */
+/* method.h - how results are scored: which mail counts, what it weighs, and what earns an award. */
 #ifndef SCORE_METHOD_H
 #define SCORE_METHOD_H
 

@@ -1,13 +1,76 @@
 /* partial_result.c - one walk over a partial solution's trials. */
 #include "score/partial_result.h"
 
-#define COSTLY_ITEMS 20
+#include "base/fingerprints.h"
+#include "store/trials/evidence.h"
+
+#define COSTLY_ITEMS 20U
 
 /* What is gathered during one product's walk, and summed up after it. */
 struct samples {
     GArray *latencies, *times_to_list;
-    item_tally_t *items; /* or NULL */
+
+    /* For counting items, which takes some 20 bytes for each distinct one. */
+    evidence_reader_t *reader;
+    fingerprints_t *answered[SIDE_COUNT], *listed[SIDE_COUNT];
+    GHashTable *costly; /* by item */
 };
+
+static void costly_free(void *data)
+{
+    struct costly_item *costly = data;
+
+    g_free(costly->item);
+    g_free(costly);
+}
+
+static void add_cost(struct partial_result *result, struct samples *samples, const char *item,
+                     const struct scope_trial *trial)
+{
+    struct costly_item *costly = g_hash_table_lookup(samples->costly, item);
+    bool is_newsletter = categories_have(trial->mail->categories, CATEGORY_NEWSLETTER);
+
+    if (!costly) {
+        costly = g_new(struct costly_item, 1);
+        *costly = (struct costly_item){ .item = g_strdup(item), .example = trial->id };
+        g_hash_table_insert(samples->costly, costly->item, costly);
+        g_ptr_array_add(result->costly, costly);
+    }
+    costly->newsletters += is_newsletter;
+    costly->ham += !is_newsletter;
+    costly->alone += trial->partial->listed_items == 1;
+}
+
+static void count_items(struct partial_result *result, struct samples *samples,
+                        const struct scope_trial *trial)
+{
+    enum side side = side_of(trial->mail);
+    const struct evidence *evidence =
+        evidence_read(samples->reader, result->results.scope->txn, trial->id, trial->partial);
+
+    for (size_t i = 0; i < evidence->count && evidence->lookups[i].round == 0; i++) {
+        const struct lookup *lookup = &evidence->lookups[i];
+
+        if (lookup->finding.answer != ANSWER_NONE)
+            result->items[side].answered += fingerprints_add(samples->answered[side], lookup->item);
+        if (lookup->finding.answer != ANSWER_LISTED)
+            continue;
+        result->items[side].listed += fingerprints_add(samples->listed[side], lookup->item);
+        if (side == SIDE_LEGITIMATE && partial_is_blocked(trial->partial))
+            add_cost(result, samples, lookup->item, trial);
+    }
+}
+
+static int most_costly_first(const void *left, const void *right, void *method)
+{
+    const struct costly_item *a = *(struct costly_item *const *)left,
+                             *b = *(struct costly_item *const *)right;
+    uint64_t weight = (uint64_t)((const method_t *)method)->newsletter_weight;
+    uint64_t cost_a = a->ham * MILLI + a->newsletters * weight,
+             cost_b = b->ham * MILLI + b->newsletters * weight;
+
+    return cost_a != cost_b ? (cost_a < cost_b) - (cost_a > cost_b) : strcmp(a->item, b->item);
+}
 
 static void count_listing(struct partial_result *result, const struct scope_trial *trial,
                           const struct partial_row *row)
@@ -42,8 +105,8 @@ static void count_row(struct partial_result *result, struct samples *samples,
         if (row->flags & PARTIAL_LISTED_LATER)
             g_array_append_val(samples->times_to_list, time_to_list);
     }
-    if (samples->items != NULL)
-        item_tally_add(samples->items, trial->id, row, trial->mail->categories);
+    if (result->has_items)
+        count_items(result, samples, trial);
 }
 
 static struct spread spread_of(GArray *durations)
@@ -58,36 +121,49 @@ static struct spread spread_of(GArray *durations)
     return spread;
 }
 
-static void sum_up(struct partial_result *result, const struct samples *samples)
+static struct samples samples_start(void)
+{
+    return (struct samples){
+        .latencies = g_array_new(FALSE, FALSE, sizeof(usec_t)),
+        .times_to_list = g_array_new(FALSE, FALSE, sizeof(usec_t)),
+        .reader = evidence_reader_new(),
+        .answered = { fingerprints_new(), fingerprints_new() },
+        .listed = { fingerprints_new(), fingerprints_new() },
+        .costly = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+}
+
+static void samples_finish(struct samples *samples, struct partial_result *result)
 {
     const scope_t *scope = result->results.scope;
+    guint kept = scope->public_only || result->allowlist ? 0 : COSTLY_ITEMS;
 
     result->latency = spread_of(samples->latencies);
     result->time_to_list = spread_of(samples->times_to_list);
-    result->has_items = samples->items != NULL;
-    if (result->has_items) {
-        result->spam_items = item_tally_spam(samples->items);
-        result->legitimate_items = item_tally_wanted(samples->items);
+    g_ptr_array_sort_with_data(result->costly, most_costly_first, (void *)scope->method);
+    g_ptr_array_set_size(result->costly, (gint)MIN(result->costly->len, kept));
+
+    g_array_unref(samples->latencies);
+    g_array_unref(samples->times_to_list);
+    evidence_reader_free(samples->reader);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        fingerprints_free(samples->answered[side]);
+        fingerprints_free(samples->listed[side]);
     }
-    if (!result->has_items || scope->public_only || result->allowlist)
-        result->costly = g_ptr_array_new();
-    else
-        result->costly = item_tally_costly(
-            samples->items, (double)scope->method->newsletter_weight / MILLI, COSTLY_ITEMS);
+    g_hash_table_unref(samples->costly);
 }
 
 struct partial_result *partial_result_read(const scope_t *scope,
                                            const struct scope_product *product, bool with_items)
 {
     struct partial_result *result = g_new0(struct partial_result, 1);
-    g_autoptr(GArray) latencies = g_array_new(FALSE, FALSE, sizeof(usec_t));
-    g_autoptr(GArray) times_to_list = g_array_new(FALSE, FALSE, sizeof(usec_t));
-    g_autoptr(item_tally_t) items = with_items ? item_tally_new(scope->txn) : NULL;
     g_autoptr(scope_walk_t) walk = scope_walk_new(scope, product);
-    struct samples samples = { latencies, times_to_list, items };
+    struct samples samples = samples_start();
     struct scope_trial trial;
 
-    result->allowlist = g_str_equal(product->group, ALLOWLIST_GROUP);
+    result->has_items = with_items;
+    result->costly = g_ptr_array_new_with_free_func(costly_free);
+    result->allowlist = product->shape.is_allowlist;
     if (product->settings != NULL) {
         result->sees_urls = product->settings->partial->input == INPUT_URL &&
                             product->settings->partial->hash == HASH_NONE;
@@ -103,7 +179,7 @@ struct partial_result *partial_result_read(const scope_t *scope,
             count_row(result, &samples, &trial, trial.partial);
     }
     results_finish(&result->results);
-    sum_up(result, &samples);
+    samples_finish(&samples, result);
     return result;
 }
 

@@ -3,7 +3,6 @@
 #define SCORE_PARTIAL_RESULT_H
 
 #include "conf/partial_product.h"
-#include "score/partial_items.h"
 #include "score/ranking.h"
 
 struct spread {
@@ -14,6 +13,19 @@ struct spread {
 /* Mails, by side. */
 struct hits {
     uint64_t on[SIDE_COUNT];
+};
+
+/* Distinct items that were answered, and those among them that were ever listed. */
+struct item_coverage {
+    uint64_t answered, listed;
+};
+
+/* A listed item in ham or newsletters. It comes from mail: keep it out of public reports. */
+struct costly_item {
+    char *item;
+    uint64_t ham, newsletters; /* the mails in which it was listed */
+    uint64_t alone;            /* of those, the ones with no other listed item */
+    mail_id example;
 };
 
 struct partial_result {
@@ -33,7 +45,7 @@ struct partial_result {
     struct hits sublist_hits[MAX_SUBLISTS];
 
     bool has_items;
-    struct item_coverage spam_items, legitimate_items;
+    struct item_coverage items[SIDE_COUNT];
     GPtrArray *costly; /* of struct costly_item; empty in a public report */
 
     struct spread latency;

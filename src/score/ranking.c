@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-struct ranking *ranking_new(const scope_t *scope, const char *group)
+struct ranking *ranking_new(const scope_t *scope, const struct product_shape *shape)
 {
     struct ranking *ranking = g_new(struct ranking, 1);
 
-    *ranking = (struct ranking){ scope, group, .allowlist = g_strcmp0(group, ALLOWLIST_GROUP) == 0,
+    *ranking = (struct ranking){ scope, shape ? shape->group : NULL, shape && shape->is_allowlist,
                                  .products = g_ptr_array_new() };
     return ranking;
 }

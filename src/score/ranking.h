@@ -1,8 +1,57 @@
-/* ranking.h - products that may be compared, in order, with a test of each pair. */
+/* ranking.h - whether two products differ, and products in order with a test of each pair. */
 #ifndef SCORE_RANKING_H
 #define SCORE_RANKING_H
 
-#include "score/comparison.h"
+#include "score/results.h"
+
+/* On the mail of one side. */
+struct contest {
+    uint64_t mails;
+    uint64_t only_a, only_b; /* what that product alone got right */
+    uint64_t campaigns;      /* in which one of the two did better */
+    double p, adjusted_p;    /* of the sign-flip test, and after Holm's correction */
+};
+
+struct comparison {
+    const struct results *a, *b;
+    struct contest on[SIDE_COUNT];
+};
+
+extern const char *const side_words[];
+
+/* With fewer, no difference can reach the level of significance. */
+#define LEAST_CAMPAIGNS 6
+
+/* The two may be of different scopes. adjusted_p is left to comparisons_adjust. */
+struct comparison comparison_of(const struct results *a, const struct results *b);
+
+/* The family is every contest in which the two ever disagreed. */
+void comparisons_adjust(struct comparison *comparisons, size_t count);
+
+/* 1 if a is significantly better, -1 if b is, else 0. */
+int contest_winner(const struct contest *contest);
+
+bool comparison_is_tie(const struct comparison *comparison);
+bool comparison_has_mail(const struct comparison *comparison);
+
+/* A sentence about the two, under these names. The caller frees it. */
+char *comparison_describe(const struct comparison *comparison, const char *a, const char *b);
+
+/* A rule that hit other mail, or gave other points, in b than in a. */
+struct rule_move {
+    char *rule;
+    uint64_t gained[SIDE_COUNT], lost[SIDE_COUNT]; /* hits in b alone, and in a alone */
+    uint64_t repointed;                            /* hits in both, with other points */
+    uint64_t verdicts; /* of all those mails, the ones whose verdict changed */
+
+    /* For the walk: the mail in which a has the rule, until it is found in b too. */
+    mail_id in_a;
+    double points_in_a;
+};
+
+/* In rule_moves.c. Of struct rule_move, those in most changed verdicts first. Two filters that
+ * share no rule have none. The caller frees the array. */
+GPtrArray *rule_moves(const struct results *a, const struct results *b);
 
 struct ranking {
     const scope_t *scope;
@@ -14,7 +63,8 @@ struct ranking {
     struct comparison *pairs; /* see ranking_pair */
 };
 
-struct ranking *ranking_new(const scope_t *scope, const char *group);
+/* For the group of a partial product with that shape; with NULL, for the full track. */
+struct ranking *ranking_new(const scope_t *scope, const struct product_shape *shape);
 void ranking_free(struct ranking *ranking);
 
 /* Sorts the products and gives them ranks. */

@@ -39,24 +39,6 @@ static void sampled_clear(void *sampled)
     g_bytes_unref(((struct sampled *)sampled)->header);
 }
 
-/* Those of the run, since today's settings had no part in what it asked. */
-static GArray *trusted_by_run(const scope_t *scope, uint16_t feed)
-{
-    GArray *trusted = g_array_new(FALSE, FALSE, sizeof(struct ip_net));
-    struct ip_net net;
-
-    for (guint i = 0; i < scope->run->shape->len; i++) {
-        const char *line = scope->run->shape->pdata[i];
-        const char *value = strstr(line, "trusted_relays = ");
-
-        if (value &&
-            (value == line || shape_is_of_feed(line, name_of(scope->txn, NAME_FEED, feed))) &&
-            ip_net_parse(value + strlen("trusted_relays = "), &net))
-            g_array_append_val(trusted, net);
-    }
-    return trusted;
-}
-
 static GArray *take_sample(const struct survey *survey, const GArray *mails)
 {
     GArray *sample = g_array_new(FALSE, FALSE, sizeof(struct sampled));
@@ -158,14 +140,17 @@ static char *survey_finish(const struct survey *survey)
     return found->len > 0 ? g_strjoinv(", ", (char **)found->pdata) : NULL;
 }
 
+/* By the run's trusted_relays, since today's settings had no part in what it asked. */
 char *relays_in_doubt(const scope_t *scope)
 {
     struct survey survey = survey_start(scope->txn, scope->settings);
 
     for (unsigned feed = 0; feed <= scope->last_feed; feed++)
-        g_ptr_array_add(survey.by_feed, feed > 0
-                                            ? trusted_by_run(scope, (uint16_t)feed)
-                                            : g_array_new(FALSE, FALSE, sizeof(struct ip_net)));
+        g_ptr_array_add(survey.by_feed,
+                        feed > 0
+                            ? shape_trusted_relays(scope->run->shape,
+                                                   name_of(scope->txn, NAME_FEED, (uint16_t)feed))
+                            : g_array_new(FALSE, FALSE, sizeof(struct ip_net)));
     for (mail_id mail = scope->first; mail <= scope->last; mail++)
         if (scope->mails[mail].standing == STANDING_SCORED)
             g_array_append_val(

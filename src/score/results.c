@@ -161,8 +161,8 @@ static void estimate_slice(const struct results *results, struct slice *slice,
     double share = (double)slice_mails(&results->all) /
                    (double)MAX(results->scope->counts[STANDING_SCORED], 1);
     /* Silence is no clean record, and an allowlist blocks nothing by design. */
-    bool has_rates = (results->answered > 0 || results->flagged == 0) &&
-                     !g_str_equal(results->product->group, ALLOWLIST_GROUP);
+    bool has_rates =
+        (results->answered > 0 || results->flagged == 0) && !results->product->shape.is_allowlist;
 
     slice->scores = estimate_tally(results->scope, has_rates ? &slice->tally : &(struct tally){ 0 },
                                    crowding, results->likeness, share);
@@ -189,6 +189,20 @@ static void estimate(struct results *results)
     results->scores = results->all.scores;
 }
 
+struct tally verdicts_tally(const scope_t *scope, const uint64_t *mails, const uint64_t *blocked)
+{
+    struct tally tally = { 0 };
+
+    for (size_t w = 0; w < mail_set_words(scope); w++) {
+        for (uint64_t rest = mails[w]; rest != 0;) {
+            mail_id mail = mail_take(&rest, w);
+
+            count_in(&tally.of[scope->mails[mail].stratum], mail_set_has(blocked, mail));
+        }
+    }
+    return tally;
+}
+
 struct score_estimates verdicts_estimate(const scope_t *scope, const uint64_t *mails,
                                          const uint64_t *blocked, struct tally *tally)
 {
@@ -197,15 +211,9 @@ struct score_estimates verdicts_estimate(const scope_t *scope, const uint64_t *m
     struct crowding crowding = { 0 };
     double likeness[SIDE_COUNT];
 
-    *tally = (struct tally){ 0 };
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
+    *tally = verdicts_tally(scope, mails, blocked);
+    for (size_t w = 0; w < mail_set_words(scope); w++)
         hits[w] = mails[w] & blocked[w];
-        for (uint64_t rest = mails[w]; rest != 0;) {
-            mail_id mail = mail_take(&rest, w);
-
-            count_in(&tally->of[scope->mails[mail].stratum], mail_set_has(blocked, mail));
-        }
-    }
     for (const struct cluster *cluster = campaigns->clusters;
          cluster < campaigns->clusters + campaigns->cluster_count; cluster++) {
         double seen[STRATUM_COUNT] = { 0 };
@@ -222,22 +230,14 @@ struct score_estimates verdicts_estimate(const scope_t *scope, const uint64_t *m
     return estimate_tally(scope, tally, &crowding, likeness, 1);
 }
 
-void results_read(struct results *results, const scope_t *scope,
-                  const struct scope_product *product)
+const char *results_flaw(const struct results *results)
 {
-    g_autoptr(scope_walk_t) walk = scope_walk_new(scope, product);
-
-    results_start(results, scope, product);
-    for (struct scope_trial trial; scope_walk_next(walk, &trial);)
-        results_add(results, &trial);
-    results_finish(results);
+    return !results->reliable ? "unreliable" : !results->took_part ? "on part of the mail" : NULL;
 }
 
 const char *results_obstacle(const struct results *results)
 {
-    return !results->reliable    ? "unreliable"
-           : !results->took_part ? "on part of the mail"
-                                 : results->barred;
+    return results_flaw(results) ? results_flaw(results) : results->barred;
 }
 
 void results_finish(struct results *results)

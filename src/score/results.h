@@ -33,7 +33,7 @@ struct results {
     uint64_t answered;                 /* trials in which the product itself said something */
     bool reliable;
     bool took_part;     /* in enough of the test */
-    const char *barred; /* a further reason why it gets no rank, or NULL */
+    const char *barred; /* why its test was unfair, or NULL */
 
     struct slice all;
     struct slice *feeds; /* by number, up to the scope's last_feed */
@@ -60,15 +60,16 @@ bool results_add(struct results *results, const struct scope_trial *trial);
 void results_finish(struct results *results);
 void results_clear(struct results *results);
 
-/* Both results_start, a walk with results_add, and results_finish. */
-void results_read(struct results *results, const scope_t *scope,
-                  const struct scope_product *product);
-
 /* Its trials, with those that are left out. */
 uint64_t results_offered(const struct results *results);
 
-/* Why it can have no rank and no award, in a few words; NULL if it can. */
+/* Each gives a few words, or NULL. A flaw is that too many trials failed or are missing. An
+ * obstacle to a rank or an award is a flaw, or a bar. */
+const char *results_flaw(const struct results *results);
 const char *results_obstacle(const struct results *results);
+
+/* The counts of a set of mail, if those in blocked were blocked. */
+struct tally verdicts_tally(const scope_t *scope, const uint64_t *mails, const uint64_t *blocked);
 
 /* The scores that the verdicts in blocked would earn on a set of mail, with their intervals. */
 struct score_estimates verdicts_estimate(const scope_t *scope, const uint64_t *mails,
@@ -82,9 +83,20 @@ static inline uint64_t results_side(const struct results *results, enum side sid
     return results->judged[word] & (side == SIDE_SPAM ? results->spam[word] : ~results->spam[word]);
 }
 
-/* Missed spam, or blocked ham and newsletters: how many, and the first most of them. The caller
- * frees the array, of mail_id. */
+/* The rest is in mistakes.c. Missed spam, or blocked ham and newsletters: how many, and the first
+ * most of them. The caller frees the array, of mail_id. */
 uint64_t results_mistake_count(const struct results *results, enum side side);
 GArray *results_mistakes(const struct results *results, enum side side, unsigned most);
+
+struct missed_campaign {
+    mail_id campaign, sample;
+    uint64_t mails, missed;
+    bool was_caught;
+    usec_t time_to_catch; /* from its first mail to the first that was blocked */
+};
+
+/* Of struct missed_campaign, most missed first; only those of two mails or more.
+ * The caller frees the array. */
+GArray *missed_campaigns(const struct results *results, guint most);
 
 #endif

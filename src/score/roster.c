@@ -2,7 +2,6 @@
 #include "score/roster.h"
 
 #include "base/text.h"
-#include "conf/settings.h"
 #include "store/official/closing.h"
 
 static GPtrArray *outages_within(txn_t *txn, const struct roster_request *request,
@@ -19,13 +18,6 @@ static GPtrArray *outages_within(txn_t *txn, const struct roster_request *reques
             g_ptr_array_remove_index(outages, i);
     }
     return outages;
-}
-
-static const char *recorded(const entry_t *entry, const char *key)
-{
-    const char *value = shape_value(entry->shape, key);
-
-    return value != NULL ? value : "unknown";
 }
 
 static bool was_public(txn_t *txn, const struct roster_request *request,
@@ -55,9 +47,7 @@ static struct scope_product *product_new(txn_t *txn, const settings_t *settings,
     product->name = entry->name;
     product->entry = entry;
     product->settings = today != NULL && today->track == entry->track ? today : NULL;
-    product->type = recorded(entry, "type");
-    product->input = recorded(entry, "input");
-    product->group = recorded(entry, "group");
+    product->shape = product_shape_read(entry->shape);
     product->outages = outages_within(txn, request, entry->name);
     product->corrections = corrections_of(txn, request->run->name, entry->name);
     product->is_public = was_public(txn, request, product);

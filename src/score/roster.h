@@ -3,20 +3,16 @@
 #define SCORE_ROSTER_H
 
 #include "conf/settings.h"
+#include "conf/shape.h"
 #include "store/official/ruling.h"
 #include "store/trials/run.h"
-
-#define ALLOWLIST_GROUP "allowlist"
 
 struct scope_product {
     const char *name;
     entry_t *entry;
     const struct product *settings; /* NULL if it has left them */
 
-    /* As the run recorded them, since the settings may have changed. Never NULL. */
-    const char *type;  /* "smtp", "dns" */
-    const char *input; /* of a partial product: "ip", "domain+helo" */
-    const char *group; /* the same, or "allowlist" */
+    struct product_shape shape; /* as the run recorded it, since the settings may have changed */
 
     GPtrArray *outages; /* of struct outage: those that may touch its trials */
     GPtrArray *corrections;

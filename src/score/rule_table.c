@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "score/dialect.h"
 #include "score/mail_set.h"
+#include "score/tuning.h"
 #include "store/trials/rule_hits.h"
 
 #include <math.h>

@@ -111,8 +111,8 @@ bool tally_final_score_reaches(const struct tally *tally, const struct method *m
     return score.under > 0 && score.over >= least * score.under;
 }
 
-/* The interval of the weighted mean of two rates, of which the second counts up to cap percent. */
-/* effects are those of full and of light. */
+/* The interval of the weighted mean of two rates, of which the second counts up to cap percent.
+ * effects holds the design effects of full and of light. */
 static struct estimate weighted_rate(struct count full, struct count light, milli_t weight,
                                      milli_t cap, const double effects[2])
 {

@@ -42,7 +42,7 @@ void tally_add(struct tally *sum, const struct tally *more);
 struct count tally_spam(const struct tally *tally);
 struct count tally_legitimate(const struct tally *tally);
 
-/* What the rules call ham. */
+/* What the method calls ham. */
 struct count tally_ham(const struct tally *tally, const struct method *method);
 
 struct scores tally_scores(const struct tally *tally, const struct method *method);

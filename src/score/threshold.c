@@ -3,24 +3,8 @@
 
 #include <math.h>
 
-#include "score/dialect.h"
 #include "score/mail_set.h"
-
-struct tally verdicts_tally(const scope_t *scope, const uint64_t *mails, const uint64_t *blocked)
-{
-    struct tally tally = { 0 };
-
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
-        for (uint64_t rest = mails[w]; rest != 0;) {
-            mail_id mail = mail_take(&rest, w);
-            struct count *count = &tally.of[scope->mails[mail].stratum];
-
-            count->total++;
-            count->blocked += mail_set_has(blocked, mail);
-        }
-    }
-    return tally;
-}
+#include "score/tuning.h"
 
 bool held_out_begin(struct held_out *held, const scope_t *scope, const uint64_t *judged,
                     uint64_t *earlier, uint64_t *later)

@@ -2,8 +2,8 @@
 #ifndef SCORE_THRESHOLD_H
 #define SCORE_THRESHOLD_H
 
-#include "score/comparison.h"
 #include "score/cutoff.h"
+#include "score/ranking.h"
 
 /* Of each side, in each half. */
 #define ADVICE_LEAST_MAILS 20
@@ -23,9 +23,6 @@ bool held_out_begin(struct held_out *held, const scope_t *scope, const uint64_t 
 /* advised and before are the mail that each would block. */
 void held_out_judge(struct held_out *held, const scope_t *scope, const uint64_t *later,
                     const uint64_t *advised, const uint64_t *before);
-
-/* The counts of a set of mail, if those in blocked were blocked. */
-struct tally verdicts_tally(const scope_t *scope, const uint64_t *mails, const uint64_t *blocked);
 
 /* What blocking one more mail of each stratum adds to the final score of a tally. */
 void tally_worth(const struct tally *tally, const method_t *method, double worth[STRATUM_COUNT]);

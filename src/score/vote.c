@@ -1,4 +1,4 @@
-/* vote.c - the rule that a verdict which all filters share is taken as right. */
+/* vote.c - taking a verdict that all filters share as right. */
 #include "score/vote.h"
 
 #include "base/category.h"

@@ -1,4 +1,4 @@
-/* vote.h - the rule that a verdict which all filters share is taken as right. */
+/* vote.h - taking a verdict that all filters share as right. */
 #ifndef SCORE_VOTE_H
 #define SCORE_VOTE_H
 

@@ -2,7 +2,7 @@
 #include "../lib/fuzz.h"
 #include "dns/packet.h"
 #include "partial/judge.h"
-#include "report/explain/partial.h"
+#include "report/explain/explain.h"
 
 static void judge_and_describe(const struct partial_product *product, const struct reply *reply)
 {

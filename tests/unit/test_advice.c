@@ -3,9 +3,9 @@
 #include "base/shuffle.h"
 #include "relay/rules/rule_list.h"
 #include "score/combination.h"
-#include "score/dialect.h"
 #include "score/mail_set.h"
 #include "score/method_file.h"
+#include "score/tuning.h"
 
 #include <math.h>
 

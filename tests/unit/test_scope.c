@@ -3,7 +3,7 @@
 #include "../lib/unit.h"
 
 #include "base/category.h"
-#include "score/results.h"
+#include "score/assessment.h"
 #include "store/names.h"
 #include "store/official/ruling.h"
 
@@ -130,7 +130,6 @@ TEST(an_outage_takes_out_what_arrived_during_it)
     struct outage outage = {
         .product = "acme", .from = START + DAY, .to = START + 3 * DAY, .accepted = { .when = START }
     };
-    struct results results;
 
     for (int day = 0; day < 5; day++)
         add(world, CATEGORY_HAM, (struct mail_row){ .arrived = START + day * DAY });
@@ -138,10 +137,11 @@ TEST(an_outage_takes_out_what_arrived_during_it)
 
     g_autoptr(scope_t) scope = scope_of(world, "Q1", false);
 
-    results_read(&results, scope, scope->products->pdata[0]);
-    assert_true(results.left_out[COUNTING_OUTAGE] == 2 && results.took_part);
-    assert_int_equal(results.wrong[0], 1 << 1 | 1 << 4 | 1 << 5);
-    results_clear(&results);
+    g_autoptr(assessment_t) assessment = assessment_new(scope, scope->products, DEPTH_RANKS);
+    const struct results *results = assessment->products->pdata[0];
+
+    assert_true(results->left_out[COUNTING_OUTAGE] == 2 && results->took_part);
+    assert_int_equal(results->wrong[0], 1 << 1 | 1 << 4 | 1 << 5);
 }
 
 TEST(a_product_is_as_public_as_it_was_when_the_period_began)

@@ -3,8 +3,6 @@
 
 #include "base/error.h"
 #include "report/advice/advice.h"
-#include "report/advice/hits.h"
-#include "report/advice/tune.h"
 #include "report/figure.h"
 
 #include <math.h>
@@ -13,13 +11,14 @@
 typedef struct subject {
     txn_t *txn;
     scope_t *scope;
-    struct results results;
+    assessment_t *assessment;
+    const struct results *results;
     GPtrArray *warnings;
 } subject_t;
 
 static void subject_clear(subject_t *subject)
 {
-    results_clear(&subject->results);
+    g_clear_pointer(&subject->assessment, assessment_free);
     g_clear_pointer(&subject->warnings, g_ptr_array_unref);
     g_clear_pointer(&subject->scope, scope_free);
     txn_free(subject->txn);
@@ -38,13 +37,14 @@ static bool subject_open(subject_t *subject, lab_t *lab, struct query query, GEr
         return fail_usage(error, "the run \"%s\" has %u %s; name a product with --product",
                           subject->scope->run->name, subject->scope->roster->len,
                           subject->scope->track == TRACK_FULL ? "filters" : "lists and APIs");
-    results_read(&subject->results, subject->scope, subject->scope->products->pdata[0]);
+    subject->assessment = assessment_new(subject->scope, subject->scope->products, DEPTH_RANKS);
+    subject->results = subject->assessment->products->pdata[0];
     subject->warnings = g_ptr_array_new_with_free_func(g_free);
-    advice_warn_of(subject->warnings, &subject->results);
+    advice_warn_of(subject->warnings, subject->results);
     if (!txn_check(subject->txn, error))
         return false;
-    return slice_mails(&subject->results.all) > 0 ||
-           fail(error, "%s has no verdict on any labelled mail here", subject->results.name);
+    return slice_mails(&subject->results->all) > 0 ||
+           fail(error, "%s has no verdict on any labelled mail here", subject->results->name);
 }
 
 /* Lines of JSON and CSV have no place for warnings. */
@@ -58,7 +58,7 @@ static bool subject_finish(subject_t *subject, bool has_warnings, document_t *re
 
 static rule_table_t *read_rules(subject_t *subject, GError **error)
 {
-    const struct results *results = &subject->results;
+    const struct results *results = subject->results;
 
     if (subject->scope->track != TRACK_FULL) {
         fail_usage(error,
@@ -155,7 +155,7 @@ static bool read_changes(GArray *changes, const rule_table_t *table,
 
 static void warn_of_missing_scores(subject_t *subject)
 {
-    const struct results *results = &subject->results;
+    const struct results *results = subject->results;
     uint64_t missing = results->roc ? slice_mails(&results->all) - results->roc->scored : 0;
 
     if (missing > 0)
@@ -179,24 +179,24 @@ bool lab_tune(lab_t *lab, const struct query *query, const struct tune_request *
         return fail_usage(error, "--threshold is beyond any score");
     if (!subject_open(&subject, lab, *query, error))
         return false;
-    if (!subject.results.points && subject.scope->track == TRACK_PARTIAL)
+    if (!subject.results->points && subject.scope->track == TRACK_PARTIAL)
         return fail(error,
                     "%s gave no score. An API's is named by score_from; to weigh lists, see "
                     "spamlab combine",
-                    subject.results.name);
-    if (!subject.results.points)
+                    subject.results->name);
+    if (!subject.results->points)
         return fail(error,
                     "%s gave no score. Tell where it writes one with score_from; nothing needs to "
                     "be sent again",
-                    subject.results.name);
-    if (g_str_equal(subject.results.product->group, ALLOWLIST_GROUP))
-        return fail_usage(error, "%s is an allowlist, which blocks nothing", subject.results.name);
+                    subject.results->name);
+    if (subject.results->product->shape.is_allowlist)
+        return fail_usage(error, "%s is an allowlist, which blocks nothing", subject.results->name);
     if ((request->without || request->scores) &&
         (!(table = read_rules(&subject, error)) || !read_changes(changes, table, request, error)))
         return false;
 
     g_auto(tuning_t) tuning = {
-        .results = &subject.results,
+        .results = subject.results,
         .most_fp = request->most_fp ? *request->most_fp : 100,
         .tried = request->threshold ? *request->threshold : NAN,
         .table = changes->len > 0 ? table : NULL,

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "conf/partial_product.h"
 #include "report/advice/advice.h"
-#include "report/advice/combine.h"
 #include "report/figure.h"
 #include "score/mail_set.h"
 #include "store/names.h"
@@ -103,11 +102,6 @@ static bool find_sublist(const struct scope_product *product, const char *typed,
     return words_choose(names, typed, "sub-list", error) >= 0;
 }
 
-static bool is_allowlist(const struct scope_product *product)
-{
-    return g_str_equal(product->group, ALLOWLIST_GROUP);
-}
-
 static bool add_voter(combination_t *combination, const struct scope_product *product, int sublist,
                       int weight, GError **error)
 {
@@ -121,8 +115,8 @@ static bool add_voter(combination_t *combination, const struct scope_product *pr
     return true;
 }
 
-static bool add_term(combination_t *combination, const struct term *term, bool fit,
-                     GPtrArray *warnings, GError **error)
+static bool add_term(combination_t *combination, const assessment_t *assessment,
+                     const struct term *term, bool fit, GPtrArray *warnings, GError **error)
 {
     const struct scope_product *product = scope_product(combination->scope, term->product, error);
     int sublist = WHOLE_LIST;
@@ -132,39 +126,31 @@ static bool add_term(combination_t *combination, const struct term *term, bool f
         return false;
     if (term->sublist && !find_sublist(product, term->sublist, &sublist, error))
         return false;
-    if (is_allowlist(product) && term->weight > 0 && !fit)
+    if (product->shape.is_allowlist && term->weight > 0 && !fit)
         return fail_usage(error, "%s is an allowlist, so its weight must be negative, as in %s*-1",
                           product->name, product->name);
     for (unsigned i = 0; i < combination->count; i++)
         is_new &= combination->voters[i].product != product;
-    if (is_new) {
-        struct results results;
-
-        results_read(&results, combination->scope, product);
-        advice_warn_of(warnings, &results);
-        results_clear(&results);
-    }
+    if (is_new)
+        advice_warn_of(warnings, assessment_results(assessment, product->entry->product));
     return add_voter(combination, product, sublist,
-                     fit && is_allowlist(product) ? -1 : term->weight, error);
+                     fit && product->shape.is_allowlist ? -1 : term->weight, error);
 }
 
 /* One that failed, or saw only part of the mail, would spoil the fit for the others. */
-static bool add_all(combination_t *combination, GPtrArray *warnings, GError **error)
+static bool add_all(combination_t *combination, const assessment_t *assessment, GPtrArray *warnings,
+                    GError **error)
 {
     const scope_t *scope = combination->scope;
 
     for (guint i = 0; i < scope->products->len; i++) {
         const struct scope_product *product = scope->products->pdata[i];
-        struct results results;
+        const char *obstacle = results_flaw(assessment->products->pdata[i]);
 
-        results_read(&results, scope, product);
-
-        const char *obstacle = results_obstacle(&results);
-        results_clear(&results);
         if (obstacle)
             g_ptr_array_add(warnings, g_strdup_printf("%s is left out, since its result is %s.",
                                                       product->name, obstacle));
-        else if (!add_voter(combination, product, WHOLE_LIST, is_allowlist(product) ? -1 : 1,
+        else if (!add_voter(combination, product, WHOLE_LIST, product->shape.is_allowlist ? -1 : 1,
                             error))
             return false;
     }
@@ -194,14 +180,15 @@ static bool score_vote(const scope_t *scope, const GArray *terms,
                        const struct combine_request *request, document_t *result, GError **error)
 {
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(assessment_t) assessment = assessment_new(scope, scope->products, DEPTH_RANKS);
     g_autoptr(combination_t) combination = combination_new(scope);
     struct fit fit = { 0 };
 
     for (guint i = 0; i < terms->len; i++)
-        if (!add_term(combination, &g_array_index(terms, struct term, i), request->fit, warnings,
-                      error))
+        if (!add_term(combination, assessment, &g_array_index(terms, struct term, i), request->fit,
+                      warnings, error))
             return false;
-    if ((terms->len == 0 && !add_all(combination, warnings, error)) ||
+    if ((terms->len == 0 && !add_all(combination, assessment, warnings, error)) ||
         !check_mail(combination, warnings, error))
         return false;
     if (request->threshold)

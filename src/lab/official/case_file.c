@@ -6,8 +6,7 @@
 #include "parser/confined.h"
 #include "relay/dossier.h"
 #include "relay/fair_copy.h"
-#include "report/explain/full.h"
-#include "report/explain/partial.h"
+#include "report/explain/explain.h"
 #include "score/campaigns.h"
 
 struct case_writer {
@@ -58,18 +57,15 @@ bool case_write_text(case_writer_t *writer, const char *stem, const char *suffix
 static bool write_log(case_writer_t *writer, struct trial trial, const dossier_t *dossier,
                       const char *stem, GError **error)
 {
-    g_autofree char *text = NULL;
-    size_t len = 0;
-    FILE *log = open_memstream(&text, &len);
+    g_autoptr(GString) log = g_string_new(NULL);
+    page_t *page = page_begin(log, PAGE_TEXT);
 
-    if (!log)
-        return fail(error, "out of memory");
     if (dossier)
-        explain_full(log, dossier, NULL, false);
+        explain_full_trial(page, dossier, NULL, false);
     else
-        explain_partial(log, writer->scope->txn, trial, writer->product->settings);
-    return (fclose(log) == 0 || fail(error, "out of memory")) &&
-           case_write_text(writer, stem, ".log", (struct span){ text, len }, error);
+        explain_partial_to_vendor(page, writer->scope->txn, trial, writer->product->settings);
+    page_end(page);
+    return case_write_text(writer, stem, ".log", span_of_string(log), error);
 }
 
 const char *case_main_file(const case_writer_t *writer, mail_id mail)

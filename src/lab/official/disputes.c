@@ -2,7 +2,7 @@
 
 #include "base/category.h"
 #include "base/text.h"
-#include "report/explain/history.h"
+#include "report/explain/explain.h"
 #include "report/figure.h"
 #include "score/trials.h"
 #include "store/mail/history.h"

@@ -1,10 +1,10 @@
 #include "lab/official/freeze.h"
 
 #include "base/text.h"
+#include "config.h"
 #include "intake/intake.h"
 #include "lab/official/seal.h"
 #include "lab/testing/rescore.h"
-#include "report/provenance.h"
 #include "report/report.h"
 #include "score/method_file.h"
 #include "score/relays.h"
@@ -139,7 +139,7 @@ static bool check_relays(const scope_t *scope, GError **error)
     g_autofree char *relays = NULL;
 
     for (guint i = 0; i < scope->products->len && !relays; i++)
-        if (g_str_equal(((const struct scope_product *)scope->products->pdata[i])->input, "ip") &&
+        if (((const struct scope_product *)scope->products->pdata[i])->shape.judges_senders &&
             !(relays = relays_in_doubt(scope)))
             break;
     return !relays ||
@@ -208,7 +208,7 @@ static bool draft_closing(draft_t *draft, store_t *store, const settings_t *sett
                                        .from = period->from,
                                        .to = period->to,
                                        .closed = request->signature,
-                                       .release = provenance_version(),
+                                       .release = PACKAGE_VERSION,
                                        .method_text = draft->method_text };
     for (int i = 0; i < EDITION_COUNT; i++)
         if (!draft_edition(draft, txn, settings, i, request->force, error))
@@ -294,7 +294,7 @@ static char *find_changes(const scope_t *scope, const struct closing *closing,
     char *changes = seal_changes(seal_of(closing, edition), &now);
     g_autoptr(GString) again = g_string_new(NULL);
 
-    if (changes || g_strcmp0(closing->release, provenance_version()) != 0)
+    if (changes || g_strcmp0(closing->release, PACKAGE_VERSION) != 0)
         return changes;
     g_autofree struct frozen_report *found = frozen_report_find(scope->txn, &frozen);
     if (found && render(again, scope, closing, REPORT_CSV, NULL) &&

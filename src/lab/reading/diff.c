@@ -2,7 +2,7 @@
 #include "lab/reading/results.h"
 
 #include "base/text.h"
-#include "report/diff/diff.h"
+#include "score/diff.h"
 #include "store/names.h"
 
 #include <inttypes.h>
@@ -122,7 +122,7 @@ static void check_pair(GPtrArray *failures, const struct diff_request *request,
                        const struct diff_pair *pair, const struct comparison *comparison)
 {
     static const char *const mistakes[] = { "misses", "false positives" };
-    const struct results *b = &pair->b.results;
+    const struct results *b = pair->b.results;
     bool is_gate = request->fail_if_worse;
 
     for (int side = 0; side < SIDE_COUNT; side++) {
@@ -140,7 +140,7 @@ static void check_pair(GPtrArray *failures, const struct diff_request *request,
     /* What was not tested cannot have passed. */
     if (is_gate &&
         (b->trials > slice_mails(&b->all) ||
-         slice_mails(&b->all) * 100 < slice_mails(&pair->a.results.all) * LEAST_COVERAGE))
+         slice_mails(&b->all) * 100 < slice_mails(&pair->a.results->all) * LEAST_COVERAGE))
         g_ptr_array_add(failures, g_strdup_printf("%s is unfinished", pair->b.label));
     else if (is_gate && !b->reliable)
         g_ptr_array_add(failures, g_strdup_printf("%s is unreliable", pair->b.label));

@@ -4,10 +4,7 @@
 #include "intake/intake.h"
 #include "mail/spam_report.h"
 #include "mail/summary.h"
-#include "report/explain/full.h"
-#include "report/explain/history.h"
-#include "report/explain/mail.h"
-#include "report/explain/partial.h"
+#include "report/explain/explain.h"
 #include "store/mail/history.h"
 #include "store/names.h"
 

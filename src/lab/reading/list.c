@@ -6,7 +6,7 @@
 #include "base/smtp_options.h"
 #include "lab/reading/selection.h"
 #include "mail/summary.h"
-#include "report/explain/partial.h"
+#include "report/explain/explain.h"
 #include "store/mail/history.h"
 #include "store/names.h"
 #include "store/trials/evidence.h"

@@ -3,25 +3,28 @@
 
 #include "lab/official/seal.h"
 #include "report/figure.h"
-#include "score/results.h"
+#include "score/assessment.h"
 
-static void check_score(GPtrArray *failures, const scope_t *scope,
-                        const struct scope_product *product, double least)
+static void check_scores(GPtrArray *failures, const scope_t *scope, double least)
 {
-    struct results results;
+    g_autoptr(assessment_t) assessment = assessment_new(scope, scope->products, DEPTH_RANKS);
 
-    if (g_str_equal(product->group, ALLOWLIST_GROUP))
-        return;
-    results_read(&results, scope, product);
-    if (results_obstacle(&results))
-        g_ptr_array_add(failures, g_strdup_printf("the result of %s is %s", product->name,
-                                                  results_obstacle(&results)));
-    else if (!(results.scores.final_score.value >= least))
-        g_ptr_array_add(failures,
-                        g_strdup_printf("the final score of %s is %s, which is under %g",
-                                        product->name,
-                                        figure_score(results.scores.final_score.value).str, least));
-    results_clear(&results);
+    for (guint i = 0; i < assessment->products->len; i++) {
+        const struct results *results = assessment->products->pdata[i];
+        double score = results->scores.final_score.value;
+
+        if (results->product->shape.is_allowlist)
+            continue;
+        if (results_flaw(results))
+            g_ptr_array_add(failures, g_strdup_printf("the result of %s is %s", results->name,
+                                                      results_flaw(results)));
+        else if (!(score >= least))
+            g_ptr_array_add(failures,
+                            g_strdup_printf("the final score of %s is %s, which is under %g",
+                                            results->name, figure_score(score).str, least));
+    }
+    if (assessment->products->len == 0)
+        g_ptr_array_add(failures, g_strdup("there is no product to reach that score"));
 }
 
 bool lab_report(lab_t *lab, const struct query *query, struct report_options options,
@@ -47,9 +50,7 @@ bool lab_report(lab_t *lab, const struct query *query, struct report_options opt
     options.closing = closing;
     if (options.closing_changed && options.format == REPORT_CSV)
         g_ptr_array_add(result->warnings, g_strdup(closing));
-    for (guint i = 0; least_score && i < scope->products->len; i++)
-        check_score(result->failures, scope, scope->products->pdata[i], *least_score);
-    if (least_score && scope->products->len == 0)
-        g_ptr_array_add(result->failures, g_strdup("there is no product to reach that score"));
+    if (least_score)
+        check_scores(result->failures, scope, *least_score);
     return report_write(result->text, scope, &options, error);
 }

@@ -7,7 +7,7 @@
 #include "partial/consult.h"
 #include "partial/lookup_types.h"
 #include "relay/check/check.h"
-#include "report/explain/partial.h"
+#include "report/explain/explain.h"
 #include "smtp/listener.h"
 
 static char *harmless_item(const struct partial_product *product)

@@ -1,6 +1,7 @@
 /* enrol.c - what a run covers, and the settings that it keeps. */
 #include "lab/testing/enrol.h"
 
+#include "conf/shape.h"
 #include "mail/copy/traps.h"
 #include "store/mail/feed.h"
 #include "store/names.h"
@@ -166,27 +167,11 @@ static void close_entries(txn_t *txn, run_t *run, enum track_kind track, const s
     }
 }
 
-/* A fact is "OWNER: key = value", and is found by all that comes before its value. */
-static GHashTable *facts_by_key(const GPtrArray *facts)
-{
-    GHashTable *values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
-    for (guint i = 0; i < facts->len; i++) {
-        char *fact = facts->pdata[i], *equals = strstr(fact, " = ");
-
-        if (equals)
-            g_hash_table_insert(values, g_strndup(fact, (size_t)(equals - fact)),
-                                equals + strlen(" = "));
-    }
-    return values;
-}
-
 static void record_changed_keys(run_t *run, const GPtrArray *facts, GHashTable *before,
                                 GHashTable *after)
 {
     for (guint i = 0; i < facts->len; i++) {
-        const char *fact = facts->pdata[i], *equals = strstr(fact, " = ");
-        g_autofree char *key = g_strndup(fact, equals ? (size_t)(equals - fact) : 0);
+        g_autofree char *key = shape_key(facts->pdata[i]);
         const char *old = g_hash_table_lookup(before, key), *new = g_hash_table_lookup(after, key);
         g_autofree char *change = g_strdup_printf("was %.300s; is now %.300s",
                                                   old ? old : "not set", new ? new : "not set");
@@ -201,8 +186,8 @@ static void record_changed_keys(run_t *run, const GPtrArray *facts, GHashTable *
 /* Notes every changed key, since even a condition or a deadline can move a score. */
 static void keep_settings(run_t *run, const settings_t *settings)
 {
-    g_autoptr(GHashTable) before = facts_by_key(run->facts);
-    g_autoptr(GHashTable) after = facts_by_key(settings->facts);
+    g_autoptr(GHashTable) before = shape_by_key(run->facts);
+    g_autoptr(GHashTable) after = shape_by_key(settings->facts);
     guint changes = run->changes->len;
 
     if (run->facts->len > 0) {

@@ -7,7 +7,7 @@
 #include "mail/links/host.h"
 #include "partial/consult.h"
 #include "partial/subject.h"
-#include "report/explain/partial.h"
+#include "report/explain/explain.h"
 
 static bool choose_products(const settings_t *settings, char **names, GArray *consultations,
                             GError **error)

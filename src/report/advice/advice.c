@@ -63,9 +63,7 @@ struct grid *scores_grid(const char *title, ...)
     g_autofree char *text = g_strdup_vprintf(title, args);
     va_end(args);
     grid_column(grid, COLUMN_TEXT, text);
-    grid_column(grid, COLUMN_NUMBER, "Spam caught");
-    grid_column(grid, COLUMN_NUMBER, "False positives");
-    grid_column(grid, COLUMN_NUMBER, "Final score");
+    score_columns(grid);
     return grid;
 }
 

@@ -1,10 +1,34 @@
-/* advice.h - what the pages of hits, tune and combine have in common. */
+/* advice.h - the pages of hits, tune and combine, and what they have in common. */
 #ifndef REPORT_ADVICE_ADVICE_H
 #define REPORT_ADVICE_ADVICE_H
 
 #include "page/json_put.h"
 #include "report/report.h"
+#include "score/combination.h"
+#include "score/rule_table.h"
 #include "score/threshold.h"
+#include "score/tuning.h"
+
+/* As JSON, this is a line for each rule. */
+void hits_write(GString *out, const rule_table_t *table, const GPtrArray *warnings,
+                const struct report_options *options);
+
+/* The rules behind each product's false positives, for a private report. */
+void section_blamed_rules(page_t *page, enum block heading, const GPtrArray *products);
+void put_blamed_rules(json_object *object, const struct results *results);
+
+/* As CSV, this is the table alone. */
+void tune_write(GString *out, const tuning_t *tuning, const GPtrArray *warnings,
+                const struct report_options *options);
+
+/* fit is NULL if the weights were typed. JSON has the fields of a product; after a fit, for the
+ * later mail. CSV is one row of the scores. */
+void combine_write(GString *out, const combination_t *combination, const struct fit *fit,
+                   const GPtrArray *warnings, const struct report_options *options);
+
+/* Of text: the lines for main.cf. There are none unless every voter with a weight is a DNS list of
+ * sending addresses. The caller frees the array. */
+GPtrArray *postscreen_settings(const combination_t *combination);
 
 static inline bool advice_is_page(const struct report_options *options)
 {
@@ -21,7 +45,7 @@ void advice_warn_of(GPtrArray *warnings, const struct results *results);
 page_t *advice_page_begin(GString *out, const struct report_options *options, const scope_t *scope,
                           const GPtrArray *warnings, const char *title, ...) G_GNUC_PRINTF(5, 6);
 
-/* Adds the run, the rules and the warnings. */
+/* Adds the run, the method and the warnings. */
 void put_advice_scope(json_object *object, const scope_t *scope, const GPtrArray *warnings);
 
 /* A grid whose rows each take a name, and then score_cells. */

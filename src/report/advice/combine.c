@@ -1,11 +1,9 @@
 /* combine.c - the score of a weighted vote, as it was typed or as it was fitted. */
-#include "report/advice/combine.h"
 
 #include "page/csv.h"
 #include "report/advice/advice.h"
-#include "report/advice/postscreen.h"
 #include "report/figure.h"
-#include "report/results_json.h"
+#include "report/formats.h"
 #include "report/sections.h"
 #include "score/mail_set.h"
 
@@ -76,9 +74,7 @@ static void put_voters(page_t *page, const struct account *account)
     const combination_t *combination = account->combination;
     struct grid *grid = products_grid();
 
-    grid_column(grid, COLUMN_NUMBER, "Weight");
-    grid_column(grid, COLUMN_NUMBER, "Votes on spam");
-    grid_column(grid, COLUMN_NUMBER, "Votes on the rest");
+    number_columns(grid, "Weight", "Votes on spam", "Votes on the rest", NULL);
     for (unsigned i = 0; i < combination->count; i++) {
         uint64_t counts[SIDE_COUNT];
 
@@ -176,8 +172,7 @@ void combine_write(GString *out, const combination_t *combination, const struct 
     g_autofree char *name = account.has_weights ? combination_describe(combination) : g_strdup("");
     g_autofree uint64_t *no_mail = mail_set_new(scope);
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    const struct scope_product stand_in = { name,        .type = "",      .input = "",
-                                            .group = "", .outages = none, .corrections = none };
+    const struct scope_product stand_in = { name, .outages = none, .corrections = none };
 
     combination_results(combination,
                         !fit                  ? combination->judged

@@ -1,5 +1,4 @@
 /* hits.c - what each of a filter's rules hit and decided, in any format. */
-#include "report/advice/hits.h"
 
 #include "page/csv.h"
 #include "report/advice/advice.h"
@@ -16,8 +15,6 @@ enum {
     LEAST_OVERLAP = 3,
     LEAST_OVERLAP_SHARE = 50,
 };
-
-#define LEGITIMATE_CATEGORIES "ham,newsletter"
 
 /* By whether the mail was blocked, and by its side. */
 static const char *const decided_keys[2][SIDE_COUNT] = {
@@ -56,11 +53,8 @@ static void points_cell(struct grid *grid, const struct rule *rule)
 static void link_hits(struct grid *grid, const rule_table_t *table, const struct rule *rule,
                       enum side side, bool misjudged)
 {
-    (misjudged ? link_mistakes : link_trials)(grid, table->results,
-                                              side == SIDE_SPAM ? "spam" : LEGITIMATE_CATEGORIES);
+    (misjudged ? link_mistakes : link_trials)(grid, table->results, side_categories(side));
     grid_link(grid, "rule", "%s", rule->name);
-    if (!misjudged)
-        grid_link(grid, "scored", "yes");
 }
 
 static void decided_cell(struct grid *grid, const struct rule *rule, enum side side)
@@ -95,9 +89,7 @@ static void put_overlaps(page_t *page, const rule_table_t *table, const GPtrArra
 
     grid_column(grid, COLUMN_TEXT, "Rule");
     grid_column(grid, COLUMN_TEXT, "Most like");
-    grid_column(grid, COLUMN_NUMBER, "Spam");
-    grid_column(grid, COLUMN_NUMBER, "Ham");
-    grid_column(grid, COLUMN_NUMBER, "Shared");
+    number_columns(grid, "Spam", "Ham", "Shared", NULL);
     for (guint i = 0; i < rules->len; i++) {
         const struct rule *rule = rules->pdata[i];
         const struct overlap *closest = overlaps_of(table, overlaps, rule);
@@ -124,9 +116,7 @@ static void put_reprieves(page_t *page, const GPtrArray *rules)
     struct grid *grid = grid_new(GRID_RECORDS);
 
     grid_column(grid, COLUMN_TEXT, "Rule");
-    grid_column(grid, COLUMN_NUMBER, "Points");
-    grid_column(grid, COLUMN_NUMBER, "Ham saved");
-    grid_column(grid, COLUMN_NUMBER, "Spam let through");
+    number_columns(grid, "Points", "Ham saved", "Spam let through", NULL);
     for (guint i = 0; i < rules->len; i++) {
         const struct rule *rule = rules->pdata[i];
         const uint64_t *passes = rule->decided[false];
@@ -145,8 +135,6 @@ static void put_reprieves(page_t *page, const GPtrArray *rules)
 static void write_page(page_t *page, const rule_table_t *table, const GPtrArray *rules,
                        const struct overlap *overlaps)
 {
-    static const char *const titles[] = { "Points",      "Spam",           "Ham", "S/O", "In FPs",
-                                          "FPs decided", "Catches decided" };
     g_autofree char *threshold = cutoff_describe(&table->cutoff, table->results->name);
     struct grid *grid = grid_new(GRID_RECORDS);
 
@@ -154,8 +142,8 @@ static void write_page(page_t *page, const rule_table_t *table, const GPtrArray 
              figure_counted(rules->len, "rule").str, figure_count(table->named[SIDE_SPAM]).str,
              figure_count(table->named[SIDE_LEGITIMATE]).str);
     grid_column(grid, COLUMN_TEXT, "Rule");
-    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
-        grid_column(grid, COLUMN_NUMBER, titles[i]);
+    number_columns(grid, "Points", "Spam", "Ham", "S/O", "In FPs", "FPs decided", "Catches decided",
+                   NULL);
 
     for (guint i = 0; i < rules->len; i++)
         rule_row(grid, table, rules->pdata[i]);
@@ -294,9 +282,7 @@ void section_blamed_rules(page_t *page, enum block heading, const GPtrArray *pro
     struct grid *grid = products_grid();
 
     grid_column(grid, COLUMN_TEXT, "Rule");
-    grid_column(grid, COLUMN_NUMBER, "Points");
-    grid_column(grid, COLUMN_NUMBER, "In false positives");
-    grid_column(grid, COLUMN_NUMBER, "Decided");
+    number_columns(grid, "Points", "In false positives", "Decided", NULL);
     for (guint i = 0; i < products->len; i++) {
         const struct results *results = products->pdata[i];
 

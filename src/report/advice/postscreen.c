@@ -1,6 +1,6 @@
 /* postscreen.c - each site gets a filter of the codes that the lab takes for a listing. Without
  * one, postscreen would count a list's refusal to answer as a listing of every client. */
-#include "report/advice/postscreen.h"
+#include "report/advice/advice.h"
 
 #include "conf/partial_product.h"
 #include "dns/packet.h"

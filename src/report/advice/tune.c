@@ -1,12 +1,11 @@
 /* tune.c - the figures on later mail come first, since only they foretell. */
-#include "report/advice/tune.h"
 
 #include "page/csv.h"
 #include "report/advice/advice.h"
 #include "report/figure.h"
-#include "report/results_json.h"
+#include "report/formats.h"
 #include "report/sections.h"
-#include "score/comparison.h"
+#include "score/ranking.h"
 
 #include <math.h>
 
@@ -189,8 +188,7 @@ static void put_rows(page_t *page, const tuning_t *tuning)
 {
     struct grid *grid = scores_grid("Threshold");
 
-    grid_column(grid, COLUMN_NUMBER, "Spam missed");
-    grid_column(grid, COLUMN_NUMBER, "Mail lost");
+    number_columns(grid, "Spam missed", "Mail lost", NULL);
     grid_column(grid, COLUMN_TEXT, "");
     for (guint i = 0; i < tuning->rows->len; i++) {
         const struct threshold_row *row = &g_array_index(tuning->rows, struct threshold_row, i);

@@ -1,5 +1,5 @@
 /* plot.c - charts of the catch rate against false positives. */
-#include "report/chart/plot.h"
+#include "report/chart/chart.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* strip.c - small charts for the cells of a table. */
-#include "report/chart/strip.h"
+#include "report/chart/chart.h"
 
 #include <math.h>
 

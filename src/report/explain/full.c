@@ -1,5 +1,5 @@
 /* full.c - a full trial told in order. */
-#include "report/explain/full.h"
+#include "report/explain/explain.h"
 
 #include "mail/header.h"
 #include "mail/marks.h"
@@ -169,15 +169,4 @@ void explain_unmatched(page_t *page, const struct full_event *stray, bool whole)
 {
     put_arrival(page, stray, "came");
     page_quote(page, whole ? stray->text : header_section(stray->text));
-}
-
-void explain_full(FILE *out, const dossier_t *dossier, const struct full_product *product,
-                  bool whole)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    page_t *page = page_begin(text, PAGE_TEXT);
-
-    explain_full_trial(page, dossier, product, whole);
-    page_end(page);
-    fputs(text->str, out);
 }

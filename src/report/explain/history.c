@@ -1,5 +1,5 @@
 /* history.c - a mail's labels over time, and its disputes. */
-#include "report/explain/history.h"
+#include "report/explain/explain.h"
 
 #include "store/mail/history.h"
 

@@ -1,5 +1,5 @@
 /* mail.c - a mail's particulars, and its fair copy. */
-#include "report/explain/mail.h"
+#include "report/explain/explain.h"
 
 #include "mail/spam_report.h"
 #include "mail/traits.h"
@@ -66,24 +66,4 @@ void explain_copy(page_t *page, txn_t *txn, uint32_t run, mail_id mail)
         page_field(page, change == changes ? "changes" : "", "%s", *change);
     if (!*changes)
         page_field(page, "changes", "none");
-}
-
-void explain_mail(FILE *out, txn_t *txn, mail_id mail, const struct origin *origin)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    page_t *page = page_begin(text, PAGE_TEXT);
-
-    explain_particulars(page, txn, mail, origin);
-    page_end(page);
-    fprintf(out, "Mail %u\n%s", mail, text->str);
-}
-
-void explain_changes(FILE *out, txn_t *txn, uint32_t run, mail_id mail)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    page_t *page = page_begin(text, PAGE_TEXT);
-
-    explain_copy(page, txn, run, mail);
-    page_end(page);
-    fputs(text->str, out);
 }

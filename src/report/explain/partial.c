@@ -1,5 +1,5 @@
 /* partial.c - a trial's lookups, and the test points that made it void. */
-#include "report/explain/partial.h"
+#include "report/explain/explain.h"
 
 #include "partial/judge.h"
 #include "partial/lookup_types.h"
@@ -158,12 +158,8 @@ void explain_partial_trial(page_t *page, txn_t *txn, struct trial trial,
     put_trial(page, txn, trial, product, false);
 }
 
-void explain_partial(FILE *out, txn_t *txn, struct trial trial, const struct product *product)
+void explain_partial_to_vendor(page_t *page, txn_t *txn, struct trial trial,
+                               const struct product *product)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    page_t *page = page_begin(text, PAGE_TEXT);
-
     put_trial(page, txn, trial, product, true);
-    page_end(page);
-    fputs(text->str, out);
 }

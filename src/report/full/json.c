@@ -1,8 +1,7 @@
 /* json.c - the full track's report as JSON; docs/report.schema.json describes it. */
 #include "report/formats.h"
 
-#include "report/advice/hits.h"
-#include "report/results_json.h"
+#include "report/advice/advice.h"
 
 static void put_rejections(json_object *object, const struct full_result *result)
 {
@@ -70,7 +69,7 @@ static void put_product(json_object *products, const struct full_result *result)
     put_rejections(object, result);
     put_delay(object, result);
     put_award(object, result);
-    put_text(object, "type", result->results.product->type);
+    put_text(object, "type", result->results.product->shape.type);
     put_product_training(object, result);
     if (!result->results.scope->public_only)
         put_blamed_rules(object, &result->results);

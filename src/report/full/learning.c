@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "conf/full_product.h"
 #include "page/grid.h"
-#include "report/chart/strip.h"
+#include "report/chart/chart.h"
 #include "report/figure.h"
 #include "report/sections.h"
 #include <math.h>
@@ -19,7 +19,7 @@ static const char *reached_how(const struct scope_product *product)
         [TRANSPORT_COMMAND] = "as a command",
         [TRANSPORT_HTTP] = "by HTTP",
     };
-    int transport = words_find(transport_words, product->type);
+    int transport = words_find(transport_words, product->shape.type);
 
     return transport < 0 ? "in an unknown way" : ways[transport];
 }
@@ -39,7 +39,7 @@ static void put_transports(page_t *page, const GPtrArray *products)
 
         g_string_append_printf(ways, "%s%s %s", i > 0 ? ", " : "", results->name,
                                reached_how(results->product));
-        all_smtp &= g_str_equal(results->product->type, transport_words[TRANSPORT_SMTP]);
+        all_smtp &= g_str_equal(results->product->shape.type, transport_words[TRANSPORT_SMTP]);
     }
     if (!all_smtp)
         page_put(page, BLOCK_NOTE, "Reached: %s. The method itself uses SMTP.", ways->str);
@@ -103,10 +103,8 @@ static void put_curve(page_t *page, const struct full_result *result)
     uint64_t scored = 0;
 
     grid_column(grid, COLUMN_TEXT, "Scored mail");
-    grid_column(grid, COLUMN_NUMBER, "Taught before");
-    grid_column(grid, COLUMN_NUMBER, "Spam caught");
-    grid_column(grid, COLUMN_NUMBER, "False positives");
-    grid_column(grid, COLUMN_NUMBER, "(1-ROCA) % so far");
+    number_columns(grid, "Taught before", "Spam caught", "False positives", "(1-ROCA) % so far",
+                   NULL);
     for (unsigned i = 0; i < result->learning.parts; i++) {
         const struct curve_point *point = &result->learning.curve[i];
         uint64_t first = scored + 1;
@@ -129,11 +127,7 @@ void put_learning(page_t *page, const GPtrArray *products)
 {
     struct grid *grid = products_grid();
 
-    grid_column(grid, COLUMN_NUMBER, "Spam taught");
-    grid_column(grid, COLUMN_NUMBER, "Ham taught");
-    grid_column(grid, COLUMN_NUMBER, "Declined");
-    grid_column(grid, COLUMN_NUMBER, "Failed");
-    grid_column(grid, COLUMN_NUMBER, "(1-ROCA) %");
+    number_columns(grid, "Spam taught", "Ham taught", "Declined", "Failed", "(1-ROCA) %", NULL);
     grid_column(grid, COLUMN_GRAPHIC, "Mistakes over time");
     for (guint i = 0; i < products->len; i++)
         if (((const struct full_result *)products->pdata[i])->learning.parts > 0)

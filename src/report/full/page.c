@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "report/advice/hits.h"
-#include "report/chart/strip.h"
+#include "report/advice/advice.h"
+#include "report/chart/chart.h"
 #include "report/figure.h"
 #include "report/sections.h"
 
@@ -94,8 +94,7 @@ static void put_delay(page_t *page, const GPtrArray *products, const method_t *m
 
     for (int p = 0; p < PERCENTILE_COUNT; p++)
         grid_column(grid, COLUMN_NUMBER, percentile_names[p]);
-    grid_column(grid, COLUMN_NUMBER, "Mails");
-    grid_column(grid, COLUMN_NUMBER, "Pace");
+    number_columns(grid, "Mails", "Pace", NULL);
     grid_column(grid, COLUMN_GRAPHIC, "Distribution");
     find_bins(products, &first, &last);
     for (guint i = 0; i < products->len; i++)

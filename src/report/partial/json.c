@@ -1,8 +1,6 @@
 /* json.c - the partial track's report as JSON; docs/report.schema.json describes it. */
 #include "report/formats.h"
 
-#include "report/results_json.h"
-
 static void put_hits(json_object *parent, const char *key, struct hits hits)
 {
     put_counts(parent, key, side_words, hits.on);
@@ -35,8 +33,8 @@ static void put_items(json_object *object, const struct partial_result *result)
 {
     json_object *items = put_object(object, "items");
 
-    put_coverage(items, SIDE_SPAM, result->spam_items);
-    put_coverage(items, SIDE_LEGITIMATE, result->legitimate_items);
+    put_coverage(items, SIDE_SPAM, result->items[SIDE_SPAM]);
+    put_coverage(items, SIDE_LEGITIMATE, result->items[SIDE_LEGITIMATE]);
     if (result->results.scope->public_only)
         return;
 

@@ -1,7 +1,7 @@
 /* page.c - the partial track's report as text or HTML. */
 #include "report/formats.h"
 
-#include "report/chart/strip.h"
+#include "report/chart/chart.h"
 #include "report/figure.h"
 #include "report/sections.h"
 
@@ -26,11 +26,8 @@ static void put_gains(page_t *page, const struct ranking *group)
     struct grid *grid = products_grid();
     g_autoptr(GArray) gains = gains_find(group, MOST_SIDE_BY_SIDE);
 
-    grid_column(grid, COLUMN_NUMBER, "Adds spam");
-    grid_column(grid, COLUMN_NUMBER, "Adds false positives");
-    grid_column(grid, COLUMN_NUMBER, "Caught by it alone");
-    grid_column(grid, COLUMN_NUMBER, "Score so far");
-    grid_column(grid, COLUMN_NUMBER, "Caught so far");
+    number_columns(grid, "Adds spam", "Adds false positives", "Caught by it alone", "Score so far",
+                   "Caught so far", NULL);
     grid_column(grid, COLUMN_GRAPHIC, "");
     for (guint i = 0; i < gains->len; i++) {
         const struct gain *gain = &g_array_index(gains, struct gain, i);
@@ -98,8 +95,7 @@ static void put_sublists(page_t *page, const GPtrArray *products)
     struct grid *grid = products_grid();
 
     grid_column(grid, COLUMN_TEXT, "Sub-list");
-    grid_column(grid, COLUMN_NUMBER, "Spam listed");
-    grid_column(grid, COLUMN_NUMBER, "Legitimate listed");
+    number_columns(grid, "Spam listed", "Legitimate listed", NULL);
     for (guint i = 0; i < products->len; i++) {
         const struct partial_result *result = products->pdata[i];
         const struct tally *tally = &result->results.all.tally;
@@ -130,10 +126,8 @@ static void put_lookups(page_t *page, const GPtrArray *products)
 {
     struct grid *items = products_grid(), *latency = products_grid();
 
-    grid_column(items, COLUMN_NUMBER, "Listed, of those in spam");
-    grid_column(items, COLUMN_NUMBER, "Listed, of those in legitimate mail");
-    grid_column(latency, COLUMN_NUMBER, "p50");
-    grid_column(latency, COLUMN_NUMBER, "p95");
+    number_columns(items, "Listed, of those in spam", "Listed, of those in legitimate mail", NULL);
+    number_columns(latency, "p50", "p95", NULL);
     for (guint i = 0; i < products->len; i++) {
         const struct partial_result *result = products->pdata[i];
 
@@ -142,8 +136,9 @@ static void put_lookups(page_t *page, const GPtrArray *products)
         if (!result->has_items)
             continue;
         grid_text(items, result->results.name);
-        share_cell(items, result->spam_items.listed, result->spam_items.answered);
-        share_cell(items, result->legitimate_items.listed, result->legitimate_items.answered);
+        share_cell(items, result->items[SIDE_SPAM].listed, result->items[SIDE_SPAM].answered);
+        share_cell(items, result->items[SIDE_LEGITIMATE].listed,
+                   result->items[SIDE_LEGITIMATE].answered);
     }
     page_section(page, BLOCK_SUBSECTION, "Distinct items", items,
                  "An item counts once, however many mails hold it.");
@@ -178,9 +173,7 @@ static void put_time_to_list(page_t *page, const GPtrArray *products)
 {
     struct grid *grid = products_grid();
 
-    grid_column(grid, COLUMN_NUMBER, "Listed later");
-    grid_column(grid, COLUMN_NUMBER, "Time p50");
-    grid_column(grid, COLUMN_NUMBER, "Time p95");
+    number_columns(grid, "Listed later", "Time p50", "Time p95", NULL);
     for (guint i = 0; i < products->len; i++) {
         const struct partial_result *result = products->pdata[i];
 
@@ -204,12 +197,10 @@ static void link_item(struct grid *grid, const struct partial_result *result,
 
 static void put_costly_items(page_t *page, const GPtrArray *products)
 {
-    static const char *const titles[] = { "Ham", "Newsletters", "Only cause", "Example mail" };
     struct grid *grid = products_grid();
 
     grid_column(grid, COLUMN_TEXT, "Item");
-    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
-        grid_column(grid, COLUMN_NUMBER, titles[i]);
+    number_columns(grid, "Ham", "Newsletters", "Only cause", "Example mail", NULL);
     for (guint i = 0; i < products->len; i++) {
         const struct partial_result *result = products->pdata[i];
 
@@ -248,9 +239,7 @@ static void put_vouching(page_t *page, const GPtrArray *products)
     static const enum category shown[] = { CATEGORY_HAM, CATEGORY_NEWSLETTER, CATEGORY_SPAM };
     struct grid *grid = products_grid();
 
-    grid_column(grid, COLUMN_NUMBER, "Ham vouched for");
-    grid_column(grid, COLUMN_NUMBER, "Newsletters vouched for");
-    grid_column(grid, COLUMN_NUMBER, "Spam vouched for");
+    number_columns(grid, "Ham vouched for", "Newsletters vouched for", "Spam vouched for", NULL);
     for (guint i = 0; i < products->len; i++) {
         const struct partial_result *result = products->pdata[i];
 

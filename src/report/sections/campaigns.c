@@ -40,8 +40,7 @@ void section_campaigns(page_t *page, enum block heading, const GPtrArray *produc
     struct grid *grid = products_grid();
 
     grid_column(grid, COLUMN_TEXT, "Campaign");
-    grid_column(grid, COLUMN_NUMBER, "Missed");
-    grid_column(grid, COLUMN_NUMBER, "First caught");
+    number_columns(grid, "Missed", "First caught", NULL);
     for (guint i = 0; i < products->len; i++)
         put_missed(grid, products->pdata[i]);
     page_put(page, heading, "Campaigns");

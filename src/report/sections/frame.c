@@ -3,10 +3,34 @@
 
 #include <gsl/gsl_version.h>
 
+#include "config.h"
 #include "mail/links/host.h"
 #include "report/figure.h"
 #include "report/formats.h"
-#include "report/provenance.h"
+
+const char *provenance_note(const scope_t *scope)
+{
+    return !scope->by_name ? scope->settings->note : NULL;
+}
+
+static void digest_text(GChecksum *sum, const char *text)
+{
+    g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+char *provenance_settings_digest(const scope_t *scope)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+
+    for (guint i = 0; i < scope->run->shape->len; i++)
+        digest_text(sum, scope->run->shape->pdata[i]);
+    for (guint i = 0; i < scope->products->len; i++) {
+        const struct scope_product *product = scope->products->pdata[i];
+
+        digest_text(sum, product->settings ? product->settings->digest : product->name);
+    }
+    return g_strdup(g_checksum_get_string(sum));
+}
 
 page_t *section_opening(GString *out, const scope_t *scope, const struct report_options *options,
                         const char *title)
@@ -64,7 +88,7 @@ void section_warnings(page_t *page, const scope_t *scope, const GPtrArray *warni
     }
 }
 
-static void put_rules(struct grid *facts, const method_t *method)
+static void put_method(struct grid *facts, const method_t *method)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
@@ -151,7 +175,7 @@ void section_method(page_t *page, const scope_t *scope, const struct report_opti
     struct grid *facts = grid_new(GRID_FACTS);
     g_autofree char *digest = provenance_settings_digest(scope);
 
-    put_rules(facts, scope->method);
+    put_method(facts, scope->method);
     put_mail(facts, scope);
     if (options->closing != NULL)
         grid_fact(facts, "Period", "%s", options->closing);
@@ -166,7 +190,7 @@ void section_method(page_t *page, const scope_t *scope, const struct report_opti
 
             grid_fact(facts, "Public Suffix List", "%s", suffixes);
         }
-        grid_fact(facts, "Made by", "spamlab %s, with GSL %s", provenance_version(), gsl_version);
+        grid_fact(facts, "Made by", "spamlab %s, with GSL %s", PACKAGE_VERSION, gsl_version);
         grid_fact(facts, "Rules digest", "%s", scope->method->digest);
         grid_fact(facts, "Settings digest", "%s", digest);
     }

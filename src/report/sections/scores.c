@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-#include "report/chart/plot.h"
-#include "report/chart/strip.h"
+#include "report/chart/chart.h"
 #include "report/figure.h"
 #include "store/names.h"
 
@@ -16,11 +15,19 @@ struct grid *products_grid(void)
     return grid;
 }
 
-static void score_columns(struct grid *grid)
+void number_columns(struct grid *grid, ...)
 {
-    grid_column(grid, COLUMN_NUMBER, "Spam caught");
-    grid_column(grid, COLUMN_NUMBER, "False positives");
-    grid_column(grid, COLUMN_NUMBER, "Final score");
+    va_list titles;
+
+    va_start(titles, grid);
+    for (const char *title; (title = va_arg(titles, const char *));)
+        grid_column(grid, COLUMN_NUMBER, title);
+    va_end(titles);
+}
+
+void score_columns(struct grid *grid)
+{
+    number_columns(grid, "Spam caught", "False positives", "Final score", NULL);
 }
 
 static void estimate_cell(struct grid *grid, struct estimate estimate, struct figure value)
@@ -35,6 +42,21 @@ void score_cells(struct grid *grid, const struct score_estimates *scores)
 {
     estimate_cell(grid, scores->catch_rate, figure_percent(scores->catch_rate.value));
     estimate_cell(grid, scores->fp_rate, figure_percent(scores->fp_rate.value));
+    estimate_cell(grid, scores->final_score, figure_score(scores->final_score.value));
+}
+
+/* Each rate leads to its mistakes, in one feed unless that is NULL. */
+static void linked_score_cells(struct grid *grid, const struct results *results,
+                               const struct score_estimates *scores, const char *feed)
+{
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        struct estimate rate = side == SIDE_SPAM ? scores->catch_rate : scores->fp_rate;
+
+        estimate_cell(grid, rate, figure_percent(rate.value));
+        link_mistakes(grid, results, side_categories(side));
+        if (feed)
+            grid_link(grid, "feed", "%s", feed);
+    }
     estimate_cell(grid, scores->final_score, figure_score(scores->final_score.value));
 }
 
@@ -55,13 +77,7 @@ void ranking_cells(struct grid *grid, const struct results *results)
     if (results_obstacle(results))
         grid_detail(grid, "%s", results_obstacle(results));
     link_trials(grid, results, NULL);
-    estimate_cell(grid, results->scores.catch_rate,
-                  figure_percent(results->scores.catch_rate.value));
-    link_mistakes(grid, results, side_categories(SIDE_SPAM));
-    estimate_cell(grid, results->scores.fp_rate, figure_percent(results->scores.fp_rate.value));
-    link_mistakes(grid, results, side_categories(SIDE_LEGITIMATE));
-    estimate_cell(grid, results->scores.final_score,
-                  figure_score(results->scores.final_score.value));
+    linked_score_cells(grid, results, &results->scores, NULL);
     link_mistakes(grid, results, NULL);
     if (results->rank > 0 && !isnan(results->scores.final_score.value))
         grid_tone(grid, TONE_STRONG);
@@ -107,7 +123,7 @@ void link_mistakes(struct grid *grid, const struct results *results, const char 
     grid_link(grid, "misjudged", "yes");
 }
 
-void rate_cell(struct grid *grid, struct count count, struct estimate rate)
+static void rate_cell(struct grid *grid, struct count count, struct estimate rate)
 {
     grid_printf(grid, "%s of %s", figure_count(count.blocked).str, figure_count(count.total).str);
     if (!isnan(rate.value))
@@ -207,7 +223,6 @@ void section_feeds(page_t *page, enum block heading, const GPtrArray *products)
             if (slice_mails(slice) == 0)
                 continue;
 
-            const struct score_estimates *scores = &slice->scores;
             const char *feed_name = name_of(scope->txn, NAME_FEED, (uint16_t)feed);
 
             grid_text(grid, name);
@@ -215,13 +230,7 @@ void section_feeds(page_t *page, enum block heading, const GPtrArray *products)
             link_trials(grid, results, NULL);
             grid_link(grid, "feed", "%s", feed_name);
             grid_detail(grid, "%s", figure_counted(slice_mails(slice), scope_unit(scope)).str);
-            estimate_cell(grid, scores->catch_rate, figure_percent(scores->catch_rate.value));
-            link_mistakes(grid, results, side_categories(SIDE_SPAM));
-            grid_link(grid, "feed", "%s", feed_name);
-            estimate_cell(grid, scores->fp_rate, figure_percent(scores->fp_rate.value));
-            link_mistakes(grid, results, side_categories(SIDE_LEGITIMATE));
-            grid_link(grid, "feed", "%s", feed_name);
-            estimate_cell(grid, scores->final_score, figure_score(scores->final_score.value));
+            linked_score_cells(grid, results, &slice->scores, feed_name);
             name = "";
         }
     }

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "report/chart/plot.h"
+#include "report/chart/chart.h"
 #include "report/figure.h"
 #include "score/threshold.h"
 
@@ -27,8 +27,7 @@ static struct grid *pairs_grid(const struct ranking *ranking)
 
     grid_column(grid, COLUMN_TEXT, "Pair");
     grid_column(grid, COLUMN_TEXT, "Finding");
-    grid_column(grid, COLUMN_NUMBER, "Spam");
-    grid_column(grid, COLUMN_NUMBER, "Legitimate");
+    number_columns(grid, "Spam", "Legitimate", NULL);
     for (guint i = 0; i < products->len; i++) {
         for (guint j = i + 1; j < products->len && j <= i + reach; j++) {
             const struct comparison *pair = ranking_pair(ranking, i, j);
@@ -112,12 +111,10 @@ static void threshold_row(struct grid *grid, const struct results *results)
 
 void section_thresholds(page_t *page, enum block heading, const GPtrArray *products)
 {
-    static const char *const titles[] = { "1 - AUC",         "Threshold",   "Spam caught",
-                                          "False positives", "Final score", "As set" };
     struct grid *grid = products_grid();
 
-    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
-        grid_column(grid, COLUMN_NUMBER, titles[i]);
+    number_columns(grid, "1 - AUC", "Threshold", "Spam caught", "False positives", "Final score",
+                   "As set", NULL);
     for (guint i = 0; i < products->len; i++)
         if (((const struct results *)products->pdata[i])->roc != NULL)
             threshold_row(grid, products->pdata[i]);

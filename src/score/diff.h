@@ -1,13 +1,12 @@
 /* diff.h - the mails on which two runs, or two products of one track, disagree. */
-#ifndef REPORT_DIFF_DIFF_H
-#define REPORT_DIFF_DIFF_H
+#ifndef SCORE_DIFF_H
+#define SCORE_DIFF_H
 
-#include "report/report.h"
-#include "score/comparison.h"
+#include "score/assessment.h"
 
 /* One product of a scope, and its verdicts. */
 struct diff_side {
-    struct results results;
+    const struct results *results;
     char *label; /* what tells it from the other side: its name, its run or both */
 };
 
@@ -17,9 +16,10 @@ struct diff_pair {
 
 typedef struct diff {
     const scope_t *a, *b;
-    GPtrArray *pairs;    /* of struct diff_pair */
-    GArray *comparisons; /* of struct comparison, one for each pair */
-    GPtrArray *warnings; /* of text */
+    assessment_t *of_a, *of_b; /* the same one for two products of one run */
+    GPtrArray *pairs;          /* of struct diff_pair */
+    GArray *comparisons;       /* of struct comparison, one for each pair */
+    GPtrArray *warnings;       /* of text */
 } diff_t;
 
 /* Borrows the scopes, which are of one track. If each names a product those two are compared, else
@@ -33,8 +33,5 @@ bool diff_is_worse(const struct comparison *comparison);
 
 /* Of mail_id: the mail that one blocked and the other did not. The caller frees it. */
 GArray *diff_changes(const struct diff_pair *pair);
-
-/* Text and HTML list only the first changes of each pair, unless all is set. */
-void diff_write(GString *out, const diff_t *diff, const struct report_options *options, bool all);
 
 #endif

@@ -1,8 +1,5 @@
 /* diff.c - the mails on which two runs, or two products of one track, disagree. */
-#include "report/diff/diff.h"
-
-#include "report/figure.h"
-#include "score/assessment.h"
+#include "score/diff.h"
 
 G_GNUC_PRINTF(2, 3) static void diff_warn(diff_t *diff, const char *format, ...)
 {
@@ -13,28 +10,27 @@ G_GNUC_PRINTF(2, 3) static void diff_warn(diff_t *diff, const char *format, ...)
     va_end(args);
 }
 
-static void read_side(diff_t *diff, struct diff_side *side, const scope_t *scope,
-                      const struct scope_product *product)
+static struct diff_side side_for(diff_t *diff, const assessment_t *assessment,
+                                 const struct scope_product *product)
 {
-    const struct results *results = &side->results;
+    struct diff_side side = { assessment_results(assessment, product->entry->product),
+                              diff->a->run->number == diff->b->run->number
+                                  ? g_strdup(product->name)
+                                  : g_strdup_printf("%s in %s", product->name,
+                                                    assessment->scope->run->name) };
 
-    results_read(&side->results, scope, product);
-    if (diff->a->run->number == diff->b->run->number)
-        side->label = g_strdup(product->name);
-    else
-        side->label = g_strdup_printf("%s in %s", product->name, scope->run->name);
-    if (!results->reliable)
-        diff_warn(diff, "%s is unreliable: %s of %s flagged. spamlab report gives the cause.",
-                  side->label, figure_count(results->flagged).str,
-                  figure_counted(results->trials, "trial").str);
+    if (!side.results->reliable)
+        diff_warn(diff,
+                  "%s is unreliable: over 1 %% of its trials are flagged. spamlab report gives the "
+                  "cause.",
+                  side.label);
+    return side;
 }
 
 static void pair_free(void *data)
 {
     struct diff_pair *pair = data;
 
-    results_clear(&pair->a.results);
-    results_clear(&pair->b.results);
     g_free(pair->a.label);
     g_free(pair->b.label);
     g_free(pair);
@@ -42,16 +38,14 @@ static void pair_free(void *data)
 
 static bool groups_allow(diff_t *diff, const struct scope_product *a, const struct scope_product *b)
 {
-    const char *group_a = a->group, *group_b = b->group;
-
-    if (g_str_equal(group_a, ALLOWLIST_GROUP) || g_str_equal(group_b, ALLOWLIST_GROUP)) {
+    if (a->shape.is_allowlist || b->shape.is_allowlist) {
         diff_warn(diff, "%s is an allowlist, which blocks nothing, and so is not compared.",
-                  g_str_equal(group_a, ALLOWLIST_GROUP) ? a->name : b->name);
+                  a->shape.is_allowlist ? a->name : b->name);
         return false;
     }
-    if (!g_str_equal(group_a, group_b))
+    if (!g_str_equal(a->shape.group, b->shape.group))
         diff_warn(diff, "The two see different parts of a mail (%s and %s), so this is no ranking.",
-                  group_a, group_b);
+                  a->shape.group, b->shape.group);
     return true;
 }
 
@@ -62,10 +56,10 @@ static void add_pair(diff_t *diff, const struct scope_product *a, const struct s
 
     struct diff_pair *pair = g_new0(struct diff_pair, 1);
 
-    read_side(diff, &pair->a, diff->a, a);
-    read_side(diff, &pair->b, diff->b, b);
+    pair->a = side_for(diff, diff->of_a, a);
+    pair->b = side_for(diff, diff->of_b, b);
 
-    struct comparison comparison = comparison_of(&pair->a.results, &pair->b.results);
+    struct comparison comparison = comparison_of(pair->a.results, pair->b.results);
 
     if (comparison_has_mail(&comparison)) {
         g_ptr_array_add(diff->pairs, pair);
@@ -124,18 +118,9 @@ static void fail_for_want_of_pairs(const diff_t *diff, GError **error)
 
 /* The report corrects the test of two products for all the pairs of their ranking. The same pair
  * must have the same finding here. */
-static void adopt_ranked_test(struct comparison *comparison)
+static void adopt_ranked_test(const assessment_t *assessment, struct comparison *comparison)
 {
-    const scope_t *scope = comparison->a->scope;
-    const entry_t *a = comparison->a->product->entry, *b = comparison->b->product->entry;
-
-    if (a->run != b->run || a->product == b->product)
-        return;
-
-    g_autoptr(GPtrArray) roster = scope_roster(scope, a->track);
-    g_autoptr(assessment_t) all = assessment_new(scope, roster, DEPTH_PAIRS);
-    const struct comparison *ranked = assessment_pair(all, assessment_results(all, a->product),
-                                                      assessment_results(all, b->product));
+    const struct comparison *ranked = assessment_pair(assessment, comparison->a, comparison->b);
 
     for (int side = 0; ranked && side < SIDE_COUNT; side++)
         comparison->on[side].adjusted_p = ranked->on[side].adjusted_p;
@@ -144,10 +129,15 @@ static void adopt_ranked_test(struct comparison *comparison)
 diff_t *diff_new(const scope_t *a, const scope_t *b, GError **error)
 {
     g_autoptr(diff_t) diff = g_new(diff_t, 1);
+    bool are_rivals = a->by_name && b->by_name && a->run->number == b->run->number;
+    assessment_t *of_a = are_rivals ? assessment_new(a, a->roster, DEPTH_PAIRS)
+                                    : assessment_new(a, a->products, DEPTH_RANKS);
 
     *diff = (diff_t){
         .a = a,
         .b = b,
+        .of_a = of_a,
+        .of_b = are_rivals ? of_a : assessment_new(b, b->products, DEPTH_RANKS),
         .pairs = g_ptr_array_new_with_free_func(pair_free),
         .comparisons = g_array_new(FALSE, FALSE, sizeof(struct comparison)),
         .warnings = g_ptr_array_new_with_free_func(g_free),
@@ -164,7 +154,8 @@ diff_t *diff_new(const scope_t *a, const scope_t *b, GError **error)
     }
     comparisons_adjust((struct comparison *)(void *)diff->comparisons->data,
                        diff->comparisons->len);
-    adopt_ranked_test(&g_array_index(diff->comparisons, struct comparison, 0));
+    if (are_rivals)
+        adopt_ranked_test(of_a, &g_array_index(diff->comparisons, struct comparison, 0));
     return g_steal_pointer(&diff);
 }
 
@@ -173,6 +164,9 @@ void diff_free(diff_t *diff)
     g_ptr_array_unref(diff->pairs);
     g_array_unref(diff->comparisons);
     g_ptr_array_unref(diff->warnings);
+    if (diff->of_b != diff->of_a)
+        assessment_free(diff->of_b);
+    assessment_free(diff->of_a);
     g_free(diff);
 }
 
@@ -184,7 +178,7 @@ bool diff_is_worse(const struct comparison *comparison)
 
 GArray *diff_changes(const struct diff_pair *pair)
 {
-    const struct results *a = &pair->a.results, *b = &pair->b.results;
+    const struct results *a = pair->a.results, *b = pair->b.results;
     GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
 
     for (size_t w = 0; w < MIN(mail_set_words(a->scope), mail_set_words(b->scope)); w++) {

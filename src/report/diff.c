@@ -1,13 +1,13 @@
-/* write.c - a diff in each format. */
-#include "report/diff/diff.h"
+/* diff.c - a diff in each format. */
+#include "report/report.h"
 
 #include "page/csv.h"
-#include "report/diff/moves.h"
 #include "report/figure.h"
-#include "report/results_json.h"
+#include "report/formats.h"
 #include "report/sections.h"
 
 #define CHANGES_SHOWN 20
+#define MOVES_SHOWN 15
 
 /* All borrowed, but for the categories. */
 struct change {
@@ -35,14 +35,14 @@ static const char *outcome_of(const struct results *results, mail_id mail)
 
 static struct change change_at(const struct diff_pair *pair, const GArray *changes, guint index)
 {
-    const struct results *b = &pair->b.results;
+    const struct results *b = pair->b.results;
     mail_id mail = g_array_index(changes, mail_id, index);
 
     return (struct change){
         .mail = mail,
         .source = mail_record_get(b->scope->txn, mail).source,
         .categories = categories_format(b->scope->mails[mail].categories),
-        .outcome_a = outcome_of(&pair->a.results, mail),
+        .outcome_a = outcome_of(pair->a.results, mail),
         .outcome_b = outcome_of(b, mail),
         .better = mail_set_has(b->blocked, mail) == mail_set_has(b->spam, mail),
     };
@@ -55,12 +55,10 @@ static const struct comparison *comparison_at(const diff_t *diff, guint index)
 
 static void put_contests(page_t *page, const struct comparison *comparison)
 {
-    static const char *const titles[] = { "Judged by both", "B better", "B worse", "p", "Finding" };
     struct grid *grid = grid_new(GRID_RECORDS);
 
     grid_column(grid, COLUMN_TEXT, "Mail");
-    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
-        grid_column(grid, COLUMN_NUMBER, titles[i]);
+    number_columns(grid, "Judged by both", "B better", "B worse", "p", "Finding", NULL);
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct contest *contest = &comparison->on[side];
         int winner = contest_winner(contest);
@@ -109,6 +107,49 @@ static void put_changes(page_t *page, const struct diff_pair *pair, bool all)
                  figure_count(changes->len - shown).str);
 }
 
+static void section_rule_moves(page_t *page, const struct diff_pair *pair, bool all)
+{
+    g_autoptr(GPtrArray) moves = rule_moves(pair->a.results, pair->b.results);
+    guint shown = all ? moves->len : MIN(moves->len, MOVES_SHOWN);
+    struct grid *grid = grid_new(GRID_RECORDS);
+
+    grid_column(grid, COLUMN_TEXT, "Rule");
+    number_columns(grid, "Spam", "Legitimate", "Other points", "In changed verdicts", NULL);
+    for (guint i = 0; i < shown; i++) {
+        const struct rule_move *move = moves->pdata[i];
+
+        grid_text(grid, move->rule);
+        for (int side = 0; side < SIDE_COUNT; side++)
+            grid_printf(grid, "+%s -%s", figure_count(move->gained[side]).str,
+                        figure_count(move->lost[side]).str);
+        count_cell(grid, move->repointed);
+        count_cell(grid, move->verdicts);
+    }
+    page_section(
+        page, BLOCK_SUBSECTION, "Rules that moved", grid,
+        "+ counts the mails that the rule hit only in B, and - those that it hit only in A.");
+    if (shown < moves->len)
+        page_put(page, BLOCK_NOTE, "--all lists the other %s.",
+                 figure_count(moves->len - shown).str);
+}
+
+static void put_rule_moves(json_object *object, const struct diff_pair *pair)
+{
+    g_autoptr(GPtrArray) moves = rule_moves(pair->a.results, pair->b.results);
+    json_object *list = put_array(object, "moved_rules");
+
+    for (guint i = 0; i < moves->len; i++) {
+        const struct rule_move *move = moves->pdata[i];
+        json_object *entry = put_object(list, NULL);
+
+        put_text(entry, "rule", move->rule);
+        put_counts(entry, "gained", side_words, move->gained);
+        put_counts(entry, "lost", side_words, move->lost);
+        put_count(entry, "other_points", move->repointed);
+        put_count(entry, "changed_verdicts", move->verdicts);
+    }
+}
+
 static void write_page(GString *out, const diff_t *diff, const struct report_options *options,
                        bool all)
 {
@@ -130,9 +171,9 @@ static void write_page(GString *out, const diff_t *diff, const struct report_opt
         struct grid *scores = ranking_grid();
 
         grid_text(scores, pair->a.label);
-        score_cells(scores, &pair->a.results.scores);
+        score_cells(scores, &pair->a.results->scores);
         grid_text(scores, pair->b.label);
-        score_cells(scores, &pair->b.results.scores);
+        score_cells(scores, &pair->b.results->scores);
         page_put(page, BLOCK_SECTION, "%s (A) against %s (B)", pair->a.label, pair->b.label);
         page_put(page, BLOCK_TEXT, "%s", finding);
         page_grid(page, scores);
@@ -160,8 +201,8 @@ static void put_pair(json_object *object, const struct diff_pair *pair,
 {
     g_autoptr(GArray) changes = diff_changes(pair);
 
-    put_side(object, "a", &pair->a.results);
-    put_side(object, "b", &pair->b.results);
+    put_side(object, "a", pair->a.results);
+    put_side(object, "b", pair->b.results);
     put_bool(object, "worse", diff_is_worse(comparison));
     put_comparison(put_object(object, "comparison"), comparison, pair->a.label, pair->b.label);
 
