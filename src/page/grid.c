@@ -57,6 +57,11 @@ void grid_text(struct grid *grid, const char *text)
     g_array_append_val(grid->cells, cell);
 }
 
+static struct cell *last_cell(struct grid *grid)
+{
+    return &g_array_index(grid->cells, struct cell, grid->cells->len - 1);
+}
+
 G_GNUC_PRINTF(2, 0) static void grid_vprintf(struct grid *grid, const char *format, va_list args)
 {
     g_autofree char *text = g_strdup_vprintf(format, args);
@@ -76,7 +81,7 @@ void grid_printf(struct grid *grid, const char *format, ...)
 void grid_graphic(struct grid *grid, char *svg)
 {
     grid_text(grid, "");
-    grid_last_cell(grid)->svg = svg;
+    last_cell(grid)->svg = svg;
 }
 
 void grid_detail(struct grid *grid, const char *format, ...)
@@ -89,17 +94,17 @@ void grid_detail(struct grid *grid, const char *format, ...)
 
     va_end(args);
     if (*text != '\0')
-        grid_last_cell(grid)->detail = text_printable(span_of(text));
+        last_cell(grid)->detail = text_printable(span_of(text));
 }
 
 void grid_tone(struct grid *grid, enum tone tone)
 {
-    grid_last_cell(grid)->tone = tone;
+    last_cell(grid)->tone = tone;
 }
 
 void grid_link(struct grid *grid, const char *key, const char *format, ...)
 {
-    struct cell *cell = grid_last_cell(grid);
+    struct cell *cell = last_cell(grid);
     va_list args;
 
     va_start(args, format);
@@ -114,7 +119,7 @@ void grid_link(struct grid *grid, const char *key, const char *format, ...)
 
 void grid_view(struct grid *grid, const char *path)
 {
-    grid_last_cell(grid)->view = g_strdup(path);
+    last_cell(grid)->view = g_strdup(path);
 }
 
 void grid_fact(struct grid *grid, const char *name, const char *format, ...)

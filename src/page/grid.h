@@ -89,9 +89,4 @@ static inline const struct cell *grid_cell_at(const struct grid *grid, guint row
     return &g_array_index(grid->cells, struct cell, row * grid->columns->len + column);
 }
 
-static inline struct cell *grid_last_cell(struct grid *grid)
-{
-    return &g_array_index(grid->cells, struct cell, grid->cells->len - 1);
-}
-
 #endif

@@ -91,11 +91,6 @@ bool listing_is_read(const listing_t *listing)
     return !listing->out || !ferror(listing->out);
 }
 
-bool listing_is_for_people(const listing_t *listing)
-{
-    return listing->grid != NULL;
-}
-
 bool listing_is_in_console(const listing_t *listing)
 {
     return listing->page != NULL;
@@ -308,15 +303,6 @@ void listing_categories(listing_t *listing, unsigned categories)
 void listing_json(listing_t *listing, json_object *value)
 {
     fill(listing, value, NULL, false);
-}
-
-void listing_graphic(listing_t *listing, char *svg)
-{
-    listing_text(listing, NULL);
-    if (listing->is_last_in_grid)
-        grid_last_cell(listing->grid)->svg = svg;
-    else
-        g_free(svg);
 }
 
 void listing_say(listing_t *listing, const char *words)

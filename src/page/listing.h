@@ -52,7 +52,6 @@ void listing_if_empty(listing_t *listing, const char *sentence);
 
 /* False once the output has failed, as when its reader has closed the pipe. */
 bool listing_is_read(const listing_t *listing);
-bool listing_is_for_people(const listing_t *listing);
 bool listing_is_in_console(const listing_t *listing);
 
 /* Each fills the next cell, and the last column ends the row. NULL, NAN and the moment 0 are null
@@ -68,9 +67,6 @@ void listing_categories(listing_t *listing, unsigned categories);
 
 /* Takes over an array or an object, which only JSON can hold. */
 void listing_json(listing_t *listing, json_object *value);
-
-/* Takes over the SVG, which may be NULL. */
-void listing_graphic(listing_t *listing, char *svg);
 
 /* These change how people see the cell that was filled last. listing_say puts words in place of
  * its value; the others are as in grid.h, and text has only the detail, under the row. */

@@ -224,7 +224,7 @@ static void on_trouble(struct bufferevent *channel, short what, void *child)
 static bool start_child(struct child *child, GError **error)
 {
     const struct timeval patience = { .tv_sec = SILENCE_MAX_SECONDS };
-    int fd;
+    int fd = -1;
 
     if (!parser_spawn(&child->pid, &fd, error))
         return false;
