@@ -19,7 +19,7 @@ TESTS = $(check_PROGRAMS)
 AM_TESTS_ENVIRONMENT = export SPAMLAB_SOURCE='$(abs_srcdir)' SPAMLAB_DATA='$(abs_srcdir)/data';
 
 # The assembler reads these, so the compiler cannot note that they are needed.
-src/base/data_table.$(OBJEXT): data/tables/entities data/tables/folders data/tables/providers \
+src/base/data.$(OBJEXT): data/tables/entities data/tables/folders data/tables/providers \
 	data/tables/redirectors data/tables/refusals
 
 EXTRA_PROGRAMS = bench/rows bench/sketches

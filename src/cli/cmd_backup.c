@@ -1,7 +1,7 @@
 /* cmd_backup.c - spamlab backup. */
 #include "base/log.h"
 #include "cli/commands.h"
-#include "lab/upkeep/backup.h"
+#include "lab/upkeep.h"
 
 static bool run(struct invocation *call, GError **error)
 {

@@ -8,8 +8,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "intake/imap_source.h"
-#include "lab/forwarders.h"
+#include "intake/imap.h"
 #include "lab/import.h"
 
 static void add_cause(GString *causes, uint64_t count, const char *what)

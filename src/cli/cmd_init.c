@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "conf/settings.h"
-#include "lab/init.h"
+#include "lab/upkeep.h"
 
 static bool run(struct invocation *call, GError **error)
 {

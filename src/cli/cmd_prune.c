@@ -1,6 +1,6 @@
 /* cmd_prune.c - spamlab prune. */
 #include "cli/commands.h"
-#include "lab/upkeep/prune.h"
+#include "lab/upkeep.h"
 
 static bool read_limit(const char *before, const char *older_than, usec_t *limit, GError **error)
 {

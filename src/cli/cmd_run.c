@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/log.h"
-#include "lab/forwarders.h"
+#include "lab/import.h"
 #include "lab/testing/enrol.h"
 #include "lab/testing/run.h"
 

@@ -1,6 +1,6 @@
 /* cmd_verify.c - spamlab verify. */
 #include "cli/commands.h"
-#include "lab/upkeep/backup.h"
+#include "lab/upkeep.h"
 
 #include <signal.h>
 #include <unistd.h>

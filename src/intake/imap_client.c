@@ -1,5 +1,5 @@
 /* imap_client.c - counts literals and matches tags. libcurl's own FETCH would set \Seen. */
-#include "intake/imap_client.h"
+#include "intake/imap.h"
 
 #include <curl/curl.h>
 #include <poll.h>

@@ -1,11 +1,10 @@
 /* imap_source.c - lists the folders, and fetches from each what has a UID past its mark. */
-#include "intake/imap_source.h"
+#include "intake/imap.h"
 
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "base/log.h"
-#include "intake/imap_client.h"
 #include "mail/scan.h"
 #include "store/mail/feed.h"
 

@@ -5,11 +5,12 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "intake/catalogue.h"
-#include "intake/imap_source.h"
+#include "intake/imap.h"
 #include "intake/label_file.h"
 #include "mail/mailbox/mailbox.h"
 #include "mail/scan.h"
 #include "partial/subject.h"
+#include "score/relays.h"
 
 enum {
     FEED_NAME_MAX_BYTES = 64,
@@ -274,4 +275,19 @@ void import_result_clear(import_result_t *result)
 {
     g_clear_pointer(&result->feeds, g_ptr_array_unref);
     g_clear_pointer(&result->folders, g_ptr_array_unref);
+}
+
+bool lab_warn_of_forwarders(lab_t *lab, const char *then, GError **error)
+{
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    g_autofree char *relays = relays_in_stored_mail(txn, lab_settings(lab));
+
+    if (!txn_finish(txn, error))
+        return false;
+    if (relays)
+        log_warning("much mail came through a few addresses, with other senders below them. If "
+                    "they forward mail to you, add trusted_relays = [ %s ]; to the lab's settings "
+                    "%s. Put real senders, such as list servers, in not_relays.",
+                    relays, then);
+    return true;
 }

@@ -41,4 +41,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(import_result_t, import_result_clear)
 bool lab_import(lab_t *lab, const struct import_request *request, import_result_t *result,
                 GError **error);
 
+/* Names them by log_warning, with the line to paste. then is what must follow a change. */
+bool lab_warn_of_forwarders(lab_t *lab, const char *then, GError **error);
+
 #endif

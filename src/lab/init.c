@@ -1,5 +1,5 @@
 /* init.c - the commented settings of a new lab, and the filters that can go in them at once. */
-#include "lab/init.h"
+#include "lab/upkeep.h"
 
 #include "conf/settings.h"
 

@@ -1,5 +1,5 @@
 /* prune.c - decides and drops in the same transaction, so that no new hold can come between. */
-#include "store/upkeep/prune.h"
+#include "store/upkeep/upkeep.h"
 
 #include "base/log.h"
 #include "store/mail/damage.h"

@@ -1,5 +1,5 @@
 /* verify.c - walks every table in short transactions, since a long one makes a live store grow. */
-#include "store/upkeep/verify.h"
+#include "store/upkeep/upkeep.h"
 
 #include "base/category.h"
 #include "base/log.h"

@@ -1,9 +1,13 @@
-/* prune.h - drops the bodies of old mail. Headers, labels, evidence and outcomes stay. */
-#ifndef STORE_UPKEEP_PRUNE_H
-#define STORE_UPKEEP_PRUNE_H
+/* upkeep.h - pruning and verifying a store. */
+#ifndef STORE_UPKEEP_UPKEEP_H
+#define STORE_UPKEEP_UPKEEP_H
 
 #include "conf/calendar.h"
 #include "store/store.h"
+
+#include <stdint.h>
+
+/* Drops the bodies of old mail. Headers, labels, evidence and outcomes stay. */
 
 /* What becomes of an old mail that is still whole. */
 enum fate {
@@ -25,5 +29,15 @@ struct pruning {
 
 /* Works in short transactions, shows progress, and adds to the counts. */
 bool store_prune(store_t *store, struct pruning *pruning, GError **error);
+
+/* Checks a store's digests, indexes and invariants, also while it is in use. */
+
+struct verified {
+    uint64_t mails, full_trials, partial_trials;
+    uint64_t faults;
+};
+
+/* Shows progress, and logs the first faults that it finds. */
+struct verified store_verify(store_t *store);
 
 #endif

@@ -1,8 +1,33 @@
-/* imap_client.h - a read-only IMAP session (RFC 9051). libcurl connects and logs in. */
-#ifndef INTAKE_IMAP_CLIENT_H
-#define INTAKE_IMAP_CLIENT_H
+/* imap.h - importing from an IMAP account. */
+#ifndef INTAKE_IMAP_H
+#define INTAKE_IMAP_H
 
 #include "base/span.h"
+#include "mail/mailbox/source.h"
+#include "store/store.h"
+
+/* The mail of an IMAP account that a feed does not have yet. */
+
+/* Whether path is meant as imap://user@host[/FOLDER] or imaps://... */
+bool imap_is_url(const char *path);
+
+/* "user@host", or NULL and a usage error. The caller frees it. */
+char *imap_account_name(const char *url, GError **error);
+
+struct imap_source {
+    const char *url, *secret;
+    const char *ca_file; /* or NULL */
+    store_t *store;
+    const char *feed;
+
+    /* Makes durable all that the reader was given, before the store notes it as fetched. */
+    bool (*commit)(void *context, GError **error);
+};
+
+/* Changes nothing on the server. The reader is told of every folder before any mail. */
+bool imap_read(const struct imap_source *source, struct source_reader *reader, GError **error);
+
+/* A read-only IMAP session (RFC 9051). libcurl connects and logs in. */
 
 struct imap_account {
     const char *url; /* of the server alone: imaps://host:993 */
