@@ -66,11 +66,9 @@ void section_finding(page_t *page, const struct ranking *ranking, bool names_gro
 void section_differences(page_t *page, enum block heading, const struct ranking *ranking);
 void section_thresholds(page_t *page, enum block heading, const GPtrArray *products);
 
-/* In sections/campaigns.c. */
-void section_campaigns(page_t *page, enum block heading, const GPtrArray *products);
-
 /* In sections/evidence.c. */
 void section_outcomes(page_t *page, enum block heading, const GPtrArray *products);
 void section_mistakes(page_t *page, enum block heading, const GPtrArray *products);
+void section_campaigns(page_t *page, enum block heading, const GPtrArray *products);
 
 #endif

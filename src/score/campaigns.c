@@ -139,7 +139,8 @@ double campaigns_likeness(const struct campaigns *campaigns, enum side side, con
 
     double likeness = fmax(0, 1 - within / (rates * (1 - rates / count)));
 
-    /* As if there were one more campaign, all of one fate: a few cannot show that none is. */
+    /* A few campaigns cannot prove a low likeness, so count one more whose verdicts are all alike.
+     */
     return (count * likeness + 1) / (count + 1);
 }
 

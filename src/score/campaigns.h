@@ -25,7 +25,7 @@ struct cluster {
     const mail_id *mails; /* rising */
 };
 
-/* How many other mails of its campaign the average mail has beside it, among those of one kind. */
+/* For each kind of mail: how many others of that kind share the campaign of an average mail. */
 struct crowding {
     double strata[STRATUM_COUNT], categories[CATEGORY_COUNT];
 };
@@ -42,8 +42,8 @@ struct campaigns {
 struct campaigns *campaigns_new(const scope_t *scope, const mail_id *campaign_of);
 void campaigns_free(struct campaigns *campaigns);
 
-/* How alike one product's verdicts are within a campaign, from 0 to 1. The sets are its results'.
- */
+/* How alike one product's verdicts are within a campaign, from 0 to 1. judged and blocked are sets
+ * of mail. */
 double campaigns_likeness(const struct campaigns *campaigns, enum side side, const uint64_t *judged,
                           const uint64_t *blocked);
 

@@ -71,23 +71,12 @@ static void add_pair(diff_t *diff, const struct scope_product *a, const struct s
     }
 }
 
-static const struct scope_product *namesake(const scope_t *scope, const struct scope_product *of)
+static void warn_of_lone_products(diff_t *diff, const scope_t *scope, const assessment_t *other)
 {
     for (guint i = 0; i < scope->products->len; i++) {
         const struct scope_product *product = scope->products->pdata[i];
 
-        if (product->entry->product == of->entry->product)
-            return product;
-    }
-    return NULL;
-}
-
-static void warn_of_lone_products(diff_t *diff, const scope_t *scope, const scope_t *other)
-{
-    for (guint i = 0; i < scope->products->len; i++) {
-        const struct scope_product *product = scope->products->pdata[i];
-
-        if (namesake(other, product) == NULL)
+        if (!assessment_results(other, product->entry->product))
             diff_warn(diff, "%s is only in the run %s.", product->name, scope->run->name);
     }
 }
@@ -96,13 +85,13 @@ static void pair_by_name(diff_t *diff)
 {
     for (guint i = 0; i < diff->a->products->len; i++) {
         const struct scope_product *product = diff->a->products->pdata[i];
-        const struct scope_product *other = namesake(diff->b, product);
+        const struct results *namesake = assessment_results(diff->of_b, product->entry->product);
 
-        if (other != NULL)
-            add_pair(diff, product, other);
+        if (namesake)
+            add_pair(diff, product, namesake->product);
     }
-    warn_of_lone_products(diff, diff->a, diff->b);
-    warn_of_lone_products(diff, diff->b, diff->a);
+    warn_of_lone_products(diff, diff->a, diff->of_b);
+    warn_of_lone_products(diff, diff->b, diff->of_a);
 }
 
 static void fail_for_want_of_pairs(const diff_t *diff, GError **error)

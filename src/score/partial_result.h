@@ -34,7 +34,7 @@ struct partial_result {
     uint64_t outcomes[PARTIAL_OUTCOME_COUNT];
     uint64_t causes[CAUSE_COUNT]; /* of the unanswered */
     uint64_t old_mail, item_limit, without_queries;
-    bool sees_urls; /* themselves, and not their hashes */
+    bool sees_urls; /* and not just their hashes */
 
     /* An allowlist blocks nothing; this is the mail that it vouches for. */
     bool allowlist;

@@ -160,7 +160,7 @@ static void estimate_slice(const struct results *results, struct slice *slice,
 {
     double share = (double)slice_mails(&results->all) /
                    (double)MAX(results->scope->counts[STANDING_SCORED], 1);
-    /* Silence is no clean record, and an allowlist blocks nothing by design. */
+    /* No rates for a product whose every lookup failed, or for an allowlist, which never blocks. */
     bool has_rates =
         (results->answered > 0 || results->flagged == 0) && !results->product->shape.is_allowlist;
 

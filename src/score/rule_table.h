@@ -2,7 +2,7 @@
 #ifndef SCORE_RULE_TABLE_H
 #define SCORE_RULE_TABLE_H
 
-#include "score/cutoff.h"
+#include "score/threshold.h"
 
 struct rule {
     char *name;

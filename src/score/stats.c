@@ -126,7 +126,8 @@ double sign_flip_p(uint64_t only_a, uint64_t only_b, int64_t *leads, size_t coun
 
     if (count == 0)
         return mcnemar_p(only_a, only_b);
-    /* What is too much to convolve is many small leads, whose sum is as good as normal. */
+    /* The largest leads are convolved exactly. The rest are many and small, so their sum is as good
+     * as normal. */
     qsort(leads, count, sizeof *leads, largest_first);
     for (size_t i = 0; i < count; i++) {
         observed += leads[i];

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "score/award.h"
+#include "score/full_result.h"
 #include "score/method_file.h"
 #include "score/vote.h"
 

@@ -4,11 +4,6 @@
 #include "report/figure.h"
 #include "report/sections.h"
 
-const char *advice_matter(const scope_t *scope)
-{
-    return g_str_equal(scope_unit(scope), "mail") ? "mail" : "items";
-}
-
 void advice_warn_of(GPtrArray *warnings, const struct results *results)
 {
     if (!results->reliable)

@@ -36,7 +36,10 @@ static inline bool advice_is_page(const struct report_options *options)
 }
 
 /* "mail" or "items", as in "the later mail". */
-const char *advice_matter(const scope_t *scope);
+static inline const char *advice_matter(const scope_t *scope)
+{
+    return scope->of_items ? "items" : "mail";
+}
 
 /* Adds a warning if the product is unreliable or unfinished. */
 void advice_warn_of(GPtrArray *warnings, const struct results *results);
