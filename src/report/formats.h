@@ -4,8 +4,8 @@
 
 #include "page/json_put.h"
 #include "report/report.h"
+#include "score/advice/threshold.h"
 #include "score/assessment.h"
-#include "score/threshold.h"
 
 struct warning {
     const char *code;    /* for programs: "unreliable" */

@@ -3,7 +3,7 @@
 #define REPORT_REPORT_H
 
 #include "page/page.h"
-#include "score/diff.h"
+#include "score/results/diff.h"
 
 enum report_format {
     REPORT_TEXT,

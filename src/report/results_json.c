@@ -6,7 +6,7 @@
 #include "report/figure.h"
 #include "report/formats.h"
 #include "report/sections.h"
-#include "score/threshold.h"
+#include "score/advice/threshold.h"
 #include "store/names.h"
 
 #define MISTAKES_LISTED 1000

@@ -2,7 +2,7 @@
 #include "report/formats.h"
 
 #include "report/figure.h"
-#include "score/ranking.h"
+#include "score/results/ranking.h"
 
 static void warning_free(void *data)
 {

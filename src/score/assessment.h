@@ -4,8 +4,8 @@
 #ifndef SCORE_ASSESSMENT_H
 #define SCORE_ASSESSMENT_H
 
-#include "score/full_result.h"
-#include "score/partial_result.h"
+#include "score/results/full_result.h"
+#include "score/results/partial_result.h"
 
 /* How much is worked out. Each includes those before it, and changes none of their figures. */
 enum depth {

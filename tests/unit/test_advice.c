@@ -2,10 +2,10 @@
 #include "../lib/unit.h"
 #include "base/shuffle.h"
 #include "relay/rules/rule_list.h"
-#include "score/combination.h"
+#include "score/advice/combination.h"
+#include "score/advice/tuning.h"
 #include "score/mail_set.h"
 #include "score/method_file.h"
-#include "score/tuning.h"
 
 #include <math.h>
 

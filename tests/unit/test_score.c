@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "score/full_result.h"
 #include "score/method_file.h"
+#include "score/results/full_result.h"
 #include "score/vote.h"
 
 #include "base/category.h"

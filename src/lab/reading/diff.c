@@ -2,7 +2,7 @@
 #include "lab/reading/results.h"
 
 #include "base/text.h"
-#include "score/diff.h"
+#include "score/results/diff.h"
 #include "store/names.h"
 
 #include <inttypes.h>

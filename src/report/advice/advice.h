@@ -4,10 +4,10 @@
 
 #include "page/json_put.h"
 #include "report/report.h"
-#include "score/combination.h"
-#include "score/rule_table.h"
-#include "score/threshold.h"
-#include "score/tuning.h"
+#include "score/advice/combination.h"
+#include "score/advice/rule_table.h"
+#include "score/advice/threshold.h"
+#include "score/advice/tuning.h"
 
 /* As JSON, this is a line for each rule. */
 void hits_write(GString *out, const rule_table_t *table, const GPtrArray *warnings,

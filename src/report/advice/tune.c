@@ -5,7 +5,7 @@
 #include "report/figure.h"
 #include "report/formats.h"
 #include "report/sections.h"
-#include "score/ranking.h"
+#include "score/results/ranking.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #define REPORT_CHART_CHART_H
 
 #include "score/delay.h"
-#include "score/ranking.h"
+#include "score/results/ranking.h"
 
 /* The products with their intervals, and the line of an award if that is not NULL. Appends to
  * legend what the letters stand for, if it uses any. NULL if no product has both rates. */

@@ -5,7 +5,7 @@
 
 #include "report/chart/chart.h"
 #include "report/figure.h"
-#include "score/threshold.h"
+#include "score/advice/threshold.h"
 
 /* With more products than this, only neighbours in the ranking get a row of their own. */
 #define ALL_PAIRS_UP_TO 4

@@ -1,5 +1,5 @@
 /* weights.c - coordinate ascent: each voter in turn gets its best weight, until none changes. */
-#include "score/combination.h"
+#include "score/advice/combination.h"
 
 #include "base/shuffle.h"
 

@@ -1,5 +1,5 @@
 /* cutoff.c - the threshold that the fewest verdicts go against. */
-#include "score/threshold.h"
+#include "score/advice/threshold.h"
 
 #include "score/mail_set.h"
 #include "store/trials/rule_hits.h"

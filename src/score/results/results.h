@@ -1,6 +1,6 @@
 /* results.h - how one product's verdicts compare with the labels. Each track adds its own. */
-#ifndef SCORE_RESULTS_H
-#define SCORE_RESULTS_H
+#ifndef SCORE_RESULTS_RESULTS_H
+#define SCORE_RESULTS_RESULTS_H
 
 #include "score/campaigns.h"
 #include "score/mail_set.h"

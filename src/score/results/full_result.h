@@ -1,9 +1,9 @@
 /* full_result.h - a full solution's results: what it was taught, its rejections and delay, and its
  * award. */
-#ifndef SCORE_FULL_RESULT_H
-#define SCORE_FULL_RESULT_H
+#ifndef SCORE_RESULTS_FULL_RESULT_H
+#define SCORE_RESULTS_FULL_RESULT_H
 
-#include "score/results.h"
+#include "score/results/results.h"
 #include "score/tally.h"
 #include "store/trials/lesson.h"
 

@@ -1,5 +1,5 @@
 /* rule_moves.c - compares two lists of rules, on each mail for which both sides have one. */
-#include "score/ranking.h"
+#include "score/results/ranking.h"
 
 #include "store/trials/rule_hits.h"
 

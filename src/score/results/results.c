@@ -1,5 +1,5 @@
 /* results.c - how one product's verdicts compare with the labels. */
-#include "score/results.h"
+#include "score/results/results.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* tuning.h - what a product would do with another threshold, or other points for some rules. */
-#ifndef SCORE_TUNING_H
-#define SCORE_TUNING_H
+#ifndef SCORE_ADVICE_TUNING_H
+#define SCORE_ADVICE_TUNING_H
 
-#include "score/results.h"
-#include "score/rule_table.h"
-#include "score/threshold.h"
+#include "score/advice/rule_table.h"
+#include "score/advice/threshold.h"
+#include "score/results/results.h"
 
 struct dialect {
     const char *name;         /* of its preset or its transport */

@@ -1,8 +1,8 @@
 /* rule_table.h - the rules that one filter applied to the scored mail, and what each did. */
-#ifndef SCORE_RULE_TABLE_H
-#define SCORE_RULE_TABLE_H
+#ifndef SCORE_ADVICE_RULE_TABLE_H
+#define SCORE_ADVICE_RULE_TABLE_H
 
-#include "score/threshold.h"
+#include "score/advice/threshold.h"
 
 struct rule {
     char *name;

@@ -1,5 +1,5 @@
 /* diff.c - the mails on which two runs, or two products of one track, disagree. */
-#include "score/diff.h"
+#include "score/results/diff.h"
 
 G_GNUC_PRINTF(2, 3) static void diff_warn(diff_t *diff, const char *format, ...)
 {

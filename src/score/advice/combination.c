@@ -1,5 +1,5 @@
 /* combination.c - each voter is a set of mail, so nothing is read twice. */
-#include "score/combination.h"
+#include "score/advice/combination.h"
 
 #include "conf/partial_product.h"
 #include "score/mail_set.h"

@@ -1,5 +1,5 @@
 /* full_result.c - one walk over a full solution's trials. */
-#include "score/full_result.h"
+#include "score/results/full_result.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* partial_result.c - one walk over a partial solution's trials. */
-#include "score/partial_result.h"
+#include "score/results/partial_result.h"
 
 #include "base/fingerprints.h"
 #include "store/trials/evidence.h"

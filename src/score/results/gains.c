@@ -1,5 +1,5 @@
 /* gains.c - what the products of one group add to each other. */
-#include "score/partial_result.h"
+#include "score/results/partial_result.h"
 
 #include <math.h>
 

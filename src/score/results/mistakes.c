@@ -1,5 +1,5 @@
 /* mistakes.c - which mails and campaigns a product misjudged. */
-#include "score/results.h"
+#include "score/results/results.h"
 
 uint64_t results_mistake_count(const struct results *results, enum side side)
 {

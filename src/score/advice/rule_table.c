@@ -1,10 +1,10 @@
 /* rule_table.c - the hits are read once, into one array, and counted there. */
-#include "score/rule_table.h"
+#include "score/advice/rule_table.h"
 
 #include "base/error.h"
 #include "base/text.h"
+#include "score/advice/tuning.h"
 #include "score/mail_set.h"
-#include "score/tuning.h"
 #include "store/trials/rule_hits.h"
 
 #include <math.h>

@@ -1,10 +1,10 @@
 /* threshold.h - the threshold that a product has now, and which one to set: chosen on earlier mail,
  * and judged on later mail. */
-#ifndef SCORE_THRESHOLD_H
-#define SCORE_THRESHOLD_H
+#ifndef SCORE_ADVICE_THRESHOLD_H
+#define SCORE_ADVICE_THRESHOLD_H
 
-#include "score/ranking.h"
-#include "score/results.h"
+#include "score/results/ranking.h"
+#include "score/results/results.h"
 
 /* Stands for a bound where the product passed all mail, or blocked all. */
 #define CUTOFF_FAR (INT64_C(1) << 60)

@@ -1,8 +1,8 @@
 /* ranking.h - whether two products differ, and products in order with a test of each pair. */
-#ifndef SCORE_RANKING_H
-#define SCORE_RANKING_H
+#ifndef SCORE_RESULTS_RANKING_H
+#define SCORE_RESULTS_RANKING_H
 
-#include "score/results.h"
+#include "score/results/results.h"
 
 /* On the mail of one side. */
 struct contest {

@@ -1,5 +1,5 @@
 /* award.c - which award a result earns, and what it lacks for the others. */
-#include "score/full_result.h"
+#include "score/results/full_result.h"
 
 #include <inttypes.h>
 #include <math.h>

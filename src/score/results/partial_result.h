@@ -1,9 +1,9 @@
 /* partial_result.h - a partial solution's results, and what it adds to others of its group. */
-#ifndef SCORE_PARTIAL_RESULT_H
-#define SCORE_PARTIAL_RESULT_H
+#ifndef SCORE_RESULTS_PARTIAL_RESULT_H
+#define SCORE_RESULTS_PARTIAL_RESULT_H
 
 #include "conf/partial_product.h"
-#include "score/ranking.h"
+#include "score/results/ranking.h"
 
 struct spread {
     uint64_t count; /* if 0, the rest has no meaning */

@@ -1,10 +1,10 @@
 /* threshold.c - a sweep down the sorted scores of the earlier half. */
-#include "score/threshold.h"
+#include "score/advice/threshold.h"
 
 #include <math.h>
 
+#include "score/advice/tuning.h"
 #include "score/mail_set.h"
-#include "score/tuning.h"
 
 bool held_out_begin(struct held_out *held, const scope_t *scope, const uint64_t *judged,
                     uint64_t *earlier, uint64_t *later)

@@ -1,5 +1,5 @@
 /* tuning.c - what a product would do with another threshold, or other points for some rules. */
-#include "score/tuning.h"
+#include "score/advice/tuning.h"
 
 #include "base/text.h"
 #include "score/mail_set.h"

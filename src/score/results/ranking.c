@@ -1,5 +1,5 @@
 /* ranking.c - products that may be compared, in order, with a test of each pair. */
-#include "score/ranking.h"
+#include "score/results/ranking.h"
 
 #include <math.h>
 

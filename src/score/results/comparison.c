@@ -1,5 +1,5 @@
 /* comparison.c - whether two products differ, on the mail for which both gave a verdict. */
-#include "score/ranking.h"
+#include "score/results/ranking.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* learning.c - a product's lessons beside its verdicts. */
-#include "score/full_result.h"
+#include "score/results/full_result.h"
 
 #include "score/mail_set.h"
 

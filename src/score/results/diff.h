@@ -1,6 +1,6 @@
 /* diff.h - the mails on which two runs, or two products of one track, disagree. */
-#ifndef SCORE_DIFF_H
-#define SCORE_DIFF_H
+#ifndef SCORE_RESULTS_DIFF_H
+#define SCORE_RESULTS_DIFF_H
 
 #include "score/assessment.h"
 

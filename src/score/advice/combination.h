@@ -1,8 +1,8 @@
 /* combination.h - a weighted vote of several products of one track, or of their sub-lists. */
-#ifndef SCORE_COMBINATION_H
-#define SCORE_COMBINATION_H
+#ifndef SCORE_ADVICE_COMBINATION_H
+#define SCORE_ADVICE_COMBINATION_H
 
-#include "score/threshold.h"
+#include "score/advice/threshold.h"
 
 enum {
     MOST_VOTERS = 32,

@@ -1,5 +1,5 @@
 /* dialect.c - how well-known filters print a score, and how their own settings name a threshold. */
-#include "score/tuning.h"
+#include "score/advice/tuning.h"
 
 #include "base/text.h"
 
