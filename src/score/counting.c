@@ -24,6 +24,10 @@ static int by_mail(const void *key, const void *member)
 const struct correction *correction_for(const struct scope_product *product, mail_id mail)
 {
     const GPtrArray *corrections = product->corrections;
+
+    if (corrections->len == 0)
+        return NULL; /* bsearch must not be given the null pointer of an empty array */
+
     void **found = bsearch(&mail, corrections->pdata, corrections->len, sizeof(void *), by_mail);
 
     return found ? *found : NULL;

@@ -195,6 +195,10 @@ static void list_campaign(listing_t *listing, const scope_t *scope, const struct
     listing_count(listing, campaign->id);
     listing_count(listing, campaign->mails);
     listing_link(listing, "campaign", id);
+    if (scope->run) { /* which may not cover the whole campaign */
+        listing_link(listing, "run", scope->run->name);
+        listing_link(listing, "track", track_words[scope->track]);
+    }
     listing_count(listing, campaign->spam);
     listing_time(listing, campaign->first);
     listing_say(listing, figure_day(campaign->first).str);

@@ -3,6 +3,7 @@
 import html
 import http.client
 import re
+from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from labkit.net import address, free_port
@@ -54,3 +55,23 @@ def links_in(page):
     """Each link's URL and text."""
     found = re.findall(r'<a [^>]*?href="(/[^"]*)"[^>]*>(.*?)</a>', page)
     return [(html.unescape(url), html.unescape(re.sub("<.*?>", "", text))) for url, text in found]
+
+
+class Cell(NamedTuple):
+    text: str  # without the small print under it
+    link: str | None
+
+
+def _cell(markup):
+    text = re.sub("<small>.*?</small>|<.*?>", "", markup)
+    return Cell(html.unescape(text), next((url for url, _ in links_in(markup)), None))
+
+
+def rows_in(page, section=None):
+    """The rows of the page's tables, or of one section's, each as its cells by their column."""
+    if section:
+        parts = re.split("<h[23]>", page)
+        page = "".join(part for part in parts if part.startswith(section + "</h"))
+    cell = r'<t[dh] [^>]*?data-label="([^"]*)"[^>]*>(.*?)</t[dh]>'
+    rows = [re.findall(cell, row) for row in re.findall("<tr>.*?</tr>", page)]
+    return [{html.unescape(title): _cell(text) for title, text in row} for row in rows if row]
