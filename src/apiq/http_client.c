@@ -5,7 +5,7 @@
 #include "conf/partial_product.h"
 #include "http/multi.h"
 #include "http/reply.h"
-#include "mail/links/host.h"
+#include "mail/links/url.h"
 
 #include <errno.h>
 #include <json.h>

@@ -1,7 +1,7 @@
 /* cmd_dispute.c - spamlab dispute: a vendor contests a result, and the lab decides. */
 #include "cli/commands.h"
 #include "lab/lab.h"
-#include "lab/official/disputes.h"
+#include "lab/official/official.h"
 
 #define ATTACH_OPTION(paths)                                                                       \
     {                                                                                              \

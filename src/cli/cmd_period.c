@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "lab/lab.h"
-#include "lab/official/period.h"
+#include "lab/official/official.h"
 #include "report/report.h"
 
 static bool close_period(struct invocation *call, GError **error)

@@ -1,4 +1,4 @@
-/* commands.h - every command; cmd_NAME is defined in cmd_NAME.c and listed in main.c. */
+/* commands.h - every command; the files cmd_*.c define them, and main.c lists them. */
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 

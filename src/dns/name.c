@@ -1,7 +1,7 @@
 /* name.c - reverses addresses, and makes hosts fit. */
 #include "dns/name.h"
 
-#include "mail/links/host.h"
+#include "mail/links/url.h"
 
 #include <arpa/inet.h>
 

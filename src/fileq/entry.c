@@ -6,7 +6,6 @@
 
 #include "base/ip.h"
 #include "mail/address.h"
-#include "mail/links/host.h"
 #include "mail/links/url.h"
 #include "mail/scan.h"
 

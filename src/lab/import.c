@@ -9,7 +9,7 @@
 #include "intake/label_file.h"
 #include "mail/mailbox/mailbox.h"
 #include "mail/scan.h"
-#include "partial/subject.h"
+#include "partial/items.h"
 #include "score/relays.h"
 
 enum {

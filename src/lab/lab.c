@@ -5,7 +5,7 @@
 
 #include "intake/catalogue.h"
 #include "lab/testing/enrol.h"
-#include "lab/testing/rescore.h"
+#include "lab/testing/testing.h"
 #include "store/mail/catalogue.h"
 #include "store/official/guard.h"
 

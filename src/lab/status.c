@@ -1,7 +1,7 @@
 /* status.c - gathered from counters where it can be, so as to be instant in a lab of any size. */
 #include "lab/status.h"
 
-#include "lab/official/period.h"
+#include "lab/official/official.h"
 #include "store/mail/damage.h"
 #include "store/mail/feed.h"
 #include "store/names.h"

@@ -2,7 +2,7 @@
 #include "lab/upkeep.h"
 
 #include "base/draft.h"
-#include "lab/testing/rescore.h"
+#include "lab/testing/testing.h"
 #include "store/upkeep/upkeep.h"
 
 #include <inttypes.h>

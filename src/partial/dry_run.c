@@ -2,8 +2,8 @@
 #include "partial/offline.h"
 
 #include "base/fingerprints.h"
+#include "partial/items.h"
 #include "partial/link_source.h"
-#include "partial/mail_items.h"
 #include "store/names.h"
 
 #include <inttypes.h>

@@ -1,13 +1,12 @@
 /* item_forms.c - cuts, normalises and hashes as each product's settings say. */
 
-#include "partial/item_forms.h"
+#include "partial/items.h"
 
 #include <string.h>
 
 #include "apiq/http_client.h"
 #include "conf/pattern.h"
 #include "mail/address.h"
-#include "mail/links/host.h"
 #include "mail/links/url.h"
 #include "mail/scan.h"
 

@@ -3,7 +3,6 @@
 
 #include "base/log.h"
 #include "partial/judge.h"
-#include "partial/trial.h"
 #include "run/queue.h"
 #include "store/names.h"
 

@@ -1,10 +1,66 @@
-/* lane.h - one partial product's work in a run. */
+/* lane.h - one partial product's work in a run: its lane, its trials, and their way to the store.
+ */
 #ifndef PARTIAL_LANE_H
 #define PARTIAL_LANE_H
 
+#include "partial/health_watch.h"
+#include "partial/items.h"
 #include "partial/link_source.h"
+#include "partial/throttle.h"
 #include "run/runner.h"
+#include "store/trials/evidence.h"
 #include "store/trials/status.h"
+
+/* They gather while the writer is busy with the last ones, and then go as one job. */
+
+struct outbox;
+
+/* Free it only when it is empty, or the writer has gone. */
+struct outbox *outbox_new(struct runner *runner, uint16_t product, uint64_t fingerprint);
+void outbox_free(struct outbox *outbox);
+
+/* is_new: it counts for the progress bar. */
+void outbox_add_trial(struct outbox *outbox, mail_id mail, const struct partial_row *row,
+                      const struct evidence *evidence, bool is_new);
+void outbox_add_recheck(struct outbox *outbox, struct recheck recheck);
+void outbox_drop_recheck(struct outbox *outbox, struct recheck recheck);
+void outbox_set_quota(struct outbox *outbox, struct quota quota);
+
+/* Submits what has gathered. If more is coming, it may wait for a later call. */
+void outbox_send(struct outbox *outbox, bool more_is_coming);
+
+bool outbox_is_empty(const struct outbox *outbox);
+bool outbox_is_full(const struct outbox *outbox);
+
+/* The new trials that it holds. */
+uint64_t outbox_length(const struct outbox *outbox);
+
+struct trial_pool {
+    /* What the trials work with; the lane owns it. */
+    struct runner *runner;
+    const struct product *product;
+    struct trial place; /* its run and product */
+    struct link_source *links;
+    struct item_finder *finder;
+    struct asker *asker;
+    struct health_watch *watch;
+    struct outbox *outbox;
+    evidence_reader_t *reader;
+
+    /* How they stand. */
+    GQueue open;
+    unsigned parsing, rechecking; /* of the open ones */
+    GArray *put_aside;            /* of mail_id: kept back by the quota or the lab, to begin anew */
+    usec_t resting_until;         /* steady; no parser could be started */
+};
+
+void trial_begin(struct trial_pool *pool, txn_t *txn, mail_id mail);
+
+/* Rounds that the lab slept through are made up for by one. */
+void trial_begin_recheck(struct trial_pool *pool, txn_t *txn, struct recheck recheck);
+
+/* Once the asker and the parsers will no longer call back. */
+void trials_drop(struct trial_pool *pool);
 
 struct partial_lane;
 

@@ -1,15 +1,13 @@
 /* mail_items.c - picks items by a product's input and sources. */
-#include "partial/mail_items.h"
+#include "partial/items.h"
 
 #include "intake/intake.h"
 #include "mail/address.h"
 #include "mail/copy/hider.h"
 #include "mail/header.h"
-#include "mail/links/host.h"
+#include "mail/links/url.h"
 #include "mail/scan.h"
 #include "mail/spam_report.h"
-#include "partial/item_forms.h"
-#include "partial/subject.h"
 #include "store/names.h"
 
 #include <string.h>

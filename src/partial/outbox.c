@@ -1,5 +1,5 @@
 /* outbox.c - gathers results into jobs for the writer. */
-#include "partial/outbox.h"
+#include "partial/lane.h"
 
 #include "store/trials/status.h"
 

@@ -1,11 +1,10 @@
 /* subject.c - tells the kinds apart by their looks. */
 
-#include "partial/subject.h"
+#include "partial/items.h"
 
 #include <string.h>
 
 #include "mail/address.h"
-#include "mail/links/host.h"
 #include "mail/links/url.h"
 #include "mail/scan.h"
 

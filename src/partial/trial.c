@@ -1,5 +1,5 @@
 /* trial.c - takes one trial from mail to items to lookups to the outbox. */
-#include "partial/trial.h"
+#include "partial/lane.h"
 
 #include "base/category.h"
 #include "base/log.h"

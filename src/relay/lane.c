@@ -5,8 +5,7 @@
 #include "base/log.h"
 #include "relay/backend.h"
 #include "relay/courier.h"
-#include "relay/training/memory.h"
-#include "relay/training/teacher.h"
+#include "relay/training/training.h"
 #include "run/queue.h"
 #include "store/trials/status.h"
 

@@ -1,10 +1,9 @@
 /* disputes.c - opening, reading and deciding disputes. */
-#include "web/disputes.h"
+#include "web/parts.h"
 
 #include "base/error.h"
 #include "base/text.h"
-#include "lab/official/disputes.h"
-#include "web/filters.h"
+#include "lab/official/official.h"
 #include "web/markup.h"
 #include "web/url.h"
 #include "web/views.h"

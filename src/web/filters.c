@@ -1,4 +1,5 @@
-#include "web/filters.h"
+/* filters.c - the forms that choose mail, with the lab's own names to pick from. */
+#include "web/parts.h"
 
 #include "base/text.h"
 #include "web/markup.h"

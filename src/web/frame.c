@@ -1,4 +1,5 @@
-#include "web/frame.h"
+/* frame.c - what stands round every page of the console. */
+#include "web/routes.h"
 
 #include "web/markup.h"
 

@@ -1,5 +1,5 @@
 /* labelling.c - a person's decisions on labels, and taking them back. */
-#include "web/labelling.h"
+#include "web/parts.h"
 
 #include "base/error.h"
 #include "base/text.h"

@@ -1,8 +1,7 @@
 /* lists.c - the mails and the campaigns that a search finds, a page at a time. */
 #include "report/figure.h"
-#include "web/filters.h"
-#include "web/labelling.h"
 #include "web/markup.h"
+#include "web/parts.h"
 #include "web/url.h"
 #include "web/views.h"
 

@@ -1,13 +1,11 @@
 /* mail.c - one mail. Its body is read only by a confined parser, and none of its links is a link.
  */
-#include "web/mail.h"
+#include "web/parts.h"
 
 #include "base/error.h"
 #include "mail/header.h"
 #include "parser/confined.h"
 #include "report/figure.h"
-#include "web/disputes.h"
-#include "web/labelling.h"
 #include "web/markup.h"
 #include "web/url.h"
 #include "web/views.h"

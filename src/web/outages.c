@@ -1,6 +1,6 @@
 /* outages.c - accepting and revoking times in which a product is not scored. */
 #include "base/error.h"
-#include "lab/official/outage.h"
+#include "lab/official/official.h"
 #include "lab/reading/mails.h"
 #include "web/markup.h"
 #include "web/views.h"

@@ -1,8 +1,8 @@
 /* overview.c - how the lab is doing, and what waits for a person. */
 #include "lab/labels/labels.h"
-#include "lab/official/period.h"
+#include "lab/official/official.h"
 #include "lab/status.h"
-#include "lab/testing/runs.h"
+#include "lab/testing/testing.h"
 #include "report/figure.h"
 #include "web/markup.h"
 #include "web/url.h"

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "lab/advice/advice.h"
 #include "lab/reading/results.h"
-#include "web/filters.h"
 #include "web/markup.h"
+#include "web/parts.h"
 #include "web/url.h"
 #include "web/views.h"
 

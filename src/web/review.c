@@ -3,10 +3,8 @@
 #include "lab/labels/labels.h"
 
 #include "report/figure.h"
-#include "web/filters.h"
-#include "web/labelling.h"
-#include "web/mail.h"
 #include "web/markup.h"
+#include "web/parts.h"
 #include "web/url.h"
 #include "web/views.h"
 

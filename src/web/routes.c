@@ -1,9 +1,9 @@
+/* routes.c - from a request to its reply: the gate, the choice of view, and what went wrong. */
 #include "web/routes.h"
 
 #include "base/data.h"
 #include "base/error.h"
 #include "page/style.h"
-#include "web/frame.h"
 #include "web/url.h"
 #include "web/views.h"
 

@@ -1,4 +1,4 @@
-/* routes.h - from a request to its reply: the gate, the choice of view, and what went wrong. */
+/* routes.h - from a request to its reply: the gate, the choice of view, and the frame round it. */
 #ifndef WEB_ROUTES_H
 #define WEB_ROUTES_H
 
@@ -6,5 +6,11 @@
 
 /* Always fills in a reply. The lab is open only meanwhile. */
 void routes_answer(visit_t *visit, struct evkeyvalq *headers, const char *form);
+
+/* Puts the head, the menu and any notice round what the view wrote. */
+void frame_page(visit_t *visit);
+
+/* Replaces what the view wrote, but for the part that it wants kept. */
+void frame_error(visit_t *visit, const char *message);
 
 #endif

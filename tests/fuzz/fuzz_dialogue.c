@@ -2,7 +2,7 @@
 #include "../lib/fuzz.h"
 #include "../lib/scratch.h"
 #include "mail/scan.h"
-#include "relay/transport/stream.h"
+#include "relay/transport/exchange.h"
 
 #define MAIL "Subject: a\r\n folded\r\n\r\nbody\r\n"
 

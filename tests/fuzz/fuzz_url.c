@@ -1,7 +1,6 @@
 /* fuzz_url.c - a canonical URL is printable, and is its own canonical form. */
 #include "../lib/fuzz.h"
 
-#include "mail/links/host.h"
 #include "mail/links/url.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -2,7 +2,6 @@
 #include "lab/official/bundle.h"
 
 #include "base/shuffle.h"
-#include "lab/official/case_file.h"
 #include "page/csv.h"
 #include "report/report.h"
 #include "score/trials.h"

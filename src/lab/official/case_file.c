@@ -1,4 +1,5 @@
-#include "lab/official/case_file.h"
+/* case_file.c - the files on one misjudged mail in a vendor's bundle. None names a trap. */
+#include "lab/official/bundle.h"
 
 #include "mail/copy/copy.h"
 #include "mail/copy/hider.h"

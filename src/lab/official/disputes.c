@@ -1,4 +1,5 @@
-#include "lab/official/disputes.h"
+/* disputes.c - the method's rules for contesting a result, and what a decision changes. */
+#include "lab/official/official.h"
 
 #include "base/category.h"
 #include "base/text.h"

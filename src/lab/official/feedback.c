@@ -1,5 +1,5 @@
 /* feedback.c - when feedback may be given, on which mail, and the record that it was. */
-#include "lab/official/feedback.h"
+#include "lab/official/official.h"
 
 #include <inttypes.h>
 

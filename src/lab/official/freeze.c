@@ -1,10 +1,10 @@
+/* freeze.c - closing a period, and checking a closed one against the store as it is now. */
 #include "lab/official/freeze.h"
 
 #include "base/text.h"
 #include "config.h"
 #include "intake/intake.h"
-#include "lab/official/seal.h"
-#include "lab/testing/rescore.h"
+#include "lab/testing/testing.h"
 #include "report/report.h"
 #include "score/method_file.h"
 #include "score/relays.h"

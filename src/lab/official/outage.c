@@ -1,4 +1,5 @@
-#include "lab/official/outage.h"
+/* outage.c - times in which the lab accepts that a product was down, and does not score it. */
+#include "lab/official/official.h"
 
 #include "conf/calendar.h"
 #include "report/figure.h"

@@ -1,5 +1,5 @@
 /* period.c - the calendar's periods, and what a user can do with an official one. */
-#include "lab/official/period.h"
+#include "lab/official/official.h"
 
 #include "base/error.h"
 #include "lab/official/freeze.h"

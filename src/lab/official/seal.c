@@ -1,4 +1,6 @@
-#include "lab/official/seal.h"
+/* seal.c - digests of all that a period's report rests on, and what has changed since its closing.
+ */
+#include "lab/official/freeze.h"
 
 #include "base/log.h"
 #include "relay/dossier.h"

@@ -1,5 +1,5 @@
 /* withdrawal.c - no product leaves a period that has begun, or without its notice. */
-#include "lab/official/withdrawal.h"
+#include "lab/official/official.h"
 
 #include "base/error.h"
 #include "conf/calendar.h"

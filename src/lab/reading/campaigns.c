@@ -2,7 +2,7 @@
 #include "lab/reading/mails.h"
 
 #include "lab/reading/selection.h"
-#include "mail/links/host.h"
+#include "mail/links/url.h"
 #include "mail/scan.h"
 #include "mail/summary.h"
 #include "page/json_put.h"

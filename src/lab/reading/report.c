@@ -1,7 +1,7 @@
 /* report.c - scoring one track's products. */
 #include "lab/reading/results.h"
 
-#include "lab/official/seal.h"
+#include "lab/official/freeze.h"
 #include "report/figure.h"
 #include "score/assessment.h"
 

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "conf/partial_product.h"
 #include "mail/address.h"
-#include "mail/links/host.h"
+#include "mail/links/url.h"
 #include "mail/summary.h"
 #include "score/trials.h"
 #include "store/names.h"

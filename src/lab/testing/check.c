@@ -1,5 +1,5 @@
 /* check.c - probes the filters side by side, and then asks each partial product. */
-#include "lab/testing/check.h"
+#include "lab/testing/testing.h"
 
 #include "base/log.h"
 #include "base/text.h"

@@ -1,10 +1,10 @@
 /* disclosure.c - reads it off the settings; nothing is resolved or asked. */
 
-#include "lab/testing/check.h"
+#include "lab/testing/testing.h"
 
 #include "conf/full_product.h"
-#include "mail/links/host.h"
-#include "partial/item_forms.h"
+#include "mail/links/url.h"
+#include "partial/items.h"
 #include "partial/lookup_types.h"
 
 static void say_names(GString *line, const struct partial_product *product)

@@ -1,12 +1,12 @@
 /* lookup.c - which product is asked what, and its answers. */
-#include "lab/testing/lookup.h"
+#include "lab/testing/testing.h"
 
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "mail/links/host.h"
+#include "mail/links/url.h"
 #include "partial/consult.h"
-#include "partial/subject.h"
+#include "partial/items.h"
 #include "report/explain/explain.h"
 
 static bool choose_products(const settings_t *settings, char **names, GArray *consultations,

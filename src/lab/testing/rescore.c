@@ -1,5 +1,5 @@
 /* rescore.c - one pass for each product of a run, between two notes of its conditions. */
-#include "lab/testing/rescore.h"
+#include "lab/testing/testing.h"
 
 #include <inttypes.h>
 

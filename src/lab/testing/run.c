@@ -1,12 +1,11 @@
 /* run.c - hands the tracks of a run to the loop, or counts what they would cost. */
-#include "lab/testing/run.h"
+#include "lab/testing/testing.h"
 
 #include "base/log.h"
 #include "base/text.h"
 #include "intake/catalogue.h"
 #include "intake/intake.h"
 #include "intake/live.h"
-#include "lab/testing/check.h"
 #include "lab/testing/enrol.h"
 #include "partial/offline.h"
 #include "store/names.h"

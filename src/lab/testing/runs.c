@@ -1,11 +1,11 @@
 /* runs.c - the state of each run, and what may be given up or deleted. */
-#include "lab/testing/runs.h"
+#include "lab/testing/testing.h"
 
 #include <inttypes.h>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "relay/training/memory.h"
+#include "relay/training/training.h"
 #include "report/figure.h"
 #include "report/status.h"
 #include "store/official/dispute.h"

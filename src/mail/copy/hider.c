@@ -3,8 +3,8 @@
 
 #include "mail/address.h"
 #include "mail/encoding.h"
-#include "mail/links/host.h"
 #include "mail/links/html.h"
+#include "mail/links/url.h"
 #include "mail/scan.h"
 
 enum {

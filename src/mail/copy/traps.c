@@ -4,7 +4,7 @@
 #include "base/fingerprints.h"
 #include "base/text.h"
 #include "mail/address.h"
-#include "mail/links/host.h"
+#include "mail/links/url.h"
 #include "mail/scan.h"
 #include "store/mail/feed.h"
 

@@ -3,7 +3,7 @@
 
 #include "mail/address.h"
 #include "mail/encoding.h"
-#include "mail/links/host.h"
+#include "mail/links/url.h"
 #include "mail/mime.h"
 #include "mail/received.h"
 #include "mail/scan.h"

@@ -1,5 +1,5 @@
 /* host.c - the host parser of the WHATWG URL standard, and the Public Suffix List. */
-#include "mail/links/host.h"
+#include "mail/links/url.h"
 
 #include "base/clock.h"
 #include "base/ip.h"

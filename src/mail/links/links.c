@@ -6,7 +6,6 @@
 #include "mail/address.h"
 #include "mail/encoding.h"
 #include "mail/header.h"
-#include "mail/links/host.h"
 #include "mail/links/link_search.h"
 #include "mail/links/url.h"
 #include "mail/mime.h"

@@ -1,7 +1,7 @@
 /* text_links.c - URLs and bare host names in running text. */
 #include "mail/links/link_search.h"
 
-#include "mail/links/host.h"
+#include "mail/links/url.h"
 #include "mail/scan.h"
 
 enum {

@@ -2,7 +2,6 @@
 #include "mail/links/url.h"
 
 #include "mail/encoding.h"
-#include "mail/links/host.h"
 #include "mail/scan.h"
 
 struct scheme {

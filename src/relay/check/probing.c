@@ -6,7 +6,7 @@
 #include "mail/returned.h"
 #include "relay/backend.h"
 #include "relay/courier.h"
-#include "relay/training/memory.h"
+#include "relay/training/training.h"
 
 #define TICK (10 * MILLISECOND)
 

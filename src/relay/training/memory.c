@@ -1,5 +1,5 @@
 /* memory.c - LAB/state/RUN-CREATED/PRODUCT. */
-#include "relay/training/memory.h"
+#include "relay/training/training.h"
 
 #include <ftw.h>
 #include <stdio.h>

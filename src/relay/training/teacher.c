@@ -4,7 +4,7 @@
  * A kill can come between a lesson and its record, and a command would count a second lesson
  * twice. So a bookmark, a small file, names the mail that is being handed over. A commit could not
  * do that job: the kill might as well fall in the time that it takes. */
-#include "relay/training/teacher.h"
+#include "relay/training/training.h"
 
 #include "base/log.h"
 #include "relay/attempt.h"

@@ -1,5 +1,5 @@
 /* call.c - what the transports other than SMTP share. */
-#include "relay/transport/call.h"
+#include "relay/transport/exchange.h"
 
 #include "base/text.h"
 #include "mail/header.h"

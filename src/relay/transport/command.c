@@ -1,5 +1,5 @@
 /* command.c - a program that is started for each mail, and reads it from its standard input. */
-#include "relay/transport/call.h"
+#include "relay/transport/exchange.h"
 
 #include "mail/scan.h"
 #include "relay/answer.h"

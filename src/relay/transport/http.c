@@ -1,5 +1,5 @@
 /* http.c - any classifier behind a URL. The body of the POST is the raw mail. */
-#include "relay/transport/post.h"
+#include "relay/transport/exchange.h"
 
 static void on_reply(struct call *call, unsigned status, struct span body)
 {

@@ -1,7 +1,7 @@
 /* milter.c - the mail server's side of the milter protocol, version 6. It shows a filter what
  * Postfix would. A packet is a 32-bit length, a letter and data; libmilter/mfdef.h has the numbers.
  */
-#include "relay/transport/stream.h"
+#include "relay/transport/exchange.h"
 
 #include "config.h"
 #include "mail/header.h"

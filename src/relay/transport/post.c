@@ -1,5 +1,5 @@
 /* post.c - one libcurl transfer for each mail, on connections that are kept alive. */
-#include "relay/transport/post.h"
+#include "relay/transport/exchange.h"
 
 #include "base/lookup.h"
 #include "conf/template.h"

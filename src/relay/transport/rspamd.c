@@ -1,5 +1,5 @@
 /* rspamd.c - rspamd's own protocol: the mail is the body of a POST, and the envelope its header. */
-#include "relay/transport/post.h"
+#include "relay/transport/exchange.h"
 
 #include "mail/scan.h"
 

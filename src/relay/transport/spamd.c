@@ -1,6 +1,6 @@
 /* spamd.c - SpamAssassin's own protocol (spamd/PROTOCOL in its source). It has no field for the
  * envelope or the origin: spamd reads them from the lab's Return-Path and Received fields. */
-#include "relay/transport/stream.h"
+#include "relay/transport/exchange.h"
 
 #include "mail/header.h"
 #include "mail/scan.h"

@@ -1,5 +1,5 @@
 /* stream.c - carries a dialogue's bytes, within one time limit for all of it. */
-#include "relay/transport/stream.h"
+#include "relay/transport/exchange.h"
 
 #include "smtp/dial.h"
 

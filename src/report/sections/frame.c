@@ -4,7 +4,7 @@
 #include <gsl/gsl_version.h>
 
 #include "config.h"
-#include "mail/links/host.h"
+#include "mail/links/url.h"
 #include "report/figure.h"
 #include "report/formats.h"
 

@@ -1,11 +1,21 @@
-/* teacher.h - gives one product its lessons in a run that trains, and holds its trials back until
- * their turn: in a split until all is taught, and online until the mail before has been.
- *
- * Every function but the first takes NULL for a product that is not taught. */
-#ifndef RELAY_TRAINING_TEACHER_H
-#define RELAY_TRAINING_TEACHER_H
+/* training.h - teaching a filter, and the folder that holds what it has learnt. */
+#ifndef RELAY_TRAINING_TRAINING_H
+#define RELAY_TRAINING_TRAINING_H
 
+#include "conf/settings.h"
 #include "run/queue.h"
+#include "store/trials/run.h"
+
+/* An absolute path, which may not exist yet. The caller frees it. */
+char *memory_folder(const settings_t *settings, const run_t *run, uint16_t product);
+
+/* Removes what all the products of the run have learnt, as far as it can. */
+void memory_forget_run(const settings_t *settings, const run_t *run);
+
+/* The same for any folder, with all that is in it. No link is followed. */
+void memory_remove(const char *folder);
+
+/* Every function but the first takes NULL for a product that is not taught. */
 
 struct teacher;
 

@@ -1,9 +1,75 @@
-/* cmd_check.c - spamlab check. */
+/* cmd_setup.c - spamlab init, presets and check: setting up a lab. */
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "lab/testing/check.h"
+#include "conf/settings.h"
+#include "lab/presets.h"
+#include "lab/testing/testing.h"
+#include "lab/upkeep.h"
 
 #include <stdio.h>
+
+static bool run_init(struct invocation *call, GError **error)
+{
+    if (!command_parse(call, NULL, 0, 1, error))
+        return false;
+
+    const char *lab = call->count ? call->args[0] : call->folder;
+    g_autofree char *path = g_build_filename(lab, SETTINGS_FILE, NULL);
+    g_auto(GStrv) found = NULL;
+    if (!lab_init(lab, &found, error))
+        return false;
+
+    g_autofree char *names = g_strjoinv(", ", found);
+    if (*names)
+        log_note("wrote %s with the filters that are installed here: %s", path, names);
+    else
+        log_note("wrote %s; name your products in it, then import mail and run", path);
+    return true;
+}
+
+const struct command cmd_init = {
+    .name = "init",
+    .operands = "[FOLDER]",
+    .summary = "make a lab: write a commented spamlab.conf",
+    .description =
+        "  spamlab -C mylab init\n"
+        "\n"
+        "Writes spamlab.conf in the lab's folder, which is made if need be, with a product\n"
+        "for each filter that is installed: SpamAssassin, rspamd, bogofilter and SpamProbe.\n"
+        "It connects to nothing. The store appears beside it when it is first used.",
+    .run = run_init,
+};
+
+static bool run_presets(struct invocation *call, GError **error)
+{
+    if (!command_parse(call, NULL, 0, 1, error))
+        return false;
+    if (call->count == 0)
+        return lab_presets(command_listing(call), error);
+
+    g_autofree char *text = lab_preset_text(call->args[0], error);
+
+    if (text)
+        fputs(text, stdout);
+    return text != NULL;
+}
+
+const struct command cmd_presets = {
+    .name = "presets",
+    .operands = "[NAME]",
+    .summary = "list the ready-made settings for filters, lists and APIs",
+    .description =
+        "  spamlab presets\n"
+        "  spamlab presets spamhaus-zen\n"
+        "\n"
+        "Lists the presets, or prints the settings in one. It needs no lab. A product that\n"
+        "names a preset gets all its settings, except those that it gives itself:\n"
+        "\n"
+        "  products = ( { name = \"zen\"; preset = \"spamhaus-zen\"; } );",
+    .run = run_presets,
+    .formats = LISTING_FORMATS,
+};
 
 static bool print_results(const GPtrArray *results, GError **error)
 {
@@ -24,7 +90,7 @@ static bool print_results(const GPtrArray *results, GError **error)
     return true;
 }
 
-static bool run(struct invocation *call, GError **error)
+static bool run_check(struct invocation *call, GError **error)
 {
     g_auto(GStrv) names = NULL;
     g_autofree char *from = NULL;
@@ -66,5 +132,5 @@ const struct command cmd_check = {
         "mail, and asks each list and API about its test items. It says what came back, and\n"
         "proposes a spam_if rule where none fits. It stores nothing, and exits 1 if a product\n"
         "is not fit.",
-    .run = run,
+    .run = run_check,
 };

@@ -1,0 +1,144 @@
+/* cmd_vendors.c - spamlab feedback, outage and withdraw: dealing with vendors. */
+#include "base/error.h"
+#include "cli/commands.h"
+#include "lab/official/official.h"
+
+static bool run_feedback(struct invocation *call, GError **error)
+{
+    g_autofree char *out = NULL;
+    gboolean all = FALSE, with_ham = FALSE;
+    const GOptionEntry options[] = {
+        FLAG_OPTION("all", &all, "Every product, each on the mail since its last bundle"),
+        TEXT_OPTION("out", &out, "A new or empty folder", "DIR"),
+        FLAG_OPTION("with-ham", &with_ham, "Give a list or an API whole legitimate mails too"),
+        G_OPTION_ENTRY_NULL,
+    };
+
+    if (!command_parse(call, options, 0, 0, error))
+        return false;
+    if (!call->query.products == !all || !out)
+        return fail_usage(error, "feedback needs --product NAME or --all, and --out DIR");
+    return command_open(call, LAB_WRITE, error) &&
+           lab_feedback(call->lab, &call->query, &(struct feedback_request){ out, with_ham },
+                        &call->result, error);
+}
+
+const struct command cmd_feedback = {
+    .name = "feedback",
+    .summary = "write vendors' private bundles of misjudged mail",
+    .description =
+        "  spamlab feedback --all --out week-12\n"
+        "  spamlab feedback --product acme --period 2026-Q1 --out acme-q1\n"
+        "\n"
+        "A bundle holds a product's results and the mail that it misjudged, with the evidence,\n"
+        "up to 400 mails of each category. It names no other product and no trap. No feedback is\n"
+        "given during an official period, a holiday or maintenance. It is on the live run if "
+        "there\n"
+        "is one, and without dates on its last week.",
+    .run = run_feedback,
+    .fields = QUERY_RUN | QUERY_PERIOD | QUERY_DATES | QUERY_METHOD | QUERY_PRODUCT,
+};
+
+static bool add(struct invocation *call, GError **error)
+{
+    g_autofree char *product = NULL, *from = NULL, *to = NULL;
+    gboolean all = FALSE;
+    const GOptionEntry options[] = {
+        FLAG_OPTION("all", &all, "All products were, as when the lab's own line is down"),
+        TEXT_OPTION("product", &product, "The product that was down", "NAME"),
+        TEXT_OPTION("from", &from, "When it began, in UTC", "TIME"),
+        TEXT_OPTION("to", &to, "When it ended", "TIME"),
+        G_OPTION_ENTRY_NULL,
+    };
+
+    if (!command_parse(call, options, 0, 0, error))
+        return false;
+    if (!product == !all || !from || !to)
+        return fail_usage(error, "outage add needs --product or --all, and --from and --to");
+    return command_open(call, LAB_WRITE | LAB_AS_IS, error) &&
+           lab_outage_add(call->lab, &(struct outage_request){ product, from, to },
+                          command_signature(call), &call->result, error);
+}
+
+static bool revoke_outage(struct invocation *call, GError **error)
+{
+    return command_parse(call, NULL, 1, 1, error) &&
+           command_open(call, LAB_WRITE | LAB_AS_IS, error) &&
+           lab_outage_revoke(call->lab, call->args[0], command_signature(call), &call->result,
+                             error);
+}
+
+static bool list(struct invocation *call, GError **error)
+{
+    return command_parse(call, NULL, 0, 0, error) &&
+           command_open(call, LAB_READ | LAB_AS_IS, error) &&
+           lab_outages(call->lab, command_listing(call), NULL, error);
+}
+
+static bool run_outage(struct invocation *call, GError **error)
+{
+    static const struct command actions[] = {
+        { "outage add", NULL, NULL, "Accepts an outage of one product.", .run = add,
+          .decides = true },
+        { "outage list", NULL, NULL, "Lists every outage, also those that were revoked.",
+          .run = list, .formats = LISTING_FORMATS },
+        { "outage revoke", "NUMBER", NULL, "Lets an outage's trials count again.",
+          .run = revoke_outage, .decides = true },
+        { 0 },
+    };
+
+    return command_run_action(call, actions, error);
+}
+
+const struct command cmd_outage = {
+    .name = "outage",
+    .operands = "add|list|revoke",
+    .summary = "leave out a time in which one product was down",
+    .description =
+        "  spamlab outage add --product acme --from \"2026-02-10 08:00\" --to \"2026-02-10 11:30\" "
+        "\\\n"
+        "      --reason \"power cut in the lab's rack\"\n"
+        "\n"
+        "The mail that arrived during an accepted outage is left out of that product's score,\n"
+        "whether the product got it right or wrong. Reports show the time and the reason.",
+    .run = run_outage,
+};
+
+static bool run_withdraw(struct invocation *call, GError **error)
+{
+    g_autofree char *method = NULL, *from = NULL;
+    gboolean technical = FALSE, undo = FALSE, listing = FALSE;
+    const GOptionEntry options[] = {
+        TEXT_OPTION("from", &from, "When it leaves (default: now)", "DATE"),
+        TEXT_OPTION("rules", &method, "2010 needs 21 days' notice", "2.0|2010"),
+        FLAG_OPTION("technical", &technical, "Trouble has stopped its test"),
+        FLAG_OPTION("undo", &undo, "Take the withdrawal back"),
+        FLAG_OPTION("list", &listing, "Show all withdrawals"),
+        G_OPTION_ENTRY_NULL,
+    };
+
+    if (!command_parse(call, options, 0, 1, error) ||
+        !command_open(call, (listing ? LAB_READ : LAB_WRITE) | LAB_AS_IS, error))
+        return false;
+    if (listing)
+        return lab_withdrawals(call->lab, command_listing(call), error);
+    if (call->count == 0)
+        return fail_usage(error, "withdraw needs PRODUCT; see spamlab withdraw --help");
+    return lab_withdraw(
+        call->lab, &(struct withdrawal_request){ call->args[0], from, method, technical, undo },
+        command_signature(call), &call->result, error);
+}
+
+const struct command cmd_withdraw = {
+    .name = "withdraw",
+    .operands = "PRODUCT",
+    .summary = "take a product out of the public results",
+    .description =
+        "  spamlab withdraw acme --reason \"the vendor's letter of 2 March\"\n"
+        "\n"
+        "Takes a public product out of every public report that ends after the withdrawal. It is\n"
+        "still tested, privately, until you remove it from the settings. Once an official period\n"
+        "has begun the product stays in, unless technical trouble stops its test.",
+    .run = run_withdraw,
+    .decides = true,
+};
