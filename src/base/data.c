@@ -6,16 +6,18 @@
 
 #include <glib.h>
 
-#define EMBED(name)                                                                                \
-    extern const char name##_text[];                                                               \
-    __asm__(".pushsection .rodata\n" #name "_text: .incbin \"" TABLES_FOLDER "/" #name             \
-            "\"\n.byte 0\n.popsection")
+/* Defines a string with the text of a file, which is named from data/tables. */
+#define EMBED(symbol, file)                                                                        \
+    extern const char symbol[];                                                                    \
+    __asm__(".pushsection .rodata\n.globl " #symbol "\n" #symbol ": .incbin \"" TABLES_FOLDER      \
+            "/" file "\"\n.byte 0\n.popsection")
 
-EMBED(entities);
-EMBED(folders);
-EMBED(providers);
-EMBED(redirectors);
-EMBED(refusals);
+EMBED(entities_text, "entities");
+EMBED(folders_text, "folders");
+EMBED(providers_text, "providers");
+EMBED(redirectors_text, "redirectors");
+EMBED(refusals_text, "refusals");
+EMBED(page_style, "../web/page.css");
 
 static const struct file {
     const char *text;

@@ -28,7 +28,8 @@ struct data_table {
 
 const struct data_table *data_table(enum data_table_name name);
 
-/* Where the method files and presets are. */
+/* data/web/page.css. */
+extern const char page_style[];
 
 /* The folder "rules" or "presets" under $SPAMLAB_DATA, else in the source tree of a program that
  * is not installed, else in the installed data. The caller frees the result. */

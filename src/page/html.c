@@ -1,6 +1,6 @@
 /* html.c - a page as one HTML file, which runs nothing and fetches nothing. */
+#include "base/data.h"
 #include "base/text.h"
-#include "page/style.h"
 #include "page/writer.h"
 
 void markup_append(GString *out, const char *text)

@@ -3,7 +3,6 @@
 
 #include "base/data.h"
 #include "base/error.h"
-#include "page/style.h"
 #include "web/url.h"
 #include "web/views.h"
 

@@ -26,6 +26,8 @@ def check(what, tree, name, text):
         ("dnsq", '"apiq/client.h"', 1),
         ("base", '"../cli/command.h"', 1),
         ("run", "<lmdb.h>", 1),
+        ("web", '"lab/lab.h"', 0),
+        ("web", '"store/store.h"', 1),
         ("stray", "<glib.h>", 1),
     ],
 )
@@ -33,6 +35,12 @@ def test_layers(tmp_path, folder, header, status):
     done = check("layers", tmp_path, f"src/{folder}/a.c", f"#include {header}\n")
     assert done.returncode == status
     assert (f"src/{folder}/a.c" in done.stdout) == bool(status)
+
+
+@pytest.mark.parametrize(("folder", "status"), [("cli", 1), ("web", 1), ("lab", 0)])
+def test_only_lab_and_below_read_the_store(tmp_path, folder, status):
+    done = check("layers", tmp_path, f"src/{folder}/a.c", "x = store_read(lab_store(lab));\n")
+    assert done.returncode == status
 
 
 def test_an_unlisted_source_is_named(tmp_path):
