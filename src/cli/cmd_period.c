@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "lab/lab.h"
 #include "lab/official/official.h"
-#include "report/report.h"
 
 static bool close_period(struct invocation *call, GError **error)
 {

@@ -1,17 +1,11 @@
 /* cmd_upkeep.c - spamlab backup, verify, prune and rescore: looking after the lab. */
 #include "base/log.h"
-#include "base/text.h"
 #include "cli/commands.h"
-#include "intake/intake.h"
 #include "lab/lab.h"
 #include "lab/testing/testing.h"
 #include "lab/upkeep.h"
-#include "partial/offline.h"
-#include "relay/revise.h"
 
-#include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
 static bool run_backup(struct invocation *call, GError **error)

@@ -2,7 +2,6 @@
 #include "conf/parts.h"
 
 #include "base/text.h"
-#include "conf/calendar.h"
 #include "conf/partial_product.h"
 #include "conf/presets.h"
 

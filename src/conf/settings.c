@@ -1,7 +1,6 @@
 /* settings.c - spamlab.conf as a whole, and its "lab" group. */
 #include "conf/parts.h"
 
-#include "base/category.h"
 #include "base/text.h"
 #include "conf/calendar.h"
 

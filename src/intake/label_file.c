@@ -1,7 +1,6 @@
 #include "intake/label_file.h"
 
 #include "base/sheet.h"
-#include "base/text.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "base/category.h"
-#include "base/text.h"
 #include "page/csv.h"
 #include "page/writer.h"
 

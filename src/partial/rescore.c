@@ -5,7 +5,6 @@
 #include "partial/judge.h"
 #include "store/names.h"
 #include "store/official/guard.h"
-#include "store/trials/status.h"
 
 #include <math.h>
 

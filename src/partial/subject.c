@@ -6,7 +6,6 @@
 
 #include "mail/address.h"
 #include "mail/links/url.h"
-#include "mail/scan.h"
 
 static bool is_digest(const char *text)
 {

@@ -1,7 +1,6 @@
 /* fair_copy.c - from the settings to a plan for a mail, and that plan in the store. */
 #include "relay/fair_copy.h"
 
-#include "base/text.h"
 #include "mail/marks.h"
 #include "mail/spam_report.h"
 #include "parser/confined.h"

@@ -2,7 +2,6 @@
  */
 #include "web/parts.h"
 
-#include "base/error.h"
 #include "mail/header.h"
 #include "parser/confined.h"
 #include "report/figure.h"

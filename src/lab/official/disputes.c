@@ -7,7 +7,6 @@
 #include "report/figure.h"
 #include "score/trials.h"
 #include "store/mail/history.h"
-#include "store/official/closing.h"
 #include "store/official/guard.h"
 
 #include <errno.h>

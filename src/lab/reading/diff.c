@@ -1,7 +1,6 @@
 /* diff.c - comparing two runs, or two products of one track. */
 #include "lab/reading/results.h"
 
-#include "base/text.h"
 #include "score/results/diff.h"
 #include "store/names.h"
 

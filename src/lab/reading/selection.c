@@ -9,8 +9,6 @@
 #include "mail/links/url.h"
 #include "mail/summary.h"
 #include "score/trials.h"
-#include "store/names.h"
-#include "store/official/closing.h"
 #include "store/trials/evidence.h"
 #include "store/trials/rule_hits.h"
 

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "mail/links/url.h"
 #include "partial/consult.h"
 #include "partial/items.h"

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "intake/intake.h"

@@ -2,7 +2,6 @@
 #include "relay/training/training.h"
 
 #include <ftw.h>
-#include <stdio.h>
 
 enum {
     OPEN_FOLDERS = 16

@@ -3,8 +3,6 @@
 
 #include "store/trials/rule_hits.h"
 
-#include <math.h>
-
 struct survey {
     GHashTable *moves; /* by rule */
     GString *name;
