@@ -6,21 +6,19 @@
 
 static bool close_period(struct invocation *call, GError **error)
 {
-    g_autofree char *run_name = NULL, *method = NULL;
     gboolean again = FALSE, force = FALSE;
     const GOptionEntry options[] = {
-        TEXT_OPTION("run", &run_name, "The run (default: the live one, else the latest)", "RUN"),
-        TEXT_OPTION("rules", &method, "The rules (default: an earlier closing's, else 2.0)",
-                    "2.0|2010|FILE"),
         FLAG_OPTION("force", &force, "Despite pending trials or open disputes"),
         FLAG_OPTION("again", &again, "Freeze a closed period anew"),
         G_OPTION_ENTRY_NULL,
     };
 
-    return command_parse(call, options, 1, 1, error) && command_open(call, LAB_WRITE, error) &&
-           lab_period_close(
-               call->lab, &(struct close_request){ call->args[0], run_name, method, again, force },
-               command_signature(call), &call->result, error);
+    if (!command_parse(call, options, 1, 1, error) || !command_open(call, LAB_WRITE, error))
+        return false;
+    call->query.period = g_strdup(call->args[0]);
+    return lab_period_close(
+        call->lab, &(struct close_request){ &call->query, again, force, command_signature(call) },
+        &call->result, error);
 }
 
 static bool show(struct invocation *call, GError **error)
@@ -66,7 +64,7 @@ static bool run(struct invocation *call, GError **error)
         { "period list", NULL, NULL, "Lists official periods, holidays and maintenance.",
           .run = list, .formats = LISTING_FORMATS },
         { "period close", "NAME", NULL, "Freezes the reports of a period that has ended.",
-          .run = close_period, .decides = true },
+          .run = close_period, .fields = QUERY_RUN | QUERY_METHOD, .decides = true },
         { "period show", "NAME [full|partial]", NULL,
           "Prints a closed period's digests, or one track's report exactly as it was frozen.",
           .run = show, .formats = REPORT_FORMATS },

@@ -30,7 +30,7 @@ struct scope_mail {
     uint16_t feed;
     uint16_t day;        /* of arrival, from 1970 */
     uint8_t standing;    /* enum standing */
-    uint8_t categories;  /* after the vote, where the rules have one */
+    uint8_t categories;  /* after the vote, where the method has one */
     uint8_t stratum : 2; /* enum stratum */
     bool pruned : 1;
 };

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config.h"
 #include "intake/intake.h"
+#include "lab/official/official.h"
 #include "lab/testing/testing.h"
 #include "report/report.h"
 #include "score/method_file.h"
@@ -147,15 +148,15 @@ static bool check_relays(const scope_t *scope, GError **error)
                 relays);
 }
 
-static bool check_open(txn_t *txn, const struct freeze_request *request, GError **error)
+static bool check_open(txn_t *txn, const struct close_request *request, GError **error)
 {
-    g_autoptr(GPtrArray) earlier = closings_of(txn, request->period->name);
+    g_autoptr(GPtrArray) earlier = closings_of(txn, request->query->period);
 
     return earlier->len == 0 || request->again ||
            fail(error,
                 "the period \"%s\" is closed already; --again --reason TEXT freezes it anew "
                 "and keeps the earlier results",
-                request->period->name);
+                request->query->period);
 }
 
 static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings, int index,
@@ -180,34 +181,35 @@ static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings
     return true;
 }
 
-static bool draft_closing(draft_t *draft, store_t *store, const settings_t *settings,
-                          const struct freeze_request *request, GError **error)
+static bool draft_closing(draft_t *draft, lab_t *lab, const struct period *period,
+                          const struct close_request *request, GError **error)
 {
-    const struct period *period = request->period;
-    g_autoptr(txn_t) txn = store_read(store);
+    const settings_t *settings = lab_settings(lab);
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autofree struct closing *earlier = closing_find(txn, period->name);
     g_autoptr(scope_t) scope = NULL;
 
-    draft->query =
-        (struct query){ request->run, period->name, .method = request->method, .afresh = true };
+    draft->query = *request->query;
+    draft->query.afresh = true;
+    draft->query.usual_track = track_words[TRACK_FULL];
     if (!check_open(txn, request, error) ||
-        !(draft->run = run_official(txn, request->run, period->name, error)) ||
+        !(scope = scope_resolve(txn, settings, &draft->query, error)) ||
         (!request->force && (!check_undisputed(txn, period, error) ||
-                             (draft->run->live && !check_released(txn, period, error)))))
+                             (scope->run->live && !check_released(txn, period, error)))))
         return false;
+    /* Both tracks rest on this run. */
+    draft->run = g_steal_pointer(&scope->run);
     draft->query.run = draft->run->name;
-    if (!(scope = open_edition(txn, settings, draft->query, edition_at(0), error)))
-        return false;
-    draft->method_name = g_strdup(request->method ? request->method
-                                  : earlier       ? earlier->method
-                                                  : METHOD_DEFAULT);
+    draft->method_name = g_strdup(draft->query.method ? draft->query.method
+                                  : earlier           ? earlier->method
+                                                      : METHOD_DEFAULT);
     draft->method_text = method_text(scope->method);
     draft->closing = (struct closing){ .period = period->name,
                                        .run = draft->run->name,
                                        .method = draft->method_name,
                                        .from = period->from,
                                        .to = period->to,
-                                       .closed = request->signature,
+                                       .closed = request->who,
                                        .release = PACKAGE_VERSION,
                                        .method_text = draft->method_text };
     for (int i = 0; i < EDITION_COUNT; i++)
@@ -228,28 +230,32 @@ static bool judge_afresh(store_t *store, const settings_t *settings, const struc
 }
 
 /* The long part only reads, so a running lab goes on meanwhile. */
-bool period_freeze(store_t *store, const settings_t *settings, const struct freeze_request *request,
-                   GError **error)
+bool lab_period_close(lab_t *lab, const struct close_request *request, document_t *result,
+                      GError **error)
 {
+    const struct period *period =
+        calendar_find(lab_settings(lab)->calendar, request->query->period, error);
     g_auto(draft_t) draft = { 0 };
     g_autoptr(txn_t) txn = NULL;
 
-    if (request->signature.when < request->period->to) {
-        g_autofree char *end = time_format(request->period->to);
+    if (!period || (request->again && !signature_needs_reason(&request->who, error)))
+        return false;
+    if (request->who.when < period->to) {
+        g_autofree char *end = time_format(period->to);
 
-        return fail(error, "the period \"%s\" does not end until %s", request->period->name, end);
+        return fail(error, "the period \"%s\" does not end until %s", request->query->period, end);
     }
-    if (!draft_closing(&draft, store, settings, request, error))
+    if (!draft_closing(&draft, lab, period, request, error))
         return false;
     /* Only once nothing stands in its way may the period take today's rules. */
     if (request->again) {
         draft_clear(&draft);
         draft = (draft_t){ 0 };
-        if (!judge_afresh(store, settings, request->period, error) ||
-            !draft_closing(&draft, store, settings, request, error))
+        if (!judge_afresh(lab_store(lab), lab_settings(lab), period, error) ||
+            !draft_closing(&draft, lab, period, request, error))
             return false;
     }
-    txn = store_write(store);
+    txn = store_write(lab_store(lab));
     if (!check_open(txn, request, error))
         return false;
     closing_add(txn, &draft.closing, draft.run);
@@ -259,7 +265,7 @@ bool period_freeze(store_t *store, const settings_t *settings, const struct free
                 txn, &(struct frozen_report){ draft.closing.number, edition_at(i).track,
                                               edition_at(i).is_public, report_format_words[format],
                                               span_of_string(draft.reports[i][format]) });
-    return txn_finish(txn, error);
+    return txn_finish(txn, error) && lab_period_closings(lab, period->name, result, error);
 }
 
 static void append_heading(GString *out, const struct closing *closing)

@@ -29,18 +29,6 @@ char *closing_sentence(const struct closing *closing, const struct seal *seal, c
  * if the scope has no period, or that is not closed. */
 char *closing_note(const scope_t *scope, bool *changed);
 
-struct freeze_request {
-    const struct period *period;
-    const char *run, *method; /* NULL for the usual ones */
-    bool again;               /* after an earlier closing */
-    bool force;               /* despite pending trials and open disputes */
-    struct signature signature;
-};
-
-/* Stores the seals, and each track's private and public report in every format. */
-bool period_freeze(store_t *store, const settings_t *settings, const struct freeze_request *request,
-                   GError **error);
-
 /* Appends who closed it, when and how, and a line with the digest of each report. */
 void closing_describe(GString *out, const struct closing *closing);
 

@@ -26,15 +26,16 @@ enum period_state period_state(txn_t *txn, const struct period *period, struct p
 bool lab_calendar(lab_t *lab, listing_t *listing, GError **error);
 
 struct close_request {
-    const char *period;
-    const char *run, *method; /* NULL for the usual ones */
-    bool again;               /* after an earlier closing */
-    bool force;               /* despite pending trials and open disputes */
+    const struct query *query; /* the period, and perhaps the run and the method */
+    bool again;                /* after an earlier closing */
+    bool force;                /* despite pending trials and open disputes */
+    struct signature who;
 };
 
-/* Freezes its reports, and gives what lab_period_closings does. */
-bool lab_period_close(lab_t *lab, const struct close_request *request, struct signature who,
-                      document_t *result, GError **error);
+/* Stores the seals, and each track's private and public report in every format. It gives what
+ * lab_period_closings does. */
+bool lab_period_close(lab_t *lab, const struct close_request *request, document_t *result,
+                      GError **error);
 
 /* Who closed it, when and how, with the digest of each report. */
 bool lab_period_closings(lab_t *lab, const char *period, document_t *result, GError **error);

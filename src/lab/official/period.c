@@ -89,22 +89,6 @@ bool lab_period_closings(lab_t *lab, const char *period, document_t *result, GEr
     return txn_finish(txn, error);
 }
 
-bool lab_period_close(lab_t *lab, const struct close_request *request, struct signature who,
-                      document_t *result, GError **error)
-{
-    struct freeze_request freeze = { calendar_find(lab_settings(lab)->calendar, request->period,
-                                                   error),
-                                     request->run,
-                                     request->method,
-                                     request->again,
-                                     request->force,
-                                     who };
-
-    return freeze.period && (!request->again || signature_needs_reason(&who, error)) &&
-           period_freeze(lab_store(lab), lab_settings(lab), &freeze, error) &&
-           lab_period_closings(lab, request->period, result, error);
-}
-
 bool lab_period_show(lab_t *lab, const struct frozen_request *request, document_t *result,
                      GError **error)
 {

@@ -145,14 +145,6 @@ bool closing_holds_entry(const struct closing *closing, const entry_t *entry)
     return !closing->release && entry->entered <= closing->closed.when;
 }
 
-run_t *run_official(txn_t *txn, const char *name, const char *period, GError **error)
-{
-    g_autofree struct closing *closing = period && !name ? closing_find(txn, period) : NULL;
-    run_t *live = name || closing ? NULL : run_find(txn, RUN_LIVE, NULL);
-
-    return live ? live : run_find(txn, closing ? closing->run : name, error);
-}
-
 static void unpack_report(struct unpack *in, G_GNUC_UNUSED uint64_t number, void *record)
 {
     struct frozen_report *report = record;

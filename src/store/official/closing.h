@@ -65,11 +65,6 @@ run_t *closing_run(txn_t *txn, const struct closing *closing, GError **error);
 /* Whether the product had entered that run by then. */
 bool closing_holds_entry(const struct closing *closing, const entry_t *entry);
 
-/* The run for all that concerns periods, vendors and health: the one named, else the one that the
- * period was closed on, else the live one, else the one created last. name and period may be NULL.
- * A NULL result comes with an error. */
-run_t *run_official(txn_t *txn, const char *name, const char *period, GError **error);
-
 /* The products in one of its reports. Never NULL; free it with g_strfreev. */
 char **closing_products(txn_t *txn, const struct closing *closing, enum track_kind track,
                         bool is_public);
