@@ -51,6 +51,8 @@ const struct query_field query_fields[] = {
       "Only scored mail that this product blocked; may be repeated" },
     { "passed-by", AT(passed_by), FIELD_LIST, QUERY_TRIAL_TERMS, "NAME",
       "Only scored mail that this product let through; may be repeated" },
+    { "not-blocked-by", AT(not_blocked_by), FIELD_LIST, QUERY_TRIAL_TERMS, "NAME",
+      "The same, or on which it has no verdict; may be repeated" },
     { "scored", AT(scored), FIELD_FLAG, QUERY_TRIAL_TERMS, NULL,
       "Only trials that a report counts" },
     { "misjudged", AT(misjudged), FIELD_FLAG, QUERY_TRIAL_TERMS, NULL,

@@ -155,7 +155,8 @@ static bool choose_open_track(scope_t *scope, int usual, GError **error)
 /* Every product that the query names, wherever. The caller frees the array. */
 static GPtrArray *named_products(const struct query *query)
 {
-    char *const *lists[] = { query->products, query->blocked_by, query->passed_by };
+    char *const *lists[] = { query->products, query->blocked_by, query->passed_by,
+                             query->not_blocked_by };
     GPtrArray *names = g_ptr_array_new();
 
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)

@@ -105,7 +105,10 @@ def test_each_count_is_the_length_of_its_list_in_the_console(untidy):
 
     uses = Counter(name for url, count in counts if count for name in dict(fields_of(url)))
     assert len(counts) > 800
-    assert all(uses[name] >= 5 for name in SCOPE | {"misjudged", "passed-by", "rule", "campaign"})
+    assert all(
+        uses[name] >= 5
+        for name in SCOPE | {"misjudged", "passed-by", "not-blocked-by", "rule", "campaign"}
+    )
 
 
 def sample_of(untidy, counts):
@@ -278,3 +281,10 @@ def test_a_dispute_lands_on_the_run_of_its_period(untidy):
     assert {each["run"] for each in disputes} == {"main"}
     assert untidy.reports["/report/full?period=early"]["run"] == "main"
     assert "corrected trials" in untidy.lab.run("period", "verify", "early", expect=1).stdout
+
+
+@pytest.mark.parametrize("track", ["full", "partial"])
+def test_an_outage_takes_mail_from_one_product_of_a_track(untidy, track):
+    report = untidy.reports[f"/report/{track}?run=main"]
+    scored = [sum(product["outcomes"].values()) for product in report["products"]]
+    assert sum(count < report["mail"]["scored"] for count in scored) == 1

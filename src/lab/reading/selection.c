@@ -46,8 +46,8 @@ struct selection {
     struct ip_net net;
     char *domain;
 
-    GPtrArray *blockers, *passers; /* of struct scope_product */
-    const char *outcome;           /* as its table spells it */
+    GPtrArray *blockers, *passers, *non_blockers; /* of struct scope_product */
+    const char *outcome;                          /* as its table spells it */
     int cause, step;
     evidence_reader_t *reader;
     bool only_scored; /* mail, and then by the label that the scope gives it */
@@ -63,6 +63,7 @@ void selection_free(selection_t *selection)
     g_clear_pointer(&selection->scope, scope_free);
     g_ptr_array_unref(selection->blockers);
     g_ptr_array_unref(selection->passers);
+    g_ptr_array_unref(selection->non_blockers);
     g_clear_pointer(&selection->reader, evidence_reader_free);
     txn_free(selection->txn);
     g_free(selection->trials);
@@ -153,12 +154,13 @@ static bool choose_trials(selection_t *selection, GError **error)
         return false;
     selection->outcome = outcomes[outcome];
     selection->trials = g_new(struct found_trial, BATCH_MAILS * selection->scope->products->len);
-    selection->only_scored =
-        query->scored || query->misjudged || query->blocked_by || query->passed_by;
+    selection->only_scored = query->scored || query->misjudged || query->blocked_by ||
+                             query->passed_by || query->not_blocked_by;
     if (selection->only_scored)
         scope_read_mail(selection->scope);
     return choose_products(selection->scope, query->blocked_by, selection->blockers, error) &&
-           choose_products(selection->scope, query->passed_by, selection->passers, error);
+           choose_products(selection->scope, query->passed_by, selection->passers, error) &&
+           choose_products(selection->scope, query->not_blocked_by, selection->non_blockers, error);
 }
 
 selection_t *selection_new(lab_t *lab, const struct query *query, enum selected what,
@@ -172,6 +174,7 @@ selection_t *selection_new(lab_t *lab, const struct query *query, enum selected 
     selection->txn = store_read(lab_store(lab));
     selection->blockers = g_ptr_array_new();
     selection->passers = g_ptr_array_new();
+    selection->non_blockers = g_ptr_array_new();
     selection->scope = (of_trials ? scope_resolve : scope_of_mail)(selection->txn,
                                                                    lab_settings(lab), query, error);
     if (!selection->scope || !choose_mail(selection, error) ||
@@ -332,25 +335,36 @@ static bool fits_trial(selection_t *selection, const struct scope_trial *trial)
            (!query->item || lists_item(selection, trial));
 }
 
-/* Keeps the mails that each of the products blocked, or let through. Returns how many those are. */
-static guint keep_judged(selection_t *selection, guint count, const GPtrArray *products,
-                         bool blocked)
+enum verdict_bit {
+    BLOCKED = 1,
+    PASSED = 2,
+    NO_VERDICT = 4, /* as in an outage */
+};
+
+static enum verdict_bit verdict_on(scope_t *scope, const struct scope_product *product,
+                                   const struct candidate *mail)
 {
-    struct candidate *mails = selection->mails;
     struct scope_trial trial;
     union trial_row row;
+
+    if (!trial_get(scope, product, mail->mail, &mail->row, &row, &trial))
+        return NO_VERDICT;
+    trial_score(scope, &trial);
+    return trial.counting != COUNTING_VERDICT ? NO_VERDICT : trial.blocked ? BLOCKED : PASSED;
+}
+
+/* Keeps the mails on which each product gave one of the verdicts. Returns how many those are. */
+static guint keep_judged(selection_t *selection, guint count, const GPtrArray *products,
+                         unsigned verdicts)
+{
+    struct candidate *mails = selection->mails;
 
     for (guint p = 0; p < products->len; p++) {
         guint kept = 0;
 
-        for (guint i = 0; i < count; i++) {
-            if (!trial_get(selection->scope, products->pdata[p], mails[i].mail, &mails[i].row, &row,
-                           &trial))
-                continue;
-            trial_score(selection->scope, &trial);
-            if (trial.counting == COUNTING_VERDICT && trial.blocked == blocked)
+        for (guint i = 0; i < count; i++)
+            if (verdict_on(selection->scope, products->pdata[p], &mails[i]) & verdicts)
                 mails[kept++] = mails[i];
-        }
         count = kept;
     }
     return count;
@@ -365,8 +379,9 @@ static void read_batch(selection_t *selection)
     while (count < BATCH_MAILS &&
            selection_next_mail(selection, &mails[count].mail, &mails[count].row))
         count++;
-    count = keep_judged(selection, count, selection->blockers, true);
-    count = keep_judged(selection, count, selection->passers, false);
+    count = keep_judged(selection, count, selection->blockers, BLOCKED);
+    count = keep_judged(selection, count, selection->passers, PASSED);
+    count = keep_judged(selection, count, selection->non_blockers, PASSED | NO_VERDICT);
     for (guint p = 0; p < products->len; p++) {
         for (guint i = 0; i < count; i++) {
             struct found_trial *found = &selection->trials[i * products->len + p];

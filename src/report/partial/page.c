@@ -15,10 +15,10 @@ static void share_cell(struct grid *grid, uint64_t part, uint64_t whole)
 
 #define COSTLY_IN_TEXT 5
 
-/* Narrows the last cell's link to the mail that another list let through. */
-static void link_passed(struct grid *grid, const struct results *other)
+/* Narrows the last cell's link to the mail that another list let through, or has no verdict on. */
+static void link_not_blocked(struct grid *grid, const struct results *other)
 {
-    grid_link(grid, "passed-by", "%s", other->name);
+    grid_link(grid, "not-blocked-by", "%s", other->name);
 }
 
 static void put_gains(page_t *page, const struct ranking *group)
@@ -39,13 +39,13 @@ static void put_gains(page_t *page, const struct ranking *group)
             count_cell(grid, gain->more.on[side]);
             link_blocked(grid, added, side_categories(side));
             for (guint above = 0; above < i; above++)
-                link_passed(grid, &g_array_index(gains, struct gain, above).added->results);
+                link_not_blocked(grid, &g_array_index(gains, struct gain, above).added->results);
         }
         count_cell(grid, gain->added->alone.on[SIDE_SPAM]);
         link_blocked(grid, added, side_categories(SIDE_SPAM));
         for (guint other = 0; other < group->ranked; other++)
             if (group->products->pdata[other] != added)
-                link_passed(grid, group->products->pdata[other]);
+                link_not_blocked(grid, group->products->pdata[other]);
         grid_text(grid,
                   figure_score(tally_scores(&gain->tally, group->scope->method).final_score).str);
         grid_text(grid, figure_share(spam.blocked, spam.total).str);

@@ -22,6 +22,7 @@ RUNS = {
     "down": "unfinished",
     "tuned": "finished",
 }
+OUTAGE_DAY = 24  # of March; the first few trials of the main run are made then
 SPAM = ("spam", "spam", "spam", "phishing", "malware", "unwanted")
 
 
@@ -48,7 +49,8 @@ class Untidy:
         self.changes = {}  # to the settings of products, by name
         self._configure()
 
-        lab.clock.set(f"{march(23)} 09:00")
+        lab.env["FAKETIME_NO_CACHE"] = "0"  # faster, and the clock is set between commands only
+        lab.clock.set(march(23))
         self.plan = self._mail() + self._newsletters() + self._one_sender()
         import_plan(lab, self.plan)
         self._import_items()
@@ -162,6 +164,9 @@ class Untidy:
         run("run", "--name", "limited", "--limit", chance.randint(5, 20))
         run("run", "--name", "given up", "--limit", chance.randint(1, 5))
         run("runs", "abandon", "given up")
+        self.lab.clock.set(march(OUTAGE_DAY))
+        run("run", "--name", "main", "--limit", chance.randint(5, 9))
+        self.lab.clock.set(march(OUTAGE_DAY + 1))
         run("run", "--name", "main")
         run("exclude", chance.randint(1, len(self.plan)))
 
@@ -170,9 +175,12 @@ class Untidy:
         return [f"--product={name}" for name in names]
 
     def _record_outages(self):
-        for name in self.chance.choice(list(FILTERS)), self.chance.choice(list(LISTS)), "keen":
-            day = march(self.chance.randint(1, 21))
-            times = ("--from", day, "--to", day)
+        times = ("--from", march(OUTAGE_DAY), "--to", march(OUTAGE_DAY))
+        for name in (
+            self.chance.choice(["keen", "fair & co"]),
+            self.chance.choice(list(LISTS)),
+            "lax",
+        ):
             self.lab.run("outage", "add", "--product", name, *times, "--reason", "power cut")
         self.lab.run("outage", "revoke", 3, "--reason", "a wrong day")
 
