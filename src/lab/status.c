@@ -89,7 +89,7 @@ static void add_product(lab_status_t *status, txn_t *txn, const struct product *
         const run_t *run = status->runs->pdata[i];
         g_autoptr(entry_t) entry = entry_find(txn, run->number, product->track, number);
 
-        if (!entry)
+        if (!entry || entry->abandoned)
             continue;
         health.run = run->name;
         health.pending =

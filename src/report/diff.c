@@ -153,12 +153,14 @@ static void put_rule_moves(json_object *object, const struct diff_pair *pair)
 static void write_page(GString *out, const diff_t *diff, const struct report_options *options,
                        bool all)
 {
+    bool is_one_run = diff->a->run->number == diff->b->run->number;
     g_autofree char *title =
         g_strdup_printf("Differences in the %s track", track_words[diff->a->track]);
     g_autofree char *subtitle =
-        g_strdup_printf("On the mail scored under rules %s. p is from "
+        g_strdup_printf("On the mail of run %s%s%s, scored under rules %s. p is from "
                         "the sign-flip test over campaigns, with Holm's correction.",
-                        diff->a->method->name);
+                        diff->a->run->name, is_one_run ? "" : " and run ",
+                        is_one_run ? "" : diff->b->run->name, diff->a->method->name);
     page_t *page = report_page_begin(out, options);
 
     page_title(page, title, subtitle);

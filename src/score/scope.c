@@ -50,7 +50,8 @@ scope_t *scope_of_mail(txn_t *txn, const settings_t *settings, const struct quer
 {
     g_autoptr(scope_t) scope = g_new(scope_t, 1);
 
-    *scope = (scope_t){ txn, settings, .feed_name = query->feed, .of_items = query->items };
+    *scope = (scope_t){ txn, settings, .feed_name = query->feed, .of_items = query->items,
+                        .public_only = query->public_only };
     if (!choose_dates(scope, query, error) ||
         (query->feed && !(scope->feed = name_choose(txn, NAME_FEED, query->feed, error))))
         return NULL;
@@ -97,28 +98,45 @@ static int track_of_product(txn_t *txn, const run_t *run, const char *name)
     return NO_TRACK;
 }
 
-static bool run_suits(txn_t *txn, const run_t *run, int track, const GPtrArray *names)
+/* Whether it has the product, or without a name any of the track, with results for this reader. */
+static bool run_offers(const scope_t *scope, const run_t *run, int track, const char *name)
 {
-    for (guint i = 0; i < names->len; i++)
-        if (track_of_product(txn, run, names->pdata[i]) == NO_TRACK)
-            return false;
-    return track == NO_TRACK || names->len > 0 || has_track(txn, run, track);
+    g_autoptr(GPtrArray) entries = entries_of_run(scope->txn, run);
+
+    for (guint i = 0; i < entries->len; i++) {
+        const entry_t *entry = entries->pdata[i];
+        const struct product *product = settings_product(scope->settings, entry->name, NULL);
+
+        if ((name ? g_ascii_strcasecmp(name, entry->name) == 0
+                  : track == NO_TRACK || track == (int)entry->track) &&
+            !entry->abandoned && (!scope->public_only || (product && product->is_public)))
+            return true;
+    }
+    return false;
 }
 
-/* A run that was made on the side must not hide the others' tracks and products. If none suits,
- * the latest will show what it lacks. */
-static run_t *usual_run(txn_t *txn, bool official, int track, const GPtrArray *names,
+static bool run_suits(const scope_t *scope, const run_t *run, int track, const GPtrArray *names)
+{
+    for (guint i = 0; i < names->len; i++)
+        if (!run_offers(scope, run, track, names->pdata[i]))
+            return false;
+    return names->len > 0 || run_offers(scope, run, track, NULL);
+}
+
+/* A run that was made on the side, or given up, must not hide the others' tracks and products. If
+ * none suits, the latest will show what it lacks. */
+static run_t *usual_run(const scope_t *scope, bool official, int track, const GPtrArray *names,
                         GError **error)
 {
-    g_autoptr(GPtrArray) runs = run_list(txn);
+    g_autoptr(GPtrArray) runs = run_list(scope->txn);
 
     for (guint i = 0; official && i < runs->len; i++)
         if (((const run_t *)runs->pdata[i])->live)
             return g_ptr_array_steal_index(runs, i);
     for (guint i = runs->len; i-- > 0;)
-        if (run_suits(txn, runs->pdata[i], track, names))
+        if (run_suits(scope, runs->pdata[i], track, names))
             return g_ptr_array_steal_index(runs, i);
-    return run_find(txn, NULL, error);
+    return run_find(scope->txn, NULL, error);
 }
 
 /* A closing binds only its own run. */
@@ -134,7 +152,7 @@ static bool choose_run(scope_t *scope, const struct query *query, int track, con
     else if (name)
         scope->run = run_find(scope->txn, name, error);
     else
-        scope->run = usual_run(scope->txn, query->official || query->period, track, names, error);
+        scope->run = usual_run(scope, query->official || query->period, track, names, error);
     if (!is_bound)
         g_clear_pointer(&scope->closing, g_free);
     return scope->run != NULL;
@@ -217,7 +235,6 @@ struct scope_product *scope_product(const scope_t *scope, const char *name, GErr
 
 static bool choose_products(scope_t *scope, const struct query *query, GError **error)
 {
-    scope->public_only = query->public_only;
     scope->by_name = query->products != NULL;
     scope->roster = scope_roster(scope, scope->track);
     scope->products = scope->by_name ? g_ptr_array_new() : g_ptr_array_ref(scope->roster);

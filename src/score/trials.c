@@ -53,7 +53,11 @@ const char *trial_outcome(const struct scope_trial *trial)
 
 bool trial_has_opinion(const struct scope_trial *trial, bool *is_spam)
 {
-    *is_spam = trial->blocked;
+    const struct correction *correction = correction_for(trial->product, trial->id);
+
+    *is_spam = correction ? correction->verdict == CORRECTED_BLOCKED : trial->blocked;
+    if (correction)
+        return correction->verdict != CORRECTED_LEFT_OUT;
     if (trial->full)
         return !trial->flagged && trial->full->outcome != FULL_VANISHED;
     if (trial->partial->flags & PARTIAL_ALLOWLIST)

@@ -27,8 +27,8 @@ static inline struct trial trial_key(const struct scope_trial *trial)
 /* As recorded, before any dispute: "marked". */
 const char *trial_outcome(const struct scope_trial *trial);
 
-/* Whether the product itself called the mail spam or legitimate, and which. A failure is neither,
- * even where it counts as blocked. */
+/* Whether the product itself called the mail spam or legitimate, and which. A dispute may have
+ * corrected that. A failure is neither, even where it counts as blocked. */
 bool trial_has_opinion(const struct scope_trial *trial, bool *is_spam);
 
 typedef struct scope_walk scope_walk_t;

@@ -115,3 +115,42 @@ def test_a_link_cannot_make_the_console_read_a_file(lab, products):
     console = Console(lab).log_in()
     assert "2010" in console.page("/report/full?rules=2010")
     assert console.ask(f"/report/full?rules={SOURCE}/data/rules/2010.rules").status == 400
+
+
+def test_neither_a_private_nor_an_abandoned_run_is_the_usual_one(lab, products):
+    lab.configure([*products, products[0] | {"name": "secret", "public": False}])
+    lab.run("run", "--name", "private", "--product", "secret")
+    assert lab.json("report", "full", "--public")["run"] == "default"
+    lab.run("run", "--name", "begun", "--product", "good", "--limit", 2)
+    lab.run("runs", "abandon", "begun")
+    assert lab.json("report", "full", "--product", "good")["run"] == "default"
+    assert {product["backlog"] for product in lab.json("status")["products"]} == {0}
+
+
+def test_a_closing_loses_no_track_to_a_side_run(lab, products):
+    lab.run("run", "--name", "tuned", "--product", "good")
+    assert "name it with --run" in lab.run("period", "close", "Q1", expect=1).stderr
+    lab.run("period", "close", "Q1", "--run", "default")
+    assert lab.json("period", "show", "Q1", "partial")["products"][0]["name"] == "list"
+
+
+def test_every_reader_says_that_a_closed_period_has_changed(lab, products):
+    readers = [["report", "full", "--feed=test"], ["diff", "good", "half"], ["combine", "half"]]
+
+    def warned():
+        said = [" ".join(lab.run(*reader, "--period=Q1").stdout.split()) for reader in readers]
+        return ["not the results that were frozen" in text for text in said]
+
+    lab.run("period", "close", "Q1")
+    assert not any(warned())
+    lab.run("dispute", "open", 7, "--product", "half", "--reason", "we held it", "--late")
+    lab.run("dispute", "accept", 1, "--verdict", "blocked", "--reason", "its log shows it")
+    assert all(warned())
+    assert [line.split()[0] for line in lab.run("review", "--list").stdout.splitlines()] == ["8"]
+    assert "un default" in lab.run("diff", "good", "half").stdout
+
+
+def test_a_dry_rescore_covers_every_run_that_would_change(lab, products):
+    lab.run("run", "--name", "tuned", "--product", "good")
+    lab.configure([products[0], products[1] | {"spam_if": [{"header": "X-Never"}]}])
+    assert "run default, half: 2 of 8 outcomes would" in lab.run("rescore", "--dry-run").stdout

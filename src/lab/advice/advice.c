@@ -2,6 +2,7 @@
 #include "lab/advice/advice.h"
 
 #include "base/error.h"
+#include "lab/official/freeze.h"
 #include "report/advice/advice.h"
 #include "report/figure.h"
 
@@ -40,6 +41,7 @@ static bool subject_open(subject_t *subject, lab_t *lab, struct query query, GEr
     subject->assessment = assessment_new(subject->scope, subject->scope->products, DEPTH_RANKS);
     subject->results = subject->assessment->products->pdata[0];
     subject->warnings = g_ptr_array_new_with_free_func(g_free);
+    closing_warn(subject->warnings, subject->scope);
     advice_warn_of(subject->warnings, subject->results);
     if (!txn_check(subject->txn, error))
         return false;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "conf/partial_product.h"
+#include "lab/official/freeze.h"
 #include "report/advice/advice.h"
 #include "report/figure.h"
 #include "score/mail_set.h"
@@ -191,6 +192,7 @@ static bool score_vote(const scope_t *scope, const GArray *terms,
     if ((terms->len == 0 && !add_all(combination, assessment, warnings, error)) ||
         !check_mail(combination, warnings, error))
         return false;
+    closing_warn(warnings, scope);
     if (request->threshold)
         combination->weights.threshold = (int)*request->threshold;
     if (request->fit)

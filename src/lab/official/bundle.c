@@ -2,6 +2,7 @@
 #include "lab/official/bundle.h"
 
 #include "base/shuffle.h"
+#include "lab/official/freeze.h"
 #include "page/csv.h"
 #include "report/report.h"
 #include "score/trials.h"
@@ -157,7 +158,11 @@ static bool write_summary(bundle_t *bundle, enum report_format format, const cha
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
-    return report_write(text, bundle->scope, &(struct report_options){ .format = format }, error) &&
+    struct report_options options = { .format = format };
+    g_autofree char *closing = closing_note(bundle->scope, &options.closing_changed);
+
+    options.closing = options.closing_changed ? closing : NULL;
+    return report_write(text, bundle->scope, &options, error) &&
            case_write_text(bundle->writer, bundle->folder, name, span_of_string(text), error);
 }
 

@@ -181,6 +181,23 @@ static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings
     return true;
 }
 
+/* A closing rests on one run, which must not lose a track that the period's report has had. */
+static bool check_tracks(const scope_t *scope, struct query query, GError **error)
+{
+    g_autoptr(GPtrArray) own = scope_roster(scope, TRACK_PARTIAL);
+
+    query.usual_track = track_words[TRACK_PARTIAL];
+
+    g_autoptr(scope_t) other = scope_resolve(scope->txn, scope->settings, &query, error);
+
+    return other &&
+           (own->len > 0 || other->run->number == scope->run->number ||
+            fail(error,
+                 "the latest run with filters is \"%s\", and the lists and APIs are in \"%s\"; "
+                 "a period is closed on one run, so name it with --run",
+                 scope->run->name, other->run->name));
+}
+
 static bool draft_closing(draft_t *draft, lab_t *lab, const struct period *period,
                           const struct close_request *request, GError **error)
 {
@@ -194,6 +211,7 @@ static bool draft_closing(draft_t *draft, lab_t *lab, const struct period *perio
     draft->query.usual_track = track_words[TRACK_FULL];
     if (!check_open(txn, request, error) ||
         !(scope = scope_resolve(txn, settings, &draft->query, error)) ||
+        !check_tracks(scope, draft->query, error) ||
         (!request->force && (!check_undisputed(txn, period, error) ||
                              (scope->run->live && !check_released(txn, period, error)))))
         return false;

@@ -29,6 +29,9 @@ char *closing_sentence(const struct closing *closing, const struct seal *seal, c
  * if the scope has no period, or that is not closed. */
 char *closing_note(const scope_t *scope, bool *changed);
 
+/* Adds that sentence to an array of text, if the closed period has changed. */
+void closing_warn(GPtrArray *warnings, const scope_t *scope);
+
 /* Appends who closed it, when and how, and a line with the digest of each report. */
 void closing_describe(GString *out, const struct closing *closing);
 

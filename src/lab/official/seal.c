@@ -201,6 +201,15 @@ static int by_name(const void *a, const void *b)
     return strcmp(x->name, y->name);
 }
 
+static void seal_method(struct seal *seal, const method_t *method)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+
+    add_span(sum, span_of(method->digest));
+    g_strlcpy(seal->parts[SEAL_METHOD], g_checksum_get_string(sum),
+              sizeof seal->parts[SEAL_METHOD]);
+}
+
 struct seal seal_make(const scope_t *scope, bool with_evidence)
 {
     g_autoptr(GPtrArray) products = scope_roster(scope, scope->track);
@@ -210,7 +219,6 @@ struct seal seal_make(const scope_t *scope, bool with_evidence)
     for (enum seal_part part = 0; part < SEAL_PART_COUNT; part++)
         sums[part] = g_checksum_new(G_CHECKSUM_SHA256);
     add_mails(sums, scope);
-    add_span(sums[SEAL_METHOD], span_of(scope->method->digest));
     g_ptr_array_sort(products, by_name);
     for (guint i = 0; i < products->len; i++) {
         const struct scope_product *product = products->pdata[i];
@@ -223,6 +231,7 @@ struct seal seal_make(const scope_t *scope, bool with_evidence)
             g_strlcpy(seal.parts[part], g_checksum_get_string(sums[part]), sizeof seal.parts[part]);
         g_checksum_free(sums[part]);
     }
+    seal_method(&seal, scope->method);
     return seal;
 }
 
@@ -259,24 +268,40 @@ char *closing_sentence(const struct closing *closing, const struct seal *seal, c
     return g_strdup_printf("The period was closed on %s with the digest %s.", day, digest);
 }
 
+/* A closing vouches for the whole period, also where the scope shows a part of it. */
+static struct seal seal_of_whole(const scope_t *scope)
+{
+    struct query query = { scope->run->name, scope->period, .track = track_words[scope->track],
+                           .public_only = scope->public_only };
+    g_autoptr(scope_t) whole =
+        scope->feed ? scope_new(scope->txn, scope->settings, &query, NULL) : NULL;
+    struct seal seal = seal_make(whole ? whole : scope, false);
+
+    seal_method(&seal, scope->method);
+    return seal;
+}
+
 char *closing_note(const scope_t *scope, bool *changed)
 {
-    g_autoptr(GPtrArray) closings = NULL;
-    g_autofree char *changes = NULL;
-    const struct closing *closing;
-    const struct seal *then;
-    struct seal now;
+    g_autofree struct closing *closing =
+        scope->period ? closing_find(scope->txn, scope->period) : NULL;
 
-    if (!scope->period || scope->feed)
+    if (!closing)
         return NULL;
-    closings = closings_of(scope->txn, scope->period);
-    if (closings->len == 0)
-        return NULL;
-    closing = closings->pdata[closings->len - 1];
-    then = &closing->seals[scope->track][scope->public_only];
-    now = seal_make(scope, false);
-    changes = g_str_equal(closing->run, scope->run->name) ? seal_changes(then, &now)
-                                                          : g_strdup("the run");
+
+    const struct seal *then = &closing->seals[scope->track][scope->public_only];
+    struct seal now = seal_of_whole(scope);
+    g_autofree char *changes = scope->closing ? seal_changes(then, &now) : g_strdup("the run");
+
     *changed = changes != NULL;
     return closing_sentence(closing, then, changes);
+}
+
+void closing_warn(GPtrArray *warnings, const scope_t *scope)
+{
+    bool changed = false;
+    g_autofree char *note = scope->closing ? closing_note(scope, &changed) : NULL;
+
+    if (changed)
+        g_ptr_array_add(warnings, g_steal_pointer(&note));
 }

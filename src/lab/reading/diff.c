@@ -1,6 +1,7 @@
 /* diff.c - comparing two runs, or two products of one track. */
 #include "lab/reading/results.h"
 
+#include "lab/official/freeze.h"
 #include "score/results/diff.h"
 #include "store/names.h"
 
@@ -167,6 +168,7 @@ bool lab_diff(lab_t *lab, const struct query *query, const struct diff_request *
     if (diff == NULL)
         return false;
     options.console = terms;
+    closing_warn(diff->warnings, a->closing ? a : b);
     document_init(result);
     for (guint i = 0; i < diff->warnings->len && request->options.format == REPORT_CSV; i++)
         g_ptr_array_add(result->warnings, g_strdup(diff->warnings->pdata[i]));

@@ -104,6 +104,39 @@ static run_t *choose_run(txn_t *txn, const settings_t *settings, const struct qu
     return scope ? g_steal_pointer(&scope->run) : NULL;
 }
 
+/* The run's own and, unless it was named, those of other runs that a report would judge again. */
+static GPtrArray *choose_entries(txn_t *txn, const settings_t *settings, const run_t *run,
+                                 bool was_named)
+{
+    GPtrArray *entries = entries_of_run(txn, run);
+    g_autoptr(GPtrArray) stale = stale_entries(txn, settings, false);
+
+    for (guint i = stale->len; !was_named && i-- > 0;)
+        if (((const entry_t *)stale->pdata[i])->run != run->number)
+            g_ptr_array_insert(entries, 0, g_ptr_array_steal_index(stale, i));
+    return entries;
+}
+
+static bool rescore_entry(lab_t *lab, const entry_t *entry, const char *verb, document_t *result,
+                          GError **error)
+{
+    const struct product *product = product_of(lab_settings(lab), entry);
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+    g_autoptr(run_t) run = run_get(txn, entry->run);
+    struct revision revision = { 0 };
+
+    if (!product) {
+        document_warn(result, "%s is no %s product in the settings, and keeps its verdicts",
+                      entry->name, track_words[entry->track]);
+        return true;
+    }
+    if (!txn_finish(txn, error) || !judge_again(lab_store(lab), entry, product, &revision, error))
+        return false;
+    g_string_append_printf(result->text, "run %s, %s: %" PRIu64 " of %" PRIu64 " outcomes %s\n",
+                           run->name, entry->name, revision.changed, revision.trials, verb);
+    return true;
+}
+
 bool lab_rescore(lab_t *lab, const struct query *query, bool dry_run, document_t *result,
                  GError **error)
 {
@@ -115,12 +148,12 @@ bool lab_rescore(lab_t *lab, const struct query *query, bool dry_run, document_t
 
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autoptr(run_t) run = choose_run(txn, settings, query, error);
-    g_autoptr(GPtrArray) entries = run ? entries_of_run(txn, run) : NULL;
-    bool has_closed = run && guard_last_closing(txn, run->number) != 0;
+    g_autoptr(GPtrArray) entries =
+        run ? choose_entries(txn, settings, run, query->run != NULL) : NULL;
+    g_autoptr(GPtrArray) closings = closings_in_force(txn);
     uint64_t relabelled = 0;
 
     if (!run || !txn_finish(txn, error) ||
-
         (!query->products && !intake_refresh(lab_store(lab), settings, &relabelled, error)))
         return false;
     document_init(result);
@@ -128,22 +161,13 @@ bool lab_rescore(lab_t *lab, const struct query *query, bool dry_run, document_t
         g_string_append_printf(result->text, "%" PRIu64 " automatic labels %s\n", relabelled, verb);
     for (guint i = 0; i < entries->len; i++) {
         const entry_t *entry = entries->pdata[i];
-        const struct product *product = product_of(settings, entry);
-        struct revision revision = { 0 };
 
-        if (query->products && words_find((const char *const *)query->products, entry->name) < 0)
-            continue;
-        if (!product)
-            document_warn(result, "%s is no %s product in the settings, and keeps its verdicts",
-                          entry->name, track_words[entry->track]);
-        else if (judge_again(lab_store(lab), entry, product, &revision, error))
-            g_string_append_printf(result->text,
-                                   "run %s, %s: %" PRIu64 " of %" PRIu64 " outcomes %s\n",
-                                   run->name, entry->name, revision.changed, revision.trials, verb);
-        else
+        if ((!query->products ||
+             words_find((const char *const *)query->products, entry->name) >= 0) &&
+            !rescore_entry(lab, entry, verb, result, error))
             return false;
     }
-    if (has_closed)
+    if (closings->len > 0)
         document_warn(result,
                       "a closed period keeps its verdicts and labels, unless it is closed again");
     return true;
