@@ -8,7 +8,7 @@
 
 /* Defines a string with the text of a file, which is named from data/tables. */
 #define EMBED(symbol, file)                                                                        \
-    extern const char symbol[];                                                                    \
+    extern const char(symbol)[];                                                                   \
     __asm__(".pushsection .rodata\n.globl " #symbol "\n" #symbol ": .incbin \"" TABLES_FOLDER      \
             "/" file "\"\n.byte 0\n.popsection")
 

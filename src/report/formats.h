@@ -33,7 +33,7 @@ void full_json(json_object *root, const assessment_t *assessment);
 
 void partial_warnings(GPtrArray *warnings, const assessment_t *assessment);
 void partial_rankings(page_t *page, const assessment_t *assessment);
-void partial_details(page_t *page, const struct ranking *ranking);
+void partial_details(page_t *page, const struct ranking *group);
 void partial_json(json_object *root, const assessment_t *assessment);
 
 void report_csv(GString *out, const assessment_t *assessment);

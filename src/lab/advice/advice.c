@@ -34,10 +34,12 @@ static bool subject_open(subject_t *subject, lab_t *lab, struct query query, GEr
     subject->scope = scope_new(subject->txn, lab_settings(lab), &query, error);
     if (!subject->scope)
         return false;
-    if (subject->scope->products->len != 1)
-        return fail_usage(error, "the run \"%s\" has %u %s; name a product with --product",
-                          subject->scope->run->name, subject->scope->roster->len,
-                          subject->scope->track == TRACK_FULL ? "filters" : "lists and APIs");
+    if (subject->scope->products->len != 1) {
+        fail_usage(error, "the run \"%s\" has %u %s; name a product with --product",
+                   subject->scope->run->name, subject->scope->roster->len,
+                   subject->scope->track == TRACK_FULL ? "filters" : "lists and APIs");
+        return false;
+    }
     subject->assessment = assessment_new(subject->scope, subject->scope->products, DEPTH_RANKS);
     subject->results = subject->assessment->products->pdata[0];
     subject->warnings = g_ptr_array_new_with_free_func(g_free);

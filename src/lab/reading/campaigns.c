@@ -204,7 +204,7 @@ static void list_campaign(listing_t *listing, const scope_t *scope, const struct
     listing_say(listing, figure_day(campaign->first).str);
     listing_time(listing, campaign->last);
     listing_say(listing, figure_day(campaign->last).str);
-    for (guint i = 0; products && i < products->len; i++) {
+    for (guint i = 0; scope->run && products && i < products->len; i++) {
         listing_text(listing,
                      figure_share(campaign->blocked[i].blocked, campaign->blocked[i].total).str);
         listing_link(listing, "campaign", id);

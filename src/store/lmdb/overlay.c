@@ -61,7 +61,7 @@ void overlay_put(txn_t *txn, enum table table, const struct key *key, struct spa
     struct span old;
     bool existed = table_get(txn, table, key, &old), exists = value.data != NULL;
 
-    if (existed == exists && span_equal(old, value))
+    if (existed == exists && (!exists || span_equal(old, value)))
         return;
 
     struct record *change = g_new(struct record, 1);

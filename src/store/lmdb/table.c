@@ -77,7 +77,7 @@ static int get(txn_t *txn, enum table table, MDB_val *key, MDB_val *value)
 
 bool table_get(txn_t *txn, enum table table, const struct key *key, struct span *value)
 {
-    MDB_val wanted = val_of_key(key), found;
+    MDB_val wanted = val_of_key(key), found = { 0, "" };
     struct overlay *overlay = txn->store->overlay;
     struct span changed;
 
