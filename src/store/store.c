@@ -258,8 +258,8 @@ static bool check_format(store_t *store, bool *complete, GError **error)
     return txn_finish(txn, error);
 }
 
-/* Format 1 lacks only tables and trailing fields, which read as empty. Its number must rise all the
- * same, since its release would misread what is stored from now on. */
+/* Earlier formats lack only tables and trailing fields, which read as empty. The number must rise
+ * all the same, since their releases would misread what is stored from now on. */
 static bool migrate(store_t *store, GError **error)
 {
     g_autoptr(txn_t) txn = store_write(store);

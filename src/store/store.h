@@ -7,7 +7,7 @@
 #define STORE_FOLDER "store"
 
 enum {
-    STORE_FORMAT = 2
+    STORE_FORMAT = 3
 };
 
 typedef struct store store_t;

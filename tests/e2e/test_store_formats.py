@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from harness import SOURCE
+from harness.store import write_lock
 from store_fixture import describe
 
 
@@ -20,9 +21,15 @@ def restore(lab, name):
     return json.loads((fixture / "expected.json").read_text())
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-2"])
-def test_an_old_store_says_what_it_said(lab, name):
-    expected = restore(lab, name)
+def format_of(lab):
+    with write_lock(lab) as (env, txn):
+        return txn.get(b"format", db=env.open_db(b"meta", txn=txn))[0]
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_an_old_store_says_what_it_said(lab, number):
+    expected = restore(lab, f"format-{number}")
+    assert format_of(lab) == number
 
     assert "16 mails, 16 full trials, 32 partial trials" in lab.run("verify").stdout
     assert describe(lab) == expected
@@ -32,6 +39,7 @@ def test_an_old_store_says_what_it_said(lab, name):
     for run in ("default", "live"):
         lab.run("rescore", "--run", run)
     assert describe(lab) == expected
+    assert format_of(lab) == 3
 
 
 @pytest.mark.parametrize(
