@@ -70,9 +70,10 @@ static void put_contests(page_t *page, const struct comparison *comparison)
         count_cell(grid, contest->only_a);
         link_contest(grid, comparison->a, comparison->b, side);
         grid_text(grid, figure_p(contest->adjusted_p).str);
-        grid_text(grid, winner == 0  ? "not significant"
-                        : winner > 0 ? "significantly worse"
-                                     : "significantly better");
+        grid_text(grid, contest_is_withheld(contest) ? "withheld"
+                        : winner == 0                ? "not significant"
+                        : winner > 0                 ? "significantly worse"
+                                                     : "significantly better");
         grid_tone(grid, winner == 0 ? TONE_PLAIN : winner > 0 ? TONE_RED : TONE_GREEN);
     }
     page_grid(page, grid);
@@ -196,6 +197,7 @@ static void put_side(json_object *parent, const char *key, const struct results 
     put_number(object, "catch_rate", results->scores.catch_rate.value);
     put_number(object, "fp_rate", results->scores.fp_rate.value);
     put_number(object, "final_score", results->scores.final_score.value);
+    put_text(object, "unfair", results->against_claims ? results->against_claims->name : NULL);
 }
 
 static void put_pair(json_object *object, const struct diff_pair *pair,

@@ -19,6 +19,10 @@ GPtrArray *warnings_new(const scope_t *scope, const struct report_options *optio
 void warn(GPtrArray *warnings, const char *code, const struct results *about, const char *format,
           ...) G_GNUC_PRINTF(4, 5);
 
+/* A warning for each control that failed, and the member "fairness" with them all. */
+void warn_of_controls(GPtrArray *warnings, const fairness_t *fairness);
+void put_fairness(json_object *parent, const fairness_t *fairness);
+
 /* Adds "12 undelivered" to a list of causes, unless count is 0. */
 void causes_add(GString *causes, uint64_t count, const char *cause);
 

@@ -54,10 +54,12 @@ bool report_write(GString *out, const scope_t *scope, const struct report_option
     g_autoptr(assessment_t) assessment = assessment_new(scope, scope->products, depth);
     g_autoptr(GPtrArray) warnings = warnings_new(scope, options);
 
+    warn_of_controls(warnings, assessment->fairness);
     track->warnings(warnings, assessment);
     if (options->format == REPORT_JSON) {
         json_object *root = scope_json(scope, options, warnings);
 
+        put_fairness(root, assessment->fairness);
         track->json(root, assessment);
         json_finish(out, root);
     } else if (options->format == REPORT_CSV) {

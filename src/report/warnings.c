@@ -93,6 +93,37 @@ GPtrArray *warnings_new(const scope_t *scope, const struct report_options *optio
     return warnings;
 }
 
+void warn_of_controls(GPtrArray *warnings, const fairness_t *fairness)
+{
+    for (guint i = 0; i < fairness->controls->len; i++) {
+        const struct control *control = fairness->controls->pdata[i];
+
+        if (control_passed(control))
+            continue;
+
+        struct warning warning = { control->name, control->product,
+                                   g_strdup(control_text(control, fairness->scope)) };
+
+        g_ptr_array_add(warnings, g_memdup2(&warning, sizeof warning));
+    }
+}
+
+void put_fairness(json_object *parent, const fairness_t *fairness)
+{
+    json_object *list = put_array(parent, "fairness");
+
+    for (guint i = 0; i < fairness->controls->len; i++) {
+        const struct control *control = fairness->controls->pdata[i];
+        json_object *entry = put_object(list, NULL);
+
+        put_text(entry, "control", control->name);
+        put_text(entry, "product", control->product);
+        put_number(entry, "figure", control->figure);
+        put_bool(entry, "passed", control_passed(control));
+        put_text(entry, "text", control_text(control, fairness->scope));
+    }
+}
+
 void causes_add(GString *causes, uint64_t count, const char *cause)
 {
     if (count > 0)

@@ -1,31 +1,11 @@
-/* assessment.c - reads each product, bars those whose test was unfair, and then concludes. */
+/* assessment.c - reads each product, runs the controls, and then concludes. */
 #include "score/assessment.h"
 
-#include "score/relays.h"
 #include "store/trials/journal.h"
 
 static bool is_full(const assessment_t *assessment)
 {
     return assessment->scope->track == TRACK_FULL;
-}
-
-/* A closed period has none, since it could not have been closed otherwise. */
-static char *find_relays(const scope_t *scope, const GPtrArray *products)
-{
-    for (guint i = 0; i < products->len && !scope->closing && !scope->of_items; i++)
-        if (((const struct scope_product *)products->pdata[i])->shape.judges_senders)
-            return relays_in_doubt(scope);
-    return NULL;
-}
-
-/* What other than its merit could explain the product's figures; NULL if the test was fair. */
-static const char *unfairness(const assessment_t *assessment, const struct results *results)
-{
-    if (is_full(assessment))
-        return learning_obstacle(&((const struct full_result *)results)->learning, results);
-    if (assessment->relays && results->product->shape.judges_senders)
-        return "without a rank: relays in doubt";
-    return NULL;
 }
 
 static struct ranking *ranking_for(assessment_t *assessment, const struct scope_product *product)
@@ -74,7 +54,6 @@ assessment_t *assessment_new(const scope_t *scope, const GPtrArray *products, en
         .scope = scope,
         .products = g_ptr_array_new(),
         .rankings = g_ptr_array_new_with_free_func((GDestroyNotify)ranking_free),
-        .relays = find_relays(scope, products),
     };
     if (is_full(assessment))
         g_ptr_array_add(assessment->rankings, ranking_new(scope, NULL));
@@ -86,10 +65,10 @@ assessment_t *assessment_new(const scope_t *scope, const GPtrArray *products, en
                                       ? &full_result_read(scope, product)->results
                                       : &partial_result_read(scope, product, with_items)->results;
 
-        results->barred = unfairness(assessment, results);
         g_ptr_array_add(assessment->products, results);
         g_ptr_array_add(ranking_for(assessment, product)->products, results);
     }
+    assessment->fairness = fairness_new(scope, assessment->products);
     g_ptr_array_sort(assessment->rankings, by_group);
     for (guint i = 0; i < assessment->rankings->len; i++)
         conclude(assessment, assessment->rankings->pdata[i], depth);
@@ -103,7 +82,7 @@ void assessment_free(assessment_t *assessment)
                                                         : (GDestroyNotify)partial_result_free);
     g_ptr_array_unref(assessment->products);
     g_ptr_array_unref(assessment->rankings);
-    g_free(assessment->relays);
+    fairness_free(assessment->fairness);
     g_free(assessment);
 }
 

@@ -4,6 +4,7 @@
 #ifndef SCORE_ASSESSMENT_H
 #define SCORE_ASSESSMENT_H
 
+#include "score/fairness.h"
 #include "score/results/full_result.h"
 #include "score/results/partial_result.h"
 
@@ -22,7 +23,7 @@ typedef struct assessment {
      * and with allowlists last. */
     GPtrArray *rankings;
 
-    char *relays; /* as relays_in_doubt gives them; while there are any, IP lists get no rank */
+    fairness_t *fairness;
     uint64_t
         unmatched; /* returns of the whole run; 0 for outsiders, as any product may be the cause */
 } assessment_t;

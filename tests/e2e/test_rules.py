@@ -177,7 +177,8 @@ def test_tune_chooses_on_earlier_mail_and_judges_on_later_mail(lab):
         advice["threshold"]
         == lab.report("full", "--run", "default")["it"]["roc"]["best"]["threshold"]
     )
-    assert lab.run("tune", "--run", "default").stdout.endswith("threshold = 6;\n")
+    said = lab.run("tune", "--run", "default").stdout
+    assert "Keep the present settings" in said and "threshold = " not in said
 
 
 def test_tune_foretells_a_change_of_rules(lab):

@@ -138,7 +138,8 @@ static bool add_term(combination_t *combination, const assessment_t *assessment,
                      fit && product->shape.is_allowlist ? -1 : term->weight, error);
 }
 
-/* One that failed, or saw only part of the mail, would spoil the fit for the others. */
+/* One that failed, saw only part of the mail or had an unfair test would spoil the fit for the
+ * others. */
 static bool add_all(combination_t *combination, const assessment_t *assessment, GPtrArray *warnings,
                     GError **error)
 {
@@ -146,7 +147,7 @@ static bool add_all(combination_t *combination, const assessment_t *assessment, 
 
     for (guint i = 0; i < scope->products->len; i++) {
         const struct scope_product *product = scope->products->pdata[i];
-        const char *obstacle = results_flaw(assessment->products->pdata[i]);
+        const char *obstacle = results_obstacle(assessment->products->pdata[i]);
 
         if (obstacle)
             g_ptr_array_add(warnings, g_strdup_printf("%s is left out, since its result is %s.",
@@ -177,6 +178,19 @@ static bool check_mail(const combination_t *combination, GPtrArray *warnings, GE
            (judged > 0 || fail(error, "no labelled mail has a verdict from all of these products"));
 }
 
+static struct fit fit_fairly(combination_t *combination, const assessment_t *assessment,
+                             bool keep_threshold)
+{
+    for (unsigned i = 0; i < combination->count; i++) {
+        const struct results *results =
+            assessment_results(assessment, combination->voters[i].product->entry->product);
+
+        if (results->against_advice)
+            return (struct fit){ .held.withheld = results->against_advice };
+    }
+    return combination_fit(combination, keep_threshold);
+}
+
 static bool score_vote(const scope_t *scope, const GArray *terms,
                        const struct combine_request *request, document_t *result, GError **error)
 {
@@ -196,7 +210,7 @@ static bool score_vote(const scope_t *scope, const GArray *terms,
     if (request->threshold)
         combination->weights.threshold = (int)*request->threshold;
     if (request->fit)
-        fit = combination_fit(combination, request->threshold != NULL);
+        fit = fit_fairly(combination, assessment, request->threshold != NULL);
     document_init(result);
     combine_write(result->text, combination, request->fit ? &fit : NULL, warnings,
                   &request->options);

@@ -123,6 +123,7 @@ static void check_pair(GPtrArray *failures, const struct diff_request *request,
 {
     static const char *const mistakes[] = { "misses", "false positives" };
     const struct results *b = pair->b.results;
+    const struct diff_side *unfair = b->against_claims ? &pair->b : &pair->a;
     bool is_gate = request->fail_if_worse;
 
     for (int side = 0; side < SIDE_COUNT; side++) {
@@ -144,6 +145,9 @@ static void check_pair(GPtrArray *failures, const struct diff_request *request,
         g_ptr_array_add(failures, g_strdup_printf("%s is unfinished", pair->b.label));
     else if (is_gate && !b->reliable)
         g_ptr_array_add(failures, g_strdup_printf("%s is unreliable", pair->b.label));
+    else if (is_gate && unfair->results->against_claims)
+        g_ptr_array_add(failures, g_strdup_printf("the result of %s is %s", unfair->label,
+                                                  unfair->results->against_claims->bar));
 }
 
 bool lab_diff(lab_t *lab, const struct query *query, const struct diff_request *request,

@@ -15,9 +15,9 @@ static void check_scores(GPtrArray *failures, const scope_t *scope, double least
 
         if (results->product->shape.is_allowlist)
             continue;
-        if (results_flaw(results))
+        if (results_doubt(results))
             g_ptr_array_add(failures, g_strdup_printf("the result of %s is %s", results->name,
-                                                      results_flaw(results)));
+                                                      results_doubt(results)));
         else if (!(score >= least))
             g_ptr_array_add(failures,
                             g_strdup_printf("the final score of %s is %s, which is under %g",

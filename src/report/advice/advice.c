@@ -13,6 +13,14 @@ void advice_warn_of(GPtrArray *warnings, const struct results *results)
                 "%s is unreliable: %s of %s failed or are pending. spamlab report gives the cause.",
                 results->name, figure_count(results->flagged).str,
                 figure_counted(results->trials, "trial").str));
+
+    const struct control *control = results->against_claims;
+    char *text = control ? control_describe(control, results->scope) : NULL;
+
+    if (text && !g_ptr_array_find_with_equal_func(warnings, text, g_str_equal, NULL))
+        g_ptr_array_add(warnings, text);
+    else
+        g_free(text);
 }
 
 page_t *advice_page_begin(GString *out, const struct report_options *options, const scope_t *scope,
@@ -79,12 +87,6 @@ void section_held_out(page_t *page, const scope_t *scope, const struct held_out 
              figure_count(held->judged_on).str);
 }
 
-void section_settings(page_t *page, bool are_wanted)
-{
-    page_put(page, BLOCK_SECTION, "The settings%s",
-             are_wanted ? "" : ", if you want them though they are no real gain");
-}
-
 char *cutoff_describe(const struct cutoff *cutoff, const char *product)
 {
     double from = (double)cutoff->blocks_from / MILLI,
@@ -104,8 +106,26 @@ char *cutoff_describe(const struct cutoff *cutoff, const char *product)
                            product, passed, from);
 }
 
-char *too_little_mail(const scope_t *scope, const struct held_out *held)
+static char *name_doubted(const struct held_out *held)
 {
+    GString *text = g_string_new("The advice waits, since it would hang on false positives whose "
+                                 "labels no person has confirmed: mail");
+
+    for (unsigned i = 0; i < held->doubted_count; i++)
+        g_string_append_printf(text, " %u", held->doubted[i]);
+    g_string_append(text, ". Confirm or mend them with spamlab review --category ham, or with "
+                          "spamlab label.");
+    return g_string_free(text, FALSE);
+}
+
+char *why_no_advice(const scope_t *scope, const struct held_out *held)
+{
+    g_autofree char *cause = held->withheld ? control_describe(held->withheld, scope) : NULL;
+
+    if (cause)
+        return g_strconcat("There is no advice from this test. ", cause, NULL);
+    if (held->doubted_count > 0)
+        return name_doubted(held);
     return g_strdup_printf("There is too little mail for advice: %s to fit on and %s to judge on, "
                            "where each half needs "
                            "%d spam and %d ham, and a campaign may be in only one.",

@@ -41,7 +41,7 @@ static inline const char *advice_matter(const scope_t *scope)
     return scope->of_items ? "items" : "mail";
 }
 
-/* Adds a warning if the product is unreliable or unfinished. */
+/* Adds a warning if the product is unreliable or unfinished, or its test was unfair. */
 void advice_warn_of(GPtrArray *warnings, const struct results *results);
 
 /* With its title, the mail that it speaks of, and the warnings, which are text. */
@@ -58,11 +58,8 @@ struct grid *scores_grid(const char *title, ...) G_GNUC_PRINTF(1, 2);
 void section_held_out(page_t *page, const scope_t *scope, const struct held_out *held,
                       const char *advised, const char *before);
 
-/* The heading of the lines to copy. They are shown even if they are no gain. */
-void section_settings(page_t *page, bool are_wanted);
-
 /* Each gives one sentence, which the caller frees. */
 char *cutoff_describe(const struct cutoff *cutoff, const char *product);
-char *too_little_mail(const scope_t *scope, const struct held_out *held);
+char *why_no_advice(const scope_t *scope, const struct held_out *held);
 
 #endif

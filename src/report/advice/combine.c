@@ -12,7 +12,7 @@
 struct account {
     const combination_t *combination;
     const struct fit *fit;
-    bool has_weights; /* false after a fit on too little mail */
+    bool has_weights; /* false after a fit that gives no advice */
     struct results results;
     char *finding;
     GPtrArray *settings;
@@ -30,7 +30,7 @@ static char *describe_fit(const struct account *account)
     int threshold = account->combination->weights.threshold;
 
     if (!held->is_known)
-        return too_little_mail(account->results.scope, held);
+        return why_no_advice(account->results.scope, held);
     if (*vote == '\0')
         return g_strdup_printf("There is no real gain: on the earlier %s, no weights did better "
                                "than blocking nothing.",
@@ -109,7 +109,7 @@ static void write_page(page_t *page, const struct account *account)
     put_voters(page, account);
     if (account->settings->len == 0)
         return;
-    section_settings(page, !account->fit || account->fit->held.is_gain);
+    page_put(page, BLOCK_SECTION, "The settings");
     page_put(page, BLOCK_TEXT, "In Postfix's main.cf, beside postscreen_dnsbl_action = enforce%s:",
              strstr(account->settings->pdata[0], "{key}") ? ", and with your key in place of {key}"
                                                           : "");
@@ -180,7 +180,8 @@ void combine_write(GString *out, const combination_t *combination, const struct 
                                               : no_mail,
                         &stand_in, &account.results);
     account.finding = fit ? describe_fit(&account) : describe_typed(&account);
-    account.settings = account.has_weights ? postscreen_settings(combination) : g_ptr_array_new();
+    account.settings =
+        !fit || fit->held.is_gain ? postscreen_settings(combination) : g_ptr_array_new();
     if (advice_is_page(options)) {
         page_t *page = advice_page_begin(out, options, scope, warnings, "A vote of %s solutions",
                                          track_words[scope->track]);

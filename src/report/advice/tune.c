@@ -38,7 +38,7 @@ static char *describe_choice(const tuning_t *tuning)
             "otherwise: on later mail the final score goes from %s to %s.",
             tuning->most_fp, threshold.str, changed, before.str, advised.str);
     return g_strdup_printf(
-        "There is no real gain over the present settings. The best threshold on earlier mail is "
+        "Keep the present settings: there is no real gain. The best threshold on earlier mail is "
         "%s; with it%s, the final score on later mail goes from %s to %s.",
         threshold.str, changed, before.str, advised.str);
 }
@@ -48,7 +48,7 @@ static char *describe(const tuning_t *tuning)
     const struct held_out *held = &tuning->advice.held;
 
     if (!held->is_known)
-        return too_little_mail(tuning->results->scope, held);
+        return why_no_advice(tuning->results->scope, held);
 
     GString *text = g_string_new(NULL);
     g_autofree char *choice = describe_choice(tuning);
@@ -67,15 +67,25 @@ static char *describe(const tuning_t *tuning)
     return g_string_free(text, FALSE);
 }
 
-/* The one that the user tried comes before the one that is advised. Not finite if there is none.
- * A change of rules that is worth no new threshold keeps the old one. */
+static bool has_advice(const tuning_t *tuning)
+{
+    return tuning->advice.held.is_known && (tuning->advice.held.is_gain || is_over_limit(tuning));
+}
+
+/* A change that the user tried gets its lines too, unless it is a loss. */
+static bool has_settings(const tuning_t *tuning)
+{
+    const struct what_if *what_if = &tuning->what_if;
+
+    return (has_advice(tuning) && isnan(tuning->tried)) ||
+           (what_if->is_asked &&
+            !(what_if->scores.final_score.value < what_if->before.final_score.value));
+}
+
+/* The one that the user tried comes before the one that is advised. Not finite if there is none. */
 static double threshold_to_set(const tuning_t *tuning)
 {
-    if (!isnan(tuning->tried))
-        return tuning->tried;
-    return tuning->table && !tuning->advice.held.is_gain && !is_over_limit(tuning)
-               ? NAN
-               : tuning->advice.threshold;
+    return isnan(tuning->tried) && has_advice(tuning) ? tuning->advice.threshold : tuning->tried;
 }
 
 static char *filled_in(const char *line, const char *rule, double points)
@@ -112,6 +122,8 @@ static GPtrArray *settings_lines(const tuning_t *tuning)
     const struct dialect *dialect = words_of(tuning);
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
 
+    if (!has_settings(tuning))
+        return lines;
     for (guint i = 0; i < tuning->changes->len; i++) {
         const struct rule_change *change = &g_array_index(tuning->changes, struct rule_change, i);
 
@@ -129,8 +141,7 @@ static void put_settings(page_t *page, const tuning_t *tuning)
     const char *last = "";
 
     if (lines->len > 0)
-        section_settings(page, tuning->advice.held.is_gain || is_over_limit(tuning) ||
-                                   tuning->what_if.is_asked);
+        page_put(page, BLOCK_SECTION, "The settings");
     for (guint i = 0; i < lines->len; i++) {
         const char *file = i < tuning->changes->len ? dialect->rule_file : dialect->threshold_file;
 

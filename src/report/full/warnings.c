@@ -57,14 +57,6 @@ static void warn_of_learning(GPtrArray *warnings, const struct full_result *resu
     const struct results *results = &result->results;
     uint64_t taught = learning->taught[SIDE_SPAM] + learning->taught[SIDE_LEGITIMATE];
 
-    if (learning->foreknown > 0)
-        warn(warnings, "taught_before", results,
-             "Had been taught %s of this test by another run, and a daemon keeps what it learns. "
-             "Empty its memory, and test it under a new name.",
-             figure_counted(learning->foreknown, "mail").str);
-    else if (learning_obstacle(learning, results))
-        warn(warnings, "empty_memory", results,
-             "Is a filter that learns, and was taught nothing. Begin a new run with --train.");
     if (learning->results[LESSON_FAILED] > 0)
         warn(warnings, "lessons_failed", results,
              "%s failed; spamlab explain shows each under its mail.",

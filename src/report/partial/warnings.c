@@ -19,21 +19,6 @@ static char *flag_causes(const struct partial_result *result)
     return g_string_free(causes, FALSE);
 }
 
-static void warn_of_relays(GPtrArray *warnings, const scope_t *scope, const char *relays)
-{
-    if (scope_is_for_outsiders(scope))
-        warn(warnings, "relays", NULL,
-             "Much mail came through addresses that may be the lab's own relays, so IP lists have "
-             "no rank.");
-    else
-        warn(warnings, "relays", NULL,
-             "Much mail came through a few addresses, with other senders below them, so IP lists "
-             "have no rank yet. If they forward mail to you, "
-             "add trusted_relays = [ %s ]; to the lab's settings and run again under a new --name. "
-             "Put real senders, such as list servers, in not_relays.",
-             relays);
-}
-
 static void warn_of_health(GPtrArray *warnings, const struct partial_result *result)
 {
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
@@ -103,8 +88,6 @@ void partial_warnings(GPtrArray *warnings, const assessment_t *assessment)
              "The run also holds %s without mail, which spamlab report partial --items scores "
              "apart.",
              figure_counted(scope->items_aside, "item").str);
-    if (assessment->relays)
-        warn_of_relays(warnings, scope, assessment->relays);
     for (guint i = 0; i < assessment->products->len; i++)
         warn_of_product(warnings, assessment->products->pdata[i]);
 }

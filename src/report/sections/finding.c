@@ -25,6 +25,10 @@ static void append_lead(GString *out, const struct ranking *ranking)
                                first->name);
     else if (second->rank == 1)
         g_string_append_printf(out, "%s and %s have the same score.", first->name, second->name);
+    else if (comparison_is_withheld(pair))
+        g_string_append_printf(
+            out, "%s has the highest score, but an unfair test could explain its lead over %s.",
+            first->name, second->name);
     else if (spam <= 0 && ham <= 0)
         g_string_append_printf(out, "%s has the highest score, but its lead over %s may be chance.",
                                first->name, second->name);

@@ -99,9 +99,11 @@ static void threshold_row(struct grid *grid, const struct results *results)
     grid_text(grid, figure_percent(results->roc->area_above).str);
     grid_text(grid, held->is_known ? figure_threshold(advice.threshold).str : "n/a");
     grid_detail(grid, "%s",
-                !held->is_known ? "too little mail"
-                : held->is_gain ? "a real gain"
-                                : "no real gain");
+                held->withheld            ? "an unfair test"
+                : held->doubted_count > 0 ? "labels in doubt"
+                : !held->is_known         ? "too little mail"
+                : held->is_gain           ? "a real gain"
+                                          : "no real gain");
     score_cells(grid, held->is_known
                           ? &held->advised
                           : &(struct score_estimates){ estimate_undefined(), estimate_undefined(),

@@ -6,6 +6,9 @@
 #include "score/advice/tuning.h"
 #include "score/mail_set.h"
 
+/* Advice hangs on some labels if without them it would catch so many more of every 100 spam. */
+#define LEAST_SWAY 10
+
 bool held_out_begin(struct held_out *held, const scope_t *scope, const uint64_t *judged,
                     uint64_t *earlier, uint64_t *later)
 {
@@ -129,6 +132,61 @@ static double choose(const struct results *results, const double *points, const 
     return threshold;
 }
 
+static double percent_caught(const struct results *results, const double *points, double threshold)
+{
+    g_autofree uint64_t *blocks = threshold_blocks(results, points, threshold);
+    struct tally tally = verdicts_tally(results->scope, results->judged, blocks);
+    struct count spam = tally_spam(&tally);
+
+    return 100 * (double)spam.blocked / (double)MAX(spam.total, 1);
+}
+
+static int highest_score_first(const void *a, const void *b, void *scores)
+{
+    double x = ((const double *)scores)[*(const mail_id *)a],
+           y = ((const double *)scores)[*(const mail_id *)b];
+
+    return (x < y) - (x > y);
+}
+
+/* The few false positives that score highest, among those whose label no person has confirmed. */
+static void find_doubted(struct held_out *held, const struct results *results, const double *points)
+{
+    const scope_t *scope = results->scope;
+    g_autoptr(GArray) mails = results_mistakes(results, SIDE_LEGITIMATE, G_MAXUINT);
+    uint64_t few = MIN(MOST_DOUBTED, tally_legitimate(&results->all.tally).total / 20);
+
+    for (guint i = mails->len; i-- > 0;) {
+        mail_id mail = g_array_index(mails, mail_id, i);
+
+        if (isnan(points[mail]) || mail_row_get(scope->txn, mail).source == LABEL_PERSON)
+            g_array_remove_index_fast(mails, i);
+    }
+    g_array_sort_with_data(mails, highest_score_first, (void *)points);
+    for (guint i = 0; i < MIN(mails->len, few); i++)
+        held->doubted[held->doubted_count++] = g_array_index(mails, mail_id, i);
+}
+
+/* A threshold must clear the highest legitimate mail, so a few spam under a wrong label can push it
+ * past most of the spam. */
+static void check_labels(struct threshold_advice *advice, const struct results *results,
+                         const double *points, uint64_t *earlier, double most_fp)
+{
+    struct held_out *held = &advice->held;
+    double caught = percent_caught(results, points, advice->threshold);
+
+    if (caught + LEAST_SWAY > results->all.blocked[CATEGORY_SPAM].value)
+        return;
+    find_doubted(held, results, points);
+    for (unsigned i = 0; i < held->doubted_count; i++)
+        mail_set_drop(earlier, held->doubted[i]);
+    if (percent_caught(results, points, choose(results, points, earlier, most_fp)) >=
+        caught + LEAST_SWAY)
+        advice->threshold = NAN;
+    else
+        held->doubted_count = 0;
+}
+
 struct threshold_advice threshold_advise(const struct results *results, const double *points,
                                          double most_fp)
 {
@@ -146,6 +204,10 @@ struct threshold_advice threshold_advise(const struct results *results, const do
     campaigns_split(scope, &earlier, &later);
     if (held_out_begin(&advice.held, scope, results->judged, earlier, later))
         advice.threshold = choose(results, printed, earlier, most_fp);
+    if ((advice.held.withheld = results->against_advice))
+        advice.threshold = NAN;
+    if (!isnan(advice.threshold))
+        check_labels(&advice, results, printed, earlier, most_fp);
     advice.held.is_known = !isnan(advice.threshold);
     if (!advice.held.is_known)
         return advice;

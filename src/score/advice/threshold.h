@@ -3,6 +3,7 @@
 #ifndef SCORE_ADVICE_THRESHOLD_H
 #define SCORE_ADVICE_THRESHOLD_H
 
+#include "score/fairness.h"
 #include "score/results/ranking.h"
 #include "score/results/results.h"
 
@@ -34,12 +35,20 @@ double *cutoff_points(const struct cutoff *cutoff, const struct results *results
 /* Of each side, in each half. */
 #define ADVICE_LEAST_MAILS 20
 
+/* Of legitimate mails: more than so many are not "a few". */
+#define MOST_DOUBTED 20
+
 /* How some advice did on mail that it was not fitted on, beside what stood before. */
 struct held_out {
-    bool is_known; /* false if a half has too little spam or too little legitimate mail */
+    bool is_known; /* false if a half has too little spam or legitimate mail, or as below */
     uint64_t fitted_on, judged_on;
     struct score_estimates advised, before;
     bool is_gain; /* the advice scores higher, by more than chance would give */
+
+    /* Why there is no advice: a control has failed, or it would hang on these mails' labels. */
+    const struct control *withheld;
+    mail_id doubted[MOST_DOUBTED];
+    unsigned doubted_count;
 };
 
 /* Whether both halves, cut down to the mail in judged, hold enough. It counts them too. */

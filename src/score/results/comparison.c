@@ -54,7 +54,11 @@ static struct contest contest_between(const struct results *a, const struct resu
 
     for (size_t w = 0; w < words; w++)
         shared[w] = results_side(a, side, w) & results_side(b, side, w);
-    return contest_of(a->scope, side, shared, a->blocked, b->blocked, words);
+
+    struct contest contest = contest_of(a->scope, side, shared, a->blocked, b->blocked, words);
+
+    contest.is_unfair = a->against_claims || b->against_claims;
+    return contest;
 }
 
 struct comparison comparison_of(const struct results *a, const struct results *b)
@@ -82,14 +86,25 @@ void comparisons_adjust(struct comparison *comparisons, size_t count)
 
 int contest_winner(const struct contest *contest)
 {
-    if (contest->adjusted_p >= SIGNIFICANCE)
+    if (contest->adjusted_p >= SIGNIFICANCE || contest->is_unfair)
         return 0;
     return contest->only_a > contest->only_b ? 1 : -1;
 }
 
+bool contest_is_withheld(const struct contest *contest)
+{
+    return contest->is_unfair && contest->adjusted_p < SIGNIFICANCE;
+}
+
+bool comparison_is_withheld(const struct comparison *comparison)
+{
+    return contest_is_withheld(&comparison->on[SIDE_SPAM]) ||
+           contest_is_withheld(&comparison->on[SIDE_LEGITIMATE]);
+}
+
 bool comparison_is_tie(const struct comparison *comparison)
 {
-    return contest_winner(&comparison->on[SIDE_SPAM]) == 0 &&
+    return !comparison_is_withheld(comparison) && contest_winner(&comparison->on[SIDE_SPAM]) == 0 &&
            contest_winner(&comparison->on[SIDE_LEGITIMATE]) == 0;
 }
 
@@ -103,6 +118,8 @@ char *comparison_describe(const struct comparison *comparison, const char *a, co
     int spam = contest_winner(&comparison->on[SIDE_SPAM]);
     int ham = contest_winner(&comparison->on[SIDE_LEGITIMATE]);
 
+    if (comparison_is_withheld(comparison))
+        return g_strdup_printf("%s and %s differ, but an unfair test could explain that.", a, b);
     for (const struct contest *on = comparison->on;
          spam == 0 && ham == 0 && on < comparison->on + SIDE_COUNT; on++)
         if (on->campaigns > 0 && on->campaigns < LEAST_CAMPAIGNS &&

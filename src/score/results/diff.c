@@ -24,6 +24,9 @@ static struct diff_side side_for(diff_t *diff, const assessment_t *assessment,
                   "%s is unreliable: over 1 %% of its trials are flagged. spamlab report gives the "
                   "cause.",
                   side.label);
+    if (side.results->against_claims)
+        diff_warn(diff, "%s: %s", side.label,
+                  control_text(side.results->against_claims, assessment->scope));
     return side;
 }
 

@@ -106,7 +106,7 @@ void full_result_free(struct full_result *result)
 
 static struct candidate candidate_of(const struct full_result *result)
 {
-    const char *obstacle = results_obstacle(&result->results);
+    const char *obstacle = results_doubt(&result->results);
 
     if (!obstacle && result->learning.is_trained)
         obstacle = "that of a trained filter";

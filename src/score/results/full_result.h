@@ -11,7 +11,7 @@
 struct candidate {
     const struct tally *tally;
     const struct delay *delay;
-    const char *obstacle; /* as results_obstacle gives it */
+    const char *obstacle; /* as results_doubt gives it */
 };
 
 /* One phrase for each condition that is not met, so none if the award is earned.
@@ -52,9 +52,6 @@ struct learning {
 
 /* Call it after results_finish. last_trial is when the latest of its trials began. */
 struct learning learning_read(const struct results *results, usec_t last_trial);
-
-/* Why its figures say nothing of the product, as results.barred has it; or NULL. */
-const char *learning_obstacle(const struct learning *learning, const struct results *results);
 
 enum {
     REJECTION_STEPS = SMTP_STEP_END_OF_DATA + 1

@@ -132,12 +132,3 @@ struct learning learning_read(const struct results *results, usec_t last_trial)
         read_other_runs(&survey);
     return learning;
 }
-
-const char *learning_obstacle(const struct learning *learning, const struct results *results)
-{
-    if (learning->foreknown > 0)
-        return "on mail that it was taught";
-    struct product_shape shape = results->product->shape;
-
-    return shape.learns && shape.is_command && !learning->is_trained ? "without training" : NULL;
-}

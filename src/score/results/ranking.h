@@ -10,6 +10,7 @@ struct contest {
     uint64_t only_a, only_b; /* what that product alone got right */
     uint64_t campaigns;      /* in which one of the two did better */
     double p, adjusted_p;    /* of the sign-flip test, and after Holm's correction */
+    bool is_unfair;          /* a control that failed could explain a difference */
 };
 
 struct comparison {
@@ -28,8 +29,12 @@ struct comparison comparison_of(const struct results *a, const struct results *b
 /* The family is every contest in which the two ever disagreed. */
 void comparisons_adjust(struct comparison *comparisons, size_t count);
 
-/* 1 if a is significantly better, -1 if b is, else 0. */
+/* 1 if a is significantly better, -1 if b is; else, or if that is withheld, 0. */
 int contest_winner(const struct contest *contest);
+
+/* Whether they differ significantly, in a test that was unfair. */
+bool contest_is_withheld(const struct contest *contest);
+bool comparison_is_withheld(const struct comparison *comparison);
 
 bool comparison_is_tie(const struct comparison *comparison);
 bool comparison_has_mail(const struct comparison *comparison);

@@ -1,6 +1,8 @@
 /* results.c - how one product's verdicts compare with the labels. */
 #include "score/results/results.h"
 
+#include "score/fairness.h"
+
 #include <math.h>
 
 /* A product is unreliable if more than one trial in so many is flagged. */
@@ -230,14 +232,18 @@ struct score_estimates verdicts_estimate(const scope_t *scope, const uint64_t *m
     return estimate_tally(scope, tally, &crowding, likeness, 1);
 }
 
-const char *results_flaw(const struct results *results)
-{
-    return !results->reliable ? "unreliable" : !results->took_part ? "on part of the mail" : NULL;
-}
-
 const char *results_obstacle(const struct results *results)
 {
-    return results_flaw(results) ? results_flaw(results) : results->barred;
+    return !results->reliable    ? "unreliable"
+           : !results->took_part ? "on part of the mail"
+                                 : results->barred;
+}
+
+const char *results_doubt(const struct results *results)
+{
+    if (results_obstacle(results) || !results->against_claims)
+        return results_obstacle(results);
+    return results->against_claims->bar;
 }
 
 void results_finish(struct results *results)

@@ -32,8 +32,11 @@ struct results {
     uint64_t forgiven;                 /* false positives past a sender's limit */
     uint64_t answered;                 /* trials in which the product itself said something */
     bool reliable;
-    bool took_part;     /* in enough of the test */
-    const char *barred; /* why its test was unfair, or NULL */
+    bool took_part; /* in enough of the test */
+
+    /* Set by the controls of fairness.h; NULL where nothing is withheld. */
+    const char *barred; /* why it gets no rank */
+    const struct control *against_claims, *against_advice;
 
     struct slice all;
     struct slice *feeds; /* by number, up to the scope's last_feed */
@@ -63,10 +66,11 @@ void results_clear(struct results *results);
 /* Its trials, with those that are left out. */
 uint64_t results_offered(const struct results *results);
 
-/* Each gives a few words, or NULL. A flaw is that too many trials failed or are missing. An
- * obstacle to a rank or an award is a flaw, or a bar. */
-const char *results_flaw(const struct results *results);
+/* Each gives a few words, or NULL. An obstacle to a rank is that too many trials failed or are
+ * missing, or a bar. A doubt, which stops an award or a gate, is that or any control against its
+ * claims. */
 const char *results_obstacle(const struct results *results);
+const char *results_doubt(const struct results *results);
 
 /* The counts of a set of mail, if those in blocked were blocked. */
 struct tally verdicts_tally(const scope_t *scope, const uint64_t *mails, const uint64_t *blocked);
