@@ -68,6 +68,8 @@ static void derive_traits(struct mail_row *row, const settings_t *settings, cons
     row->sender = row->flags & MAIL_ITEM ? fingerprint(header)
                                          : sender_likeness(record->sender, &record->sending_ip);
     row->flags &= ~MAIL_CLAIMS_LAB;
+    if (row->arrived == record->stored && !(row->flags & (MAIL_LIVE | MAIL_ITEM)))
+        row->flags |= MAIL_UNDATED;
     if (mail_claims_domain(header, record->sender, settings->domain))
         row->flags |= MAIL_CLAIMS_LAB;
 }

@@ -18,7 +18,7 @@
 #include <fnmatch.h>
 
 /* Raise it when a change here can give another sending IP, so that labs derive theirs again. */
-#define READER_VERSION 2
+#define READER_VERSION 3
 
 enum place {
     PLACE_NONE,

@@ -26,13 +26,14 @@ enum standing {
 };
 
 struct scope_mail {
-    usec_t arrived;
+    usec_t arrived; /* if it is undated, a seeded moment among those of the other mail */
     uint16_t feed;
     uint16_t day;        /* of arrival, from 1970 */
     uint8_t standing;    /* enum standing */
     uint8_t categories;  /* after the vote, where the method has one */
     uint8_t stratum : 2; /* enum stratum */
     bool pruned : 1;
+    bool undated : 1;
 };
 
 enum counting {

@@ -2,6 +2,7 @@
 #include "score/scope.h"
 
 #include "score/campaigns.h"
+#include "score/common_time.h"
 #include "score/vote.h"
 #include "store/mail/damage.h"
 #include "store/names.h"
@@ -76,6 +77,7 @@ static struct scope_mail mail_of(const struct mail_row *row, enum standing stand
         .categories = row->categories & (category_bit(CATEGORY_COUNT) - 1),
         .stratum = stratum_of(row->categories),
         .pruned = (row->flags & MAIL_PRUNED) != 0,
+        .undated = (row->flags & MAIL_UNDATED) != 0,
     };
 }
 
@@ -186,6 +188,21 @@ static void count_mail(scope_t *scope)
             scope->categories[c] += categories_have(set, c) ? sets[set] : 0;
 }
 
+static void scatter_undated(scope_t *scope)
+{
+    struct time_range dated = TIME_RANGE_EMPTY;
+
+    for (uint64_t id = scope->first; id <= scope->last; id++)
+        if (scope->mails[id].standing == STANDING_SCORED && !scope->mails[id].undated)
+            time_range_widen(&dated, scope->mails[id].arrived);
+
+    struct scatter scatter = scatter_over(dated, scope->latest, scope->settings->seed);
+
+    for (uint64_t id = scope->first; id <= scope->last; id++)
+        if (scope->mails[id].undated)
+            scope->mails[id].arrived = scatter_moment(&scatter, (mail_id)id);
+}
+
 /* A closed period is left as it was. */
 static void set_damage_aside(scope_t *scope)
 {
@@ -273,5 +290,6 @@ void scope_read_mail(scope_t *scope)
     limit_subscriptions(scope, newsletters);
     set_damage_aside(scope);
     count_mail(scope);
+    scatter_undated(scope);
     scope->campaigns = campaigns_new(scope, campaign_of);
 }

@@ -199,7 +199,7 @@ bool lab_explain(lab_t *lab, const struct query *query, mail_id mail, bool whole
     for (guint i = 0; i < scopes->len; i++) {
         const scope_t *scope = scopes->pdata[i];
         const run_t *run = scope->run;
-        bool is_reached = run_reaches(run, mail, &row);
+        bool is_reached = run_reaches(run, mail, &row) && !run_passes_over(run, &row);
 
         if (!run_covers(run, mail, &row) && run->number != last_run)
             page_put(page, BLOCK_TEXT,

@@ -261,7 +261,7 @@ run_t *enrol(txn_t *txn, const struct run_request *request, const settings_t *se
     bool takes_new_mail =
         run->training != TRAIN_SPLIT && training_admits_new_mail(txn, run, request->feeds, NULL);
     if (!run->live && ((takes_new_mail && !cover_stored_mail(txn, run, request->feeds, error)) ||
-                       !training_settle(txn, run, is_new, request, error)))
+                       !training_settle(txn, run, is_new, settings->seed, request, error)))
         return NULL;
     for (guint i = 0; i < settings->products->len; i++) {
         const struct product *product = settings->products->pdata[i];

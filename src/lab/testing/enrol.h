@@ -20,8 +20,8 @@ bool training_parse(const char *train, const char *before, struct training_reque
 
 /* For a run whose mail is settled. A new one is trained as the request says; one that is resumed
  * keeps its training, and refuses another. */
-bool training_settle(txn_t *txn, run_t *run, bool is_new, const struct run_request *request,
-                     GError **error);
+bool training_settle(txn_t *txn, run_t *run, bool is_new, uint64_t seed,
+                     const struct run_request *request, GError **error);
 
 /* Whether a run that has begun can take in the mail of these feeds (NULL: all) that it does not
  * reach yet. A split cannot. Online training can, if that mail arrived after all that it has. */

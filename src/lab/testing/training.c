@@ -5,8 +5,11 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "conf/full_product.h"
+#include "score/common_time.h"
 #include "store/names.h"
 #include "store/trials/lesson.h"
+
+#include <inttypes.h>
 
 bool training_parse(const char *train, const char *before, struct training_request *training,
                     GError **error)
@@ -89,11 +92,51 @@ static bool check_online(const struct run_request *request, GError **error)
     return true;
 }
 
-bool training_settle(txn_t *txn, run_t *run, bool is_new, const struct run_request *request,
-                     GError **error)
+static void note_common_time(const struct common_time *common)
+{
+    g_autofree char *from = time_format_day(common->from), *to = time_format_day(common->to - 1);
+
+    if (common->overlap == OVERLAP_PART)
+        log_note("the run takes the mail from %s to %s, when the lab has both kinds; it leaves out "
+                 "%" PRIu64 " legitimate mails and %" PRIu64 " spam of other times",
+                 from, to, common->outside[SIDE_LEGITIMATE], common->outside[SIDE_SPAM]);
+    else if (common->overlap == OVERLAP_NONE)
+        log_warning("the ham and the spam have no time in common, so a learner can tell them apart "
+                    "by the calendar");
+}
+
+static void choose_time(txn_t *txn, run_t *run, uint64_t seed)
+{
+    g_autoptr(GArray) spam = g_array_new(FALSE, FALSE, sizeof(usec_t)), ham = g_array_copy(spam);
+    g_autoptr(mail_scan_t) scan = mail_scan_new(txn);
+    struct time_range dated = TIME_RANGE_EMPTY;
+    struct mail_row row;
+
+    for (mail_id mail; mail_scan_next(scan, &mail, &row);) {
+        if (!run_reaches(run, mail, &row) || (row.flags & (MAIL_UNDATED | MAIL_ITEM)) ||
+            !mail_can_be_taught(&row))
+            continue;
+        g_array_append_val(categories_have(row.categories, CATEGORY_SPAM) ? spam : ham,
+                           row.arrived);
+        time_range_widen(&dated, row.arrived);
+    }
+
+    struct common_time common =
+        common_time_among((GArray *[]){ [SIDE_SPAM] = spam, [SIDE_LEGITIMATE] = ham });
+
+    run->is_narrowed = common.overlap == OVERLAP_PART;
+    run->scatter = run->is_narrowed ? (struct scatter){ common.from, common.to, seed }
+                                    : scatter_over(dated, run->created, seed);
+    note_common_time(&common);
+}
+
+bool training_settle(txn_t *txn, run_t *run, bool is_new, uint64_t seed,
+                     const struct run_request *request, GError **error)
 {
     run_t asked = { .training = request->training.kind };
 
+    if (is_new && asked.training != TRAIN_NONE)
+        choose_time(txn, run, seed);
     if (asked.training == TRAIN_SPLIT) {
         g_autoptr(GArray) arrivals = run_arrivals(txn, run);
         guint taught = place_split(&asked, arrivals, &request->training);
@@ -137,14 +180,16 @@ bool training_admits_new_mail(txn_t *txn, const run_t *run, char *const *feeds, 
             continue;
         untested += !(row.flags & MAIL_PRUNED);
         early += last && track_takes(TRACK_FULL, &row) &&
-                 mail_arrival_compare(&(struct mail_arrival){ row.arrived, mail }, last) < 0;
+                 mail_arrival_compare(&(struct mail_arrival){ run_moment(run, mail, &row), mail },
+                                      last) < 0;
     }
-    if (untested == 0 || (run->training == TRAIN_ONLINE && early == 0))
+    if (untested == 0 || (run->training == TRAIN_ONLINE && early == 0 && !run->is_narrowed))
         return true;
     return fail(error, "run %s cannot test %u further mail%s: %s. Begin a new run with --name",
                 run->name, untested, untested == 1 ? "" : "s",
-                run->training == TRAIN_SPLIT
-                    ? "its split was fixed when it began"
+                run->training == TRAIN_SPLIT ? "its split was fixed when it began"
+                : run->is_narrowed
+                    ? "its dates were fixed when it began"
                     : "it trains in the order of arrival, and already has later mail");
 }
 

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/origin.h"
 #include "base/outcome.h"
+#include "base/shuffle.h"
 #include "store/store.h"
 
 enum {
@@ -33,6 +34,7 @@ enum mail_flag {
     MAIL_CONTESTED = 1 << 6,  /* its bytes are labelled both spam and legitimate: not scored */
     MAIL_GIVEN_BOTH = 1 << 7, /* imported into its feed again, with the opposite label */
     MAIL_ITEM = 1 << 16, /* no mail, but an IP, a domain or the like, stored as a Subject field */
+    MAIL_UNDATED = 1 << 20, /* it does not say when it arrived, so its row has the time of import */
 };
 
 struct mail_row {
@@ -51,6 +53,19 @@ struct mail_row {
 static inline bool track_takes(enum track_kind track, const struct mail_row *row)
 {
     return track == TRACK_PARTIAL || !(row->flags & MAIL_ITEM);
+}
+
+/* The time over which mail without a date is scattered, so that its order says nothing of its kind.
+ * All zeros scatters nothing. */
+struct scatter {
+    usec_t from, to;
+    uint64_t seed;
+};
+
+static inline usec_t scatter_moment(const struct scatter *scatter, mail_id mail)
+{
+    return scatter->from +
+           (usec_t)(scramble(scatter->seed, mail) % (uint64_t)(scatter->to - scatter->from));
 }
 
 struct mail_record {

@@ -73,9 +73,10 @@ GArray *run_arrivals(txn_t *txn, const run_t *run)
     struct mail_row row;
 
     for (mail_id mail; mail_scan_next(scan, &mail, &row);) {
-        struct mail_arrival arrival = { row.arrived, mail };
+        struct mail_arrival arrival = { run_moment(run, mail, &row), mail };
 
-        if (run_reaches(run, mail, &row) && track_takes(TRACK_FULL, &row))
+        if (run_reaches(run, mail, &row) && track_takes(TRACK_FULL, &row) &&
+            !run_passes_over(run, &row))
             g_array_append_val(arrivals, arrival);
     }
     g_array_sort(arrivals, mail_arrival_compare);

@@ -72,6 +72,10 @@ void run_put(txn_t *txn, const run_t *run)
     pack_uint(out, run->split_mail);
     pack_uint(out, run->deleted);
     pack_lines(out, run->facts);
+    pack_int(out, run->scatter.from);
+    pack_int(out, run->scatter.to);
+    pack_uint(out, run->scatter.seed);
+    pack_uint(out, run->is_narrowed);
     table_put(txn, TABLE_RUNS, &key, span_of_string(out));
 }
 
@@ -94,6 +98,10 @@ static run_t *run_at(const cursor_t *cursor)
     run->split_mail = unpack_uint(&in);
     run->deleted = unpack_uint(&in);
     unpack_lines(&in, run->facts);
+    run->scatter.from = unpack_int(&in);
+    run->scatter.to = unpack_int(&in);
+    run->scatter.seed = unpack_uint(&in);
+    run->is_narrowed = unpack_uint(&in);
     if (in.damaged)
         txn_damaged(cursor->txn, "run %u cannot be read", run->number);
     return run;

@@ -28,6 +28,8 @@ typedef struct run {
     uint8_t training; /* enum training */
     usec_t split_at;  /* with split_mail, the first mail by arrival that a split run tests */
     mail_id split_mail;
+    struct scatter scatter; /* of a run that trains */
+    bool is_narrowed;       /* it takes only the mail of that time, which has both kinds */
 
     bool deleted; /* it stays for its number, which the ids of its trials hold; nothing lists it */
 } run_t;
@@ -54,17 +56,36 @@ static inline bool run_reaches(const run_t *run, mail_id mail, const struct mail
            mail <= g_array_index(run->last_mail, mail_id, row->feed);
 }
 
+/* The mail's place in the order of teaching. */
+static inline usec_t run_moment(const run_t *run, mail_id mail, const struct mail_row *row)
+{
+    return (row->flags & MAIL_UNDATED) && run->scatter.from < run->scatter.to
+               ? scatter_moment(&run->scatter, mail)
+               : row->arrived;
+}
+
+/* Whether the run neither teaches nor tests a mail that it reaches. */
+static inline bool run_passes_over(const run_t *run, const struct mail_row *row)
+{
+    return run->is_narrowed && !(row->flags & (MAIL_UNDATED | MAIL_ITEM)) &&
+           (row->arrived < run->scatter.from || row->arrived >= run->scatter.to);
+}
+
 static inline bool run_teaches(const run_t *run, mail_id mail, const struct mail_row *row)
 {
-    return run->training == TRAIN_SPLIT && track_takes(TRACK_FULL, row) &&
-           (row->arrived < run->split_at ||
-            (row->arrived == run->split_at && mail < run->split_mail));
+    if (run->training != TRAIN_SPLIT || !track_takes(TRACK_FULL, row) || run_passes_over(run, row))
+        return false;
+
+    usec_t moment = run_moment(run, mail, row);
+
+    return moment < run->split_at || (moment == run->split_at && mail < run->split_mail);
 }
 
 /* Whether the run tests the mail. */
 static inline bool run_covers(const run_t *run, mail_id mail, const struct mail_row *row)
 {
-    return run_reaches(run, mail, row) && !run_teaches(run, mail, row);
+    return run_reaches(run, mail, row) && !run_teaches(run, mail, row) &&
+           !run_passes_over(run, row);
 }
 
 /* The number of the run that a runner took up last, and so is at work on if there is one.
