@@ -18,19 +18,37 @@ struct findings {
     GString *explanation;
 };
 
-/* RFC 3464: one Action for each recipient. */
+static bool starts_with_any(struct span text, const char *const *words)
+{
+    for (; *words; words++)
+        if (span_starts(text, *words))
+            return true;
+    return false;
+}
+
+/* RFC 3464 has an Action and a Status for each recipient. Where the first is none of its five
+ * words, the second decides. Failing that too, the prose does. */
 static void read_actions(struct findings *findings, struct span status)
 {
+    static const char *const others[] = { "delayed", "delivered", "relayed", "expanded", NULL };
+    bool has_odd_action = false, has_other = false, is_permanent = false, is_other_class = false;
+
     while (status.len > 0) {
         struct span line = span_take_line(&status);
 
-        if (!span_skip(&line, "Action:"))
-            continue;
-        if (span_starts(span_trim(line), "fail"))
-            findings->failed = true;
-        else
-            findings->other_action = true;
+        if (span_skip(&line, "Status:")) {
+            is_permanent |= span_starts(span_trim(line), "5");
+            is_other_class |= char_in(span_at(span_trim(line), 0), "24");
+        } else if (span_skip(&line, "Action:")) {
+            bool is_other = starts_with_any(span_trim(line), others);
+
+            findings->failed |= span_starts(span_trim(line), "fail");
+            has_other |= is_other;
+            has_odd_action |= !is_other;
+        }
     }
+    findings->failed |= is_permanent && (has_odd_action || !has_other);
+    findings->other_action |= has_other || is_other_class;
 }
 
 static bool read_part(const struct mime_part *part, void *context)

@@ -80,7 +80,8 @@ def test_rspamd_says_the_same_by_http_by_a_socket_as_a_milter_and_to_rspamc(lab,
         outcomes = outcomes_of(lab, name, sources)
         assert outcomes == ["passed", "marked", "passed", "rejected", "unscanned"], name
     scores = {name: [t["score"] for t in lab.trials("--product", name)[:3]] for name in ways}
-    assert scores["http"] == scores["socket"] == pytest.approx(scores["milter"], abs=0.011)
+    # A milter is not shown the lab's Received field, which has a few small points.
+    assert scores["http"] == scores["socket"] == pytest.approx(scores["milter"], abs=0.21)
     envelope = "--ip=198.51.100.200 --from=alice@sender.example --rcpt=bob@lab.test"
     client = "--helo=mail.sender.example --hostname=mail.sender.example"
     rspamc = ["rspamc", f"--connect={rspamd.scanner}", "--json", *f"{envelope} {client}".split()]
@@ -161,6 +162,8 @@ def test_each_reply_of_a_milter(lab, start):
     assert said[1][1] == b"mail.sender.example\0" + b"4\0\0" + b"198.51.100.200\0"
     assert said[3][1] == b"<alice@sender.example>\0"
     assert (b"B", b"Some text.\r\n") in said
+    fields = [data for letter, data in said if letter == b"L"]
+    assert not [f for f in fields if f.startswith(b"Return-Path") or b"by mx.lab.test" in f]
 
 
 def test_a_milter_may_refuse_the_client_or_want_only_part_of_the_mail(lab, start, tmp_path):

@@ -69,6 +69,11 @@ TEST(notices_are_told_apart)
     } rows[] = {
         { "DSN", "", PARTS STATUS("failed") ATTACHED, NOTICE_FAILURE },
         { "DSN of a delay", "", "Subject: Undelivered\n" PARTS STATUS("delayed"), NOTICE_OTHER },
+        { "DSN with its own word", "", PARTS STATUS("rejected\nStatus: 5.7.1"), NOTICE_FAILURE },
+        { "DSN with its own word for a delay", "", PARTS STATUS("deferred\nStatus: 4.4.1"),
+          NOTICE_OTHER },
+        { "DSN with its own word and no status", "", "Subject: Undelivered\n" PARTS STATUS("error"),
+          NOTICE_FAILURE },
         { "DSN of success", "", PARTS STATUS("relayed") ATTACHED, NOTICE_OTHER },
         { "DSN of a delay to a DSN", "", PARTS STATUS("delayed") ATTACHED PARTS STATUS("failed"),
           NOTICE_OTHER },

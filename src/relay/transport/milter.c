@@ -143,13 +143,23 @@ static void write_address(struct milter *milter, GString *data, const char *what
     log_sent(milter, what, path);
 }
 
+/* Postfix hides its own Received field from a milter, and adds Return-Path only on delivery. A
+ * milter that needs them makes its own from the dialogue, and would count the lab's as a relay. */
+static bool next_field(struct milter *milter, struct field *field)
+{
+    while (header_next(&milter->stamp, field))
+        if (!span_is(field->name, "Received") && !span_is(field->name, "Return-Path"))
+            return true;
+    return header_next(&milter->header, field);
+}
+
 /* Folded lines are joined by LF alone. False if no field is left. */
 static bool write_field(struct milter *milter, GString *data)
 {
     struct field field;
 
     do {
-        if (!header_next(&milter->stamp, &field) && !header_next(&milter->header, &field))
+        if (!next_field(milter, &field))
             return false;
     } while (span_is(field.name, FIELD_STRAY_LINE) || span_is(field.name, FIELD_MAILBOX_LINE));
 
