@@ -57,6 +57,15 @@ char *text_printable_lines(struct span text, const char *indent)
     return g_string_free(out, FALSE);
 }
 
+struct digest_text digest_text(const uint8_t *digest)
+{
+    struct digest_text text = { 0 };
+
+    for (size_t i = 0; i < sizeof text.str - 1; i++)
+        text.str[i] = "0123456789abcdef"[i % 2 ? digest[i / 2] & 0xf : digest[i / 2] >> 4];
+    return text;
+}
+
 int words_find(const char *const *words, const char *word)
 {
     for (int i = 0; words[i]; i++)

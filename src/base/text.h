@@ -11,6 +11,13 @@ char *text_printable(struct span text);
 /* The same, but lines and tabs are kept; each line gets the indent and ends in LF. */
 char *text_printable_lines(struct span text, const char *indent);
 
+struct digest_text {
+    char str[64 + 1];
+};
+
+/* A SHA-256 digest, in hex. */
+struct digest_text digest_text(const uint8_t *digest);
+
 /* A table of words ends with NULL. Returns the index of word, ignoring case, or -1. */
 int words_find(const char *const *words, const char *word);
 

@@ -145,7 +145,7 @@ static void conditions_read(struct section *section, struct full_product *full)
                           "set threshold",
                           transport_words[full->transport]);
     if (!isnan(full->threshold) && !full_gives_own_verdict(full) &&
-        !section_has(section, "score_from"))
+        full->transport != TRANSPORT_PREDICTIONS && !section_has(section, "score_from"))
         section_error(section, "threshold", "needs score_from, which says where the score is");
 }
 

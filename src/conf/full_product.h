@@ -4,6 +4,7 @@
 
 #include "base/smtp_options.h"
 #include "conf/pattern.h"
+#include "conf/template.h"
 #include <math.h>
 
 /* How a product is reached. The numbers are stored. */
@@ -14,7 +15,15 @@ enum transport_kind {
     TRANSPORT_MILTER,
     TRANSPORT_COMMAND,
     TRANSPORT_HTTP,
+    TRANSPORT_RECORDED,
+    TRANSPORT_PREDICTIONS,
 };
+
+/* Whether the verdicts were reached without the lab, so that nothing is sent. */
+static inline bool transport_is_given(enum transport_kind transport)
+{
+    return transport == TRANSPORT_RECORDED || transport == TRANSPORT_PREDICTIONS;
+}
 
 /* The values of "type", by the enum; ends with NULL. */
 extern const char *const transport_words[];
@@ -45,6 +54,15 @@ struct filter_command {
     bool judges_by_exit;
 };
 
+struct given_product {
+    /* Recorded. */
+    bool by_folder;
+    const char *const *appended_by; /* servers that put their marks at the header's end; or NULL */
+
+    /* Predictions. All but the first may be NULL. */
+    const char *path, *product, *score_column, *verdict_column;
+};
+
 struct full_product {
     enum transport_kind transport;
     struct smtp_sender_options server;     /* without the password; a host may be a socket's path */
@@ -52,7 +70,12 @@ struct full_product {
     const char *password_env;              /* or, for HTTP, the variable with the key */
     const char *url;
     GPtrArray *headers; /* templates for HTTP */
+    const char *body;   /* a template for HTTP, or NULL to post the mail itself */
+    enum escape body_escape;
+    const char *model, *tokens_pointer; /* or NULL */
+    size_t text_limit;                  /* of {text}, in bytes; 0 if the body has none */
     struct filter_command command;
+    struct given_product given;
     bool learns;      /* it can be taught, and may be */
     double threshold; /* the least score of spam; NAN if its own verdict counts */
     struct text_conditions text_conditions;
@@ -79,7 +102,7 @@ static inline bool full_shows_scan(const struct full_product *product)
 {
     return product->scanned_if->len > 0 || product->text_conditions.scanned_if->len > 0 ||
            !isnan(product->threshold) || full_gives_own_verdict(product) ||
-           product->command.judges_by_exit;
+           product->command.judges_by_exit || transport_is_given(product->transport);
 }
 
 /* The {fields} of a template for the lab's Received header. */

@@ -49,7 +49,7 @@ void check_request_header(struct section *section, const char *line)
 }
 
 /* Someone may have typed a key into the text, so the run keeps only a digest. */
-static void shape_add_digest(GPtrArray *shape, const char *key, const char *text)
+void shape_add_digest(GPtrArray *shape, const char *key, const char *text)
 {
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 

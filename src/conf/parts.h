@@ -18,6 +18,10 @@ const struct full_product *full_product_read(struct section *section, const sett
 void transport_read(struct section *section, const settings_t *settings,
                     const struct product *product, struct full_product *full);
 
+void recorded_read(struct section *section, const struct product *product,
+                   struct full_product *full);
+void predictions_read(struct section *section, struct full_product *full);
+
 /* Each notes an error unless the text is fit for an HTTP request. */
 bool check_url(struct section *section, const char *key, const char *url);
 void check_request_header(struct section *section, const char *line);
@@ -32,6 +36,7 @@ void check_host_name(struct section *section, const char *key, const char *name)
 
 GPtrArray *shape_new(struct section *section);
 char *shape_feed_key(const char *feed, const char *key); /* the caller frees it */
+void shape_add_digest(GPtrArray *shape, const char *key, const char *text);
 void shape_add_texts(GPtrArray *shape, const char *key, const char *const *texts);
 void shape_add_nets(GPtrArray *shape, const char *key, const GArray *nets);
 

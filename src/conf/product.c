@@ -21,15 +21,16 @@ struct dated_conditions {
 
 /* What is sent or asked cannot change by a date, so an entry holds only these. */
 static const char *const judging_keys[] = {
-    "from",       "to",        "dated",     "spam_if",      "scanned_if", "score_from",
-    "rules_from", "threshold", "spam_exit", "ham_exit",     "deadline",   "unscanned_exit",
-    "listed",     "mask",      "refused",   "refused_mask", "ignored",    "ignored_mask",
-    "listed_if",  "clear_if",  "error_if",  "quota_if",     "sublists",   "clear_status",
-    NULL,
+    "from",        "to",        "dated",     "spam_if",      "scanned_if", "score_from",
+    "rules_from",  "threshold", "spam_exit", "ham_exit",     "deadline",   "unscanned_exit",
+    "listed",      "mask",      "refused",   "refused_mask", "ignored",    "ignored_mask",
+    "listed_if",   "clear_if",  "error_if",  "quota_if",     "sublists",   "clear_status",
+    "appended_by", NULL,
 };
 
-static const char *const type_words[] = { "smtp", "spamd", "rspamd", "milter", "command",
-                                          "dns",  "http",  "file",   NULL };
+static const char *const type_words[] = { "smtp",     "spamd",       "rspamd", "milter",
+                                          "command",  "dns",         "http",   "file",
+                                          "recorded", "predictions", NULL };
 
 static const char *apply_preset(struct section *section)
 {

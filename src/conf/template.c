@@ -52,23 +52,47 @@ static enum encoding encoding_of(const struct found *found)
     return ENCODING_NONE;
 }
 
-bool template_check(const char *text, unsigned *placeholders, GError **error)
+/* Its bit's place in enum placeholder, or -1. */
+static int place_of(const struct found *found)
+{
+    static const char *const names[] = { "item",   "key",     "model", "mail",
+                                         "sender", "subject", "text",  NULL };
+
+    for (int i = 0; names[i]; i++)
+        if (span_is(found->name, names[i]))
+            return i;
+    return -1;
+}
+
+static bool check(const char *text, unsigned allowed, const char *choice, unsigned *placeholders,
+                  GError **error)
 {
     struct found found;
 
     *placeholders = 0;
     for (; find_placeholder(text, &found); text = found.whole.data + found.whole.len) {
-        bool is_item = span_is(found.name, "item");
+        int place = place_of(&found);
 
-        if (!is_item && !span_is(found.name, "key"))
-            return fail_usage(error, "unknown placeholder %.*s; use {item} or {key}",
-                              (int)found.whole.len, found.whole.data);
+        if (place < 0 || !(allowed >> place & 1))
+            return fail_usage(error, "unknown placeholder %.*s; use %s", (int)found.whole.len,
+                              found.whole.data, choice);
         if (found.encoding.len > 0 && encoding_of(&found) == ENCODING_NONE)
             return fail_usage(error, "unknown encoding in %.*s; use base64url, json or url",
                               (int)found.whole.len, found.whole.data);
-        *placeholders |= is_item ? PLACEHOLDER_ITEM : PLACEHOLDER_KEY;
+        *placeholders |= 1U << place;
     }
     return true;
+}
+
+bool template_check(const char *text, unsigned *found, GError **error)
+{
+    return check(text, PLACEHOLDER_ITEM | PLACEHOLDER_KEY, "{item} or {key}", found, error);
+}
+
+bool template_check_body(const char *text, unsigned *found, GError **error)
+{
+    return check(text, PLACEHOLDERS_OF_MAIL | PLACEHOLDER_MODEL | PLACEHOLDER_KEY,
+                 "{mail}, {sender}, {subject}, {text}, {model} or {key}", found, error);
 }
 
 static void append_json(GString *out, const char *value)
@@ -117,16 +141,25 @@ static void append_value(GString *out, const char *value, enum encoding encoding
     }
 }
 
-void template_expand(GString *out, const char *text, enum escape escape, const char *item,
-                     const char *key)
+void template_fill(GString *out, const char *text, enum escape escape,
+                   const struct template_values *values)
 {
+    const char *const by_place[] = { values->item,   values->key,     values->model, values->mail,
+                                     values->sender, values->subject, values->text };
     struct found found;
 
     for (; find_placeholder(text, &found); text = found.whole.data + found.whole.len) {
-        const char *value = span_is(found.name, "item") ? item : key;
+        int place = place_of(&found);
+        const char *value = place < 0 ? NULL : by_place[place];
 
         span_append(out, (struct span){ text, (size_t)(found.whole.data - text) });
         append_value(out, value ? value : "", encoding_of(&found), escape);
     }
     g_string_append(out, text);
+}
+
+void template_expand(GString *out, const char *text, enum escape escape, const char *item,
+                     const char *key)
+{
+    template_fill(out, text, escape, &(struct template_values){ .item = item, .key = key });
 }

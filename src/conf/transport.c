@@ -2,13 +2,13 @@
 #include "conf/parts.h"
 
 #include "base/text.h"
+#include "conf/condition.h"
 #include "conf/template.h"
 
 #include <sys/un.h>
 
-const char *const transport_words[] = {
-    "smtp", "spamd", "rspamd", "milter", "command", "http", NULL
-};
+const char *const transport_words[] = { "smtp", "spamd",    "rspamd",      "milter", "command",
+                                        "http", "recorded", "predictions", NULL };
 
 enum {
     SMTP_PORT = 25,
@@ -16,6 +16,8 @@ enum {
     SPAMD_PORT = 783,
     RSPAMD_PORT = 11333,
     RSPAMD_CONTROLLER_PORT = 11334,
+    USUAL_TEXT_LIMIT = 8 << 10, /* with a prompt, it fits a small model's context */
+    MOST_TEXT_LIMIT = 64 << 10,
 };
 
 /* The resolver would take "10025" or "10.1" for an address, and the mail would go astray. */
@@ -199,9 +201,37 @@ static void check_template(struct section *section, const char *key, const char 
         section_error(section, key, "{key} needs key_env, the variable that holds the key");
 }
 
-static void http_read(struct section *section, struct full_product *full)
+static void body_read(struct section *section, const struct product *product,
+                      struct full_product *full)
 {
-    bool has_type = false;
+    g_autoptr(GError) error = NULL;
+    size_t text_limit = section_size(section, "text_limit", USUAL_TEXT_LIMIT, MOST_TEXT_LIMIT);
+    unsigned found = 0;
+
+    full->body = section_text(section, "body", NULL);
+    full->model = section_text(section, "model", NULL);
+    full->tokens_pointer = section_pointer(section, "tokens_from");
+    if (!full->body)
+        return;
+    if (!template_check_body(full->body, &found, &error))
+        section_error(section, "body", "%s", error->message);
+    else if (!(found & PLACEHOLDERS_OF_MAIL))
+        section_error(section, "body", "holds none of {mail}, {sender}, {subject} and {text}");
+    else if ((found & PLACEHOLDER_KEY) && !full->password_env)
+        section_error(section, "body", "{key} needs key_env, the variable that holds the key");
+    if ((found & PLACEHOLDER_MODEL) && section_require(section, "model"))
+        shape_add(product->shape, "model", "%s", full->model);
+    if (found & PLACEHOLDER_TEXT) {
+        full->text_limit = MAX(text_limit, 1);
+        shape_add(product->shape, "text_limit", "%zu", text_limit);
+    }
+    shape_add_digest(product->shape, "body", full->body);
+}
+
+static void http_read(struct section *section, const struct product *product,
+                      struct full_product *full)
+{
+    const char *type = NULL;
 
     full->password_env = section_text(section, "key_env", NULL);
     full->server.tls_verify = section_bool(section, "tls_verify", true);
@@ -209,16 +239,25 @@ static void http_read(struct section *section, struct full_product *full)
     full->url = section_text(section, "url", "");
     if (section_require(section, "url") && check_url(section, "url", full->url))
         check_template(section, "url", full->url, full);
+    body_read(section, product, full);
 
     full->headers = section_keep(section, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
     for (const char *const *line = section_texts(section, "headers"); line && *line; line++) {
+        /* A preset also serves servers that ask for no key. */
+        if (!full->password_env && !section_has_own(section, "headers") && strstr(*line, "{key}"))
+            continue;
         check_template(section, "headers", *line, full);
         check_request_header(section, *line);
-        has_type |= *line != without_prefix(*line, "Content-Type:");
+        if (*line != without_prefix(*line, "Content-Type:"))
+            type = *line;
         g_ptr_array_add(full->headers, (char *)*line);
     }
-    if (!has_type)
-        g_ptr_array_add(full->headers, "Content-Type: message/rfc822");
+    full->body_escape = !type || strcasestr(type, "json") ? ESCAPE_JSON
+                        : strcasestr(type, "urlencoded")  ? ESCAPE_PERCENT
+                                                          : ESCAPE_NONE;
+    if (!type)
+        g_ptr_array_add(full->headers, full->body ? "Content-Type: application/json"
+                                                  : "Content-Type: message/rfc822");
     if (!section_has(section, "spam_if") && !section_has(section, "threshold"))
         section_error(section, NULL,
                       "needs spam_if, or score_from and threshold, to read the reply");
@@ -227,8 +266,8 @@ static void http_read(struct section *section, struct full_product *full)
 void transport_read(struct section *section, const settings_t *settings,
                     const struct product *product, struct full_product *full)
 {
-    static const char *const command_keys[] = { "command", "learn_spam", "learn_ham", "prepare",
-                                                NULL };
+    static const char *const command_keys[] = { "command", "learn_spam",  "learn_ham",
+                                                "prepare", "appended_by", NULL };
 
     /* A preset serves every way of reaching its filter. */
     for (const char *const *key = command_keys; *key; key++)
@@ -253,7 +292,13 @@ void transport_read(struct section *section, const settings_t *settings,
         command_read(section, full);
         break;
     case TRANSPORT_HTTP:
-        http_read(section, full);
+        http_read(section, product, full);
+        break;
+    case TRANSPORT_RECORDED:
+        recorded_read(section, product, full);
+        break;
+    case TRANSPORT_PREDICTIONS:
+        predictions_read(section, full);
         break;
     }
 }

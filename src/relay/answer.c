@@ -5,6 +5,7 @@
 #include "http/reply.h"
 #include "mail/header.h"
 #include "mail/marks.h"
+#include "mail/recorded.h"
 #include "mail/returned.h"
 #include "mail/scan.h"
 
@@ -290,6 +291,38 @@ static struct reading read_command(struct span text, unsigned status, struct spa
     return with_threshold(reading, product);
 }
 
+/* Without scanned_if, only a field that spam_if names, or a score, shows that it saw the mail. */
+static struct reading read_recorded(struct span excerpt, const struct full_product *product)
+{
+    struct span marks = recorded_marks(excerpt, product->given.appended_by);
+    struct reading reading = read_marks(marks, span_of(""), product);
+    bool is_scanned = product->scanned_if->len > 0 || !isnan(reading.score);
+
+    for (guint i = 0; i < product->spam_if->len; i++)
+        is_scanned |=
+            header_find(marks, g_array_index(product->spam_if, struct header_condition, i).header)
+                .data != NULL;
+    if (!is_scanned || reading.outcome == FULL_UNSCANNED)
+        return (struct reading){ FULL_UNSCANNED, NAN,
+                                 .reason = "the receiving side left no mark of a scan" };
+    reading.reason = reading.condition ? "a mark of the receiving side fits spam_if"
+                                       : "no mark of the receiving side fits spam_if";
+    return with_threshold(reading, product);
+}
+
+static struct reading read_given(const char *reply, const struct full_product *product)
+{
+    bool is_spam = g_str_has_prefix(reply, "spam"), is_ham = g_str_has_prefix(reply, "ham");
+    const char *number = reply + strspn(reply, G_CSET_a_2_z);
+    double score = *number ? g_ascii_strtod(number, NULL) : NAN;
+    struct reading reading = { is_spam ? FULL_MARKED : FULL_PASSED, score,
+                               .reason = "that is the verdict which it was found with" };
+
+    if (!is_spam && !is_ham && (isnan(score) || isnan(product->threshold)))
+        return (struct reading){ FULL_UNSCANNED, NAN, .reason = "no verdict was found for it" };
+    return with_threshold(reading, product);
+}
+
 struct span answer_text(const struct full_event *end)
 {
     struct span text = end->answer;
@@ -333,6 +366,10 @@ struct reading read_answer(const struct full_event *end, struct span sent,
         return read_command(reply.body, status_of(end), sent, product);
     case TRANSPORT_HTTP:
         return with_threshold(read_output(reply.body, status_of(end), sent, product), product);
+    case TRANSPORT_RECORDED:
+    case TRANSPORT_PREDICTIONS:
+        return end->text.len > 0 ? read_recorded(end->text, product)
+                                 : read_given(end->reply, product);
     default:
         return no_verdict("the answer is of an unknown kind");
     }

@@ -6,6 +6,10 @@
  *   command  "exit STATUS" on a line, then its output
  *   http     "HTTP STATUS" on a line, then the body
  *
+ * A product that is sent nothing gives no answer. Recorded marks are the event's text, as
+ * mail/recorded.h has them. A prediction, or a folder's verdict, is its reply: "spam" or "ham", a
+ * score, both or neither.
+ *
  * Of a mail that was printed or sent back, only the header is kept. Nothing here does any I/O. */
 #ifndef RELAY_ANSWER_H
 #define RELAY_ANSWER_H

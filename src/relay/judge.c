@@ -198,7 +198,7 @@ static void judge_by_answer(struct full_verdict *verdict, const struct history *
     if (reading.outcome == FULL_PENDING)
         reading.outcome = FULL_UNDELIVERED;
     take_reading(verdict, end, &reading);
-    if (full_came_back(reading.outcome))
+    if (full_came_back(reading.outcome) && !transport_is_given(end->transport))
         measure_delay(&verdict->row, history, end);
 }
 
@@ -237,7 +237,8 @@ struct full_verdict judge_full(const GPtrArray *events, struct span sent,
     struct full_verdict verdict = { 0 };
     struct history history = read_attempts(events, &verdict.row);
 
-    bool has_answer = history.end && history.end->answer.len > 0;
+    bool has_answer =
+        history.end && (history.end->answer.len > 0 || transport_is_given(history.end->transport));
 
     if (has_answer || verdict.row.flags & FULL_HAS_RETURN) {
         g_autoptr(GString) whole = g_string_new(NULL);

@@ -5,9 +5,12 @@
 #include "base/log.h"
 #include "relay/backend.h"
 #include "relay/courier.h"
+#include "relay/given/given.h"
 #include "relay/training/training.h"
 #include "run/queue.h"
 #include "store/trials/status.h"
+
+#include <inttypes.h>
 
 /* A replay gives up on a product that it has never reached once so many mails have failed, or when
  * it would otherwise wait this long for a retry. */
@@ -27,6 +30,7 @@ struct full_lane {
     const struct product *product;
     struct queue *queue; /* NULL while the lane is retired */
 
+    GArray *predictions;     /* NULL unless that is the product's type */
     struct teacher *teacher; /* NULL unless the run teaches the product */
     bool uses_backend;       /* under any of the settings that it has had */
     bool recovered;
@@ -47,7 +51,8 @@ struct full_lane {
 
 /* So that a heap of waiting trials holds up no 250. */
 enum {
-    CLAIM_MOST_TRIALS = 100
+    CLAIM_MOST_TRIALS = 100,
+    CLAIM_MOST_GIVEN = 5000, /* these send nothing, so a commit would be most of their cost */
 };
 
 /* A writer's job that takes on the lane's next work. It runs on the writer's thread, so that
@@ -62,6 +67,7 @@ struct claim {
     GArray *revise;      /* of mail_id: waiting trials to judge again, as the settings are new */
     GArray *fresh;       /* of mail_id: trials to begin */
     struct room retries; /* for those that are due to begin */
+    GArray *predictions;
     struct full_lane *owner; /* for the loop alone */
 
     /* Its results. */
@@ -211,6 +217,11 @@ static void expire(txn_t *txn, struct claim *claim)
 /* Returns the size of the mail that is now in memory. */
 static size_t begin(txn_t *txn, struct claim *claim, struct trial trial)
 {
+    if (transport_is_given(claim->product->transport)) {
+        claim->settled += given_record(txn, claim->settings, claim->product, claim->predictions,
+                                       trial, claim->now);
+        return 0;
+    }
     struct attempt *attempt =
         attempt_begin(txn, claim->settings, claim->product, trial, claim->now);
 
@@ -258,6 +269,7 @@ static void claim_free(struct claim *claim)
     g_queue_clear_full(&claim->attempts, (GDestroyNotify)attempt_free);
     g_array_unref(claim->revise);
     g_array_unref(claim->fresh);
+    g_clear_pointer(&claim->predictions, g_array_unref);
     settings_unref(claim->settings);
     g_free(claim);
 }
@@ -306,28 +318,38 @@ static GArray *next_to_revise(struct full_lane *lane)
     return mails;
 }
 
+static struct room room_for_trials(const struct full_lane *lane, size_t most_bytes)
+{
+    if (!transport_is_given(lane->product->full->transport))
+        return courier_room(lane->courier, most_bytes);
+    return (struct room){ runner_run(lane->runner)->live ? CLAIM_MOST_TRIALS : CLAIM_MOST_GIVEN,
+                          SIZE_MAX };
+}
+
 /* Nothing is sent until the waiting trials are revised, as some may have come back. Then a retry
  * goes before new mail, since its wait counts as the product's delay. */
 static void claim_work(struct full_lane *lane, txn_t *txn, struct moment now, size_t most_bytes)
 {
     bool revising = lane->to_revise->len > 0;
-    struct room none = { 0 }, room = revising ? none : courier_room(lane->courier, most_bytes);
+    struct room none = { 0 }, room = revising ? none : room_for_trials(lane, most_bytes);
     bool has_retry = room.mails > 0 && lane->next_retry <= now.clock;
     g_autoptr(GArray) fresh = next_mails(lane, txn, has_retry ? none : room);
 
     if (fresh->len == 0 && !revising && !has_retry && lane->next_deadline > now.clock)
         return;
     struct claim *claim = g_new(struct claim, 1);
-    *claim = (struct claim){ .settings = settings_ref(lane->settings),
-                             .product = lane->product->full,
-                             .run = lane->run,
-                             .number = lane->number,
-                             .now = now,
-                             .recover = !lane->recovered,
-                             .revise = next_to_revise(lane),
-                             .fresh = g_steal_pointer(&fresh),
-                             .retries = has_retry ? room : none,
-                             .owner = lane };
+    *claim =
+        (struct claim){ .settings = settings_ref(lane->settings),
+                        .product = lane->product->full,
+                        .run = lane->run,
+                        .number = lane->number,
+                        .now = now,
+                        .recover = !lane->recovered,
+                        .revise = next_to_revise(lane),
+                        .fresh = g_steal_pointer(&fresh),
+                        .retries = has_retry ? room : none,
+                        .predictions = lane->predictions ? g_array_ref(lane->predictions) : NULL,
+                        .owner = lane };
     lane->claiming = lane->recovered = true;
     writer_submit(runner_writer(lane->runner), claim_write, claim_written, claim);
 }
@@ -443,6 +465,38 @@ static bool has_begun(txn_t *txn, struct trial trial)
     return full_row_get(txn, trial, &row);
 }
 
+/* A file of predictions may have changed, so a replay looks at each of its trials again. */
+static bool is_never_done(G_GNUC_UNUSED txn_t *txn, G_GNUC_UNUSED struct trial trial)
+{
+    return false;
+}
+
+static struct queue *lane_queue_new(const struct full_lane *lane, txn_t *txn)
+{
+    bool is_given = transport_is_given(lane->product->full->transport);
+
+    return queue_new(lane->runner, txn, lane->product, is_given ? QUEUE_BY_ID : QUEUE_SHUFFLED,
+                     lane->predictions && !runner_run(lane->runner)->live ? is_never_done
+                                                                          : has_begun);
+}
+
+static bool load_predictions(struct full_lane *lane, txn_t *txn, const struct product *product,
+                             GError **error)
+{
+    GError *loss = NULL;
+    uint64_t unused = 0;
+
+    g_clear_pointer(&lane->predictions, g_array_unref);
+    if (product->full->transport != TRANSPORT_PREDICTIONS)
+        return true;
+    lane->predictions = predictions_load(txn, product, &unused, error);
+    if (lane->predictions && unused > 0) {
+        fail(&loss, "product %s: rows that could not be used: %" PRIu64, product->name, unused);
+        runner_fail_in_the_end(lane->runner, loss);
+    }
+    return lane->predictions != NULL;
+}
+
 void full_lane_retire(struct full_lane *lane)
 {
     g_clear_pointer(&lane->queue, queue_free);
@@ -468,13 +522,14 @@ bool full_lane_configure(struct full_lane *lane, txn_t *txn, const struct produc
     full_lane_retire(lane);
     if ((!lane->teacher &&
          !teacher_new(lane->runner, txn, product, state, &lane->teacher, error)) ||
+        !load_predictions(lane, txn, product, error) ||
         !courier_configure(lane->courier, settings, product, state, error))
         return false;
     lane->uses_backend |= backend_is_used_by(product);
     settings_unref(lane->settings);
     lane->settings = settings_ref(settings);
     lane->product = product;
-    lane->queue = queue_new(lane->runner, txn, product, QUEUE_SHUFFLED, has_begun);
+    lane->queue = lane_queue_new(lane, txn);
     g_array_unref(lane->to_revise);
     lane->to_revise = full_list_waiting(txn, lane->run, lane->number);
     lane->next_retry = lane->next_deadline = 0; /* the first claim finds out */
@@ -530,6 +585,7 @@ void full_lane_free(struct full_lane *lane)
     queue_free(lane->queue);
     g_array_unref(lane->to_revise);
     g_clear_pointer(&lane->unreached, g_hash_table_unref);
+    g_clear_pointer(&lane->predictions, g_array_unref);
     event_free(lane->timer);
     settings_unref(lane->settings);
     g_free(lane);

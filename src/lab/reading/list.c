@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/smtp_options.h"
+#include "base/text.h"
 #include "lab/reading/selection.h"
 #include "mail/summary.h"
 #include "report/explain/explain.h"
@@ -111,6 +112,7 @@ static void add_trial_columns(listing_t *listing, enum track_kind track)
              (const char *[]){ "blocked", "feed", "arrived", "categories", "excluded", NULL });
     add_keys(listing, track == TRACK_FULL ? full : partial);
     listing_columns(listing, summary_columns);
+    add_keys(listing, (const char *[]){ "digest", NULL });
 }
 
 static void list_trials(listing_t *listing, txn_t *txn, selection_t *selection)
@@ -133,7 +135,10 @@ static void list_trials(listing_t *listing, txn_t *txn, selection_t *selection)
             list_full(listing, trial->full);
         else
             list_partial(listing, trial->partial);
+        struct digest_text digest = digest_text(mail_record_get(txn, trial->id).digest);
+
         list_summary(listing, txn, trial->id, &row);
+        listing_text(listing, digest.str);
     }
 }
 

@@ -7,6 +7,7 @@
 #include "partial/consult.h"
 #include "partial/lookup_types.h"
 #include "relay/check/check.h"
+#include "relay/given/given.h"
 #include "report/explain/explain.h"
 #include "smtp/listener.h"
 
@@ -184,6 +185,30 @@ static void check_filters(settings_t *settings, const struct check_request *requ
     }
 }
 
+/* Takes out the filters that are sent nothing, of which only a file can be checked. */
+static void check_given(GPtrArray *products, GPtrArray *results)
+{
+    for (guint i = 0; i < products->len;) {
+        const struct product *product = products->pdata[i];
+        g_autoptr(GError) error = NULL;
+        uint64_t unused = 0;
+
+        if (!transport_is_given(product->full->transport)) {
+            i++;
+            continue;
+        }
+        struct check_result *result = add_result(results, g_ptr_array_steal_index(products, i));
+        g_autoptr(GArray) rows =
+            product->full->given.path ? predictions_load(NULL, product, &unused, &error) : NULL;
+        g_autofree char *problem =
+            text_printable(span_of(error ? error->message : "some rows cannot be used"));
+
+        result->fit = !error && unused == 0;
+        if (!result->fit)
+            g_string_append_printf(result->notes, "%s\n", problem);
+    }
+}
+
 bool lab_check(settings_t *settings, const struct check_request *request, GPtrArray **results,
                GError **error)
 {
@@ -197,6 +222,7 @@ bool lab_check(settings_t *settings, const struct check_request *request, GPtrAr
         !choose_products(settings, request->products, chosen, error))
         return false;
     *results = g_ptr_array_new_with_free_func(result_free);
+    check_given(full, *results);
     if (full->len > 0)
         check_filters(settings, request, full, *results);
     for (guint i = 0; i < partial->len; i++) {

@@ -77,8 +77,15 @@ static char *of_full(const struct product *product)
         [SMTP_TLS_IMPLICIT] = "with TLS",
     };
     const struct smtp_sender_options *server = &product->full->server;
-    static const char start[] = "sends whole mails, with traps hidden, to";
+    const char *start = product->full->body
+                            ? "sends what its body names of each mail, with traps hidden, to"
+                            : "sends whole mails, with traps hidden, to";
 
+    if (product->full->transport == TRANSPORT_RECORDED)
+        return g_strdup("sends nothing: the verdicts are read from the stored mail");
+    if (product->full->transport == TRANSPORT_PREDICTIONS)
+        return g_strconcat("sends nothing: the verdicts are read from ", product->full->given.path,
+                           NULL);
     if (product->full->transport == TRANSPORT_COMMAND)
         return g_strdup_printf("%s the program %s on this machine", start,
                                product->full->command.judge[0]);

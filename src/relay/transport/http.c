@@ -1,4 +1,4 @@
-/* http.c - any classifier behind a URL. The body of the POST is the raw mail. */
+/* http.c - any classifier behind a URL. It is posted the raw mail, or the product's own body. */
 #include "relay/transport/exchange.h"
 
 static void on_reply(struct call *call, unsigned status, struct span body)
@@ -22,6 +22,8 @@ static void http_send(void *poster, const struct transport_mail *mail, transport
 
     for (guint i = 0; i < product->headers->len; i++)
         post_add_secret(post, product->headers->pdata[i]);
+    if (product->body)
+        return; /* it gets only what the body names */
     post_add_field(post, "Spamlab-Id", mail->id);
     post_add_field(post, "Spamlab-Sender", sender);
     post_add_field(post, "Spamlab-Recipient", recipient);

@@ -4,7 +4,9 @@
 #include "base/lookup.h"
 #include "conf/template.h"
 #include "http/multi.h"
+#include "mail/header.h"
 #include "mail/scan.h"
+#include "parser/confined.h"
 #include "relay/answer.h"
 
 #include <errno.h>
@@ -94,6 +96,22 @@ void post_add_secret(struct post *post, const char *template)
     add_line(post, line->str);
 }
 
+/* Each value is text in the body, whatever it holds. */
+static void fill_body(GString *request, const struct poster *poster,
+                      const struct transport_mail *mail)
+{
+    const struct full_product *product = poster->calls.product;
+    struct span content = span_of_bytes(mail->content);
+    g_autofree char *whole = g_utf8_make_valid(request->str, (gssize)request->len);
+    g_autofree char *text = product->text_limit ? confined_body_text(content, NULL) : NULL;
+    g_autofree char *sender = header_decode(header_find(content, "From"));
+    g_autofree char *subject = header_decode(header_find(content, "Subject"));
+
+    template_fill(g_string_truncate(request, 0), product->body, product->body_escape,
+                  &(struct template_values){ NULL, poster->secret, product->model, whole, sender,
+                                             subject, text });
+}
+
 struct post *post_new(void *self, const char *url, const char *socket, post_reply_fn *replied,
                       const struct transport_mail *mail, transport_done_fn *done, void *context)
 {
@@ -107,6 +125,8 @@ struct post *post_new(void *self, const char *url, const char *socket, post_repl
     post->request = g_string_new(NULL);
     span_append(post->request, mail->stamp);
     span_append(post->request, span_of_bytes(mail->content));
+    if (poster->calls.product->body)
+        fill_body(post->request, poster, mail);
 
     template_expand(address, url, ESCAPE_PERCENT, NULL, poster->secret);
     curl_easy_setopt(post->transfer.handle, CURLOPT_URL, address->str);

@@ -66,7 +66,10 @@ static void put_end(page_t *page, const char *when, const struct full_event *end
     g_autofree char *code = end->code ? g_strdup_printf("%d ", end->code) : g_strdup("");
     bool answered = end->answer.len > 0 && end->result == SMTP_ACCEPTED;
 
-    page_put(page, BLOCK_LINE, "%s %s: %s%s", when, answered ? "answered" : results[end->result],
+    page_put(page, BLOCK_LINE, "%s %s: %s%s", when,
+             transport_is_given(end->transport) ? "found"
+             : answered                         ? "answered"
+                                                : results[end->result],
              code, end->reply);
     page_quote(page, end->text);
 }

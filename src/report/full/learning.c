@@ -18,6 +18,8 @@ static const char *reached_how(const struct scope_product *product)
         [TRANSPORT_MILTER] = "as a milter",
         [TRANSPORT_COMMAND] = "as a command",
         [TRANSPORT_HTTP] = "by HTTP",
+        [TRANSPORT_RECORDED] = "not at all, but read from the mail as it was delivered",
+        [TRANSPORT_PREDICTIONS] = "not at all, but read from a file of predictions",
     };
     int transport = words_find(transport_words, product->shape.type);
 
