@@ -113,7 +113,7 @@ static void add_rules(txn_t *txn, struct trial trial)
             (is_ham && scramble(rule, trial.mail) % 8 < rule % 8))
             continue;
         g_snprintf(name, sizeof name, "SOME_RULE_NUMBER_%u", rule);
-        rule_hit_pack(packed, (struct rule_hit){ span_of(name), points });
+        rule_hit_pack(packed, (struct rule_hit){ span_of(name), .points = points });
         row.score += points;
     }
     row.outcome = row.score >= 7 ? FULL_MARKED : FULL_PASSED;

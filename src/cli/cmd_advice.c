@@ -29,9 +29,10 @@ const struct command cmd_hits = {
 
 static bool run_tune(struct invocation *call, GError **error)
 {
-    g_autofree char *typed_fp = NULL, *typed_threshold = NULL;
+    g_autofree char *typed_fp = NULL, *typed_threshold = NULL, *typed_changes = NULL, *out = NULL;
     g_auto(GStrv) without = NULL, scores = NULL;
-    double most_fp, threshold;
+    gboolean fit = FALSE;
+    double most_fp, threshold, changes;
     const GOptionEntry options[] = {
         TEXT_OPTION("max-fp", &typed_fp,
                     "Choose only among thresholds with no more false positives", "PERCENT"),
@@ -40,11 +41,15 @@ static bool run_tune(struct invocation *call, GError **error)
                     "Show what turning this rule off would do; may be repeated", "RULE"),
         LIST_OPTION("score", &scores, "Show what other points for a rule would do; may be repeated",
                     "RULE=N"),
+        FLAG_OPTION("fit", &fit, "Find the few changes of points that help most"),
+        TEXT_OPTION("changes", &typed_changes, "How many rules --fit may change (default: 5)", "N"),
+        TEXT_OPTION("out", &out, "Write the settings into this new folder", "FOLDER"),
         { 0 },
     };
 
     if (!command_parse(call, options, 0, 0, error) ||
         (typed_fp && !option_number("max-fp", typed_fp, &most_fp, error)) ||
+        (typed_changes && !option_number("changes", typed_changes, &changes, error)) ||
         (typed_threshold && !option_number("threshold", typed_threshold, &threshold, error)))
         return false;
 
@@ -54,6 +59,9 @@ static bool run_tune(struct invocation *call, GError **error)
         .threshold = typed_threshold ? &threshold : NULL,
         .without = without,
         .scores = scores,
+        .fit = fit,
+        .changes = typed_changes ? &changes : NULL,
+        .out = out,
     };
     return command_open(call, LAB_READ, error) &&
            lab_tune(call->lab, &call->query, &request, &call->result, error);
@@ -61,14 +69,16 @@ static bool run_tune(struct invocation *call, GError **error)
 
 const struct command cmd_tune = {
     .name = "tune",
-    .summary = "choose a filter's threshold, or try other points for its rules",
+    .summary = "choose a filter's threshold, and the points of its rules",
     .description =
         "  spamlab tune --product spamassassin --max-fp 0.1%\n"
+        "  spamlab tune --product spamassassin --fit --out tuned\n"
         "  spamlab tune --product rspamd --without MISSING_MID --score R_SUSPICIOUS_URL=2\n"
         "\n"
         "Shows what other thresholds would have done with the scores that a product gave. It\n"
-        "chooses one on the earlier half of the mail, and judges it on the later half. The\n"
-        "output ends with the lines for the filter's own settings. Nothing is sent.",
+        "chooses one on the earlier half of the mail, and judges it on the later half. --fit\n"
+        "does the same for the points of a few rules. The output ends with the lines for the\n"
+        "filter's own settings, if any are a gain. Nothing is sent.",
     .run = run_tune,
     .fields = QUERY_SCOPE | QUERY_PRODUCT,
     .formats = REPORT_FORMATS,

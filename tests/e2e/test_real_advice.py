@@ -94,8 +94,8 @@ def test_rspamd_logs_the_same_hits_and_does_as_tune_foretold(lab, start):
 
     advice = lab.json("tune", "--without", "LAB_BAD", "--max-fp", "0")
     before = blocked(lab, "rs")
-    rule, threshold = advice["settings"]
-    tuned = start(Rspamd(**STEADY, groups=rule, actions=threshold))
+    rule, *actions = advice["settings"]
+    tuned = start(Rspamd(**STEADY, groups=rule, actions="\n".join(actions)))
     lab.configure([{"name": "rs", "type": "rspamd", "server": tuned.scanner}])
     lab.run("run", "--name", "tuned")
 

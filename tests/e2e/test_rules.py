@@ -194,6 +194,30 @@ def test_tune_foretells_a_change_of_rules(lab):
     assert tune(lab, "--threshold", "2")["change"]["fp_rate"] == 20
 
 
+def test_a_fit_gives_each_change_with_the_mail_that_it_wins_and_loses(lab):
+    advice = tune(lab, "--fit")
+    fit = advice["fit"]
+    weights = {change["rule"]: change["to"] for change in fit["changes"]}
+
+    def blocks(plan, changes):
+        return score_of(plan, **changes) >= advice["threshold"]
+
+    assert (
+        fit["gain"] and fit["final_score"] == advice["final_score"] > fit["before"]["final_score"]
+    )
+    assert advice["catch_rate"] == percent(blocks(plan, weights) for plan in later_half(SPAM))
+    assert advice["settings"][:-1] == [f"{rule} = {to:g}" for rule, to in weights.items()]
+    for change in fit["changes"]:
+        others = weights | {change["rule"]: change["from"]}
+        assert change["from"] == POINTS[change["rule"]]
+        for side, plans in (("spam", SPAM), ("legitimate", HAM)):
+            turned = [blocks(plan, weights) - blocks(plan, others) for plan in plans]
+            assert change["newly_blocked"][side] == turned.count(1)
+            assert change["newly_passed"][side] == turned.count(-1)
+    assert len(tune(lab, "--fit", "--changes", "1")["fit"]["changes"]) == 1
+    assert "<td" in lab.run("tune", "--run", "default", "--fit", "--format", "html").stdout
+
+
 def test_scores_that_differ_in_their_last_digits_keep_their_order(start, tmp_path):
     lab = start(Lab(tmp_path / "sure"))
     spam, ham = "0.9999999999999998", "0.9999999999999996"
@@ -224,6 +248,10 @@ def test_tune_says_when_there_is_too_little_mail(lab):
         ("--score PILLS", "RDNS_NONE=0.5"),
         ("--score PILLS=much", "RDNS_NONE=0.5"),
         ("--score PILLS=1 --without pills", "changed twice"),
+        ("--fit --score PILLS=1", "takes no"),
+        ("--changes 2", "goes with --fit"),
+        ("--fit --changes 1.5", "from 1 to 30"),
+        ("--out tuned", "SpamAssassin and rspamd"),
         ("--max-fp 101", "0 to 100"),
         ("--product its", "use it"),
     ],

@@ -66,6 +66,19 @@ TEST(reads_each_layout_of_rules)
     }
 }
 
+TEST(takes_exact_points_from_below_the_table_of_a_report)
+{
+    g_auto(rule_list_t) list = rule_list_new();
+
+    rule_list_read_lines(&list, "tests=QUOTED=9\n---- ---- ----\n 1.3 A  Text\n"
+                                "           tests=QUOTED=9\n 0.1 B\n 0.1 B\n\n"
+                                "tests=A=1.274,B=0.06,B=0.06\n");
+    assert_int_equal(list.hits->len, 2);
+    assert_int_equal(milli_of(rule_list_find(&list, span_of("A"))->points), 1274);
+    assert_int_equal(milli_of(rule_list_find(&list, span_of("B"))->points), 120);
+    assert_int_equal(milli_of(rule_list_find(&list, span_of("B"))->weight), 60);
+}
+
 TEST(sets_a_threshold_where_the_printed_score_changes)
 {
     const struct dialect tenths = { .decimals = 1 };
@@ -195,6 +208,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_each_layout_of_rules),
+        cmocka_unit_test(takes_exact_points_from_below_the_table_of_a_report),
         cmocka_unit_test(sets_a_threshold_where_the_printed_score_changes),
         cmocka_unit_test(finds_the_weights_that_trying_all_would_find),
         cmocka_unit_test(seldom_claims_a_gain_on_random_verdicts),

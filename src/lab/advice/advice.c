@@ -2,6 +2,7 @@
 #include "lab/advice/advice.h"
 
 #include "base/error.h"
+#include "lab/advice/parts.h"
 #include "lab/official/freeze.h"
 #include "report/advice/advice.h"
 #include "report/figure.h"
@@ -123,10 +124,11 @@ static bool add_change(GArray *changes, const rule_table_t *table, const char *n
                     "%s never gave the points of %s, so a change cannot be worked out. "
                     "SpamAssassin gives them with tests=_TESTSSCORES(,)_ in its add_header line",
                     table->results->name, rule->name);
-    if (points != 0 && rule->least != rule->most)
+    if (points != 0 && !isnormal(rule->weight))
         return fail(error,
-                    "the points of %s vary from %g to %g, so a new weight cannot be worked out; "
-                    "--without can",
+                    "the points of %s, from %g to %g, do not show how they follow from its weight, "
+                    "so a new one cannot be worked out; --without can. rspamd tells its weights "
+                    "with type = \"rspamd\"",
                     rule->name, rule->least, rule->most);
     g_array_append_val(changes, change);
     return true;
@@ -170,45 +172,109 @@ static void warn_of_missing_scores(subject_t *subject)
                             results->name, figure_counted(missing, "mail").str));
 }
 
+static bool check_request(const struct tune_request *request, GError **error)
+{
+    const double *changes = request->changes;
+
+    if (request->most_fp && (*request->most_fp < 0 || *request->most_fp > 100))
+        return fail_usage(error, "--max-fp is a percentage, from 0 to 100");
+    if (request->threshold && !(fabs(*request->threshold) < 1e9))
+        return fail_usage(error, "--threshold is beyond any score");
+    if (request->fit && (request->threshold || request->without || request->scores))
+        return fail_usage(error, "--fit chooses the points and the threshold itself, so it takes "
+                                 "no --threshold, --without or --score");
+    if (changes && !request->fit)
+        return fail_usage(error, "--changes goes with --fit");
+    if (changes && !(*changes >= 1 && *changes <= FIT_MOST_CHANGES && *changes == floor(*changes)))
+        return fail_usage(error, "--changes is a whole number, from 1 to %d", FIT_MOST_CHANGES);
+    return true;
+}
+
+static bool check_product(const struct results *results, const struct tune_request *request,
+                          GError **error)
+{
+    const struct dialect *dialect = dialect_of(results);
+
+    if (!results->points && results->scope->track == TRACK_PARTIAL)
+        return fail(error,
+                    "%s gave no score. An API's is named by score_from; to weigh lists, see "
+                    "spamlab combine",
+                    results->name);
+    if (!results->points)
+        return fail(error,
+                    "%s gave no score. Tell where it writes one with score_from; nothing needs to "
+                    "be sent again",
+                    results->name);
+    if (results->product->shape.is_allowlist)
+        return fail_usage(error, "%s is an allowlist, which blocks nothing", results->name);
+    if (request->out && !(dialect && dialect->threshold.file))
+        return fail_usage(error,
+                          "--out writes settings for SpamAssassin and rspamd; without it, tune "
+                          "prints the lines for %s",
+                          results->name);
+    return true;
+}
+
+static rule_table_t *read_rules_to_change(subject_t *subject, bool needs_weights, GError **error)
+{
+    g_autoptr(rule_table_t) table = read_rules(subject, error);
+
+    if (!table)
+        return NULL;
+    if (rule_weights_read(table) == 0 && needs_weights) {
+        fail(error,
+             "%s tells the weight of none of its rules, so there is nothing to fit. SpamAssassin "
+             "tells them with type = \"spamd\", and rspamd with type = \"rspamd\"",
+             subject->results->name);
+        return NULL;
+    }
+    if (table->is_rounded)
+        g_ptr_array_add(
+            subject->warnings,
+            g_strdup_printf(
+                "%s rounds its rules' points, so a mail that ends within %g of the "
+                "threshold may get the other verdict. A spamd that the lab starts gives "
+                "exact points; so does your own with \"report tests=_TESTSSCORES(,)_\" "
+                "in local.cf.",
+                subject->results->name, table->slack));
+    return g_steal_pointer(&table);
+}
+
 bool lab_tune(lab_t *lab, const struct query *query, const struct tune_request *request,
               document_t *result, GError **error)
 {
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct rule_change));
     g_auto(subject_t) subject = { 0 };
     g_autoptr(rule_table_t) table = NULL;
+    double most_fp = request->most_fp ? *request->most_fp : 100;
 
-    if (request->most_fp && (*request->most_fp < 0 || *request->most_fp > 100))
-        return fail_usage(error, "--max-fp is a percentage, from 0 to 100");
-    if (request->threshold && !(fabs(*request->threshold) < 1e9))
-        return fail_usage(error, "--threshold is beyond any score");
-    if (!subject_open(&subject, lab, *query, error))
+    if (!check_request(request, error) || !subject_open(&subject, lab, *query, error) ||
+        !check_product(subject.results, request, error))
         return false;
-    if (!subject.results->points && subject.scope->track == TRACK_PARTIAL)
-        return fail(error,
-                    "%s gave no score. An API's is named by score_from; to weigh lists, see "
-                    "spamlab combine",
-                    subject.results->name);
-    if (!subject.results->points)
-        return fail(error,
-                    "%s gave no score. Tell where it writes one with score_from; nothing needs to "
-                    "be sent again",
-                    subject.results->name);
-    if (subject.results->product->shape.is_allowlist)
-        return fail_usage(error, "%s is an allowlist, which blocks nothing", subject.results->name);
-    if ((request->without || request->scores) &&
-        (!(table = read_rules(&subject, error)) || !read_changes(changes, table, request, error)))
-        return false;
+    if (request->fit || request->without || request->scores) {
+        table = read_rules_to_change(&subject, request->fit, error);
+        if (!table || !read_changes(changes, table, request, error))
+            return false;
+    } else if (subject.scope->track == TRACK_FULL &&
+               dialect_step(dialect_of(subject.results)) > 0) {
+        /* The points of its rules tell what the rounded scores hide. */
+        table = rule_table_new(subject.results, subject.results->judged);
+    }
 
+    unsigned most_changes = request->changes ? (unsigned)*request->changes : FIT_USUAL_CHANGES;
+    g_autoptr(point_fit_t) fit = request->fit ? point_fit_new(table, most_changes, most_fp) : NULL;
     g_auto(tuning_t) tuning = {
         .results = subject.results,
-        .most_fp = request->most_fp ? *request->most_fp : 100,
+        .most_fp = most_fp,
         .tried = request->threshold ? *request->threshold : NAN,
-        .table = changes->len > 0 ? table : NULL,
-        .changes = changes,
+        .table = table,
+        .changes = fit && fit->is_gain ? fit->changes : changes,
+        .fit = fit,
     };
     warn_of_missing_scores(&subject);
     tuning_work_out(&tuning);
     document_init(result);
     tune_write(result->text, &tuning, subject.warnings, &request->options);
-    return subject_finish(&subject, request->options.format != REPORT_CSV, result, error);
+    return subject_finish(&subject, request->options.format != REPORT_CSV, result, error) &&
+           (!request->out || settings_folder_write(&tuning, request->out, result, error));
 }

@@ -16,6 +16,9 @@ struct tune_request {
     const double *threshold; /* to try; or NULL */
     char **without;          /* names of rules; or NULL */
     char **scores;           /* "RULE=POINTS"; or NULL */
+    bool fit;                /* the points */
+    const double *changes;   /* how many the fit may make; or NULL */
+    const char *out;         /* a new folder for the settings; or NULL */
 };
 
 bool lab_tune(lab_t *lab, const struct query *query, const struct tune_request *request,

@@ -48,6 +48,15 @@ static double points_in(json_object *value)
                : NAN;
 }
 
+/* rspamd calls a rule's weight its "metric_score". */
+static void add_json_rule(rule_list_t *list, const char *name, json_object *value)
+{
+    json_object *weight = json_object_object_get(value, "metric_score");
+
+    rule_list_add(list, (struct rule_hit){ span_of(name), points_in(value),
+                                           points_in(weight ? weight : value) });
+}
+
 /* An object by name, an array of names or of objects with a "name", or a list in a string. */
 static void read_json_rules(rule_list_t *list, json_object *rules)
 {
@@ -57,18 +66,16 @@ static void read_json_rules(rule_list_t *list, json_object *rules)
         list->is_known = true;
         json_object_object_foreachC(rules, member)
         {
-            rule_list_add(list, span_of(member.key), points_in(member.val));
+            add_json_rule(list, member.key, member.val);
         }
     } else if (json_object_is_type(rules, json_type_array)) {
         list->is_known = true;
         for (size_t i = 0; i < json_object_array_length(rules); i++) {
             json_object *rule = json_object_array_get_idx(rules, i);
             bool is_object = json_object_is_type(rule, json_type_object);
+            json_object *name = is_object ? json_object_object_get(rule, "name") : rule;
 
-            rule_list_add(list,
-                          span_of(json_object_get_string(
-                              is_object ? json_object_object_get(rule, "name") : rule)),
-                          is_object ? points_in(rule) : NAN);
+            add_json_rule(list, json_object_get_string(name), is_object ? rule : NULL);
         }
     } else if (json_object_is_type(rules, json_type_string)) {
         rule_list_read(list, json_object_get_string(rules), NULL);

@@ -19,7 +19,7 @@ void rule_list_clear(rule_list_t *list)
     g_string_chunk_free(list->names);
 }
 
-static struct rule_hit *find(const rule_list_t *list, struct span name)
+struct rule_hit *rule_list_find(const rule_list_t *list, struct span name)
 {
     for (guint i = 0; i < list->hits->len; i++)
         if (span_equal(g_array_index(list->hits, struct rule_hit, i).name, name))
@@ -27,17 +27,15 @@ static struct rule_hit *find(const rule_list_t *list, struct span name)
     return NULL;
 }
 
-void rule_list_add(rule_list_t *list, struct span name, double points)
+void rule_list_add(rule_list_t *list, struct rule_hit hit)
 {
-    struct rule_hit *known = find(list, name);
+    struct rule_hit *known = rule_list_find(list, hit.name);
 
     list->is_known = true;
     if (known) {
-        known->points += points;
-    } else if (name.len > 0 && name.len <= RULE_NAME_MAX && list->hits->len < RULES_MAX) {
-        struct rule_hit hit = { name, points };
-
-        hit.name.data = g_string_chunk_insert_len(list->names, name.data, (gssize)name.len);
+        known->points += hit.points;
+    } else if (hit.name.len > 0 && hit.name.len <= RULE_NAME_MAX && list->hits->len < RULES_MAX) {
+        hit.name.data = g_string_chunk_insert_len(list->names, hit.name.data, (gssize)hit.name.len);
         g_array_append_val(list->hits, hit);
     }
 }
@@ -46,10 +44,10 @@ void rule_list_complete(rule_list_t *list, const rule_list_t *other)
 {
     for (guint i = 0; i < other->hits->len; i++) {
         const struct rule_hit *told = &g_array_index(other->hits, struct rule_hit, i);
-        struct rule_hit *hit = find(list, told->name);
+        struct rule_hit *hit = rule_list_find(list, told->name);
 
         if (hit && isnan(hit->points))
-            hit->points = told->points;
+            *hit = (struct rule_hit){ hit->name, told->points, told->weight };
     }
 }
 
@@ -104,7 +102,7 @@ static void add_unless_none(rule_list_t *list, struct span name, double points)
 {
     list->is_known = true;
     if (!span_is(name, "none"))
-        rule_list_add(list, name, points);
+        rule_list_add(list, (struct rule_hit){ name, points, .weight = points });
 }
 
 /* SpamAssassin and its heirs. Only a comma carries the list on, since other fields follow it. */
@@ -135,7 +133,7 @@ static void read_symbols(rule_list_t *list, const char *text)
         double points = *at == '(' ? take_points(&at) : NAN;
 
         if (!isnan(points))
-            rule_list_add(list, name, points);
+            rule_list_add(list, (struct rule_hit){ name, points, .weight = NAN });
     }
 }
 
@@ -146,7 +144,7 @@ static void read_report(rule_list_t *list, const char *at)
         double points = strspn(++at, " ") <= 2 ? take_number(&at) : NAN;
 
         if (!isnan(points) && *at == ' ')
-            rule_list_add(list, take_name(&at), points);
+            add_unless_none(list, take_name(&at), points);
     }
 }
 
@@ -226,12 +224,15 @@ void rule_list_read_lines(rule_list_t *list, const char *text)
             at += strlen("Symbol: ");
 
             struct span name = take_name(&at);
-            rule_list_add(list, name, take_points(&at));
+            rule_list_add(list, (struct rule_hit){ name, take_points(&at), .weight = NAN });
+        } else if (in_table && g_str_has_prefix(at, "tests=")) {
+            g_array_set_size(list->hits, 0);
+            read_tests(list, at + strlen("tests="));
         } else if (in_table && strspn(at, " ") <= 2) { /* a description goes on further right */
             double points = take_number(&at);
 
             if (!isnan(points))
-                rule_list_add(list, take_name(&at), points);
+                add_unless_none(list, take_name(&at), points);
         }
     }
 }

@@ -26,7 +26,10 @@ void rule_list_clear(rule_list_t *list);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rule_list_t, rule_list_clear)
 
 /* The points of a rule that is there already are added to its own. */
-void rule_list_add(rule_list_t *list, struct span name, double points);
+void rule_list_add(rule_list_t *list, struct rule_hit hit);
+
+/* The hit of the rule of that name, or NULL. */
+struct rule_hit *rule_list_find(const rule_list_t *list, struct span name);
 
 /* Reads a header's value in any of these layouts:
  *
@@ -38,7 +41,8 @@ void rule_list_add(rule_list_t *list, struct span name, double points);
  * With a pattern, each match of it, or of its first group, is read so. */
 void rule_list_read(rule_list_t *list, const char *text, const struct pattern *pattern);
 
-/* Reads the table of SpamAssassin's report, or the "Symbol:" lines that rspamc prints. */
+/* Reads the table of SpamAssassin's report, or the "Symbol:" lines that rspamc prints. The table
+ * rounds its points, so a line "tests=A=1.274,B=0.001" below it takes its place. */
 void rule_list_read_lines(rule_list_t *list, const char *text);
 
 /* Takes from other the points that list lacks. */

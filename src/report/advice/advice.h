@@ -21,6 +21,21 @@ void put_blamed_rules(json_object *object, const struct results *results);
 void tune_write(GString *out, const tuning_t *tuning, const GPtrArray *warnings,
                 const struct report_options *options);
 
+struct setting {
+    const struct phrase *phrase;
+    char *line;
+};
+
+/* Of struct setting: all that a filter must be told to do as tune foretells. It is empty if the
+ * settings are best kept. The caller frees the array. */
+GArray *tuning_settings(const tuning_t *tuning);
+void section_filter_settings(page_t *page, const tuning_t *tuning);
+
+/* Of a fit of points: its finding, which the caller frees; its figures and reasons; its JSON. */
+char *point_fit_describe(const point_fit_t *fit);
+void section_point_fit(page_t *page, const point_fit_t *fit, const scope_t *scope);
+void put_point_fit(json_object *object, const point_fit_t *fit);
+
 /* fit is NULL if the weights were typed. JSON has the fields of a product; after a fit, for the
  * later mail. CSV is one row of the scores. */
 void combine_write(GString *out, const combination_t *combination, const struct fit *fit,

@@ -9,16 +9,10 @@
 
 #include <math.h>
 
-/* Whether the product as it is set has more false positives than the user allows. */
-static bool is_over_limit(const tuning_t *tuning)
-{
-    return tuning->results->scores.fp_rate.value > tuning->most_fp;
-}
-
 static char *describe_choice(const tuning_t *tuning)
 {
     const struct held_out *held = &tuning->advice.held;
-    const char *changed = tuning->table ? " and the changed rules" : "";
+    const char *changed = tuning->changes->len > 0 ? " and the changed rules" : "";
     struct figure threshold = figure_threshold(tuning->advice.threshold);
     struct figure advised = figure_score(held->advised.final_score.value),
                   before = figure_score(held->before.final_score.value);
@@ -32,11 +26,13 @@ static char *describe_choice(const tuning_t *tuning)
         return g_strdup_printf("Choose a threshold of %s%s. On later mail the final score rises "
                                "from %s to %s, which is a real gain.",
                                threshold.str, changed, before.str, advised.str);
-    if (is_over_limit(tuning))
+    if (tuning_is_over_limit(tuning))
         return g_strdup_printf(
             "To keep false positives within %g %%, choose a threshold of %s%s. It is no real gain "
             "otherwise: on later mail the final score goes from %s to %s.",
             tuning->most_fp, threshold.str, changed, before.str, advised.str);
+    if (tuning->changes->len > 0)
+        return g_strdup("Keep the threshold: with the changed rules, no other is a real gain.");
     return g_strdup_printf(
         "Keep the present settings: there is no real gain. The best threshold on earlier mail is "
         "%s; with it%s, the final score on later mail goes from %s to %s.",
@@ -52,9 +48,13 @@ static char *describe(const tuning_t *tuning)
 
     GString *text = g_string_new(NULL);
     g_autofree char *choice = describe_choice(tuning);
+    g_autofree char *points = tuning->fit ? point_fit_describe(tuning->fit) : NULL;
     struct estimate fp_rate = held->advised.fp_rate;
 
-    g_string_append(text, choice);
+    if (points && !tuning->fit->is_gain)
+        g_string_printf(text, "%s %s", points, choice);
+    else
+        g_string_assign(text, points ? points : choice);
     if (fp_rate.value > tuning->most_fp)
         g_string_append_printf(text,
                                " The limit of %g %% did not hold there: false positives were %s.",
@@ -67,91 +67,6 @@ static char *describe(const tuning_t *tuning)
     return g_string_free(text, FALSE);
 }
 
-static bool has_advice(const tuning_t *tuning)
-{
-    return tuning->advice.held.is_known && (tuning->advice.held.is_gain || is_over_limit(tuning));
-}
-
-/* A change that the user tried gets its lines too, unless it is a loss. */
-static bool has_settings(const tuning_t *tuning)
-{
-    const struct what_if *what_if = &tuning->what_if;
-
-    return (has_advice(tuning) && isnan(tuning->tried)) ||
-           (what_if->is_asked &&
-            !(what_if->scores.final_score.value < what_if->before.final_score.value));
-}
-
-/* The one that the user tried comes before the one that is advised. Not finite if there is none. */
-static double threshold_to_set(const tuning_t *tuning)
-{
-    return isnan(tuning->tried) && has_advice(tuning) ? tuning->advice.threshold : tuning->tried;
-}
-
-static char *filled_in(const char *line, const char *rule, double points)
-{
-    GString *text = g_string_new(line);
-
-    g_string_replace(text, "{points}", figure_threshold(points).str, 1);
-    g_string_replace(text, "{rule}", rule, 1);
-    return g_string_free(text, FALSE);
-}
-
-/* For a filter that spamlab does not know, the words of spamlab.conf. */
-static const struct dialect *words_of(const tuning_t *tuning)
-{
-    static const struct dialect filter = {
-        .threshold_file = "spamlab.conf, or in the filter's own words in its settings",
-        .threshold_line = "threshold = {points};",
-        .rule_file = "the filter's settings, in its own words",
-        .rule_line = "{rule} = {points}",
-    };
-    static const struct dialect service = {
-        .threshold_file = "the product's listed_if, and wherever you act on its score",
-        .threshold_line = "at_least = {points};",
-    };
-
-    if (tuning->dialect && (tuning->dialect->rule_line || tuning->changes->len == 0))
-        return tuning->dialect;
-    return tuning->results->scope->track == TRACK_FULL ? &filter : &service;
-}
-
-/* Of text: a line for each changed rule, and then that for the threshold, if there is one. */
-static GPtrArray *settings_lines(const tuning_t *tuning)
-{
-    const struct dialect *dialect = words_of(tuning);
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-
-    if (!has_settings(tuning))
-        return lines;
-    for (guint i = 0; i < tuning->changes->len; i++) {
-        const struct rule_change *change = &g_array_index(tuning->changes, struct rule_change, i);
-
-        g_ptr_array_add(lines, filled_in(dialect->rule_line, change->rule->name, change->points));
-    }
-    if (isfinite(threshold_to_set(tuning)))
-        g_ptr_array_add(lines, filled_in(dialect->threshold_line, "", threshold_to_set(tuning)));
-    return lines;
-}
-
-static void put_settings(page_t *page, const tuning_t *tuning)
-{
-    g_autoptr(GPtrArray) lines = settings_lines(tuning);
-    const struct dialect *dialect = words_of(tuning);
-    const char *last = "";
-
-    if (lines->len > 0)
-        page_put(page, BLOCK_SECTION, "The settings");
-    for (guint i = 0; i < lines->len; i++) {
-        const char *file = i < tuning->changes->len ? dialect->rule_file : dialect->threshold_file;
-
-        if (g_strcmp0(file, last) != 0)
-            page_put(page, BLOCK_TEXT, "In %s:", file);
-        page_put(page, BLOCK_LINE, "%s", (const char *)lines->pdata[i]);
-        last = file;
-    }
-}
-
 static void put_what_if(page_t *page, const tuning_t *tuning)
 {
     const struct what_if *what_if = &tuning->what_if;
@@ -161,7 +76,7 @@ static void put_what_if(page_t *page, const tuning_t *tuning)
     for (guint i = 0; i < tuning->changes->len; i++) {
         const struct rule_change *each = &g_array_index(tuning->changes, struct rule_change, i);
 
-        g_string_append_printf(change, "%s scoring %g and ", each->rule->name, each->points);
+        g_string_append_printf(change, "%s scoring %g and ", each->rule->name, each->weight);
     }
     if (isnan(tuning->tried))
         g_string_append(change, "the threshold as it is");
@@ -182,8 +97,9 @@ static void put_what_if(page_t *page, const tuning_t *tuning)
     page_grid(page, grid);
     page_put(page, BLOCK_NOTE,
              "A change that you chose by looking at this mail will do less well on new mail.%s",
-             tuning->table ? " Rules that build on a changed one are taken to fire as before."
-                           : "");
+             tuning->changes->len > 0
+                 ? " Rules that build on a changed one are taken to fire as before."
+                 : "");
 }
 
 static const char *row_remark(const tuning_t *tuning, double threshold)
@@ -215,7 +131,8 @@ static void put_rows(page_t *page, const tuning_t *tuning)
         grid_text(grid, row_remark(tuning, row->threshold));
     }
     page_section(page, BLOCK_SECTION,
-                 tuning->table ? "Thresholds, with the changed rules" : "Thresholds", grid,
+                 tuning->changes->len > 0 ? "Thresholds, with the changed rules" : "Thresholds",
+                 grid,
                  "On all the mail and by the scores as the product prints them, so the best row is "
                  "a figure of hindsight. A mail without a score keeps its verdict.");
 }
@@ -228,13 +145,15 @@ static void write_page(page_t *page, const tuning_t *tuning)
         g_strdup_printf("threshold %s", figure_threshold(tuning->advice.threshold).str);
 
     page_put(page, BLOCK_TEXT, "%s", finding);
-    if (tuning->advice.held.is_known)
+    if (tuning->fit && tuning->fit->is_gain)
+        section_point_fit(page, tuning->fit, tuning->results->scope);
+    else if (tuning->advice.held.is_known)
         section_held_out(page, tuning->results->scope, &tuning->advice.held, advised, "as set");
     page_put(page, BLOCK_NOTE, "%s", as_set);
     if (tuning->what_if.is_asked)
         put_what_if(page, tuning);
     put_rows(page, tuning);
-    put_settings(page, tuning);
+    section_filter_settings(page, tuning);
 }
 
 static void put_change(json_object *object, const tuning_t *tuning)
@@ -245,7 +164,7 @@ static void put_change(json_object *object, const tuning_t *tuning)
     for (guint i = 0; i < tuning->changes->len; i++) {
         const struct rule_change *change = &g_array_index(tuning->changes, struct rule_change, i);
 
-        put_number(points, change->rule->name, change->points);
+        put_number(points, change->rule->name, change->weight);
     }
     put_number(object, "threshold", tuning->tried);
     put_estimates(object, &what_if->scores);
@@ -256,7 +175,7 @@ static void put_change(json_object *object, const tuning_t *tuning)
 
 static void write_json(GString *out, const tuning_t *tuning, const GPtrArray *warnings)
 {
-    g_autoptr(GPtrArray) lines = settings_lines(tuning);
+    g_autoptr(GArray) settings = tuning_settings(tuning);
     g_autofree char *finding = describe(tuning);
     json_object *root = json_object_new_object();
 
@@ -269,6 +188,8 @@ static void write_json(GString *out, const tuning_t *tuning, const GPtrArray *wa
         put_change(put_object(root, "change"), tuning);
     else
         put_null(root, "change");
+    if (tuning->fit)
+        put_point_fit(put_object(root, "fit"), tuning->fit);
 
     json_object *rows = put_array(root, "thresholds");
     for (guint i = 0; i < tuning->rows->len; i++) {
@@ -283,8 +204,10 @@ static void write_json(GString *out, const tuning_t *tuning, const GPtrArray *wa
         put_count(entry, "caught", tally_spam(&row->tally).blocked);
         put_count(entry, "false_positives", tally_legitimate(&row->tally).blocked);
     }
-    g_ptr_array_add(lines, NULL);
-    put_texts(root, "settings", (const char *const *)lines->pdata);
+
+    json_object *lines = put_array(root, "settings");
+    for (guint i = 0; i < settings->len; i++)
+        put_text(lines, NULL, g_array_index(settings, struct setting, i).line);
     json_finish(out, root);
 }
 
@@ -314,8 +237,9 @@ void tune_write(GString *out, const tuning_t *tuning, const GPtrArray *warnings,
                 const struct report_options *options)
 {
     if (advice_is_page(options)) {
-        page_t *page = advice_page_begin(out, options, tuning->results->scope, warnings,
-                                         "A threshold for %s", tuning->results->name);
+        page_t *page =
+            advice_page_begin(out, options, tuning->results->scope, warnings, "%s for %s",
+                              tuning->fit ? "Points" : "A threshold", tuning->results->name);
 
         write_page(page, tuning);
         page_end(page);

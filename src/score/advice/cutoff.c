@@ -118,7 +118,7 @@ struct cutoff cutoff_find(const struct results *results)
     cutoff.is_known = cutoff.exceptions * SCORES_PER_EXCEPTION <= scored;
 
     /* rspamd names the threshold for rejecting, though it marks mail from a lower one. */
-    double stated = stated_threshold(results);
+    double stated = cutoff.named = stated_threshold(results);
     cutoff.is_stated = cutoff.is_known && !isnan(stated) &&
                        cutoff.passes_below <= milli_of(stated) &&
                        milli_of(stated) <= cutoff.blocks_from;

@@ -6,20 +6,37 @@
 #include <float.h>
 #include <math.h>
 
-#define SPAMASSASSIN_RULE "local.cf", "score {rule} {points}"
+/* SpamAssassin reads its files by name, so this one overrides local.cf. */
+#define SPAMASSASSIN_FILE "local.cf", "tuned.cf"
+#define SPAMASSASSIN_RULE .rule = { SPAMASSASSIN_FILE, "score {rule} {points}" }
+#define RSPAMD_ACTIONS "local.d/actions.conf", "actions.conf"
 
 static const struct dialect dialects[] = {
-    { "amavis", NULL, 0, "amavisd.conf, where $sa_kill_level_deflt must be no lower",
-      "$sa_tag2_level_deflt = {points};", SPAMASSASSIN_RULE },
-    { "spamassassin", "X-Spam-Status", 1, "local.cf", "required_score {points}",
+    { "amavis",
+      NULL,
+      0,
+      { "amavisd.conf, where $sa_kill_level_deflt must be no lower",
+        .line = "$sa_tag2_level_deflt = {points};" },
       SPAMASSASSIN_RULE },
-    { "spamd", NULL, 1, "local.cf", "required_score {points}", SPAMASSASSIN_RULE },
-    { "rspamd", "X-Spamd-Result", 2,
-      "local.d/actions.conf, where greylist must stay lower and reject higher",
-      "add_header = {points};", "local.d/groups.conf",
-      "symbols { \"{rule}\" { weight = {points}; } }" },
-    { "bogofilter", "X-Bogosity", 6, "bogofilter.cf, where ham_cutoff must stay lower",
-      "spam_cutoff = {points}", NULL, NULL },
+    { "spamassassin",
+      "X-Spam-Status",
+      1,
+      { SPAMASSASSIN_FILE, "required_score {points}" },
+      SPAMASSASSIN_RULE },
+    { "spamd", NULL, 1, { SPAMASSASSIN_FILE, "required_score {points}" }, SPAMASSASSIN_RULE },
+    /* Without a priority, a weight competes with the stock one, and wins only at some starts. */
+    { "rspamd",
+      "X-Spamd-Result",
+      2,
+      { RSPAMD_ACTIONS, "add_header = {points};" },
+      .rule = { "local.d/groups.conf", "groups.conf",
+                "symbols { \"{rule}\" { weight = {points}; priority = 10; } }" },
+      .milder = { RSPAMD_ACTIONS, "greylist = {points};" },
+      .harsher = { RSPAMD_ACTIONS, "reject = {points};" },
+      .usual_milder = 4 },
+    { "bogofilter", "X-Bogosity", 6,
+      .threshold = { "bogofilter.cf, where ham_cutoff must stay lower",
+                     .line = "spam_cutoff = {points}" } },
 };
 
 static bool could_have_printed(const struct dialect *dialect, const struct results *results)

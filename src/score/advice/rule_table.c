@@ -36,12 +36,27 @@ static uint32_t place_of(rule_table_t *table, GHashTable *places, const char *na
     guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, name));
 
     if (place == 0) {
-        struct rule rule = { g_strdup(name), .least = NAN, .most = NAN };
+        struct rule rule = { g_strdup(name), .least = NAN, .most = NAN, .weight = NAN };
 
         place = g_array_append_val(table->rules, rule)->len;
         g_hash_table_insert(places, rule.name, GUINT_TO_POINTER(place));
     }
     return place - 1;
+}
+
+static void note_points(struct rule *rule, float points, mail_id mail)
+{
+    if (isnan(points))
+        return;
+    if (isnan(rule->least) || points < rule->least) {
+        rule->least = points;
+        rule->least_at = mail;
+    }
+    if (isnan(rule->most) || points >= rule->most) {
+        rule->most = points;
+        rule->most_at = mail;
+    }
+    rule->weight = rule->least == rule->most ? (double)milli_of(points) / MILLI : NAN;
 }
 
 static void read_mail(rule_table_t *table, GHashTable *places, GString *name, mail_id id)
@@ -60,25 +75,31 @@ static void read_mail(rule_table_t *table, GHashTable *places, GString *name, ma
         span_append(g_string_truncate(name, 0), hit.name);
 
         struct applied_rule applied = { place_of(table, places, name->str), (float)hit.points };
-        struct rule *rule = rule_at(table, applied.rule);
 
-        rule->least = fminf(rule->least, applied.points);
-        rule->most = fmaxf(rule->most, applied.points);
+        note_points(rule_at(table, applied.rule), applied.points, id);
         g_array_append_val(table->applied, applied);
     }
     table->named[side_at(table, &mail)]++;
     g_array_append_val(table->mails, mail);
 }
 
-/* The points of a mail's rules add up to its score before rounding, if they come close to it. */
-static double exact_score(const rule_table_t *table, const struct ruled_mail *mail, double score)
+static double sum_of_points(const rule_table_t *table, const struct ruled_mail *mail)
 {
     const struct applied_rule *applied = applied_to(table, mail);
     double sum = 0;
 
     for (uint32_t i = 0; i < mail->count; i++)
         sum += applied[i].points;
-    return fabs(sum - score) < table->slack ? sum : score;
+    return sum;
+}
+
+/* Exact points add up to the score before rounding. Rounded ones are whole steps away from it. */
+static double exact_score(const rule_table_t *table, const struct ruled_mail *mail, double score)
+{
+    double sum = sum_of_points(table, mail);
+
+    return isfinite(sum) && llabs(milli_of(sum) - milli_of(score)) < milli_of(table->slack) ? sum
+                                                                                            : score;
 }
 
 static void count_mail(rule_table_t *table, const struct ruled_mail *mail, const double *points)
@@ -112,6 +133,20 @@ static void count_mail(rule_table_t *table, const struct ruled_mail *mail, const
     }
 }
 
+static bool are_points_rounded(const rule_table_t *table, const double *scores)
+{
+    bool misses_a_score = false;
+
+    for (guint i = 0; i < table->rules->len; i++)
+        if (!isnan(rule_at(table, i)->most) &&
+            milli_of(rule_at(table, i)->most) % milli_of(table->slack) != 0)
+            return false;
+    for (guint i = 0; i < table->mails->len && !misses_a_score; i++)
+        misses_a_score = fabs(sum_of_points(table, mail_at(table, i)) -
+                              scores[mail_at(table, i)->id]) > table->slack / 2;
+    return misses_a_score;
+}
+
 rule_table_t *rule_table_new(const struct results *results, const uint64_t *mails)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
@@ -136,6 +171,7 @@ rule_table_t *rule_table_new(const struct results *results, const uint64_t *mail
     g_autofree double *points = results->points ? cutoff_points(&table->cutoff, results) : NULL;
     for (guint i = 0; i < table->mails->len; i++)
         count_mail(table, mail_at(table, i), points);
+    table->is_rounded = points && milli_of(table->slack) > 0 && are_points_rounded(table, points);
     return table;
 }
 
@@ -326,14 +362,15 @@ void rule_table_change(const rule_table_t *table, const GArray *changes, double 
         const struct applied_rule *applied = applied_to(table, mail);
         double shift = 0;
 
-        for (guint c = 0; c < changes->len; c++) {
+        for (guint c = 0; changes && c < changes->len; c++) {
             const struct rule_change *change = &g_array_index(changes, struct rule_change, c);
 
             for (uint32_t i = 0; i < mail->count; i++)
                 if (rule_at(table, applied[i].rule) == change->rule)
-                    shift += change->points - applied[i].points;
+                    shift += applied[i].points *
+                             (change->weight == 0 ? -1 : change->weight / change->rule->weight - 1);
         }
-        if (shift != 0 && !isnan(points[mail->id]))
+        if (!isnan(points[mail->id]))
             points[mail->id] =
                 isnan(shift)
                     ? NAN

@@ -9,6 +9,11 @@ struct rule {
     uint64_t hits[SIDE_COUNT];  /* mails; a rule counts once in each */
     uint64_t wrong[SIDE_COUNT]; /* those of them that were misjudged */
     float least, most;          /* of its points; NAN if the filter never gave them */
+    mail_id least_at, most_at;  /* mails that got those points */
+    /* What the filter's settings give it; NAN if that is unknown. Its points on a mail are this
+     * times a factor of the rule's own. The table takes points that never vary for the weight. */
+    double weight;
+    bool is_suspect; /* the test, and not the mail, may be what makes it hit */
     /* By whether the mail was blocked: the verdicts that would be the opposite without the rule,
      * and whether that is open for any of its hits. */
     uint64_t decided[2][SIDE_COUNT];
@@ -31,6 +36,7 @@ typedef struct rule_table {
     const struct results *results;
     struct cutoff cutoff;
     double slack;                    /* by how much the filter rounds a score */
+    bool is_rounded;                 /* it rounds the points too, so that they miss the score */
     GArray *rules, *mails, *applied; /* of the three structs above */
     uint64_t named[SIDE_COUNT];      /* how many mails it has */
     uint64_t unnamed[SIDE_COUNT]; /* mails with a verdict but no word on rules, as when rejected */
@@ -71,11 +77,12 @@ struct overlap *rule_table_overlaps(const rule_table_t *table);
 
 struct rule_change {
     const struct rule *rule;
-    double points;
+    double weight;
 };
 
-/* Changes points, as from cutoff_points, to what the filter would give with those changes. Each
- * rule's points must be known. */
+/* Changes points, as from cutoff_points, to the scores that the filter would reach with those
+ * changes, or with NULL none, before it rounds them. A rule's weight must be known, unless the new
+ * one is 0. */
 void rule_table_change(const rule_table_t *table, const GArray *changes, double *points);
 
 #endif

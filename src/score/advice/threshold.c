@@ -212,10 +212,12 @@ struct threshold_advice threshold_advise(const struct results *results, const do
     if (!advice.held.is_known)
         return advice;
 
-    g_autofree uint64_t *advised = threshold_blocks(results, printed, advice.threshold);
-    held_out_judge(&advice.held, scope, later, advised, results->blocked);
     /* SpamAssassin never rounds a score up to the threshold that it has. */
     if (!cutoff.is_stated || milli_of(advice.threshold) != cutoff.blocks_from)
         advice.threshold = dialect_threshold(dialect, advice.threshold);
+
+    g_autofree uint64_t *advised =
+        threshold_blocks(results, points ? points : printed, advice.threshold);
+    held_out_judge(&advice.held, scope, later, advised, results->blocked);
     return advice;
 }

@@ -15,6 +15,7 @@ struct cutoff {
     bool is_known;  /* all but one in a hundred of its verdicts follow from one threshold */
     bool is_stated; /* the product names it, and the next two are the same */
     milli_t passes_below, blocks_from; /* between them, no verdict shows what it would do */
+    double named;        /* the threshold that it names, which may be another action's; or NAN */
     uint64_t exceptions; /* verdicts that go against it, such as on a virus with a low score */
 };
 

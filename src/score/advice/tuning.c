@@ -144,9 +144,22 @@ void tuning_work_out(tuning_t *tuning)
     if (tuning->table)
         rule_table_change(tuning->table, tuning->changes, points);
     tuning->advice = threshold_advise(tuning->results, points, tuning->most_fp);
-    if (!isnan(tuning->tried) || (tuning->table && tuning->cutoff.is_known))
+    if (!isnan(tuning->tried) ||
+        (tuning->changes->len > 0 && !tuning->fit && tuning->cutoff.is_known))
         try_out(tuning, points);
     fill_rows(tuning, points);
+}
+
+bool tuning_is_over_limit(const tuning_t *tuning)
+{
+    return tuning->results->scores.fp_rate.value > tuning->most_fp;
+}
+
+bool tuning_has_advice(const tuning_t *tuning)
+{
+    const struct held_out *held = &tuning->advice.held;
+
+    return held->is_known && (held->is_gain || tuning_is_over_limit(tuning));
 }
 
 void tuning_clear(tuning_t *tuning)

@@ -2,17 +2,26 @@
 #ifndef SCORE_ADVICE_TUNING_H
 #define SCORE_ADVICE_TUNING_H
 
-#include "score/advice/rule_table.h"
+#include "score/advice/point_fit.h"
 #include "score/advice/threshold.h"
 #include "score/results/results.h"
+
+/* How a filter's settings say one thing. */
+struct phrase {
+    const char *place; /* for people */
+    const char *file;  /* in a folder of settings; NULL if tune cannot write one */
+    const char *line;  /* with {rule} and {points} to fill in; NULL if it has no such thing */
+};
 
 struct dialect {
     const char *name;         /* of its preset or its transport */
     const char *score_header; /* that gives it away; or NULL */
     int decimals;             /* of a score as it prints it; 0 if it prints it exactly */
-    /* Lines for its settings, with {rule} and {points} to fill in, and the files that take them. */
-    const char *threshold_file, *threshold_line;
-    const char *rule_file, *rule_line; /* NULL if it has no rules */
+    struct phrase threshold, rule;
+
+    /* Other actions, whose thresholds must stay below and above that for spam. */
+    struct phrase milder, harsher;
+    double usual_milder;
 };
 
 /* NULL for any other product. */
@@ -47,8 +56,9 @@ typedef struct tuning {
     const struct results *results; /* with points */
     double most_fp;                /* percent */
     double tried;                  /* a threshold; NAN for the product's own */
-    const rule_table_t *table;     /* NULL if there are no changes */
+    const rule_table_t *table;     /* NULL if it names no rules */
     const GArray *changes;         /* of struct rule_change */
+    const point_fit_t *fit;        /* or NULL. If it is a gain, the changes are its own. */
 
     const struct dialect *dialect;
     struct cutoff cutoff;
@@ -58,6 +68,13 @@ typedef struct tuning {
 } tuning_t;
 
 void tuning_work_out(tuning_t *tuning);
+
+/* Whether the product as it is set has more false positives than the user allows. */
+bool tuning_is_over_limit(const tuning_t *tuning);
+
+/* Whether the threshold that it chose is one to set. */
+bool tuning_has_advice(const tuning_t *tuning);
+
 void tuning_clear(tuning_t *tuning);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tuning_t, tuning_clear)
 

@@ -33,6 +33,7 @@ bool rule_hit_next(struct span *packed, struct rule_hit *hit)
 
     hit->name = unpack_span(&in);
     hit->points = unpack_points(&in);
+    hit->weight = NAN;
     *packed = in.rest;
     return hit->name.len > 0 && !in.damaged;
 }

@@ -10,6 +10,9 @@
 struct rule_hit {
     struct span name;
     double points; /* NAN if the filter does not say */
+    /* What the filter's settings give the rule, or NAN. The points are a multiple of it, as where a
+     * rule hits twice. Only the evidence has it: it is not packed. */
+    double weight;
 };
 
 /* Of one trial. It may have no hits: that is not the same as a filter that does not say. */
