@@ -7,6 +7,7 @@
  * lookup has an annex, which is a string of its own: new fields go at the end of that. */
 #include "store/trials/evidence.h"
 
+#include "base/fingerprints.h"
 #include "store/lmdb/squeeze.h"
 #include "store/lmdb/table.h"
 
@@ -151,12 +152,33 @@ static GString *open_block(partial_batch_t *batch)
     return blocks->pdata[blocks->len - 1];
 }
 
+const struct lookup *evidence_deciding(const struct evidence *evidence)
+{
+    for (size_t i = 0; i < evidence->count && evidence->lookups[i].round == 0; i++)
+        if (evidence->lookups[i].finding.answer == ANSWER_LISTED)
+            return &evidence->lookups[i];
+    return evidence->count > 0 ? evidence->lookups : NULL;
+}
+
+uint64_t evidence_decider(const struct evidence *evidence)
+{
+    const struct lookup *deciding = evidence_deciding(evidence);
+    uint64_t sum = 0;
+
+    if (deciding && deciding->finding.answer == ANSWER_LISTED)
+        return fingerprint(span_of(deciding->item));
+    for (size_t i = 0; i < evidence->count && evidence->lookups[i].round == 0; i++)
+        sum += fingerprint(span_of(evidence->lookups[i].item));
+    return sum;
+}
+
 void partial_batch_add(partial_batch_t *batch, mail_id mail, const struct partial_row *row,
                        const struct evidence *evidence)
 {
     struct batched trial = { mail, *row };
 
     trial.row.evidence = 0;
+    trial.row.decider = evidence_decider(evidence);
     if (evidence->count > 0 || evidence->problem || evidence->parser_limits) {
         GString *record = g_string_truncate(batch->record, 0);
         GString *block = open_block(batch);

@@ -26,6 +26,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(evidence_reader_t, evidence_reader_free)
 struct evidence *evidence_read(evidence_reader_t *reader, txn_t *txn, mail_id mail,
                                const struct partial_row *row);
 
+/* The lookup that decided the trial: the first that was listed, or else the first. NULL for none.
+ */
+const struct lookup *evidence_deciding(const struct evidence *evidence);
+
+/* Equal for trials that the same items decided: one that was listed, or else all that were asked.
+ * 0 if nothing was. */
+uint64_t evidence_decider(const struct evidence *evidence);
+
 /* Settled trials of one product on their way to the store. Filling one needs no transaction. */
 typedef struct partial_batch partial_batch_t;
 partial_batch_t *partial_batch_new(uint32_t run, uint16_t product);

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-G_STATIC_ASSERT(sizeof(struct partial_row) == 56);
+G_STATIC_ASSERT(sizeof(struct partial_row) == 64);
 
 struct partial_scan {
     cursor_t cursor;

@@ -43,6 +43,8 @@ struct partial_row {
     uint8_t cause;   /* enum cause, if unanswered */
     uint8_t flags;
     uint8_t unused;
+
+    uint64_t decider; /* see evidence_decider; 0 also in the rows of formats 1 and 2 */
 };
 
 static inline bool partial_is_blocked(const struct partial_row *row)
