@@ -13,6 +13,7 @@ OUTLOOK = (
     " (10.0.0.1) with Microsoft SMTP Server; Mon, 02 Mar 2026 10:00:05 +0000\n"
 )
 LEVEL = "X-MS-Exchange-Organization-SCL: {}\n"
+SKIPPED = "X-Forefront-Antispam-Report: SFV:SKN;\n"
 
 
 def marked(subject, above="", below="", **options):
@@ -41,7 +42,12 @@ def test_only_marks_of_the_receiving_side_are_believed(lab):
         report.encode(),
         marked("junk", OUTLOOK, LEVEL.format(1) + LEVEL.format(6), ip=None),
         marked("inbox", OUTLOOK, LEVEL.format(9) + LEVEL.format(1), ip=None),
-        marked("skipped", OUTLOOK, LEVEL.format(-1), ip=None),
+        marked(
+            "skipped",
+            OUTLOOK,
+            LEVEL.format(-1) + "X-Forefront-Antispam-Report: SFV:SKN;\n",
+            ip=None,
+        ),
         marked("not by Microsoft", below=LEVEL.format(9)),
     ]
     sa = {"name": "sa", "type": "recorded", "preset": "spamassassin"}

@@ -358,7 +358,7 @@ FOREFRONT = "X-Forefront-Antispam-Report: CIP:192.0.2.1;SCL:1;"
             "microsoft-365",
             [FOREFRONT + "SFV:BLK;CAT:NONE;"]
             + [f"{FOREFRONT}SFV:NSPM;CAT:{word};" for word in ("PHSH", "HPHISH", "SPOOF", "MALW")],
-            [FOREFRONT + "SFV:NSPM;CAT:NONE;", FOREFRONT + "SFV:SKN;CAT:NONE;"],
+            [FOREFRONT + "SFV:NSPM;CAT:NONE;"],
         ),
     ],
 )

@@ -3,6 +3,7 @@
 
 #include "base/category.h"
 #include "base/log.h"
+#include "conf/full_product.h"
 #include "store/lmdb/table.h"
 #include "store/mail/history.h"
 #include "store/names.h"
@@ -106,7 +107,8 @@ static bool has_evidence(enum full_outcome outcome, const GPtrArray *events)
     for (guint i = 0; i < events->len; i++) {
         const struct full_event *event = events->pdata[i];
 
-        if (event->kind == (came_back ? EVENT_RETURNED : EVENT_ENDED) || event->answer.len > 0)
+        if (event->kind == (came_back ? EVENT_RETURNED : EVENT_ENDED) || event->answer.len > 0 ||
+            transport_is_given(event->transport))
             return true;
     }
     return outcome == FULL_PENDING;
