@@ -2,10 +2,18 @@
 #include "cli/commands.h"
 #include "lab/reading/results.h"
 
+/* Below 1, a bare number could be a fraction as well as a percentage. */
+static bool read_share(const char *typed, double *share, GError **error)
+{
+    return option_number("spam-share", typed, share, error) &&
+           ((*share > 0 && *share < 100 && (*share >= 1 || strchr(typed, '%'))) ||
+            fail_usage(error, "--spam-share takes a percentage below 100, such as 10%% or 0.5%%"));
+}
+
 static bool run_report(struct invocation *call, GError **error)
 {
-    g_autofree char *fail_under = NULL;
-    double least = 0;
+    g_autofree char *fail_under = NULL, *spam_share = NULL;
+    double least = 0, share = 0;
     gboolean public_only = FALSE, summary = FALSE, no_items = FALSE;
     const GOptionEntry options[] = {
         FLAG_OPTION("public", &public_only, "Leave out private products, and all text from mail"),
@@ -14,17 +22,21 @@ static bool run_report(struct invocation *call, GError **error)
                     "Do not count distinct items: far faster on a large partial run"),
         TEXT_OPTION("fail-under", &fail_under,
                     "Exit 1 unless every product reaches this final score", "SCORE"),
+        TEXT_OPTION("spam-share", &spam_share, "Give precision and F1 at this share of spam",
+                    "PERCENT"),
         G_OPTION_ENTRY_NULL,
     };
 
     if (!command_parse(call, options, 1, 1, error) ||
-        (fail_under && !option_number("fail-under", fail_under, &least, error)))
+        (fail_under && !option_number("fail-under", fail_under, &least, error)) ||
+        (spam_share && !read_share(spam_share, &share, error)))
         return false;
 
     struct report_options wanted = command_report_options(call);
 
     wanted.summary = summary;
     wanted.no_items = no_items;
+    wanted.spam_share = share;
     call->query.track = g_strdup(call->args[0]);
     call->query.public_only = public_only;
     return command_open(call, LAB_READ, error) &&
@@ -45,7 +57,7 @@ const struct command cmd_report = {
         "own report, which names no other product.",
     .run = run_report,
     .fields = QUERY_SCOPE | QUERY_PRODUCT,
-    .formats = REPORT_FORMATS,
+    .formats = REPORT_FORMATS "|markdown",
 };
 
 static bool run_diff(struct invocation *call, GError **error)
@@ -95,5 +107,5 @@ const struct command cmd_diff = {
         "Given twice, --product names that of A and that of B.",
     .run = run_diff,
     .fields = QUERY_SCOPE | QUERY_TRACK | QUERY_PRODUCT,
-    .formats = REPORT_FORMATS,
+    .formats = REPORT_FORMATS "|markdown",
 };

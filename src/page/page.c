@@ -1,4 +1,4 @@
-/* page.c - a document for people, written as text or as HTML. */
+/* page.c - a document for people, written as text, HTML or Markdown. */
 #include "page/page.h"
 
 #include "base/text.h"
@@ -10,7 +10,9 @@ page_t *page_begin(GString *out, enum page_format format)
 
     *page = (page_t){
         .out = out,
-        .writer = format == PAGE_HTML ? &html_writer : &text_writer,
+        .writer = format == PAGE_HTML       ? &html_writer
+                  : format == PAGE_MARKDOWN ? &markdown_writer
+                                            : &text_writer,
         .colour = format == PAGE_COLOUR,
         .last = BLOCK_SECTION, /* nothing needs setting off from the top */
     };

@@ -1,4 +1,4 @@
-/* page.h - a document for people, written as text or as HTML.
+/* page.h - a document for people, written as text, HTML or Markdown.
  *
  * Any bytes may be put on a page. This module alone escapes them. */
 #ifndef PAGE_PAGE_H
@@ -11,6 +11,7 @@ enum page_format {
     PAGE_TEXT,
     PAGE_COLOUR, /* text with a terminal's escape codes */
     PAGE_HTML,
+    PAGE_MARKDOWN,
 };
 
 enum block {

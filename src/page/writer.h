@@ -25,7 +25,7 @@ struct page_writer {
     void (*end)(page_t *page); /* or NULL */
 };
 
-extern const struct page_writer text_writer, html_writer;
+extern const struct page_writer text_writer, html_writer, markdown_writer;
 
 /* In the columns of a terminal; 0 for NULL. */
 int width_of(const char *text);

@@ -374,3 +374,17 @@ struct reading read_answer(const struct full_event *end, struct span sent,
         return no_verdict("the answer is of an unknown kind");
     }
 }
+
+double answers_tokens(const GPtrArray *events, const struct full_product *product)
+{
+    double tokens = 0;
+
+    for (guint i = 0; i < events->len; i++) {
+        struct http_reply reply = { .body = answer_text(events->pdata[i]) };
+
+        reply_parse_json(&reply);
+        tokens += fmax(reply_number(product->tokens_pointer, &reply), 0);
+        json_object_put(reply.json);
+    }
+    return tokens;
+}

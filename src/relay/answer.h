@@ -38,4 +38,7 @@ struct reading read_answer(const struct full_event *end, struct span sent,
  * return. */
 struct span answer_text(const struct full_event *end);
 
+/* The tokens that the answers among a trial's events say they used, by tokens_from. */
+double answers_tokens(const GPtrArray *events, const struct full_product *product);
+
 #endif

@@ -33,12 +33,14 @@ void warn_of_results(GPtrArray *warnings, const struct results *results, const c
 void full_warnings(GPtrArray *warnings, const assessment_t *assessment);
 void full_rankings(page_t *page, const assessment_t *assessment);
 void full_details(page_t *page, const struct ranking *ranking);
-void full_json(json_object *root, const assessment_t *assessment);
+void full_json(json_object *root, const assessment_t *assessment,
+               const struct report_options *options);
 
 void partial_warnings(GPtrArray *warnings, const assessment_t *assessment);
 void partial_rankings(page_t *page, const assessment_t *assessment);
 void partial_details(page_t *page, const struct ranking *group);
-void partial_json(json_object *root, const assessment_t *assessment);
+void partial_json(json_object *root, const assessment_t *assessment,
+                  const struct report_options *options);
 
 void report_csv(GString *out, const assessment_t *assessment);
 
@@ -49,6 +51,10 @@ void put_conditions(page_t *page, const struct ranking *ranking);
 void put_learning(page_t *page, const GPtrArray *products);
 void put_run_training(json_object *root, const run_t *run);
 void put_product_training(json_object *product, const struct full_result *result);
+
+/* In full/classifier.c. Precision and its kin, as sections and as a product's member. */
+void put_classifiers(page_t *page, const GPtrArray *products, double spam_share);
+void put_classifier(json_object *product, const struct results *results, double spam_share);
 
 /* In results_json.c, for both tracks. The report's object, with all but its products. */
 json_object *scope_json(const scope_t *scope, const struct report_options *options,

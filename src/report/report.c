@@ -4,7 +4,7 @@
 #include "report/formats.h"
 #include "report/sections.h"
 
-const char *const report_format_words[] = { "text", "json", "csv", "html", NULL };
+const char *const report_format_words[] = { "text", "json", "csv", "html", "markdown", NULL };
 
 /* A longer ranking would push the warnings out of sight, and so comes after them. */
 #define LONGEST_RANKING_ON_TOP 8
@@ -14,7 +14,7 @@ static const struct track_report {
     void (*warnings)(GPtrArray *, const assessment_t *);
     void (*rankings)(page_t *, const assessment_t *);
     void (*details)(page_t *, const struct ranking *);
-    void (*json)(json_object *, const assessment_t *);
+    void (*json)(json_object *, const assessment_t *, const struct report_options *);
 } tracks[] = {
     [TRACK_FULL] = { "Full solutions", full_warnings, full_rankings, full_details, full_json },
     [TRACK_PARTIAL] = { "Partial solutions", partial_warnings, partial_rankings, partial_details,
@@ -28,6 +28,7 @@ static void write_page(GString *out, const struct track_report *track,
     const scope_t *scope = assessment->scope;
     const GPtrArray *rankings = assessment->rankings;
     guint products = assessment->products->len;
+    bool has_details = !options->summary && products > 0 && scope->counts[STANDING_SCORED] > 0;
     page_t *page = section_opening(out, scope, options, track->title);
 
     for (guint i = 0; i < rankings->len; i++)
@@ -37,9 +38,13 @@ static void write_page(GString *out, const struct track_report *track,
     section_warnings(page, scope, warnings);
     if (products > LONGEST_RANKING_ON_TOP)
         track->rankings(page, assessment);
-    if (!options->summary && products > 0 && scope->counts[STANDING_SCORED] > 0)
-        for (guint i = 0; i < rankings->len; i++)
-            track->details(page, rankings->pdata[i]);
+    for (guint i = 0; has_details && i < rankings->len; i++) {
+        const struct ranking *ranking = rankings->pdata[i];
+
+        if (scope->track == TRACK_FULL)
+            put_classifiers(page, ranking->products, options->spam_share);
+        track->details(page, ranking);
+    }
     section_method(page, scope, options);
     page_end(page);
 }
@@ -60,7 +65,7 @@ bool report_write(GString *out, const scope_t *scope, const struct report_option
         json_object *root = scope_json(scope, options, warnings);
 
         put_fairness(root, assessment->fairness);
-        track->json(root, assessment);
+        track->json(root, assessment, options);
         json_finish(out, root);
     } else if (options->format == REPORT_CSV) {
         report_csv(out, assessment);

@@ -9,7 +9,8 @@ enum report_format {
     REPORT_TEXT,
     REPORT_JSON,
     REPORT_CSV,
-    REPORT_HTML
+    REPORT_HTML,
+    REPORT_MARKDOWN,
 };
 
 extern const char *const report_format_words[];
@@ -19,6 +20,7 @@ struct report_options {
     bool summary;        /* as text or HTML: only the ranking, the warnings and the essentials */
     bool no_items;       /* spares reading every lookup, which counting distinct items takes */
     bool colour;         /* text may hold a terminal's escape codes */
+    double spam_share;   /* in percent, for precision; 0 for that of the mail */
     const char *console; /* for HTML inside the console, as page_begin_in_console takes it */
 
     /* For a period that has been closed: a sentence on that, and whether its figures have changed
@@ -30,9 +32,10 @@ struct report_options {
 static inline page_t *report_page_begin(GString *out, const struct report_options *options)
 {
     return options->console ? page_begin_in_console(out, options->console)
-                            : page_begin(out, options->format == REPORT_HTML ? PAGE_HTML
-                                              : options->colour              ? PAGE_COLOUR
-                                                                             : PAGE_TEXT);
+                            : page_begin(out, options->format == REPORT_HTML       ? PAGE_HTML
+                                              : options->format == REPORT_MARKDOWN ? PAGE_MARKDOWN
+                                              : options->colour                    ? PAGE_COLOUR
+                                                                                   : PAGE_TEXT);
 }
 
 /* Appends the report. The same store, settings and method give the same bytes. */

@@ -7,6 +7,8 @@
 /* A point is kept if it is this far from the last, in the logarithm of either error rate. */
 #define POINT_SPACING 0.05
 
+const double roc_fp_levels[ROC_LEVELS] = { 0.01, 0.1, 1, 5 };
+
 /* The mails that share a score. Products give few distinct ones, so this beats sorting trials. */
 struct level {
     double score;
@@ -68,6 +70,16 @@ static int highest_first(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
+static void note_levels(struct roc *roc, const struct tally *tally)
+{
+    struct count legitimate = tally_legitimate(tally), spam = tally_spam(tally);
+
+    for (int level = 0; level < ROC_LEVELS; level++)
+        if ((double)MAX(legitimate.blocked, 1) * 100 / (double)legitimate.total <=
+            roc_fp_levels[level])
+            roc->catch_at[level] = 100 * (double)spam.blocked / (double)spam.total;
+}
+
 /* above holds, as blocked, the scored mail at or over the threshold. */
 static void try_threshold(struct roc *roc, double threshold, const struct tally *above,
                           const struct tally *unscored, const struct method *method)
@@ -75,6 +87,7 @@ static void try_threshold(struct roc *roc, double threshold, const struct tally 
     struct tally tally = *unscored;
 
     tally_add(&tally, above);
+    note_levels(roc, &tally);
 
     struct scores scores = tally_scores(&tally, method);
 
@@ -119,7 +132,8 @@ struct roc *roc_finish(struct roc_builder *builder, const struct tally *all,
     double wrong_pairs = 0;
 
     roc->most_fp = most_fp;
-
+    for (int level = 0; level < ROC_LEVELS; level++)
+        roc->catch_at[level] = NAN;
     for (int s = 0; s < STRATUM_COUNT; s++) {
         above.of[s].total = builder->scored.of[s].total;
         unscored.of[s].total -= builder->scored.of[s].total;

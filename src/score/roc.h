@@ -10,6 +10,12 @@ struct roc_point {
     double fp_rate, catch_rate;
 };
 
+/* The false positive rates, in percent, at which products are set side by side. */
+enum {
+    ROC_LEVELS = 4
+};
+extern const double roc_fp_levels[ROC_LEVELS];
+
 struct roc {
     uint64_t scored;   /* mails that had a score */
     double area_above; /* 1 - AUC, in percent; a tie counts half */
@@ -19,6 +25,10 @@ struct roc {
     double best_threshold;
     struct scores best;
     double most_fp;
+
+    /* The highest plain catch rate within each level. NAN if no threshold keeps to it, or if it is
+     * less than one legitimate mail. */
+    double catch_at[ROC_LEVELS];
 
     GArray *points; /* of struct roc_point, falling thresholds, thinned to what a chart can show */
 };

@@ -96,6 +96,22 @@ struct scores tally_scores(const struct tally *tally, const struct method *metho
     };
 }
 
+struct retrieval tally_retrieval(const struct tally *tally, double spam_share)
+{
+    struct count spam = tally_spam(tally), legitimate = tally_legitimate(tally);
+
+    if (spam.total == 0 || legitimate.total == 0)
+        return (struct retrieval){ NAN, NAN, NAN, NAN };
+
+    double share = spam_share > 0 ? spam_share / 100
+                                  : (double)spam.total / (double)(spam.total + legitimate.total);
+    double caught = share * (double)spam.blocked / (double)spam.total;
+    double blocked = caught + (1 - share) * (double)legitimate.blocked / (double)legitimate.total;
+
+    return (struct retrieval){ 100 * share, blocked > 0 ? 100 * caught / blocked : NAN,
+                               100 * caught / share, 200 * caught / (blocked + share) };
+}
+
 bool tally_catch_rate_reaches(const struct tally *tally, const struct method *method, milli_t least)
 {
     struct fraction rate = catch_rate(tally, method);

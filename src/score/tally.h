@@ -52,6 +52,14 @@ struct scores tally_scores(const struct tally *tally, const struct method *metho
 struct score_estimates tally_estimates(const struct tally *tally, const struct method *method,
                                        const double effects[STRATUM_COUNT]);
 
+/* Percentages in which every mail weighs the same; NAN where undefined. */
+struct retrieval {
+    double spam_share, precision, recall, f1;
+};
+
+/* What its two rates give where spam_share percent of the mail is spam; with 0, in the tally. */
+struct retrieval tally_retrieval(const struct tally *tally, double spam_share);
+
 /* Exact comparisons, false where the score is undefined. */
 bool tally_catch_rate_reaches(const struct tally *tally, const struct method *method,
                               milli_t least);

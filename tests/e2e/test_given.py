@@ -1,8 +1,11 @@
 """Products that are sent nothing, whose verdicts are recorded or predicted; and chat models."""
 
 import json
+import re
 
-from harness import Lab, make_mail
+import pytest
+
+from harness import SOURCE, Lab, make_mail, make_mbox
 from harness.answering import FakeApi
 
 STATUS = "X-Spam-Status: {}, score={} required=5.0 tests={}\nX-Spam-Checker-Version: SpamAssassin\n"
@@ -42,12 +45,7 @@ def test_only_marks_of_the_receiving_side_are_believed(lab):
         report.encode(),
         marked("junk", OUTLOOK, LEVEL.format(1) + LEVEL.format(6), ip=None),
         marked("inbox", OUTLOOK, LEVEL.format(9) + LEVEL.format(1), ip=None),
-        marked(
-            "skipped",
-            OUTLOOK,
-            LEVEL.format(-1) + "X-Forefront-Antispam-Report: SFV:SKN;\n",
-            ip=None,
-        ),
+        marked("skipped", OUTLOOK, LEVEL.format(-1) + SKIPPED, ip=None),
         marked("not by Microsoft", below=LEVEL.format(9)),
     ]
     sa = {"name": "sa", "type": "recorded", "preset": "spamassassin"}
@@ -66,6 +64,7 @@ def test_only_marks_of_the_receiving_side_are_believed(lab):
         "forged and scanned": ("passed", 0.5),
         "wrapped": ("marked", 7.5),
     }
+    assert set(verdicts(lab, "sa", "--rule", "LOTTERY")) == {"caught", "wrapped"}
     result = lab.report("full")["sa"]
     assert (result["delay"], result["award"]) == (None, "none")
     assert "sends nothing" in lab.run("check").stdout
@@ -149,7 +148,36 @@ def test_a_chat_model_gets_the_mail_as_text_and_must_answer_in_one_word(lab, sta
     lab.run("run")
 
     assert verdicts(lab, "chat") == {subject: (row[1], None) for subject, row in script.items()}
+    assert lab.report("full")["chat"]["classifier"]["tokens_per_mail"] == 120
     for _, fields, body in api.requests:
         assert json.loads(body)["model"] == "small"
         assert json.loads(body)["messages"][1]["content"].endswith("\n\nGrüße & so\n")
         assert "Authorization" not in fields and "Spamlab-Recipient" not in fields
+
+
+def test_the_figures_of_a_classifier_are_those_of_scikit_learn(lab):
+    case = json.loads((SOURCE / "tests/e2e/files/figures.json").read_text())
+    scores = case["ham"] + case["spam"]
+    rows = "id,score\n" + "".join(f"{i},{score}\n" for i, score in enumerate(scores, 1))
+    name = "@all_*|www.x"
+    model = {"type": "predictions", "path": str(lab.write("p.csv", rows)), "threshold": 0.5}
+    lab.configure([model | {"name": name}, model | {"name": "strict", "threshold": 0.3}])
+    for label in ("ham", "spam"):
+        mails = lab.write(f"{label}.mbox", make_mbox([make_mail() for _ in case[label]]))
+        lab.run("import", "--feed", "test", "--category", label, mails)
+    lab.run("run")
+
+    for share, options in (("own", []), ("rare", ["--spam-share", "2%"])):
+        result = lab.report("full", *options)[name]
+        figures = {key: result["classifier"][key] for key in ("precision", "recall", "f1")}
+        assert figures == pytest.approx(case[share])
+    assert 100 - result["roc"]["one_minus_auc"] == pytest.approx(case["auc"])
+    levels = [level["catch_rate"] for level in result["classifier"]["catch_at"]]
+    assert levels == [None, None, *map(pytest.approx, case["catch_at"])]
+    assert result["award"] == "none" and "did not run" in str(result["lacked"])
+    lab.run("report", "full", "--spam-share", "0.1", expect=2)
+
+    for command in (["report", "full"], ["diff", name, "strict"]):
+        page = lab.run(*command, "--format", "markdown").stdout
+        assert r"| @<!---->all\_\*\|w<!---->ww.x |" in page.replace("| 1 | ", "| ")
+        assert "@all" not in page and re.search(r"^\|---\|--:\|", page, re.M)

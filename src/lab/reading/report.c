@@ -33,8 +33,9 @@ bool lab_report(lab_t *lab, const struct query *query, struct report_options opt
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
     struct query asked = *query;
 
-    if (options.summary && options.format != REPORT_TEXT && options.format != REPORT_HTML)
-        return fail_usage(error, "--summary is text or html; for other formats use --public");
+    if (options.summary && (options.format == REPORT_JSON || options.format == REPORT_CSV))
+        return fail_usage(error,
+                          "--summary is text, html or markdown; for other formats use --public");
     if (query->products && query->products[1])
         return fail_usage(error, "a vendor's own report is on one product; diff compares two");
     asked.public_only |= options.summary;

@@ -4,6 +4,7 @@
 #include "http/reply.h"
 #include "mail/header.h"
 #include "mail/marks.h"
+#include "mail/recorded.h"
 #include "mail/returned.h"
 #include "mail/scan.h"
 #include "relay/answer.h"
@@ -147,6 +148,9 @@ rule_list_t applied_rules(const struct full_verdict *verdict, struct span sent,
         read_json(&list, decider->answer, "/symbols");
     else if (decider->transport == TRANSPORT_MILTER)
         read_header(&list, answer_text(decider), sent, product->rules_from);
+    else if (transport_is_given(decider->transport))
+        read_header(&list, recorded_marks(decider->text, product->given.appended_by), span_of(""),
+                    product->rules_from);
     else if (decider->transport != TRANSPORT_SMTP)
         read_output(&list, answer_text(decider), sent, product);
     if (!isnan(product->threshold))

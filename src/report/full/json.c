@@ -57,7 +57,8 @@ static void put_award(json_object *object, const struct full_result *result)
     }
 }
 
-static void put_product(json_object *products, const struct full_result *result)
+static void put_product(json_object *products, const struct full_result *result,
+                        const struct report_options *options)
 {
     json_object *object = put_results(products, &result->results);
     json_object *returns = put_object(object, "returns");
@@ -71,17 +72,19 @@ static void put_product(json_object *products, const struct full_result *result)
     put_award(object, result);
     put_text(object, "type", result->results.product->shape.type);
     put_product_training(object, result);
+    put_classifier(object, &result->results, options->spam_share);
     if (!result->results.scope->public_only)
         put_blamed_rules(object, &result->results);
 }
 
-void full_json(json_object *root, const assessment_t *assessment)
+void full_json(json_object *root, const assessment_t *assessment,
+               const struct report_options *options)
 {
     const struct ranking *ranking = assessment->rankings->pdata[0];
     json_object *products = put_array(root, "products");
 
     for (guint i = 0; i < ranking->products->len; i++)
-        put_product(products, ranking->products->pdata[i]);
+        put_product(products, ranking->products->pdata[i], options);
     put_comparisons(root, ranking);
     put_run_training(root, assessment->scope->run);
     if (!scope_is_for_outsiders(assessment->scope))

@@ -120,7 +120,8 @@ static void put_group(json_object *groups, const struct ranking *group)
     put_comparisons(object, group);
 }
 
-void partial_json(json_object *root, const assessment_t *assessment)
+void partial_json(json_object *root, const assessment_t *assessment,
+                  G_GNUC_UNUSED const struct report_options *options)
 {
     if (assessment->scope->of_items)
         put_text(root, "unit", scope_unit(assessment->scope));

@@ -1,6 +1,8 @@
 /* full_result.c - one walk over a full solution's trials. */
 #include "score/results/full_result.h"
 
+#include "base/text.h"
+
 #include <math.h>
 
 /* Pace is measured within slots of time, so that a pause between two sittings does not count. */
@@ -110,6 +112,9 @@ static struct candidate candidate_of(const struct full_result *result)
 
     if (!obstacle && result->learning.is_trained)
         obstacle = "that of a trained filter";
+    if (!obstacle &&
+        transport_is_given(words_find(transport_words, result->results.product->shape.type)))
+        obstacle = "that of a filter which the lab did not run";
     return (struct candidate){ &result->results.all.tally, &result->delay, obstacle };
 }
 
