@@ -24,3 +24,6 @@ def advice(plan: Plan) -> None:
         for command in ("hits", "combine --fit", "tune --without SOME_RULE_NUMBER_7"):
             seconds = [lab.timed(*command.split()).cpu for _ in range(3)]
             show(f"seconds of CPU for {mails:,} mails, {command.split()[0]}", seconds, most=10)
+        require(lab.json("tune", "--fit")["fit"]["changes"], "the fit of points found changes")
+        seconds = [lab.timed("tune", "--fit").cpu for _ in range(3)]
+        show(f"seconds of CPU for {mails:,} mails, tune --fit", seconds, most=60)

@@ -23,7 +23,7 @@ char *point_fit_describe(const point_fit_t *fit)
         return g_strdup("Keep the points: no change of them helps steadily on the earlier mail.");
     if (!fit->is_gain)
         return g_strdup_printf("Keep the points: the %s found on earlier mail gave no real gain. "
-                               "On later mail the final score is %s with them, %s with the best "
+                               "On later mail the final score is %s as fitted, %s with the best "
                                "threshold alone, and %s as set.",
                                changes.str, fitted.str, plain.str, as_set.str);
     return g_strdup_printf("Make %s of points, and choose a threshold of %s. On later mail the "

@@ -133,7 +133,7 @@ static void put_rows(page_t *page, const tuning_t *tuning)
     page_section(page, BLOCK_SECTION,
                  tuning->changes->len > 0 ? "Thresholds, with the changed rules" : "Thresholds",
                  grid,
-                 "On all the mail and by the scores as the product prints them, so the best row is "
+                 "On all the mail, so the best row is "
                  "a figure of hindsight. A mail without a score keeps its verdict.");
 }
 

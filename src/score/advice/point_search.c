@@ -20,6 +20,8 @@ enum {
 #define STEP 0.5
 #define LEAST_WEIGHT 0.1 /* at 0, SpamAssassin would turn off the rules that build on it */
 #define THRESHOLD_STEP 0.1
+#define BLUR 0.5           /* in points */
+#define LEAST_DEVIATIONS 2 /* by which a move's gain must exceed chance */
 
 struct sample {
     const struct ruled_mail *mail;
@@ -46,6 +48,12 @@ struct search {
     double spam_worth;
 };
 
+/* What a move adds to the final score. */
+struct gain {
+    double stretches[STRETCHES];
+    double squares; /* of each mail's part in it */
+};
+
 struct move {
     struct candidate *candidate;
     double weight, gain;
@@ -56,10 +64,10 @@ static struct sample *sample_at(const struct search *search, guint place)
     return &g_array_index(search->samples, struct sample, place);
 }
 
-/* From 0 to 1: a half at the threshold, and 0.85 one point above it. */
+/* From 0 to 1: a half at the threshold, and 0.85 one BLUR above it. */
 static double share_blocked(double lead)
 {
-    return (1 + lead / sqrt(1 + lead * lead)) / 2;
+    return (1 + lead / sqrt(BLUR * BLUR + lead * lead)) / 2;
 }
 
 static int earliest_first(const void *first, const void *second)
@@ -145,22 +153,24 @@ static double weight_after(const struct rule *rule, int steps)
 }
 
 /* Its best stretch is left out, so that no one burst of mail can earn a move. */
-static double steady_gain(const double gains[STRETCHES])
+static double steady_gain(const struct gain *gain)
 {
     double sum = 0, best = 0;
     unsigned helped = 0;
 
     for (int s = 0; s < STRETCHES; s++) {
-        sum += gains[s];
-        best = fmax(best, gains[s]);
-        helped += gains[s] > 0;
+        sum += gain->stretches[s];
+        best = fmax(best, gain->stretches[s]);
+        helped += gain->stretches[s] > 0;
     }
-    return helped >= LEAST_STRETCHES ? sum - best : 0;
+    return helped >= LEAST_STRETCHES && sum >= LEAST_DEVIATIONS * sqrt(gain->squares) ? sum - best
+                                                                                      : 0;
 }
 
 static void try_moves(const struct search *search, struct candidate *candidate, struct move *best)
 {
-    double weights[2 * STEPS + 1], gains[2 * STEPS + 1][STRETCHES] = { 0 };
+    double weights[2 * STEPS + 1];
+    struct gain gains[2 * STEPS + 1] = { 0 };
 
     for (int w = 0; w <= 2 * STEPS; w++)
         weights[w] = weight_after(candidate->rule, w - STEPS);
@@ -171,13 +181,15 @@ static void try_moves(const struct search *search, struct candidate *candidate, 
 
         for (int w = 0; w <= 2 * STEPS; w++) {
             double lead = sample->lead + hit.factor * (weights[w] - candidate->weight);
+            double part = sample->worth * (share_blocked(lead) - now);
 
-            gains[w][sample->stretch] += sample->worth * (share_blocked(lead) - now);
+            gains[w].stretches[sample->stretch] += part;
+            gains[w].squares += part * part;
         }
     }
     for (int w = 0; w <= 2 * STEPS; w++)
-        if (steady_gain(gains[w]) > best->gain)
-            *best = (struct move){ candidate, weights[w], steady_gain(gains[w]) };
+        if (steady_gain(&gains[w]) > best->gain)
+            *best = (struct move){ candidate, weights[w], steady_gain(&gains[w]) };
 }
 
 static void make_move(struct search *search, struct move move)
