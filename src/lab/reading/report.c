@@ -35,7 +35,7 @@ bool lab_report(lab_t *lab, const struct query *query, struct report_options opt
 
     if (options.summary && (options.format == REPORT_JSON || options.format == REPORT_CSV))
         return fail_usage(error,
-                          "--summary is text, html or markdown; for other formats use --public");
+                          "--summary is text or html, or markdown; for json and csv use --public");
     if (query->products && query->products[1])
         return fail_usage(error, "a vendor's own report is on one product; diff compares two");
     asked.public_only |= options.summary;
