@@ -25,7 +25,7 @@ struct rows {
     void *source;
     char block[BLOCK_BYTES];
     struct span rest; /* of the block */
-    bool begun, is_over, is_cut_short;
+    bool is_over, is_cut_short;
 
     json_tokener *tokener; /* NULL for delimited text */
     struct csv_parser csv;
@@ -105,10 +105,6 @@ static bool fill(rows_t *rows)
 static enum row_status lose(rows_t *rows, enum row_status status, const char *problem)
 {
     rows->problem = problem;
-    if (status == ROW_FAILED) {
-        rows->rest.len = 0;
-        rows->is_over = true;
-    }
     return status;
 }
 
@@ -176,7 +172,7 @@ static enum row_status take_object(rows_t *rows, json_object *row)
     struct json_object_iter member;
 
     if (!json_object_is_type(row, json_type_object))
-        return lose(rows, ROW_BAD, "it is no JSON object");
+        return lose(rows, rows->number == 1 ? ROW_FOREIGN : ROW_BAD, "it is no JSON object");
     json_object_object_foreachC(row, member)
     {
         struct span text = span_of(json_object_get_string(member.val));
@@ -186,7 +182,9 @@ static enum row_status take_object(rows_t *rows, json_object *row)
         if (!json_object_is_type(member.val, json_type_object))
             offer(rows, use_of(rows->layout, member.key), text);
     }
-    return has_needed_field(rows) ? ROW_READ : lose(rows, ROW_BAD, "it has no known key");
+    if (has_needed_field(rows))
+        return ROW_READ;
+    return lose(rows, rows->number == 1 ? ROW_FOREIGN : ROW_BAD, "it has no known key");
 }
 
 /* The brackets and commas of an array are passed over, so that it reads as JSON lines do. */
@@ -268,10 +266,10 @@ bool rows_are_parquet(struct span head)
 /* Returns what keeps the table from being read, or NULL. */
 static const char *begin(rows_t *rows)
 {
-    rows->begun = true;
     fill(rows);
     if (rows_are_parquet(rows->rest))
-        return ROWS_OF_PARQUET;
+        return "it is Parquet; convert it with: python3 -c 'import pandas; "
+               "pandas.read_parquet(\"in.parquet\").to_csv(\"out.csv\", index=False)'";
     if (starts_with(rows->rest, "\xff\xfe") || starts_with(rows->rest, "\xfe\xff"))
         return "it is UTF-16; save it as UTF-8";
     if (starts_with(rows->rest, BOM))
@@ -280,15 +278,17 @@ static const char *begin(rows_t *rows)
         span_advance(&rows->rest, 1);
     if (starts_with(rows->rest, "[") || starts_with(rows->rest, "{"))
         rows->tokener = json_tokener_new();
-    return rows->tokener || find_header(rows) ? NULL : "no line names its columns in known words";
+    return NULL;
 }
 
 enum row_status rows_next(rows_t *rows)
 {
-    const char *problem = rows->begun ? NULL : begin(rows);
+    const char *problem = rows->number > 0 ? NULL : begin(rows);
 
     if (problem)
         return lose(rows, ROW_FAILED, problem);
+    if (rows->number == 0 && !rows->tokener && !find_header(rows))
+        return ROW_FOREIGN;
     clear_row(rows);
     rows->number++;
     return rows->tokener ? next_object(rows) : next_delimited(rows);

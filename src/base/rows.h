@@ -12,6 +12,8 @@ enum {
     ROWS_MOST_FIELDS = 16
 };
 
+#define ROWS_NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
 struct rows_layout {
     /* For each field, what its column may be called, the surest name first; NULL ends each list.
      * Letter case and all but letters and digits are ignored. */
@@ -24,7 +26,8 @@ enum row_status {
     ROW_READ,
     ROW_BAD, /* this one is lost, and the next may be read */
     ROW_END,
-    ROW_FAILED, /* the rest is lost */
+    ROW_FAILED,  /* the rest is lost */
+    ROW_FOREIGN, /* in place of the first row: the table has no column that is needed */
 };
 
 /* As read(2). */
@@ -37,6 +40,7 @@ rows_t *rows_new(const struct rows_layout *layout, rows_source_fn *read, void *s
 void rows_free(rows_t *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rows_t, rows_free)
 
+/* Stop at anything but ROW_READ and ROW_BAD. */
 enum row_status rows_next(rows_t *rows);
 
 /* Of the last row, counted from 1 below the header. */
@@ -49,10 +53,7 @@ const char *rows_problem(const rows_t *rows);
  */
 struct span rows_field(const rows_t *rows, unsigned field);
 
-/* Whether it is in Apache Parquet's format, and what to say then. */
+/* Such a file fails, with the line that converts it. */
 bool rows_are_parquet(struct span head);
-#define ROWS_OF_PARQUET                                                                            \
-    "it is Parquet; convert it with: python3 -c 'import pandas, sys; "                             \
-    "pandas.read_parquet(sys.argv[1]).to_csv(sys.argv[2], index=False)' IN.parquet OUT.csv"
 
 #endif

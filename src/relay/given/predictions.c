@@ -31,8 +31,6 @@ enum column {
     COLUMN_PRODUCT,
 };
 
-#define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
-
 struct row {
     struct prediction prediction;
     uint32_t number;
@@ -70,10 +68,11 @@ static struct span bare_message_id(struct span value)
 
 static bool read_verdict(struct span cell, struct prediction *prediction)
 {
-    bool is_spam = span_listed(cell, NAMES("spam", "1", "1.0", "true", "yes", "junk", "phish*"));
+    bool is_spam =
+        span_listed(cell, ROWS_NAMES("spam", "1", "1.0", "true", "yes", "junk", "phish*"));
 
-    if (!is_spam && !span_listed(cell, NAMES("ham", "0", "0.0", "false", "no", "not spam",
-                                             "not_spam", "legit*", "safe*")))
+    if (!is_spam && !span_listed(cell, ROWS_NAMES("ham", "0", "0.0", "false", "no", "not spam",
+                                                  "not_spam", "legit*", "safe*")))
         return cell.len == 0;
     prediction->verdict = is_spam ? PREDICTED_SPAM : PREDICTED_HAM;
     return true;
@@ -82,7 +81,8 @@ static bool read_verdict(struct span cell, struct prediction *prediction)
 static bool read_score(struct span cell, struct prediction *prediction)
 {
     prediction->has_score = cell.len > 0 && number_parse(cell.data, &prediction->score);
-    return prediction->has_score || cell.len == 0 || span_listed(cell, NAMES("nan", "na", "null"));
+    return prediction->has_score || cell.len == 0 ||
+           span_listed(cell, ROWS_NAMES("nan", "na", "null"));
 }
 
 /* Beside a score, "label" is most often the truth, which would make any model perfect. */
@@ -100,7 +100,8 @@ static const char *read_prediction(const rows_t *rows, const struct full_product
     struct span score = rows_field(rows, COLUMN_SCORE), verdict = verdict_cell(rows);
 
     /* As export trials has a trial in which the product said nothing. */
-    if (span_listed(rows_field(rows, COLUMN_OUTCOME), NAMES("unscanned", "undelivered", "pending")))
+    if (span_listed(rows_field(rows, COLUMN_OUTCOME),
+                    ROWS_NAMES("unscanned", "undelivered", "pending")))
         return NULL;
     if (!score.data && !isnan(product->threshold) && read_score(verdict, prediction))
         return NULL;
@@ -188,9 +189,10 @@ static bool read_rows(struct file *file, rows_t *rows, GError **error)
     bool is_checked = false;
 
     for (enum row_status status; (status = rows_next(rows)) != ROW_END;) {
+        if (status == ROW_FOREIGN)
+            return fail_usage(error, "it needs a column id, source or message_id");
         if (status == ROW_FAILED)
-            return fail_usage(error, "%s%s", rows_problem(rows),
-                              rows_number(rows) ? "" : "; it needs id, source or message_id");
+            return fail_usage(error, "%s", rows_problem(rows));
         if (status == ROW_BAD) {
             name_unused(file, rows_number(rows), rows_problem(rows));
             continue;
@@ -213,20 +215,21 @@ static ssize_t read_stream(void *stream, char *buffer, size_t size)
 static bool read_file(struct file *file, GError **error)
 {
     const struct given_product *given = &file->product->full->given;
-    const char *const *scores = NAMES("score", "spam_score", "spam_probability", "spam_prob",
-                                      "p_spam", "probability", "proba", "prob", "y_score", "p");
-    const char *const *verdicts =
-        NAMES("blocked", "verdict", "prediction", "predicted_label", "predicted", "pred", "y_pred");
+    const char *const *scores =
+        ROWS_NAMES("score", "spam_score", "spam_probability", "spam_prob", "p_spam", "probability",
+                   "proba", "prob", "y_score", "p");
+    const char *const *verdicts = ROWS_NAMES("blocked", "verdict", "prediction", "predicted_label",
+                                             "predicted", "pred", "y_pred");
     const struct rows_layout layout = {
-        { [KEY_DIGEST] = NAMES("digest"),
-          [KEY_SOURCE] = NAMES("source"),
-          [KEY_MESSAGE_ID] = NAMES("message_id"),
-          [KEY_ID] = NAMES("id", "mail_id", "spamlab_id"),
-          [COLUMN_SCORE] = given->score_column ? NAMES(given->score_column) : scores,
-          [COLUMN_VERDICT] = given->verdict_column ? NAMES(given->verdict_column) : verdicts,
-          [COLUMN_LABEL] = NAMES("label", "is_spam", "spam"),
-          [COLUMN_OUTCOME] = NAMES("outcome"),
-          [COLUMN_PRODUCT] = NAMES("product") },
+        { [KEY_DIGEST] = ROWS_NAMES("digest"),
+          [KEY_SOURCE] = ROWS_NAMES("source"),
+          [KEY_MESSAGE_ID] = ROWS_NAMES("message_id"),
+          [KEY_ID] = ROWS_NAMES("id", "mail_id", "spamlab_id"),
+          [COLUMN_SCORE] = given->score_column ? ROWS_NAMES(given->score_column) : scores,
+          [COLUMN_VERDICT] = given->verdict_column ? ROWS_NAMES(given->verdict_column) : verdicts,
+          [COLUMN_LABEL] = ROWS_NAMES("label", "is_spam", "spam"),
+          [COLUMN_OUTCOME] = ROWS_NAMES("outcome"),
+          [COLUMN_PRODUCT] = ROWS_NAMES("product") },
         (1U << KEY_COUNT) - 1,
         ROW_MAX_BYTES,
     };
