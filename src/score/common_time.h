@@ -5,7 +5,7 @@
 #ifndef SCORE_COMMON_TIME_H
 #define SCORE_COMMON_TIME_H
 
-#include "score/campaigns.h"
+#include "score/grouping.h"
 
 enum overlap {
     OVERLAP_WHOLE, /* the kinds cover much the same time, or too little mail is dated to tell */

@@ -5,7 +5,7 @@
 #include "mail/received.h"
 #include "mail/scan.h"
 #include "mail/spam_report.h"
-#include "score/campaigns.h"
+#include "score/grouping.h"
 #include "store/names.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "conf/calendar.h"
-#include "score/campaigns.h"
+#include "score/causes.h"
 #include "score/method_file.h"
 #include "store/names.h"
 
@@ -279,7 +279,8 @@ void scope_free(scope_t *scope)
     g_clear_pointer(&scope->products, g_ptr_array_unref);
     g_clear_pointer(&scope->roster, g_ptr_array_unref);
     g_clear_pointer(&scope->run, run_free);
-    g_clear_pointer(&scope->campaigns, campaigns_free);
+    g_clear_pointer(&scope->causes, causes_unref);
+    g_clear_pointer(&scope->campaigns, grouping_free);
     method_free(scope->method);
     g_free(scope->closing);
     g_free(scope->mails);

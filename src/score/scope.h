@@ -41,7 +41,8 @@ typedef struct scope {
 
     /* Of the scored mail. */
     uint64_t by_folder, rebuilt; /* labelled by its folder, and rebuilt */
-    struct campaigns *campaigns;
+    struct grouping *campaigns;
+    struct causes *causes; /* a filter's; each list has its own, in its results */
     uint64_t categories[CATEGORY_COUNT];
     usec_t earliest, latest;
     uint16_t first_day, last_day, last_feed;

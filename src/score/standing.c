@@ -1,7 +1,7 @@
 /* standing.c - which of a scope's mail is scored, and as what. */
 #include "score/scope.h"
 
-#include "score/campaigns.h"
+#include "score/causes.h"
 #include "score/common_time.h"
 #include "score/vote.h"
 #include "store/mail/damage.h"
@@ -272,7 +272,8 @@ void scope_read_mail(scope_t *scope)
 
     g_autofree struct votes *votes =
         scope->method->shared_verdict_decides && !scope->of_items ? collect_votes(scope) : NULL;
-    g_autofree mail_id *campaign_of = g_new(mail_id, (size_t)scope->last + 1);
+    mail_id *campaign_of = g_new(mail_id, (size_t)scope->last + 1);
+    g_autofree uint64_t *senders = g_new0(uint64_t, (size_t)scope->last + 1);
     g_autoptr(GArray) newsletters = g_array_new(FALSE, FALSE, sizeof(struct newsletter));
     g_autoptr(mail_scan_t) scan = mail_scan_new(scope->txn);
     struct mail_row row;
@@ -286,10 +287,12 @@ void scope_read_mail(scope_t *scope)
             apply_vote(scope, &row, votes[id]);
         take_mail(scope, id, &row, newsletters);
         campaign_of[id] = row.campaign != 0 && row.campaign <= id ? row.campaign : id;
+        senders[id] = row.sender;
     }
     limit_subscriptions(scope, newsletters);
     set_damage_aside(scope);
     count_mail(scope);
     scatter_undated(scope);
-    scope->campaigns = campaigns_new(scope, campaign_of);
+    scope->campaigns = grouping_new(scope, campaign_of);
+    scope->causes = causes_of_senders(scope, scope->track == TRACK_FULL ? senders : NULL);
 }

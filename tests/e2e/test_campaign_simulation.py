@@ -1,21 +1,26 @@
-"""Intervals and tests hold on spam that comes in campaigns of heavy-tailed size.
+"""Intervals and tests hold on mail with heavy-tailed senders and campaigns, under one banner.
 
-For the manual's figures: SPAMLAB_ROUNDS=60 pytest -s tests/e2e/test_campaign_simulation.py
+For the manual's figures: SPAMLAB_ROUNDS=30 pytest -s tests/e2e/test_campaign_simulation.py
 """
 
-import itertools
+import math
 import os
 import random
+from collections import defaultdict
 
 from harness import Lab, make_mail, make_mbox
-from labkit.dns import Rbldnsd
-from planned import altered, planned_list, prose, zone_for
+from planned import PlannedFilter, altered, prose
 
 ROUNDS = int(os.environ.get("SPAMLAB_ROUNDS", 3))
-CAMPAIGNS = 40
-SKILL = {f"equal{n}": 0.7 for n in range(9)} | {"worse": 0.1}
+EQUALS = 6 if "SPAMLAB_ROUNDS" in os.environ else 3
+CAMPAIGNS, SENDERS = 40, 60
+BANNER = ""
 
-# How much of one campaign a list catches: all or nothing, mostly so, or the same of each.
+# The chance that each product blocks a mail.
+SKILLS = {f"equal{n}": {"spam": 0.7, "ham": 0.1} for n in range(EQUALS)}
+SKILLS["worse"] = {"spam": 0.1, "ham": 0.7}
+
+# How much of one campaign or sender it blocks: all or nothing, mostly so, or the same of each.
 SHARES = [
     lambda chance, skill: chance.random() < skill,
     lambda chance, skill: chance.betavariate(skill, 1 - skill),
@@ -23,39 +28,87 @@ SHARES = [
 ]
 
 
-def spam(seed):
-    chance = random.Random(seed)
-    for campaign in range(CAMPAIGNS):
-        text = prose(f"{seed} {campaign}", 80)
-        shares = {name: SHARES[seed % 3](chance, skill) for name, skill in SKILL.items()}
-        for _ in range(min(int(3 * chance.paretovariate(1.1)), 200)):
-            yield make_mail(
-                body=altered(text, chance) + "\n",
-                sender=f"{chance.getrandbits(30)}@bot{chance.getrandbits(30)}.example",
-                ip=f"198.51.100.{chance.randint(1, 250)}",
-                links=[f"http://{n}.example/" for n in SKILL if chance.random() < shares[n]],
-            )
+class World:
+    """A filter judges each mail, and a list each address. A campaign comes from several."""
+
+    def __init__(self, seed):
+        self.chance, self.share = random.Random(seed), SHARES[seed % 3]
+        self.addresses = (f"198.18.{n // 250}.{n % 250 + 1}" for n in range(10**4))
+        self.listed = defaultdict(list)
+
+    def size(self):
+        return min(int(2 * self.chance.paretovariate(1.1)), 100)
+
+    def shares(self, category):
+        return {name: self.share(self.chance, skill[category]) for name, skill in SKILLS.items()}
+
+    def blockers(self, shares):
+        return [name for name, share in shares.items() if self.chance.random() < share]
+
+    def address(self, shares):
+        address = next(self.addresses)
+        for name in self.blockers(shares):
+            self.listed[name].append(address)
+        return address
+
+    def mail(self, text, shares, **parts):
+        plan = {"X-Plan": " ".join(self.blockers(shares)) + " ; 0"}
+        return make_mail(body=f"{BANNER}\n{text}\n", headers=plan, **parts)
+
+    def spam(self):
+        for _ in range(CAMPAIGNS):
+            text, shares, size = prose(self.chance.random(), 80), self.shares("spam"), self.size()
+            bots = [self.address(shares) for _ in range(1 + size // 3)]
+            for _ in range(size):
+                yield self.mail(altered(text, self.chance), shares, ip=self.chance.choice(bots))
+
+    def ham(self):
+        for _ in range(SENDERS):
+            shares, sender = self.shares("ham"), prose(self.chance.random(), 1).strip()
+            parts = {"sender": f"{sender}@firm.example", "ip": self.address(shares)}
+            for _ in range(self.size()):
+                yield self.mail(prose(self.chance.random(), 15), shares, **parts)
 
 
-def test_equal_lists_are_told_apart_rarely_and_a_worse_one_is_caught(start, tmp_path):
-    server = start(Rbldnsd(domains=zone_for(SKILL)))
-    called_different, covered, caught = [], [], []
+def run_world(start, path, seed):
+    world, lab = World(seed), start(Lab(path))
+    mboxes = {"spam": make_mbox(world.spam()), "ham": make_mbox(world.ham())}
+    server = start(PlannedFilter(lab.backend_port))
+    products = [server.product(name) for name in SKILLS]
+    for name in SKILLS:
+        file = lab.write(f"{name}.txt", "\n".join(world.listed[name]) + "\n")
+        products.append({"name": f"{name}-list", "type": "file", "input": "ip", "path": str(file)})
+    lab.configure(products)
+    for category, mbox in mboxes.items():
+        lab.run("import", "--category", category, lab.write(f"{category}.mbox", mbox))
+    lab.run("run")
+    return lab
+
+
+def note_report(report, comparisons, notes):
+    for product in report["products"]:
+        skill = SKILLS[product["name"].removesuffix("-list")]
+        for category, rate in ("spam", "catch_rate"), ("ham", "fp_rate"):
+            low, high = product["intervals"][rate]
+            notes["covered"].append(low <= 100 * skill[category] <= high)
+    for pair in comparisons:
+        kind = "worse caught" if "worse" in pair["a"] + pair["b"] else "called different"
+        # Before Holm's correction, as in a test of just these two.
+        notes[kind] += [pair[side]["p"] < 0.05 for side in ("spam", "legitimate")]
+
+
+def test_equal_products_are_told_apart_rarely_and_a_worse_one_is_caught(start, tmp_path):
+    notes = {"full": defaultdict(list), "partial": defaultdict(list)}
     for seed in range(ROUNDS):
-        lab = start(Lab(tmp_path / f"lab{seed}"))
-        lab.configure([planned_list(server, name, code) for code, name in enumerate(SKILL, 2)])
-        lab.run("import", "--category", "spam", lab.write("spam.mbox", make_mbox(spam(seed))))
-        lab.run("run")
-        report = lab.json("report", "partial", "--no-items")
-        for product in report["products"]:
-            low, high = product["intervals"]["catch_rate"]
-            covered.append(low <= 100 * SKILL[product["name"]] <= high)
-        pairs = report["groups"]["domain"]["comparisons"]
-        assert len(pairs) == len(list(itertools.combinations(SKILL, 2)))
-        for pair in pairs:
-            # Before Holm's correction, as in a diff of just these two.
-            differs = pair["spam"]["p"] < 0.05
-            (caught if "worse" in (pair["a"], pair["b"]) else called_different).append(differs)
+        lab = run_world(start, tmp_path / f"lab{seed}", seed)
+        full, partial = lab.json("report", "full"), lab.json("report", "partial", "--no-items")
+        assert full["mail"]["campaigns"]["spam"] <= CAMPAIGNS * 1.1
+        note_report(full, full["comparisons"], notes["full"])
+        note_report(partial, partial["groups"]["ip"]["comparisons"], notes["partial"])
 
-    rates = [sum(each) / len(each) for each in (called_different, covered, caught)]
-    print("called different {:.1%}, covered {:.1%}, worse caught {:.1%}".format(*rates))
-    assert rates[0] <= 0.06 and rates[1] >= 0.92 and rates[2] >= 0.8
+    for track, noted in notes.items():
+        rates = {kind: sum(each) / len(each) for kind, each in noted.items()}
+        print(track, {kind: f"{rate:.1%} of {len(noted[kind])}" for kind, rate in rates.items()})
+        for kind, chance in ("called different", 0.05), ("covered", 0.95), ("worse caught", 0.9):
+            slack = 2 * math.sqrt(chance * (1 - chance) / len(noted[kind]))
+            assert rates[kind] <= chance + slack if chance < 0.5 else rates[kind] >= chance - slack

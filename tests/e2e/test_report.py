@@ -113,8 +113,12 @@ def test_scores_overall_by_feed_and_by_category(full, partial, word):
         for category in CATEGORIES:
             total, blocked = count(PLAN, word, *(SPAM if category == "spam" else [category]))
             assert product["categories"][category] == {"total": total, "blocked": blocked}
-            interval = product["blocked_rates"][category]["interval"]
-            assert interval == approx(clopper_pearson(blocked, total))
+            low, high = product["blocked_rates"][category]["interval"]
+            plain = clopper_pearson(blocked, total)
+            if product["name"] == word:
+                assert [low, high] == approx(plain)
+            else:  # one listed domain is behind all that a list blocks
+                assert high - low > plain[1] - plain[0]
         missed = [i for i, m in enumerate(PLAN, 1) if m.category in SPAM and not m.blocked_by(word)]
         assert product["misjudged"]["spam"] == {"count": len(missed), "ids": missed}
 
@@ -307,7 +311,7 @@ def test_diff_of_two_products(world):
     )
     assert [int(row[2]) for row in rows[1:]] == differ
     assert "significantly worse" in world.run("diff", "good", "poor").stdout
-    world.run("diff", "good-list", "poor-list", "--fail-if-worse", expect=1)
+    assert "too few" in world.run("diff", "good-list", "poor-list", "--fail-if-worse").stdout
     world.run("diff", "poor", "good", "--fail-if-worse")
     world.run("diff", "--product", "good", "--product", "twin", "--fail-if-worse")
 

@@ -165,11 +165,13 @@ static bool claims_gain(const method_t *method, const struct world *world, uint6
                          scramble(seed * LISTS + combination->count, campaign_of[mail]) % 100 <
                              chances[side_of(&mails[mail])]);
     }
-    scope.campaigns = campaigns_new(&scope, campaign_of);
+    scope.campaigns = grouping_new(&scope, g_memdup2(campaign_of, sizeof campaign_of));
+    scope.causes = causes_of_senders(&scope, NULL);
 
     struct fit fit = combination_fit(combination, false);
     assert_true(fit.held.is_known);
-    campaigns_free(scope.campaigns);
+    causes_unref(scope.causes);
+    grouping_free(scope.campaigns);
     g_free(fit.later);
     return fit.held.is_gain;
 }

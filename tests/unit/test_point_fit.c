@@ -92,7 +92,8 @@ static struct outcome fit_in(const struct world *world, uint64_t seed)
         campaign_of[mail] = mail - (mail - 1) / 2 % MAX(world->campaign_size, 1) * 2;
         apply_rules(table, world, mail, scramble(seed, campaign_of[mail]));
     }
-    scope.campaigns = campaigns_new(&scope, campaign_of);
+    scope.campaigns = grouping_new(&scope, g_memdup2(campaign_of, sizeof campaign_of));
+    results.causes = scope.causes = causes_of_senders(&scope, NULL);
 
     g_autoptr(point_fit_t) fit = point_fit_new(table, FIT_USUAL_CHANGES, 100);
     struct outcome outcome = { fit->is_gain, fit->changes->len, world->first.weight };
@@ -107,7 +108,8 @@ static struct outcome fit_in(const struct world *world, uint64_t seed)
         if (change->rule == rule_at(table, 0))
             outcome.first_weight = change->weight;
     }
-    campaigns_free(scope.campaigns);
+    causes_unref(scope.causes);
+    grouping_free(scope.campaigns);
     method_free(scope.method);
     return outcome;
 }

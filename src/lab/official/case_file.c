@@ -8,7 +8,7 @@
 #include "relay/dossier.h"
 #include "relay/fair_copy.h"
 #include "report/explain/explain.h"
-#include "score/campaigns.h"
+#include "score/grouping.h"
 
 struct case_writer {
     const scope_t *scope;

@@ -4,7 +4,7 @@
 
 #include "lab/lab.h"
 #include "report/report.h"
-#include "score/campaigns.h"
+#include "score/grouping.h"
 
 /* least_score is what every product must reach, or NULL. A summary is public in any case. */
 bool lab_report(lab_t *lab, const struct query *query, struct report_options options,

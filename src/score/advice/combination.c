@@ -26,6 +26,7 @@ void combination_free(combination_t *combination)
     g_free(combination->judged);
     g_free(combination->flagged);
     g_free(combination->answered);
+    g_free(combination->deciders);
     g_free(combination);
 }
 
@@ -39,11 +40,21 @@ static bool votes_for(const struct voter *voter, const struct scope_trial *trial
                                         : row->sublists >> voter->sublist & 1;
 }
 
+static void add_decider(combination_t *combination, const struct voter *voter,
+                        const struct scope_trial *trial, evidence_reader_t *reader)
+{
+    if (!combination->deciders)
+        combination->deciders = g_new0(uint64_t, (size_t)combination->scope->last + 1);
+    if (combination->deciders[trial->id] == 0 || mail_set_has(voter->votes, trial->id))
+        combination->deciders[trial->id] = trial_decider(combination->scope, trial, reader);
+}
+
 void combination_add(combination_t *combination, const struct scope_product *product, int sublist,
                      int weight)
 {
     const scope_t *scope = combination->scope;
     g_autoptr(scope_walk_t) walk = scope_walk_new(scope, product);
+    g_autoptr(evidence_reader_t) reader = evidence_reader_new();
     g_autofree uint64_t *judged = mail_set_new(scope);
     struct voter *voter = &combination->voters[combination->count];
     const char *part =
@@ -60,6 +71,8 @@ void combination_add(combination_t *combination, const struct scope_product *pro
         mail_set_put(combination->answered, trial.id,
                      trial.full || trial.partial->outcome == PARTIAL_LISTED ||
                          trial.partial->outcome == PARTIAL_CLEAR);
+        if (trial.partial)
+            add_decider(combination, voter, &trial, reader);
     }
     for (size_t w = 0; w < mail_set_words(scope); w++)
         combination->judged[w] =
@@ -127,6 +140,7 @@ void combination_results(const combination_t *combination, const uint64_t *mails
             trial.misjudged = trial_is_wrong(&trial);
             row.outcome =
                 mail_set_has(combination->answered, trial.id) ? PARTIAL_CLEAR : PARTIAL_UNANSWERED;
+            row.decider = combination->deciders ? combination->deciders[trial.id] : 0;
             results_add(results, &trial);
         }
     }
@@ -186,11 +200,12 @@ static const struct voter *best_alone(const combination_t *combination,
 struct fit combination_fit(combination_t *combination, bool keep_threshold)
 {
     const scope_t *scope = combination->scope;
+    g_autoptr(causes_t) causes = causes_of_items(scope, combination->deciders);
     g_autofree uint64_t *earlier = NULL, *nothing = mail_set_new(scope);
     double worth[STRATUM_COUNT];
     struct fit fit = { 0 };
 
-    campaigns_split(scope, &earlier, &fit.later);
+    causes_split(causes, &earlier, &fit.later);
     if (!held_out_begin(&fit.held, scope, combination->judged, earlier, fit.later))
         return fit;
 
@@ -210,6 +225,6 @@ struct fit combination_fit(combination_t *combination, bool keep_threshold)
     fit.rival = best_alone(combination, &task);
 
     g_autofree uint64_t *blocks = combination_blocks(combination);
-    held_out_judge(&fit.held, scope, fit.later, blocks, fit.rival ? fit.rival->votes : nothing);
+    held_out_judge(&fit.held, causes, fit.later, blocks, fit.rival ? fit.rival->votes : nothing);
     return fit;
 }

@@ -47,6 +47,7 @@ typedef struct combination {
     struct weights weights;
     /* Sets of mail: where all have a verdict, where any failed, and where any said something. */
     uint64_t *judged, *flagged, *answered;
+    uint64_t *deciders; /* by mail: that of the last list to vote for it, or else of the first */
 } combination_t;
 
 /* Without voters, and with a threshold of 1. Borrows the scope. */

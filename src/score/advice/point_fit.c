@@ -67,7 +67,7 @@ static void judge(point_fit_t *fit, const rule_table_t *table, const uint64_t *l
     g_autofree uint64_t *plain = blocks_with(table, NULL, fit->plain.threshold);
     g_autofree uint64_t *fitted = threshold_blocks(results, points, fit->fitted.threshold);
 
-    held_out_judge(&fit->held, results->scope, later, fitted, plain);
+    held_out_judge(&fit->held, results->causes, later, fitted, plain);
     /* Settings that break the user's limit are no rival. */
     fit->is_gain = fit->held.is_gain && isfinite(fit->fitted.threshold) &&
                    (fit->fitted.held.is_gain || results->scores.fp_rate.value > most_fp);
@@ -84,7 +84,7 @@ point_fit_t *point_fit_new(const rule_table_t *table, unsigned most_changes, dou
     g_autofree uint64_t *earlier = NULL, *later = NULL;
 
     fit->fitted = fit->plain = threshold_advise(results, points, most_fp);
-    campaigns_split(results->scope, &earlier, &later);
+    causes_split(results->causes, &earlier, &later);
 
     /* Where no threshold beats blocking nothing, the search begins at the filter's own. */
     double start = isfinite(fit->plain.threshold) ? fit->plain.threshold

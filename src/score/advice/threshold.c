@@ -42,17 +42,17 @@ void tally_worth(const struct tally *tally, const method_t *method, double worth
     }
 }
 
-/* A sign-flip test of the final score, with each campaign's gain as one lead. Its p is bounded from
- * above by Hoeffding's inequality, which holds for any number and size of campaigns. */
-static double chance_of_gain(const scope_t *scope, const struct tally *tally, uint64_t *changed,
+/* A sign-flip test of the final score, with each cause's gain as one lead. Its p is bounded from
+ * above by Hoeffding's inequality, which holds for any number and size of causes. */
+static double chance_of_gain(const causes_t *causes, const struct tally *tally, uint64_t *changed,
                              const uint64_t *advised)
 {
-    const struct campaigns *campaigns = scope->campaigns;
+    const scope_t *scope = causes->scope;
     double worth[STRATUM_COUNT], sum = 0, squares = 0;
 
     tally_worth(tally, scope->method, worth);
-    for (const struct cluster *cluster = campaigns->clusters;
-         cluster < campaigns->clusters + campaigns->cluster_count; cluster++) {
+    for (const struct cluster *cluster = causes->clusters->clusters;
+         cluster < causes->clusters->clusters + causes->clusters->cluster_count; cluster++) {
         double gain = 0;
 
         for (const mail_id *mail = cluster->mails; mail < cluster->mails + cluster->size; mail++) {
@@ -77,18 +77,19 @@ static double chance_of_gain(const scope_t *scope, const struct tally *tally, ui
     return sum > 0 ? exp(-sum * sum / (2 * squares)) : 1;
 }
 
-void held_out_judge(struct held_out *held, const scope_t *scope, const uint64_t *later,
+void held_out_judge(struct held_out *held, const causes_t *causes, const uint64_t *later,
                     const uint64_t *advised, const uint64_t *before)
 {
+    const scope_t *scope = causes->scope;
     g_autofree uint64_t *changed = mail_set_new(scope);
     struct tally tally;
 
     for (size_t w = 0; w < mail_set_words(scope); w++)
         changed[w] = later[w] & (advised[w] ^ before[w]);
-    held->before = verdicts_estimate(scope, later, before, &tally);
-    held->advised = verdicts_estimate(scope, later, advised, &tally);
+    held->before = verdicts_estimate(causes, later, before, &tally);
+    held->advised = verdicts_estimate(causes, later, advised, &tally);
     held->is_gain = held->advised.final_score.value > held->before.final_score.value &&
-                    chance_of_gain(scope, &tally, changed, advised) < SIGNIFICANCE;
+                    chance_of_gain(causes, &tally, changed, advised) < SIGNIFICANCE;
 }
 
 uint64_t *threshold_blocks(const struct results *results, const double *points, double threshold)
@@ -201,7 +202,7 @@ struct threshold_advice threshold_advise(const struct results *results, const do
 
     for (mail_id mail = scope->first; dialect && mail <= scope->last; mail++)
         printed[mail] = dialect_round(dialect, printed[mail]);
-    campaigns_split(scope, &earlier, &later);
+    causes_split(results->causes, &earlier, &later);
     if (held_out_begin(&advice.held, scope, results->judged, earlier, later))
         advice.threshold = choose(results, printed, earlier, most_fp);
     if ((advice.held.withheld = results->against_advice))
@@ -218,6 +219,6 @@ struct threshold_advice threshold_advise(const struct results *results, const do
 
     g_autofree uint64_t *advised =
         threshold_blocks(results, points ? points : printed, advice.threshold);
-    held_out_judge(&advice.held, scope, later, advised, results->blocked);
+    held_out_judge(&advice.held, results->causes, later, advised, results->blocked);
     return advice;
 }

@@ -57,7 +57,7 @@ bool held_out_begin(struct held_out *held, const scope_t *scope, const uint64_t 
                     uint64_t *earlier, uint64_t *later);
 
 /* advised and before are the mail that each would block. */
-void held_out_judge(struct held_out *held, const scope_t *scope, const uint64_t *later,
+void held_out_judge(struct held_out *held, const causes_t *causes, const uint64_t *later,
                     const uint64_t *advised, const uint64_t *before);
 
 /* What blocking one more mail of each stratum adds to the final score of a tally. */

@@ -122,8 +122,8 @@ static void try_out(tuning_t *tuning, const double *points)
     struct tally tally;
 
     what_if->is_asked = true;
-    what_if->before = verdicts_estimate(results->scope, results->judged, results->blocked, &tally);
-    what_if->scores = verdicts_estimate(results->scope, results->judged, blocks, &tally);
+    what_if->before = verdicts_estimate(results->causes, results->judged, results->blocked, &tally);
+    what_if->scores = verdicts_estimate(results->causes, results->judged, blocks, &tally);
     for (size_t w = 0; w < mail_set_words(results->scope); w++) {
         for (int side = 0; side < SIDE_COUNT; side++) {
             uint64_t changed = results_side(results, side, w) & (blocks[w] ^ results->blocked[w]);

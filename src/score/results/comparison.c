@@ -5,59 +5,59 @@
 
 const char *const side_words[] = { "spam", "legitimate", NULL };
 
-/* a and b are the mail that each blocks, and mails are all of that side. */
-static struct contest contest_of(const scope_t *scope, enum side side, const uint64_t *mails,
-                                 const uint64_t *a, const uint64_t *b, size_t words)
+/* Sums the leads of the mail in differ by cause, and tests them with those of the mails that stand
+ * alone. Two lists may each have causes of their own, and that of the one which blocked counts. */
+static void test_leads(struct contest *contest, const struct results *a, const struct results *b,
+                       const GArray *differ)
 {
-    const struct campaigns *campaigns = scope->campaigns;
-    g_autofree uint64_t *only_a = mail_set_new(scope), *only_b = mail_set_new(scope);
+    g_autofree int32_t *sums = g_new0(int32_t, (size_t)MAX(a->scope->last, b->scope->last) + 1);
+    g_autofree mail_id *causes = g_new(mail_id, differ->len);
     g_autoptr(GArray) leads = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    struct contest contest = { 0 };
+    uint64_t single_a = contest->only_a, single_b = contest->only_b;
 
-    for (size_t w = 0; w < words; w++) {
-        uint64_t a_right = side == SIDE_SPAM ? a[w] : ~a[w], differ = mails[w] & (a[w] ^ b[w]);
+    for (guint i = 0; i < differ->len; i++) {
+        mail_id mail = g_array_index(differ, mail_id, i);
+        bool a_blocked = mail_set_has(a->blocked, mail);
+        bool a_right = a_blocked == mail_set_has(a->spam, mail);
 
-        contest.mails += mails_in(mails[w]);
-        contest.only_a += mails_in(only_a[w] = differ & a_right);
-        contest.only_b += mails_in(only_b[w] = differ & ~a_right);
+        causes[i] = cause_of((a_blocked ? a : b)->causes, mail);
+        sums[causes[i]] += a_right ? 1 : -1;
+        single_a -= a_right;
+        single_b -= !a_right;
     }
+    for (guint i = 0; i < differ->len; i++) {
+        int64_t lead = sums[causes[i]];
 
-    uint64_t single_a = contest.only_a, single_b = contest.only_b;
-
-    for (size_t c = 0; c < campaigns->cluster_count && contest.only_a + contest.only_b > 0; c++) {
-        const struct cluster *cluster = &campaigns->clusters[c];
-        int64_t for_a = 0, for_b = 0;
-
-        for (uint32_t i = 0; cluster->side == side && i < cluster->size; i++) {
-            for_a += mail_set_has(only_a, cluster->mails[i]);
-            for_b += mail_set_has(only_b, cluster->mails[i]);
-        }
-
-        int64_t lead = for_a - for_b;
-
-        single_a -= (uint64_t)for_a - (lead == 1);
-        single_b -= (uint64_t)for_b - (lead == -1);
+        sums[causes[i]] = 0;
+        single_a += lead == 1;
+        single_b += lead == -1;
         if (llabs(lead) > 1)
             g_array_append_val(leads, lead);
     }
-    contest.campaigns = single_a + single_b + leads->len;
-    contest.p = contest.adjusted_p =
+    contest->campaigns = single_a + single_b + leads->len;
+    contest->p = contest->adjusted_p =
         sign_flip_p(single_a, single_b, (int64_t *)(void *)leads->data, leads->len);
-    return contest;
 }
 
 static struct contest contest_between(const struct results *a, const struct results *b,
                                       enum side side)
 {
-    size_t words = MIN(mail_set_words(a->scope), mail_set_words(b->scope));
-    g_autofree uint64_t *shared = g_new(uint64_t, words);
+    g_autoptr(GArray) clustered = g_array_new(FALSE, FALSE, sizeof(mail_id));
+    struct contest contest = { 0 };
 
-    for (size_t w = 0; w < words; w++)
-        shared[w] = results_side(a, side, w) & results_side(b, side, w);
+    for (size_t w = 0; w < MIN(mail_set_words(a->scope), mail_set_words(b->scope)); w++) {
+        uint64_t shared = results_side(a, side, w) & results_side(b, side, w);
+        uint64_t differ = shared & (a->blocked[w] ^ b->blocked[w]);
+        uint64_t a_right = side == SIDE_SPAM ? a->blocked[w] : ~a->blocked[w];
 
-    struct contest contest = contest_of(a->scope, side, shared, a->blocked, b->blocked, words);
-
-    contest.is_unfair = a->against_claims || b->against_claims;
+        contest.mails += mails_in(shared);
+        contest.only_a += mails_in(differ & a_right);
+        contest.only_b += mails_in(differ & ~a_right);
+        differ &= a->causes->clusters->grouped[w] | b->causes->clusters->grouped[w];
+        while (differ != 0)
+            g_array_append_vals(clustered, &(mail_id){ mail_take(&differ, w) }, 1);
+    }
+    test_leads(&contest, a, b, clustered);
     return contest;
 }
 

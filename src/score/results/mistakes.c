@@ -28,7 +28,7 @@ GArray *results_mistakes(const struct results *results, enum side side, unsigned
 
 static struct missed_campaign look_at(const struct results *results, const struct cluster *cluster)
 {
-    struct missed_campaign campaign = { cluster->campaign, .sample = cluster->mails[0] };
+    struct missed_campaign campaign = { cluster->id, .sample = cluster->mails[0] };
     usec_t first = INT64_MAX, first_caught = INT64_MAX;
 
     for (const mail_id *mail = cluster->mails; mail < cluster->mails + cluster->size; mail++) {
@@ -56,7 +56,7 @@ static int most_missed_first(const void *left, const void *right)
 
 GArray *missed_campaigns(const struct results *results, guint most)
 {
-    const struct campaigns *campaigns = results->scope->campaigns;
+    const struct grouping *campaigns = results->scope->campaigns;
     GArray *list = g_array_new(FALSE, FALSE, sizeof(struct missed_campaign));
 
     for (size_t i = 0; i < campaigns->cluster_count; i++) {

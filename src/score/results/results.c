@@ -17,6 +17,10 @@ struct counter {
     struct feed_counter *feeds;
     GHashTable *false_positives; /* a sender to their number */
     struct roc_builder *roc;
+
+    /* For a list. */
+    uint64_t *deciders; /* by mail; NULL until a trial has one */
+    evidence_reader_t *reader;
 };
 
 static size_t day_count(const scope_t *scope)
@@ -43,6 +47,7 @@ void results_start(struct results *results, const scope_t *scope,
     results->counter->false_positives =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     results->counter->roc = roc_builder_new();
+    results->counter->reader = evidence_reader_new();
 }
 
 static bool is_past_sender_limit(struct results *results, mail_id mail)
@@ -100,10 +105,24 @@ static void add_points(struct results *results, const struct scope_trial *trial)
     roc_add(results->counter->roc, score_of(trial), trial->mail->stratum, trial->blocked);
 }
 
+static void add_decider(struct results *results, const struct scope_trial *trial)
+{
+    struct counter *counter = results->counter;
+    uint64_t decider = trial_decider(results->scope, trial, counter->reader);
+
+    if (decider == 0)
+        return;
+    if (!counter->deciders)
+        counter->deciders = g_new0(uint64_t, (size_t)results->scope->last + 1);
+    counter->deciders[trial->id] = decider;
+}
+
 bool results_add(struct results *results, const struct scope_trial *trial)
 {
     if (trial->counting == COUNTING_VERDICT) {
         add_verdict(results, trial);
+        if (trial->partial)
+            add_decider(results, trial);
         if (isfinite(score_of(trial)))
             add_points(results, trial);
     } else if (trial->counting != COUNTING_PENDING) {
@@ -138,27 +157,24 @@ static void sum_feeds(struct results *results)
     }
 }
 
-/* Kish's design effect. A product that saw a share of the mail saw that share of each campaign. */
-static double effect_of(double crowding, double likeness, uint64_t mails, double share)
+/* Kish's design effect. A product that saw a share of the mail saw that share of each cluster. */
+static double effect_of(double repeats, uint64_t mails, double share)
 {
-    return fmin(1 + likeness * crowding * share, (double)MAX(mails, 1));
+    return fmin(1 + repeats * share, (double)MAX(mails, 1));
 }
 
 static struct score_estimates estimate_tally(const scope_t *scope, const struct tally *tally,
-                                             const struct crowding *crowding,
-                                             const double likeness[SIDE_COUNT], double share)
+                                             const struct crowding *repeats, double share)
 {
     double effects[STRATUM_COUNT];
 
     for (int s = 0; s < STRATUM_COUNT; s++)
-        effects[s] = effect_of(crowding->strata[s],
-                               likeness[stratum_is_spam(s) ? SIDE_SPAM : SIDE_LEGITIMATE],
-                               tally->of[s].total, share);
+        effects[s] = effect_of(repeats->strata[s], tally->of[s].total, share);
     return tally_estimates(tally, scope->method, effects);
 }
 
 static void estimate_slice(const struct results *results, struct slice *slice,
-                           const struct crowding *crowding)
+                           struct crowding repeats)
 {
     double share = (double)slice_mails(&results->all) /
                    (double)MAX(results->scope->counts[STANDING_SCORED], 1);
@@ -167,27 +183,23 @@ static void estimate_slice(const struct results *results, struct slice *slice,
         (results->answered > 0 || results->flagged == 0) && !results->product->shape.is_allowlist;
 
     slice->scores = estimate_tally(results->scope, has_rates ? &slice->tally : &(struct tally){ 0 },
-                                   crowding, results->likeness, share);
+                                   &repeats, share);
     for (int c = 0; c < CATEGORY_COUNT; c++) {
         struct count count = slice->categories[c];
-        double likeness = results->likeness[c < CATEGORY_SPAM ? SIDE_LEGITIMATE : SIDE_SPAM];
 
-        slice->blocked[c] =
-            estimate_rate(count.blocked, has_rates ? count.total : 0,
-                          effect_of(crowding->categories[c], likeness, count.total, share));
+        slice->blocked[c] = estimate_rate(count.blocked, has_rates ? count.total : 0,
+                                          effect_of(repeats.categories[c], count.total, share));
     }
 }
 
 static void estimate(struct results *results)
 {
     const scope_t *scope = results->scope;
+    struct likeness likeness = causes_likeness(results->causes, results->judged, results->blocked);
 
-    for (int side = 0; side < SIDE_COUNT; side++)
-        results->likeness[side] =
-            campaigns_likeness(scope->campaigns, side, results->judged, results->blocked);
-    estimate_slice(results, &results->all, &scope->campaigns->all);
-    for (unsigned feed = 1; feed <= scope->last_feed; feed++)
-        estimate_slice(results, &results->feeds[feed], &scope->campaigns->feeds[feed]);
+    for (unsigned feed = 0; feed <= scope->last_feed; feed++)
+        estimate_slice(results, feed == 0 ? &results->all : &results->feeds[feed],
+                       causes_repeats(results->causes, &likeness, feed));
     results->scores = results->all.scores;
 }
 
@@ -205,31 +217,20 @@ struct tally verdicts_tally(const scope_t *scope, const uint64_t *mails, const u
     return tally;
 }
 
-struct score_estimates verdicts_estimate(const scope_t *scope, const uint64_t *mails,
+struct score_estimates verdicts_estimate(const causes_t *causes, const uint64_t *mails,
                                          const uint64_t *blocked, struct tally *tally)
 {
-    const struct campaigns *campaigns = scope->campaigns;
+    const scope_t *scope = causes->scope;
     g_autofree uint64_t *hits = mail_set_new(scope);
-    struct crowding crowding = { 0 };
-    double likeness[SIDE_COUNT];
 
-    *tally = verdicts_tally(scope, mails, blocked);
     for (size_t w = 0; w < mail_set_words(scope); w++)
         hits[w] = mails[w] & blocked[w];
-    for (const struct cluster *cluster = campaigns->clusters;
-         cluster < campaigns->clusters + campaigns->cluster_count; cluster++) {
-        double seen[STRATUM_COUNT] = { 0 };
 
-        for (uint32_t i = 0; i < cluster->size; i++) {
-            enum stratum stratum = scope->mails[cluster->mails[i]].stratum;
+    struct likeness likeness = causes_likeness(causes, mails, hits);
+    struct crowding repeats = causes_repeats_in(causes, &likeness, mails);
 
-            if (mail_set_has(mails, cluster->mails[i]))
-                crowding.strata[stratum] += 2 * seen[stratum]++ / (double)tally->of[stratum].total;
-        }
-    }
-    for (int side = 0; side < SIDE_COUNT; side++)
-        likeness[side] = campaigns_likeness(campaigns, side, mails, hits);
-    return estimate_tally(scope, tally, &crowding, likeness, 1);
+    *tally = verdicts_tally(scope, mails, blocked);
+    return estimate_tally(scope, tally, &repeats, 1);
 }
 
 const char *results_obstacle(const struct results *results)
@@ -265,8 +266,11 @@ void results_finish(struct results *results)
         results_offered(results) * 100 >= results->scope->counts[STANDING_SCORED] * LEAST_COVERAGE;
     results->lam = lam_percent(ham.blocked, ham.total, spam.total - spam.blocked, spam.total);
     results->roc = roc_finish(counter->roc, &plain, method, 100);
+    results->causes = causes_of_items(results->scope, counter->deciders);
     estimate(results);
 
+    evidence_reader_free(counter->reader);
+    g_free(counter->deciders);
     roc_builder_free(counter->roc);
     g_hash_table_unref(counter->false_positives);
     g_free(counter->feeds);
@@ -276,6 +280,7 @@ void results_finish(struct results *results)
 void results_clear(struct results *results)
 {
     roc_free(results->roc);
+    g_clear_pointer(&results->causes, causes_unref);
     g_free(results->feeds);
     g_free(results->days);
     g_free(results->judged);

@@ -2,7 +2,7 @@
 #ifndef SCORE_RESULTS_RESULTS_H
 #define SCORE_RESULTS_RESULTS_H
 
-#include "score/campaigns.h"
+#include "score/causes.h"
 #include "score/mail_set.h"
 #include "score/roc.h"
 #include "score/trials.h"
@@ -12,7 +12,7 @@ struct slice {
     struct count categories[CATEGORY_COUNT];
     struct tally tally; /* less the false positives past a sender's limit */
 
-    /* Their intervals allow for campaigns. */
+    /* Their intervals allow for common causes. */
     struct score_estimates scores;
     struct estimate blocked[CATEGORY_COUNT];
 };
@@ -43,7 +43,7 @@ struct results {
     struct tally *days;  /* from the scope's first_day to its last_day */
 
     struct score_estimates scores; /* those of all */
-    double likeness[SIDE_COUNT];   /* see campaigns_likeness */
+    causes_t *causes;              /* of its trials */
     double lam;
     struct roc *roc; /* or NULL */
 
@@ -76,7 +76,7 @@ const char *results_doubt(const struct results *results);
 struct tally verdicts_tally(const scope_t *scope, const uint64_t *mails, const uint64_t *blocked);
 
 /* The scores that the verdicts in blocked would earn on a set of mail, with their intervals. */
-struct score_estimates verdicts_estimate(const scope_t *scope, const uint64_t *mails,
+struct score_estimates verdicts_estimate(const causes_t *causes, const uint64_t *mails,
                                          const uint64_t *blocked, struct tally *tally);
 
 uint64_t slice_mails(const struct slice *slice);
