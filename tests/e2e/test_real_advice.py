@@ -21,6 +21,7 @@ SPAMASSASSIN = "".join(
 EXACT_POINTS = (
     "add_header all Status _YESNO_, score=_SCORE_ required=_REQD_ tests=_TESTSSCORES(,)_\n"
 )
+EXACT_REPORT = "report tests=_TESTSSCORES(,)_\n"
 RSPAMD = "".join(
     f'LAB_{word} {{ re = "Subject=/{word}/H"; score = {points}; }}\n'
     for word, points in POINTS.items()
@@ -35,6 +36,8 @@ def import_mail(lab, count):
         chances = dict.fromkeys(("P1", "P2", "P3", "P4"), 0.5) | chances
         subjects = [[w for w, p in chances.items() if dice.random() < p] for _ in range(count)]
         mails = [{"subject": " ".join([prose(dice)[:13], *words])} for words in subjects]
+        for mail in mails[::3] if category == "ham" else []:
+            mail["headers"] = {"List-Id": "<a.example>", "Precedence": "list"}
         import_distinct(lab, category, mails)
 
 
@@ -58,7 +61,7 @@ def blocked(lab, product):
 
 
 def test_spamassassin_logs_the_same_hits_and_does_as_tune_foretold(lab, start):
-    spamd = start(Spamd(rules=SPAMASSASSIN))
+    spamd = start(Spamd(rules=SPAMASSASSIN + EXACT_REPORT))
     lab.configure([{"name": "sa", "type": "spamd", "server": spamd.address}])
     import_mail(lab, 44)
     lab.run("run")
@@ -67,10 +70,15 @@ def test_spamassassin_logs_the_same_hits_and_does_as_tune_foretold(lab, start):
     wait_until(lambda: spamd.log().count("spamd: result:") == 88)
     assert totals(found) == spamd_rules(spamd.log()) and found["LAB_BAD"]["points"] == 4
 
-    advice = lab.json("tune")
-    line = lab.run("tune").stdout.splitlines()[-1].strip()
-    assert line == f"required_score {advice['threshold']}"
-    tuned = start(Spampd(lab.backend_port, rules=SPAMASSASSIN + EXACT_POINTS + line))
+    assert found["LAB_P1"]["points"] == 0.013
+
+    advice = lab.json(
+        "tune", "--score", "LAB_BAD=0.017", "--max-fp", "0", "--out", lab.path / "tuned"
+    )
+    lines = (lab.path / "tuned/tuned.cf").read_text()
+    assert lines.splitlines() == advice["settings"]
+    assert lines.endswith(f"required_score {advice['threshold']}\n")
+    tuned = start(Spampd(lab.backend_port, rules=SPAMASSASSIN + EXACT_POINTS + lines))
     lab.configure(
         [{"name": "sa", "preset": "spamassassin", "server": tuned.address, "concurrency": 2}]
     )
@@ -92,14 +100,18 @@ def test_rspamd_logs_the_same_hits_and_does_as_tune_foretold(lab, start):
     wait_until(lambda: rspamd.log().count("rspamd_task_write_log") == 88)
     assert totals(found) == rspamd_rules(rspamd.log()) and found["LAB_P1"]["points"] == 0.013
 
-    advice = lab.json("tune", "--without", "LAB_BAD", "--max-fp", "0")
+    # MAILLIST scores a part of its weight. The threshold falls below that of greylisting.
+    changes = ["--without", "LAB_BAD", "--score", "MAILLIST=-2", "--max-fp", "0"]
+    advice = lab.json("tune", *changes, "--out", lab.path / "tuned")
     before = blocked(lab, "rs")
-    rule, *actions = advice["settings"]
-    tuned = start(Rspamd(**STEADY, groups=rule, actions="\n".join(actions)))
+    files = {path.stem: path.read_text() for path in (lab.path / "tuned").iterdir()}
+    assert files["groups"].count("priority = 10") == 2 and "greylist" in files["actions"]
+    tuned = start(Rspamd(**STEADY, **files))
     lab.configure([{"name": "rs", "type": "rspamd", "server": tuned.scanner}])
     lab.run("run", "--name", "tuned")
 
     assert blocked(lab, "rs") == foretold(advice) != before
+    assert -2 < hits(lab, "rs")["MAILLIST"]["points"] < 0
 
 
 @pytest.fixture(scope="module")
@@ -128,6 +140,7 @@ def test_each_transport_gives_rules_with_no_setting(lab, filters):
     }
     told = {
         "pointer": products["json"] | {"rules_from": {"pointer": "/symbols"}},
+        "scored": products["lines"] | {"score_from": {"match": r"Score: (\S+)"}},
         "match": products["lines"] | {"rules_from": {"match": r"Symbol: (\w+ \S+)"}},
     }
     lab.configure([{"name": name} | own for name, own in (products | told).items()])
@@ -138,3 +151,5 @@ def test_each_transport_gives_rules_with_no_setting(lab, filters):
         found = hits(lab, name)
         assert (found["LAB_BASE"]["points"], found["LAB_BAD"]["spam"]) == (2, 1), name
         assert "FORGED" not in found
+    refusal = lab.run("tune", "--product", "scored", "--score", "LAB_BAD=1", expect=1).stderr
+    assert "follow from its weight" in refusal
