@@ -6,6 +6,7 @@ static const struct {
     void (*run)(fairness_t *);
 } all_controls[] = {
     { TRACK_FULL, control_lessons },
+    { TRACK_FULL, control_fools },
     { TRACK_PARTIAL, control_relays },
 };
 
@@ -77,12 +78,81 @@ static void mark(struct results *results, const struct control *control)
     }
 }
 
+static void pack_control(GString *out, const struct control *control)
+{
+    char figure[G_ASCII_DTOSTR_BUF_SIZE];
+
+    pack_text(out, control->name);
+    pack_text(out, control->product);
+    pack_text(out, g_ascii_dtostr(figure, sizeof figure, control->figure));
+    pack_text(out, control->bar);
+    pack_text(out, control->text);
+    pack_text(out, control->plain);
+    pack_uint(out, control->withheld->len);
+    for (guint i = 0; i < control->withheld->len; i++) {
+        pack_uint(out, g_array_index(control->withheld, struct withholding, i).product);
+        pack_uint(out, g_array_index(control->withheld, struct withholding, i).conclusions);
+    }
+}
+
+void pack_fairness(GString *out, const fairness_t *fairness)
+{
+    pack_uint(out, fairness->controls->len);
+    for (guint i = 0; i < fairness->controls->len; i++)
+        pack_control(out, fairness->controls->pdata[i]);
+}
+
+static bool is_shown(const fairness_t *fairness, const char *product)
+{
+    for (guint i = 0; i < fairness->products->len; i++)
+        if (g_str_equal(((const struct results *)fairness->products->pdata[i])->name, product))
+            return true;
+    return false;
+}
+
+static void unpack_control(struct unpack *in, fairness_t *fairness)
+{
+    struct control *control = control_add(fairness, unpack_string(in), NULL, 0);
+
+    control->product = unpack_text(in);
+    control->figure = g_ascii_strtod(unpack_string(in), NULL);
+    control->bar = unpack_text(in);
+    control->text = g_strdup(unpack_text(in));
+    control->plain = g_strdup(unpack_text(in));
+    for (size_t left = unpack_count(in); left > 0; left--) {
+        struct withholding withholding = { .product = (uint16_t)unpack_uint(in) };
+
+        withholding.conclusions = (unsigned)unpack_uint(in);
+        g_array_append_val(control->withheld, withholding);
+    }
+    in->damaged |= !control->bar != !control->text;
+    if (in->damaged || (control->product && !is_shown(fairness, control->product)))
+        g_ptr_array_remove(fairness->controls, control);
+}
+
+/* Releases that kept none had only the control of lessons, whose evidence cannot change. */
+static void restore_controls(fairness_t *fairness)
+{
+    const scope_t *scope = fairness->scope;
+    struct unpack in = { .rest = scope->closing->controls[scope->track] };
+
+    if (in.rest.len == 0 && scope->track == TRACK_FULL)
+        control_lessons(fairness);
+    for (size_t left = unpack_count(&in); left > 0; left--)
+        unpack_control(&in, fairness);
+    if (in.damaged)
+        txn_damaged(scope->txn, "the controls of the period %s cannot be read", scope->period);
+}
+
 fairness_t *fairness_new(const scope_t *scope, const GPtrArray *products)
 {
     fairness_t *fairness = g_new(fairness_t, 1);
 
-    *fairness = (fairness_t){ scope, products, g_ptr_array_new_with_free_func(control_free) };
-    for (size_t i = 0; i < G_N_ELEMENTS(all_controls); i++)
+    *fairness =
+        (fairness_t){ scope, products, .controls = g_ptr_array_new_with_free_func(control_free) };
+    if (scope->closing)
+        restore_controls(fairness);
+    for (size_t i = 0; i < G_N_ELEMENTS(all_controls) && !scope->closing; i++)
         if (all_controls[i].track == scope->track)
             all_controls[i].run(fairness);
     for (guint p = 0; p < products->len; p++)
@@ -91,8 +161,20 @@ fairness_t *fairness_new(const scope_t *scope, const GPtrArray *products)
     return fairness;
 }
 
+const struct control *fairness_failed(const fairness_t *fairness, const char *name)
+{
+    for (guint i = 0; i < fairness->controls->len; i++) {
+        const struct control *control = fairness->controls->pdata[i];
+
+        if (!control_passed(control) && g_str_equal(control->name, name))
+            return control;
+    }
+    return NULL;
+}
+
 void fairness_free(fairness_t *fairness)
 {
     g_ptr_array_unref(fairness->controls);
+    g_clear_pointer(&fairness->fools, g_ptr_array_unref);
     g_free(fairness);
 }

@@ -6,6 +6,7 @@
 #ifndef SCORE_FAIRNESS_H
 #define SCORE_FAIRNESS_H
 
+#include "base/pack.h"
 #include "score/results/results.h"
 
 /* What a control can withhold from a product. The numbers are stored. */
@@ -38,11 +39,19 @@ typedef struct fairness {
     const scope_t *scope;
     const GPtrArray *products; /* of struct results */
     GPtrArray *controls;       /* of struct control */
+    GPtrArray *fools;          /* of struct fool; NULL if none was sought */
 } fairness_t;
 
-/* Runs the controls on the products' results, which it borrows and marks. */
+/* Runs the controls on the products' results, which it borrows and marks. A closed period has those
+ * with which it was closed. */
 fairness_t *fairness_new(const scope_t *scope, const GPtrArray *products);
 void fairness_free(fairness_t *fairness);
+
+/* The first control of that name that failed, or NULL. */
+const struct control *fairness_failed(const fairness_t *fairness, const char *name);
+
+/* For a closing. */
+void pack_fairness(GString *out, const fairness_t *fairness);
 
 static inline bool control_passed(const struct control *control)
 {
@@ -58,12 +67,17 @@ char *control_describe(const struct control *control, const scope_t *scope);
 /* Whether a filter's rule speaks from what the filter has learnt, as BAYES_99 does. */
 bool rule_shows_memory(struct span name);
 
+/* Whether a rule's hits, among the judged mail, go by what a fool knows. Both are sets of mail. */
+bool fairness_suspects_hits(const fairness_t *fairness, const uint64_t *judged,
+                            const uint64_t *hits);
+
 /* To add a control, write a function of the kind below in score/controls, and enter it in the table
  * of fairness.c. It calls control_add and, if the control fails, control_fail and control_withhold.
  * A control that has nothing to look at adds nothing. */
 
 void control_relays(fairness_t *fairness);
 void control_lessons(fairness_t *fairness);
+void control_fools(fairness_t *fairness);
 
 /* It has passed so far. about is NULL for a control of the mail. name and bar are constants. */
 struct control *control_add(fairness_t *fairness, const char *name, const struct results *about,

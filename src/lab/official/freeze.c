@@ -8,7 +8,6 @@
 #include "lab/testing/testing.h"
 #include "report/report.h"
 #include "score/method_file.h"
-#include "score/relays.h"
 #include "score/trials.h"
 #include "store/mail/history.h"
 #include "store/official/dispute.h"
@@ -72,11 +71,13 @@ typedef struct draft {
     run_t *run;
     char *method_name, *method_text;
     GString *reports[EDITION_COUNT][FORMAT_COUNT];
+    GStringChunk *packed; /* holds the closing's spans */
 } draft_t;
 
 static void draft_clear(draft_t *draft)
 {
     g_clear_pointer(&draft->run, run_free);
+    g_clear_pointer(&draft->packed, g_string_chunk_free);
     g_free(draft->method_text);
     g_free(draft->method_name);
     for (int i = 0; i < EDITION_COUNT; i++)
@@ -135,17 +136,22 @@ static bool check_released(txn_t *txn, const struct period *period, GError **err
     return true;
 }
 
-static bool check_relays(const scope_t *scope, GError **error)
+static struct span draft_keep(draft_t *draft, const GString *bytes)
 {
-    g_autofree char *relays = NULL;
+    return (struct span){ g_string_chunk_insert_len(draft->packed, bytes->str, (gssize)bytes->len),
+                          bytes->len };
+}
 
-    for (guint i = 0; i < scope->products->len && !relays; i++)
-        if (((const struct scope_product *)scope->products->pdata[i])->shape.judges_senders &&
-            !(relays = relays_in_doubt(scope)))
-            break;
-    return !relays ||
-           fail(error, "much mail came through %s; name each in trusted_relays or not_relays first",
-                relays);
+/* Relays in doubt can be named in a minute, so no period is closed over them. */
+static bool draft_controls(draft_t *draft, const scope_t *scope, GError **error)
+{
+    g_autoptr(assessment_t) assessment = assessment_new(scope, scope->products, DEPTH_RANKS);
+    const struct control *relays = fairness_failed(assessment->fairness, "relays");
+    g_autoptr(GString) packed = g_string_new(NULL);
+
+    pack_fairness(packed, assessment->fairness);
+    draft->closing.controls[scope->track] = draft_keep(draft, packed);
+    return !relays || fail(error, "the period cannot be closed yet. %s", relays->text);
 }
 
 static bool check_open(txn_t *txn, const struct close_request *request, GError **error)
@@ -165,7 +171,8 @@ static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings
     struct edition edition = edition_at(index);
     g_autoptr(scope_t) scope = open_edition(txn, settings, draft->query, edition, error);
 
-    if (!scope || (!force && !check_settled(scope, error)) || !check_relays(scope, error))
+    if (!scope || (!force && !check_settled(scope, error)) ||
+        (!edition.is_public && !draft_controls(draft, scope, error)))
         return false;
     if (scope->counts[STANDING_SCORED] == 0)
         return fail(error, "the run \"%s\" has no mail to score in the period \"%s\"",
@@ -221,6 +228,7 @@ static bool draft_closing(draft_t *draft, lab_t *lab, const struct period *perio
     draft->method_name = g_strdup(draft->query.method ? draft->query.method
                                   : earlier           ? earlier->method
                                                       : METHOD_DEFAULT);
+    draft->packed = g_string_chunk_new(0);
     draft->method_text = method_text(scope->method);
     draft->closing = (struct closing){ .period = period->name,
                                        .run = draft->run->name,

@@ -24,12 +24,11 @@ static struct control *check_relays(fairness_t *fairness)
     return control;
 }
 
-/* A closed period has none in doubt, since it could not have been closed otherwise. */
 void control_relays(fairness_t *fairness)
 {
     struct control *control = NULL;
 
-    if (fairness->scope->closing || fairness->scope->of_items)
+    if (fairness->scope->of_items)
         return;
     for (guint i = 0; i < fairness->products->len; i++) {
         const struct results *results = fairness->products->pdata[i];

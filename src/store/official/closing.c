@@ -30,6 +30,9 @@ static void unpack_closing(struct unpack *in, uint64_t number, void *record)
     closing->reach = unpack_span(in);
     closing->entrants = unpack_span(in);
     closing->method_text = unpack_text(in);
+    for (enum track_kind track = 0; track < TRACK_COUNT; track++)
+        closing->controls[track] = unpack_span(in);
+    closing->memories = unpack_span(in);
     in->damaged |= !closing->period || !closing->run || !closing->method;
 }
 
@@ -61,6 +64,9 @@ void closing_add(txn_t *txn, struct closing *closing, const run_t *run)
     pack_span(packed, span_of_string(reach));
     pack_span(packed, span_of_string(entrants));
     pack_text(packed, closing->method_text);
+    for (enum track_kind track = 0; track < TRACK_COUNT; track++)
+        pack_span(packed, closing->controls[track]);
+    pack_span(packed, closing->memories);
     closing->number = ledger_put(txn, &closings, 0, packed);
 }
 

@@ -37,7 +37,9 @@ struct closing {
     const char *release; /* of the program that closed it */
     struct span reach;   /* how far its run went, and with which products; set by closing_add */
     struct span entrants;
-    const char *method_text; /* nor did 1.1.0 keep this */
+    const char *method_text;           /* nor did 1.1.0 keep these */
+    struct span controls[TRACK_COUNT]; /* as pack_fairness gives them */
+    struct span memories; /* each filter's number and its learnt_until, if it has one */
 };
 
 struct frozen_report {
