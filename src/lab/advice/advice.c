@@ -240,6 +240,23 @@ static rule_table_t *read_rules_to_change(subject_t *subject, bool needs_weights
     return g_steal_pointer(&table);
 }
 
+static point_fit_t *fit_points(subject_t *subject, rule_table_t *table, const double *changes,
+                               double most_fp)
+{
+    g_autoptr(GString) suspects = g_string_new(NULL);
+
+    rule_table_find_suspects(table, subject->assessment->fairness);
+    for (guint i = 0; i < table->rules->len; i++)
+        if (rule_at(table, i)->is_suspect && isnormal(rule_at(table, i)->weight))
+            g_string_append_printf(suspects, ", %s", rule_at(table, i)->name);
+    if (suspects->len > 0)
+        g_ptr_array_add(subject->warnings,
+                        g_strdup_printf("The fit leaves alone the rules whose hits may follow from "
+                                        "how the mail was collected: %s.",
+                                        suspects->str + strlen(", ")));
+    return point_fit_new(table, changes ? (unsigned)*changes : FIT_USUAL_CHANGES, most_fp);
+}
+
 bool lab_tune(lab_t *lab, const struct query *query, const struct tune_request *request,
               document_t *result, GError **error)
 {
@@ -261,8 +278,8 @@ bool lab_tune(lab_t *lab, const struct query *query, const struct tune_request *
         table = rule_table_new(subject.results, subject.results->judged);
     }
 
-    unsigned most_changes = request->changes ? (unsigned)*request->changes : FIT_USUAL_CHANGES;
-    g_autoptr(point_fit_t) fit = request->fit ? point_fit_new(table, most_changes, most_fp) : NULL;
+    g_autoptr(point_fit_t) fit =
+        request->fit ? fit_points(&subject, table, request->changes, most_fp) : NULL;
     g_auto(tuning_t) tuning = {
         .results = subject.results,
         .most_fp = most_fp,

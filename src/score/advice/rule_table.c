@@ -285,6 +285,21 @@ static uint32_t *mails_by_rule(const rule_table_t *table)
     return mails;
 }
 
+void rule_table_find_suspects(rule_table_t *table, const fairness_t *fairness)
+{
+    g_autofree uint32_t *mails = mails_by_rule(table);
+    const uint32_t *next = mails;
+
+    for (guint r = 0; r < table->rules->len; r++) {
+        g_autofree uint64_t *hits = mail_set_new(table->results->scope);
+        struct rule *rule = rule_at(table, r);
+
+        for (const uint32_t *end = next + both_sides(rule->hits); next < end; next++)
+            mail_set_put(hits, mail_at(table, *next)->id, true);
+        rule->is_suspect = fairness_suspects_hits(fairness, table->results->judged, hits);
+    }
+}
+
 /* The mails of one rule, and how often each other rule hit them. */
 struct company {
     const struct rule *rule;

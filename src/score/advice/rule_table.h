@@ -75,6 +75,9 @@ struct overlap {
  * by Jaccard's index. The caller frees the array. */
 struct overlap *rule_table_overlaps(const rule_table_t *table);
 
+/* Sets is_suspect in each rule. */
+void rule_table_find_suspects(rule_table_t *table, const fairness_t *fairness);
+
 struct rule_change {
     const struct rule *rule;
     double weight;
