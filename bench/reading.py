@@ -1,6 +1,7 @@
 """extract beside rspamd, and report beside a bare scan of the store."""
 
 import random
+import subprocess
 
 from measure import Cost, cpu_ratios, in_turns, show, show_costs, speed_ratios, timed
 from workload import BUILD, Lab, Plan, sending_ip, write_mbox
@@ -43,10 +44,16 @@ def report(plan: Plan) -> None:
             lambda: lab.timed("report", "full"),
             lambda: timed(BUILD / "bench/rows", "scan", lab.path),
         )
+        controls = [
+            float(subprocess.check_output([BUILD / "bench/rows", "controls", lab.path]))
+            for _ in ours
+        ]
     print(f"  {mails * PRODUCTS:,} trials")
     show_costs("spamlab", ours, mails * PRODUCTS)
     show_costs("cursor scan", theirs, mails * PRODUCTS)
     show("time, times the scan's", speed_ratios(theirs, ours), most=3)
+    added = [part / (whole.cpu - part) for part, whole in zip(controls, ours, strict=True)]
+    show("the controls' CPU, times that of the rest", added, most=1 / 3)
 
 
 def report_on_lists(plan: Plan, count: int) -> float:

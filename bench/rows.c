@@ -1,33 +1,58 @@
 /* rows.c - a lab of many settled trials, and the bare cursor scan to which report is compared.
  *
- * usage: rows fill LAB MAILS PRODUCTS | rows advice LAB MAILS | rows scan LAB */
+ * usage: rows fill LAB MAILS PRODUCTS | rows advice LAB MAILS | rows scan|controls LAB */
 #include "base/category.h"
 #include "base/shuffle.h"
 #include "conf/settings.h"
+#include "mail/copy/edits.h"
 #include "mail/summary.h"
+#include "score/assessment.h"
 #include "store/lmdb/env.h"
 #include "store/mail/catalogue.h"
 #include "store/names.h"
 #include "store/trials/evidence.h"
 #include "store/trials/full.h"
+#include "store/trials/journal.h"
 #include "store/trials/rule_hits.h"
 #include "store/trials/run.h"
 #include "store/trials/status.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <time.h>
 
 #define START (20454 * DAY)
 
 enum {
     BATCH = 50000,
     HAM_ONE_IN = 10,
+    OWN_FIELDS = 10,
     WRONG_ONE_IN = 500
 };
 
+/* With as many fields as real mail has, since the controls read a sample of the headers. */
+static char *text_of(mail_id mail)
+{
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "From: a@sender%u.example\r\nSubject: Number %u\r\n", mail % 50000, mail);
+    for (int field = 0; field < OWN_FIELDS; field++)
+        g_string_append_printf(text, "X-Field-%d: v=1; id=%u\r\n", field, mail);
+    return g_string_free(g_string_append(text, "\r\n"), FALSE);
+}
+
+static void add_copy(txn_t *txn, mail_id mail)
+{
+    g_autoptr(GArray) edits = edit_list_new();
+    g_autoptr(GString) record = g_string_new(NULL);
+
+    pack_copy_plan(record, &(struct copy_plan){ .edits = edits });
+    copy_record_put(txn, 1, mail, span_of_string(record));
+}
+
 static void add_mail(txn_t *txn, mail_id mail, mail_id count)
 {
-    g_autofree char *text = g_strdup_printf("Subject: %u\r\n\r\n", mail);
+    g_autofree char *text = text_of(mail);
     struct mail_record record = { .source = "bench", .sender = "", .recipient = "" };
     g_autoptr(GBytes) compressed = mail_compress(span_of(text), &record);
     bool is_ham = mail % HAM_ONE_IN == 0;
@@ -41,6 +66,7 @@ static void add_mail(txn_t *txn, mail_id mail, mail_id count)
 
     row.campaign = mail;
     mail_add(txn, &row, &record, compressed);
+    add_copy(txn, mail);
     summary_pack(summary, span_of(text), NULL);
     summary_put(txn, mail, span_of_string(summary));
 }
@@ -192,14 +218,35 @@ static bool scan(store_t *store, GError **error)
     return txn_check(txn, error);
 }
 
+/* Prints the seconds of CPU that the controls of report full take. */
+static bool time_controls(store_t *store, const char *lab, GError **error)
+{
+    g_autoptr(settings_t) settings = settings_load(lab, error);
+    g_autoptr(txn_t) txn = store_read(store);
+    g_autoptr(scope_t) scope =
+        settings ? scope_new(txn, settings, &(struct query){ .track = "full" }, error) : NULL;
+
+    if (!scope)
+        return false;
+
+    g_autoptr(assessment_t) assessment = assessment_new(scope, scope->products, DEPTH_RANKS);
+    clock_t start = clock();
+
+    fairness_free(fairness_new(scope, assessment->products));
+    printf("%f\n", (double)(clock() - start) / CLOCKS_PER_SEC);
+    return txn_check(txn, error);
+}
+
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
     bool fills = argc == 5 && g_str_equal(argv[1], "fill"),
-         advises = argc == 4 && g_str_equal(argv[1], "advice");
+         advises = argc == 4 && g_str_equal(argv[1], "advice"),
+         times = argc == 3 && g_str_equal(argv[1], "controls");
 
-    if (!fills && !advises && !(argc == 3 && g_str_equal(argv[1], "scan"))) {
-        fputs("usage: rows fill LAB MAILS PRODUCTS | rows advice LAB MAILS | rows scan LAB\n",
+    if (!fills && !advises && !times && !(argc == 3 && g_str_equal(argv[1], "scan"))) {
+        fputs("usage: rows fill LAB MAILS PRODUCTS | rows advice LAB MAILS | rows scan|controls "
+              "LAB\n",
               stderr);
         return ERROR_USAGE;
     }
@@ -208,6 +255,7 @@ int main(int argc, char **argv)
     mail_id mails = argc > 3 ? (mail_id)g_ascii_strtoull(argv[3], NULL, 10) : 0;
     if (store && (fills     ? fill(store, mails, g_ascii_strtoull(argv[4], NULL, 10), &error)
                   : advises ? fill_for_advice(store, argv[2], mails, &error)
+                  : times   ? time_controls(store, argv[2], &error)
                             : scan(store, &error)))
         return 0;
     fprintf(stderr, "rows: %s\n", error->message);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/shuffle.h"
+#include "score/common_time.h"
 #include "score/delay.h"
 #include "score/mail_set.h"
 
@@ -337,14 +338,19 @@ static usec_t order_of(const scope_t *scope, mail_id mail)
            (mail & ((1U << 30) - 1));
 }
 
-/* Each side at its own median, since spam and ham are often collected at different times. */
-static usec_t middle_of(const scope_t *scope, enum side side)
+static bool is_fit_on(const scope_t *scope, const struct common_time *time, mail_id mail)
+{
+    return is_scored(scope, mail) && common_time_holds(time, &scope->mails[mail]);
+}
+
+/* Each side at its own median, since spam and ham seldom come at the same pace. */
+static usec_t middle_of(const scope_t *scope, const struct common_time *time, enum side side)
 {
     g_autofree usec_t *orders = g_new(usec_t, scope->counts[STANDING_SCORED] + 1);
     size_t count = 0;
 
     for (mail_id mail = scope->first; mail <= scope->last; mail++)
-        if (is_scored(scope, mail) && side_of(&scope->mails[mail]) == side)
+        if (is_fit_on(scope, time, mail) && side_of(&scope->mails[mail]) == side)
             orders[count++] = order_of(scope, mail);
     return count > 0 ? nearest_rank(orders, count, 50) : 0;
 }
@@ -354,31 +360,36 @@ static usec_t middle_of(const scope_t *scope, enum side side)
 static void keep_to_one_half(const scope_t *scope, const struct cluster *cluster,
                              uint64_t *halves[2], uint64_t dealt[2])
 {
-    uint64_t early = count_cluster(cluster, halves[0], halves[0]).total;
+    uint64_t early = count_cluster(cluster, halves[0], halves[0]).total,
+             late = count_cluster(cluster, halves[1], halves[1]).total;
 
-    if (early == 0 || early == cluster->size)
+    if (early == 0 || late == 0)
         return;
 
     bool is_campaign = main_campaign(cluster, scope->campaigns->of) != 0;
     int half = !is_campaign && dealt[1] < dealt[0];
 
-    dealt[half] += is_campaign ? 0 : cluster->size;
+    dealt[half] += is_campaign ? 0 : early + late;
     for (uint32_t i = 0; i < cluster->size; i++) {
-        mail_set_drop(halves[!half], cluster->mails[i]);
-        mail_set_put(halves[half], cluster->mails[i], !is_campaign);
+        mail_id mail = cluster->mails[i];
+
+        mail_set_put(halves[half], mail, !is_campaign && mail_set_has(halves[!half], mail));
+        mail_set_drop(halves[!half], mail);
     }
 }
 
 void causes_split(const causes_t *causes, uint64_t **earlier, uint64_t **later)
 {
     const scope_t *scope = causes->scope;
-    usec_t middles[SIDE_COUNT] = { middle_of(scope, SIDE_SPAM), middle_of(scope, SIDE_LEGITIMATE) };
+    struct common_time time = common_time_of(scope);
+    usec_t middles[SIDE_COUNT] = { middle_of(scope, &time, SIDE_SPAM),
+                                   middle_of(scope, &time, SIDE_LEGITIMATE) };
     uint64_t *halves[2] = { mail_set_new(scope), mail_set_new(scope) };
     uint64_t dealt[SIDE_COUNT][2] = { 0 };
 
     for (mail_id mail = scope->first; mail <= scope->last; mail++)
         mail_set_put(halves[order_of(scope, mail) > middles[side_of(&scope->mails[mail])]], mail,
-                     is_scored(scope, mail));
+                     is_fit_on(scope, &time, mail));
     for (size_t c = 0; c < causes->clusters->cluster_count; c++) {
         const struct cluster *cluster = &causes->clusters->clusters[c];
 

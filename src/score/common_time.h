@@ -7,14 +7,14 @@
 
 #include "score/grouping.h"
 
-enum overlap {
+enum time_overlap {
     OVERLAP_WHOLE, /* the kinds cover much the same time, or too little mail is dated to tell */
     OVERLAP_PART,  /* over a quarter of one kind is outside, which is no chance */
     OVERLAP_NONE,
 };
 
 struct common_time {
-    enum overlap overlap;
+    enum time_overlap overlap;
     usec_t from, to;              /* of a part: [from, to), in whole days. Else both are 0. */
     uint64_t outside[SIDE_COUNT]; /* of a part: the mails that it leaves out */
 };

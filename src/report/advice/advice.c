@@ -3,6 +3,7 @@
 
 #include "report/figure.h"
 #include "report/sections.h"
+#include "score/common_time.h"
 
 void advice_warn_of(GPtrArray *warnings, const struct results *results)
 {
@@ -85,6 +86,12 @@ void section_held_out(page_t *page, const scope_t *scope, const struct held_out 
              "sides. Under each figure is its 95 %% interval.",
              figure_count(held->fitted_on).str, scope_unit(scope),
              figure_count(held->judged_on).str);
+
+    struct common_time time = common_time_of(scope);
+
+    if (time.overlap == OVERLAP_PART)
+        page_put(page, BLOCK_NOTE, "Both halves are from %s to %s, the time that has both kinds.",
+                 figure_day(time.from).str, figure_day(time.to - DAY).str);
 }
 
 char *cutoff_describe(const struct cutoff *cutoff, const char *product)
