@@ -8,6 +8,11 @@ let isLeaving = false;
 addEventListener("submit", () => (isLeaving = true));
 addEventListener("pageshow", () => (isLeaving = false));
 
+// The second click of a double click would land on the next page, and decide a mail unseen.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest(".decide button")) event.preventDefault();
+});
+
 function isTyping(element) {
   return element.matches("input:not([type=checkbox]), select, textarea");
 }

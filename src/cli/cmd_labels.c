@@ -21,9 +21,12 @@ static bool take_categories(struct invocation *call, bool by_campaign, unsigned 
 static bool run_label(struct invocation *call, GError **error)
 {
     const struct query *query = &call->query;
-    gboolean by_vote = FALSE, undo = FALSE;
+    gboolean by_vote = FALSE, undo = FALSE, overrule = FALSE, dry_run = FALSE;
     const GOptionEntry options[] = {
         FLAG_OPTION("undo", &undo, "Take back your latest label or exclusion"),
+        FLAG_OPTION("overrule", &overrule,
+                    "With --campaign: also what a person decided, and both ham and spam"),
+        FLAG_OPTION("dry-run", &dry_run, "Only say what would change"),
         FLAG_OPTION("vote", &by_vote, "Record each verdict that all full solutions share"),
         G_OPTION_ENTRY_NULL,
     };
@@ -31,16 +34,23 @@ static bool run_label(struct invocation *call, GError **error)
 
     if (!command_parse(call, options, 0, ANY_NUMBER, error))
         return false;
-    if ((by_vote || undo) && (call->count > 0 || query->campaign))
-        return fail_usage(error, "--%s takes no id and no category", undo ? "undo" : "vote");
+    if ((by_vote || undo) && (call->count > 0 || query->campaign || dry_run))
+        return fail_usage(error, "--%s takes no id, no category and no --dry-run",
+                          undo ? "undo" : "vote");
+    if (overrule && !query->campaign)
+        return fail_usage(error, "--overrule belongs to --campaign");
     if (!by_vote && (query->run || query->period))
         return fail_usage(error, "--run and --period belong to --vote; a label holds in every run");
     if ((!by_vote && !undo && !take_categories(call, query->campaign != NULL, &named, error)) ||
         !command_open(call, LAB_WRITE, error))
         return false;
 
-    struct relabel_request request = { RELABEL_SET, named, call->args,
-                                       .query = query->campaign ? query : NULL };
+    struct relabel_request request = { RELABEL_SET,
+                                       named,
+                                       call->args,
+                                       .query = query->campaign ? query : NULL,
+                                       .overrules = overrule,
+                                       .dry_run = dry_run };
     struct signature who = command_signature(call);
 
     return (undo      ? lab_relabel_undo(call->lab, 0, who, &call->result, error)

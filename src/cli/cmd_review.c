@@ -15,13 +15,28 @@ static const char prompt[] =
     "[h]am [n]ewsletter [s]pam [u]nwanted [p]hishing [m]alware e[x]clude\n"
     "[k]eep the label, space to skip, [b]ack, [z] undo, [v]iew all, [q]uit: ";
 
+/* A decision that changed something, and stands. */
+struct step {
+    guint position;
+    usec_t made;
+};
+
 struct review {
     struct invocation *call;
     GArray *doubts;
     guint position;
-    bool has_label;  /* the mail there */
-    GArray *decided; /* of guint: the positions at which decisions were made, and stand */
+    bool has_label, is_decided; /* the mail there */
+    GArray *decided;            /* of struct step */
 };
+
+/* Going back to a campaign and deciding anew replaces that decision. */
+static bool is_at_last_decision(const struct review *review)
+{
+    const GArray *steps = review->decided;
+
+    return steps->len > 0 &&
+           g_array_index(steps, struct step, steps->len - 1).position == review->position;
+}
 
 static bool show(struct review *review, bool whole, GError **error)
 {
@@ -32,9 +47,15 @@ static bool show(struct review *review, bool whole, GError **error)
     if (!lab_mail(review->call->lab, id, &mail, error))
         return false;
 
-    g_autofree char *card = review_card(&mail, doubt, whole);
+    struct doubt shown = *doubt;
+
+    if (mail.is_decided && !is_at_last_decision(review))
+        shown.campaign_size = 1;
+
+    g_autofree char *card = review_card(&mail, &shown, whole);
 
     review->has_label = mail.categories != 0;
+    review->is_decided = mail.is_decided;
     printf("\n%u of %u: %s%s", review->position + 1, review->doubts->len, card, prompt);
     (void)fflush(stdout);
     return true;
@@ -46,9 +67,12 @@ static bool undo(struct review *review, GError **error)
 
     if (review->decided->len == 0)
         return puts("there is nothing to undo") >= 0;
-    review->position = g_array_index(review->decided, guint, review->decided->len - 1);
+
+    struct step last = g_array_index(review->decided, struct step, review->decided->len - 1);
+
+    review->position = last.position;
     g_array_set_size(review->decided, review->decided->len - 1);
-    return lab_relabel_undo(review->call->lab, 0, command_signature(review->call), &result,
+    return lab_relabel_undo(review->call->lab, last.made, command_signature(review->call), &result,
                             error) &&
            document_print(&result);
 }
@@ -58,26 +82,32 @@ static bool decide(struct review *review, char key, GError **error)
 {
     const struct doubt *doubt = &g_array_index(review->doubts, struct doubt, review->position);
     const char *chosen = strchr(category_keys, key);
-    struct relabel_request decision = { chosen       ? RELABEL_SET
-                                        : key == 'x' ? RELABEL_EXCLUDE
-                                                     : RELABEL_KEEP,
-                                        .named =
-                                            chosen ? category_bit(chosen - category_keys) : 0 };
+    unsigned changed = 0;
+    struct relabel_request decision = {
+        chosen       ? RELABEL_SET
+        : key == 'x' ? RELABEL_EXCLUDE
+                     : RELABEL_KEEP,
+        .named = chosen ? category_bit(chosen - category_keys) : 0,
+        .changed = &changed,
+    };
     g_auto(document_t) result = { 0 };
-    guint last = review->decided->len - 1;
+    bool replaces = doubt->campaign_size > 1 && is_at_last_decision(review);
 
     if (key == 'k' && !review->has_label)
         return puts("there is no label to keep") >= 0;
-    /* Going back to a campaign and deciding anew replaces the first decision. */
-    if (doubt->campaign_size > 1 && review->decided->len > 0 &&
-        g_array_index(review->decided, guint, last) == review->position && !undo(review, error))
+    if (replaces && !undo(review, error))
         return false;
-    g_array_append_val(review->decided, review->position);
+
+    struct signature who = command_signature(review->call);
+
+    if (!lab_review(review->call->lab, &review->call->query, doubt,
+                    doubt->campaign_size > 1 && (replaces || !review->is_decided), decision, who,
+                    &result, error))
+        return false;
+    if (changed > 0)
+        g_array_append_vals(review->decided, &(struct step){ review->position, who.when }, 1);
     review->position++;
-    return lab_review(review->call->lab, &review->call->query, doubt->mail,
-                      doubt->campaign_size > 1, decision, command_signature(review->call), &result,
-                      error) &&
-           document_print(&result);
+    return document_print(&result);
 }
 
 /* The end of input, Ctrl-C and Ctrl-D are 'q'. */
@@ -142,7 +172,7 @@ static bool run(struct invocation *call, GError **error)
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GArray) doubts = NULL;
-    g_autoptr(GArray) decided = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GArray) decided = g_array_new(FALSE, FALSE, sizeof(struct step));
 
     if (!command_parse(call, own, 0, 0, error) ||
         !command_open(call, listing ? LAB_READ : LAB_WRITE, error))
@@ -164,8 +194,8 @@ const struct command cmd_review = {
         "\n"
         "Shows unlabelled mail, and mail whose label the products contradict, the most doubtful\n"
         "first. Each key is recorded at once as your label, and that mail does not come up\n"
-        "again. A campaign comes up once, and one key decides all of it. The verdicts are those\n"
-        "of the full track, if the run has one. spamlab web has the same review in a browser.",
+        "again. One key decides all the spam of a campaign, or all its ham. The verdicts are\n"
+        "those of the full track, if the run has one. spamlab web has the same review.",
     .run = run,
     .fields = QUERY_MAIL | QUERY_RUN | QUERY_TRACK,
     .decides = true,

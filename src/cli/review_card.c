@@ -79,9 +79,11 @@ char *review_card(const mail_view_t *mail, const struct doubt *doubt, bool whole
     g_string_append_printf(out, ". Products: %u for spam, %u for ham.\n", doubt->for_spam,
                            doubt->for_ham);
     if (doubt->campaign_size > 1)
-        g_string_append_printf(out,
-                               "It stands for %u mails of campaign %u; a key decides them all.\n",
-                               doubt->campaign_size, mail->campaign);
+        g_string_append_printf(
+            out,
+            "It stands for %u mails of campaign %u; a key decides them all, and no\n"
+            "mail of it that has another kind of label or that a person decided.\n",
+            doubt->campaign_size, mail->campaign);
     append_fields(out, span_of_bytes(mail->content));
     if (mail->is_pruned)
         g_string_append(out, "Its body has been pruned.\n");

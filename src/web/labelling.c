@@ -15,12 +15,32 @@ static void put_button(GString *out, const char *value, char key)
         value, (char[]){ key, '\0' }, value, (char[]){ key, '\0' });
 }
 
+static const struct undoable *last_undoable(const visit_t *visit)
+{
+    const GArray *undoable = visit->console->undoable;
+
+    return undoable->len > 0 ? &g_array_index(undoable, struct undoable, undoable->len - 1) : NULL;
+}
+
+/* What tells a decision from those that were made since its page was shown. The caller frees it. */
+static char *undoable_name(const struct undoable *undoable)
+{
+    return g_strdup_printf("%" G_GINT64_FORMAT, undoable->when);
+}
+
 void put_undo_form(visit_t *visit)
 {
-    if (visit->console->undoable->len == 0)
+    const struct undoable *last = last_undoable(visit);
+
+    if (!last)
         return;
+
+    g_autofree char *made = undoable_name(last);
+
     put_post_form(visit, "/undo", "undo");
-    put(visit->out, "<button data-key=\"z\">undo <kbd>z</kbd></button></form>\n");
+    put(visit->out,
+        "<button name=\"made\" value=\"%s\" data-key=\"z\">undo %s <kbd>z</kbd></button></form>\n",
+        made, last->what);
 }
 
 void put_label_form(visit_t *visit, const struct label_form *form)
@@ -40,9 +60,13 @@ void put_label_form(visit_t *visit, const struct label_form *form)
              "data-key=\"w\" autocomplete=\"off\">\n");
     if (form->campaign_size > 1)
         put(out,
-            "<label class=\"check\"><input type=\"checkbox\" name=\"whole\" value=\"yes\" "
-            "data-key=\"c\" checked>all %s of its campaign <kbd>c</kbd></label>\n",
-            figure_counted(form->campaign_size, "undecided mail").str);
+            "<label class=\"check\"><input type=\"checkbox\" name=\"whole\" value=\"%u\" "
+            "data-key=\"c\" checked>all %s of its campaign that are labelled alike "
+            "<kbd>c</kbd></label>\n",
+            form->campaign_last, figure_counted(form->campaign_size, "undecided mail").str);
+    if (form->offers_overruling)
+        put(out, "<label class=\"check\"><input type=\"checkbox\" name=\"overrule\" value=\"yes\">"
+                 "also mail that a person decided, and both its ham and its spam</label>\n");
     put(out, "</form>");
     put_undo_form(visit);
     put(out, "</div>\n");
@@ -63,23 +87,32 @@ static bool read_decision(const visit_t *visit, struct relabel_request *request,
     return word >= 0 || categories_parse_named(label, &request->named, error);
 }
 
-/* Takes over both URLs: where the decision was made, and where to go on. */
-static bool note_decision(visit_t *visit, struct signature who, document_t *result, char *from,
-                          char *to)
+/* A decision that changed nothing leaves nothing to undo. Takes over the texts. */
+static void note_decision(visit_t *visit, struct undoable undoable, unsigned changed)
 {
-    g_array_append_vals(visit->console->undoable, &(struct undoable){ who.when, from }, 1);
-    return visit_report(visit, to, result);
+    if (changed > 0)
+        g_array_append_val(visit->console->undoable, undoable);
+    else
+        undoable_clear(&undoable);
 }
 
 static bool relabel(visit_t *visit, const struct query *query, const char *url, GError **error)
 {
-    struct relabel_request request = { .query = query };
+    unsigned changed = 0;
+    struct relabel_request request = { .query = query,
+                                       .overrules = visit_field(visit, "overrule") != NULL,
+                                       .changed = &changed };
     struct signature who = visit_signature(visit);
     g_auto(document_t) result = { 0 };
 
-    return read_decision(visit, &request, error) &&
-           lab_relabel(visit->lab, &request, who, &result, error) &&
-           note_decision(visit, who, &result, g_strdup(url), g_strdup(url));
+    if (!read_decision(visit, &request, error) ||
+        !lab_relabel(visit->lab, &request, who, &result, error))
+        return false;
+
+    char *what = g_strconcat(query->campaign ? "campaign " : "mail ", visit->operand, NULL);
+
+    note_decision(visit, (struct undoable){ who.when, g_strdup(url), what }, changed);
+    return visit_report(visit, g_strdup(url), &result);
 }
 
 bool decide_mail(visit_t *visit, GError **error)
@@ -97,31 +130,42 @@ bool decide_campaign(visit_t *visit, GError **error)
 bool decide_review(visit_t *visit, GError **error)
 {
     g_autofree char *query = query_text(&visit->query, visit->query_fields);
-    struct relabel_request request = { 0 };
+    unsigned changed = 0;
+    struct relabel_request request = { .changed = &changed };
     struct signature who = visit_signature(visit);
     g_auto(document_t) result = { 0 };
-    mail_id mail;
+    struct doubt shown = { 0 };
 
-    return visit_id_field(visit, "at", &mail, error) && read_decision(visit, &request, error) &&
-           lab_review(visit->lab, &visit->query, mail, visit_field(visit, "whole") != NULL, request,
-                      who, &result, error) &&
-           note_decision(visit, who, &result, url_with_id("/review", query, "at", mail),
-                         url_of("/review", query, "at", visit_field(visit, "next")));
+    if (!visit_id_field(visit, "at", &shown.mail, error) ||
+        !visit_id_field(visit, "whole", &shown.last, error) ||
+        !read_decision(visit, &request, error) ||
+        !lab_review(visit->lab, &visit->query, &shown, shown.last != 0, request, who, &result,
+                    error))
+        return false;
+    note_decision(visit,
+                  (struct undoable){ who.when, url_with_id("/review", query, "at", shown.mail),
+                                     g_strdup_printf("mail %u", shown.mail) },
+                  changed);
+    return visit_report(visit, url_of("/review", query, "at", visit_field(visit, "next")), &result);
 }
 
 bool decide_undo(visit_t *visit, GError **error)
 {
-    GArray *undoable = visit->console->undoable;
+    const struct undoable *last = last_undoable(visit);
     g_auto(document_t) result = { 0 };
 
-    if (undoable->len == 0)
+    if (!last)
         return fail(error, "there is nothing to undo");
 
-    const struct undoable *last = &g_array_index(undoable, struct undoable, undoable->len - 1);
+    g_autofree char *made = undoable_name(last);
+
+    if (visit_field(visit, "made") && !g_str_equal(made, visit_field(visit, "made")))
+        return fail(error, "that decision is no longer the latest, which is on %s", last->what);
+
     bool undone =
         lab_relabel_undo(visit->lab, last->when, visit_signature(visit), &result, error) &&
         visit_report(visit, g_strdup(last->url), &result);
 
-    g_array_set_size(undoable, undoable->len - 1);
+    g_array_set_size(visit->console->undoable, visit->console->undoable->len - 1);
     return undone;
 }

@@ -70,7 +70,8 @@ static void put_campaign_form(visit_t *visit, const found_t *found, const char *
 
     if (!visit->query.campaign || !g_str_equal(query, alone) || found->total == 0)
         return;
-    put_label_form(visit, &(struct label_form){ action, .caption = "Label the whole campaign" });
+    put_label_form(visit, &(struct label_form){ action, .caption = "Label the campaign",
+                                                .offers_overruling = true });
 }
 
 bool view_mails(visit_t *visit, GError **error)

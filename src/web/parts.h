@@ -18,6 +18,8 @@ struct label_form {
     bool offers_keep;
     bool is_excluded;       /* so it offers to include the mail again */
     unsigned campaign_size; /* above 1, it offers to decide them all */
+    mail_id campaign_last;  /* of those, so that it decides none that came later */
+    bool offers_overruling; /* see struct relabel_request */
 };
 
 void put_label_form(visit_t *visit, const struct label_form *form);

@@ -9,18 +9,7 @@
 #include "web/views.h"
 
 #define PAST_THE_LAST "end"
-
-static bool fill_queue(visit_t *visit, const char *query, GError **error)
-{
-    struct console *console = visit->console;
-
-    if (console->queue && visit_field(visit, "at") && g_str_equal(console->queue_terms, query))
-        return true;
-    g_clear_pointer(&console->queue, g_array_unref);
-    g_free(console->queue_terms);
-    console->queue_terms = g_strdup(query);
-    return (console->queue = lab_doubts(visit->lab, &visit->query, error)) != NULL;
-}
+#define NOWHERE G_MAXUINT
 
 /* What "at" is for a place in the queue. The caller frees it. */
 static char *place_name(const GArray *queue, guint place)
@@ -30,7 +19,6 @@ static char *place_name(const GArray *queue, guint place)
                : g_strdup(PAST_THE_LAST);
 }
 
-/* The first, for a mail that is no longer in it. */
 static guint find_place(const GArray *queue, const char *at)
 {
     guint64 mail = at ? g_ascii_strtoull(at, NULL, 10) : 0;
@@ -38,7 +26,22 @@ static guint find_place(const GArray *queue, const char *at)
     for (guint place = 0; mail > 0 && place < queue->len; place++)
         if (g_array_index(queue, struct doubt, place).mail == mail)
             return place;
-    return g_strcmp0(at, PAST_THE_LAST) == 0 ? queue->len : 0;
+    return g_strcmp0(at, PAST_THE_LAST) == 0 ? queue->len : at ? NOWHERE : 0;
+}
+
+/* It is made anew if it lacks the mail, whose decision may have been undone since. */
+static bool fill_queue(visit_t *visit, const char *query, GError **error)
+{
+    struct console *console = visit->console;
+    const char *at = visit_field(visit, "at");
+
+    if (console->queue && at && g_str_equal(console->queue_terms, query) &&
+        find_place(console->queue, at) != NOWHERE)
+        return true;
+    g_clear_pointer(&console->queue, g_array_unref);
+    g_free(console->queue_terms);
+    console->queue_terms = g_strdup(query);
+    return (console->queue = lab_doubts(visit->lab, &visit->query, error)) != NULL;
 }
 
 static void put_step(visit_t *visit, const char *query, guint place, const char *key,
@@ -97,7 +100,8 @@ static bool put_doubt(visit_t *visit, const char *query, guint place, GError **e
                         "the others too, undo first, or open its campaign.</p>\n");
     put_label_form(visit,
                    &(struct label_form){ action, "Label", mail.categories != 0, mail.is_excluded,
-                                         mail.is_decided ? 1 : doubt->campaign_size });
+                                         mail.is_decided ? 1 : doubt->campaign_size,
+                                         .campaign_last = doubt->last });
     return put_mail_body(visit, &mail, error);
 }
 
@@ -112,6 +116,8 @@ bool view_review(visit_t *visit, GError **error)
 
     guint place = find_place(visit->console->queue, visit_field(visit, "at"));
 
+    if (place == NOWHERE)
+        place = 0;
     if (place < visit->console->queue->len)
         return put_doubt(visit, query, place, error);
     put_end(visit, query);

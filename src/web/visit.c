@@ -2,9 +2,10 @@
 
 #include "base/error.h"
 
-static void undoable_clear(void *data)
+void undoable_clear(void *data)
 {
     g_free(((struct undoable *)data)->url);
+    g_free(((struct undoable *)data)->what);
 }
 
 void console_init(struct console *console, const char *folder, const char *who)

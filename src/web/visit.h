@@ -16,8 +16,11 @@ enum {
 /* A decision on labels that can still be taken back. */
 struct undoable {
     usec_t when;
-    char *url; /* where it was made */
+    char *url;  /* where it was made */
+    char *what; /* "mail 7" */
 };
+
+void undoable_clear(void *data);
 
 /* One person uses a console, so it has one of each of these. */
 struct console {

@@ -132,6 +132,38 @@ def test_one_key_decides_a_campaign_and_one_undoes_it(flood):
     assert flood.json("report", "full")["left_out"]["excluded"] == 30
 
 
+def test_a_campaigns_label_spares_a_persons_and_the_other_side(lab):
+    notice = prose("your statement is ready", 60)
+    lab.import_mails([make_mail(body=notice) for _ in range(5)], "ham")
+    lab.import_mails([make_mail(body=notice)], "spam")
+    lab.run("label", 2, "newsletter")
+
+    def categories():
+        return [mail["categories"][-1] for mail in lab.trials()]
+
+    said = lab.run("label", "--campaign", 1, "phishing")
+    assert said.stdout == "mail 6: spam -> spam,phishing\n"
+    assert "1 that a person has decided, and 4 on the other side" in said.stderr
+    said = lab.run("label", "--campaign", 1, "phishing", "--overrule", "--dry-run").stdout
+    assert said.startswith("deciding mail 1 and 5 more of its campaign, until now 5 legitimate and")
+    assert categories() == ["ham", "newsletter", "ham", "ham", "ham", "phishing"]
+    lab.run("label", "--campaign", 1, "phishing", "--overrule")
+    assert categories() == ["phishing"] * 6
+
+
+def test_a_key_decides_only_mail_like_that_shown_and_undoes_only_its_own(lab):
+    notice = prose("your statement is ready", 60)
+    lab.import_mails([make_mail(body=notice) for _ in range(2)], "ham")
+    lab.import_mails([make_mail(body=body) for body in (notice, notice, prose(1), prose(2))], None)
+    lab.run("label", 1, "newsletter")
+
+    assert "mail 3 and 1 more of its campaign" in lab.run("review", input="pq").stdout
+    said = lab.run("review", input="xbxzzq").stdout
+    assert "undone for 1 mail, mail 5: " in said and "nothing to undo" in said
+    labelled = [mail["categories"][-1:] for mail in lab.trials()]
+    assert labelled == [["newsletter"], ["ham"], ["phishing"], ["phishing"], [], []]
+
+
 def test_a_feeds_rules_test_links_and_attachments(lab):
     rules = [
         {"link_domain": r"(^|\.)bank-login\.example$", "category": "phishing"},

@@ -222,7 +222,26 @@ def test_review_by_keyboard_with_undo(lab, visit):
     browser.press("5")
     browser.follow("Prize")
     browser.press("u")
+    assert labels(lab) == ["spam", "spam,unwanted", "spam,unwanted", ""]
+    browser.one("[name=overrule]").click()
+    browser.press("u")
     assert labels(lab) == ["spam,unwanted"] * 3 + [""]
+
+
+def test_a_decision_and_its_undo_hold_to_the_mail_that_was_shown(lab, visit):
+    lab.import_mails([make_mail(subject) for subject in ("First", "Second", "Third")], None)
+    browser = visit(Console(lab))
+    browser.press("6")
+    browser.press("h")
+    # The second click of a double click, which has landed on the next page.
+    assert not browser.execute_script(
+        "return document.querySelector('[value=ham]').dispatchEvent("
+        "new MouseEvent('click', {detail: 2, bubbles: true, cancelable: true}))"
+    )
+    browser.press("6")
+    assert labels(lab) == ["ham", "", ""] and "undo mail 1" in browser.text(".undo")
+    browser.press("z")
+    assert browser.text("h1") == "First" and labels(lab) == ["", "", ""]
 
 
 def test_undo_takes_back_only_what_the_console_did(lab):

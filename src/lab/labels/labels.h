@@ -7,6 +7,17 @@
 #include "score/query.h"
 #include "store/signature.h"
 
+/* Which side of the line between ham and spam a label is on. */
+enum camp {
+    CAMP_NONE,
+    CAMP_LEGITIMATE,
+    CAMP_SPAM,
+    CAMP_COUNT
+};
+
+enum camp camp_of(unsigned categories);
+extern const char *const camp_words[]; /* "unlabelled", "legitimate", "spam" */
+
 enum relabel_kind {
     RELABEL_SET,  /* which also ends an exclusion */
     RELABEL_KEEP, /* makes the label that stands the person's own */
@@ -22,7 +33,16 @@ struct relabel_request {
      * a search finds. */
     char *const *ids;
     const struct query *query;
-    bool spares_decided; /* mail that a person has labelled or excluded is left alone */
+
+    /* If the search is for a campaign, its label is kept from mail that a person has labelled or
+     * excluded, and from crossing between ham and spam in one part of the campaign alone. */
+    bool overrules; /* takes that care away */
+
+    /* In a review: only the mail that this stands for. Or NULL. */
+    const struct doubt *shown;
+
+    bool dry_run;
+    unsigned *changed; /* set to the number of mails, unless NULL */
 };
 
 /* It is carried out for all the mails, or for none. */
@@ -40,13 +60,18 @@ bool lab_label_by_vote(lab_t *lab, const struct query *query, struct signature w
 
 struct doubt {
     mail_id mail;
-    uint32_t campaign_size;     /* the undecided mails of its campaign that the search finds */
+
+    /* It stands for the undecided mails of its campaign that the search finds, and that are spam,
+     * legitimate or unlabelled as it is: so many, up to this one. */
+    uint32_t campaign_size;
+    mail_id last;
+
     uint16_t for_spam, for_ham; /* the products that said so themselves */
     float level;                /* from 0 to 1 */
     uint8_t weight;             /* of an error, for breaking ties */
 };
 
-/* Of struct doubt, the most doubtful first, and only the most doubtful of each campaign: mail that
+/* Of struct doubt, the most doubtful first, and only one for all that it stands for: mail that
  * has no label or two, and mail whose label a product contradicts. Mail that a person has labelled
  * or excluded is not among it. The caller frees the array; NULL comes with an error. */
 GArray *lab_doubts(lab_t *lab, const struct query *query, GError **error);
@@ -55,8 +80,8 @@ GArray *lab_doubts(lab_t *lab, const struct query *query, GError **error);
 bool lab_list_doubts(lab_t *lab, const struct query *query, listing_t *listing, GError **error);
 
 /* One decision on the mail and, with whole_campaign, on the others that its doubt stands for. */
-bool lab_review(lab_t *lab, const struct query *query, mail_id mail, bool whole_campaign,
-                struct relabel_request decision, struct signature who, document_t *result,
-                GError **error);
+bool lab_review(lab_t *lab, const struct query *query, const struct doubt *doubt,
+                bool whole_campaign, struct relabel_request decision, struct signature who,
+                document_t *result, GError **error);
 
 #endif

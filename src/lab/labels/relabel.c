@@ -1,10 +1,20 @@
 /* relabel.c - all the mails are found first, so that slow input never keeps a lab from writing. */
 #include "lab/labels/labels.h"
 
+#include "base/category.h"
 #include "base/error.h"
 #include "intake/label_file.h"
 #include "lab/reading/selection.h"
 #include "store/mail/history.h"
+
+const char *const camp_words[] = { "unlabelled", "legitimate", "spam", NULL };
+
+enum camp camp_of(unsigned categories)
+{
+    if (categories == 0)
+        return CAMP_NONE;
+    return categories_have(categories, CATEGORY_SPAM) ? CAMP_SPAM : CAMP_LEGITIMATE;
+}
 
 struct change {
     mail_id mail;
@@ -52,9 +62,7 @@ static bool gather_found(struct decision *decision, lab_t *lab, GError **error)
     struct change change = { 0, request->named, decision->reason };
 
     for (struct mail_row row; selection && selection_next_mail(selection, &change.mail, &row);)
-        if (!request->spares_decided ||
-            (row.source != LABEL_PERSON && !(row.flags & MAIL_EXCLUDED)))
-            g_array_append_val(decision->changes, change);
+        g_array_append_val(decision->changes, change);
     return selection && txn_check(selection_scope(selection)->txn, error);
 }
 
@@ -86,6 +94,73 @@ static struct label decided(enum relabel_kind kind, unsigned named, struct label
     return label;
 }
 
+static bool crosses(const struct relabel_request *request, struct label label)
+{
+    struct label after = decided(request->kind, request->named, label);
+
+    return label.categories != 0 && camp_of(label.categories) != camp_of(after.categories);
+}
+
+/* To relabel a campaign that is wholly on the other side is to ask for the crossing. */
+static bool all_cross(txn_t *txn, const struct relabel_request *request, const GArray *changes)
+{
+    for (guint i = 0; i < changes->len; i++) {
+        struct mail_row row = mail_row_get(txn, g_array_index(changes, struct change, i).mail);
+
+        if (!crosses(request, label_of(&row)))
+            return false;
+    }
+    return true;
+}
+
+/* Drops the changes that a decision on a campaign must not make, and warns of them. */
+static void spare_others(txn_t *txn, const struct relabel_request *request, GArray *changes,
+                         document_t *result)
+{
+    const struct doubt *shown = request->shown;
+    enum camp camp = shown ? camp_of(mail_row_get(txn, shown->mail).categories) : CAMP_NONE;
+    bool may_cross = all_cross(txn, request, changes);
+    guint kept = 0, by_person = 0, across = 0;
+
+    for (guint i = 0; i < changes->len; i++) {
+        struct change change = g_array_index(changes, struct change, i);
+        struct mail_row row = mail_row_get(txn, change.mail);
+
+        if (row.source == LABEL_PERSON || (row.flags & MAIL_EXCLUDED))
+            by_person++;
+        else if (shown ? camp_of(row.categories) != camp || change.mail > shown->last
+                       : !may_cross && crosses(request, label_of(&row)))
+            across++;
+        else
+            g_array_index(changes, struct change, kept++) = change;
+    }
+    g_array_set_size(changes, kept);
+    if (!shown && by_person + across > 0)
+        document_warn(result,
+                      "left alone: %u that a person has decided, and %u on the other side of the "
+                      "line between ham and spam; --overrule changes them too",
+                      by_person, across);
+}
+
+static void tell_of_campaign(GString *out, txn_t *txn, const GArray *changes, mail_id named)
+{
+    unsigned camps[CAMP_COUNT] = { 0 };
+    const char *joint = "";
+
+    for (guint i = 0; i < changes->len; i++)
+        camps[camp_of(
+            mail_row_get(txn, g_array_index(changes, struct change, i).mail).categories)]++;
+    g_string_append_printf(out, "deciding mail %u and %u more of its campaign, until now ", named,
+                           changes->len - 1);
+    for (int camp = 0; camp < CAMP_COUNT; camp++) {
+        if (camps[camp] > 0) {
+            g_string_append_printf(out, "%s%u %s", joint, camps[camp], camp_words[camp]);
+            joint = " and ";
+        }
+    }
+    g_string_append_c(out, '\n');
+}
+
 static void tell_of_one(GString *out, mail_id mail, struct label before, struct label after)
 {
     g_autofree char *old = label_format(before), *new = label_format(after);
@@ -96,29 +171,20 @@ static void tell_of_one(GString *out, mail_id mail, struct label before, struct 
         g_string_append_printf(out, "mail %u: %s -> %s\n", mail, old, new);
 }
 
-bool lab_relabel(lab_t *lab, const struct relabel_request *request, struct signature who,
-                 document_t *result, GError **error)
+/* Returns how many labels changed. */
+static unsigned carry_out(txn_t *txn, enum relabel_kind kind, const GArray *changes,
+                          struct signature who, document_t *result)
 {
-    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct change));
-    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
-    g_autoptr(GStringChunk) reasons = g_string_chunk_new(4096);
     unsigned changed = 0, readmitted = 0;
 
-    if (!gather(&(struct decision){ request, who.reason, NULL, changes, positions, reasons }, lab,
-                error))
-        return false;
-
-    g_autoptr(txn_t) txn = store_write(lab_store(lab));
-
-    document_init(result);
     for (guint i = 0; i < changes->len; i++) {
         const struct change *change = &g_array_index(changes, struct change, i);
         struct mail_row row = mail_row_get(txn, change->mail);
-        struct label before = label_of(&row), after = decided(request->kind, change->named, before);
+        struct label before = label_of(&row), after = decided(kind, change->named, before);
 
         who.reason = change->reason;
         changed += label_set(txn, change->mail, after, &who, 0);
-        readmitted += before.excluded && request->kind == RELABEL_SET;
+        readmitted += before.excluded && kind == RELABEL_SET;
         if (changes->len == 1)
             tell_of_one(result->text, change->mail, before, after);
     }
@@ -127,6 +193,39 @@ bool lab_relabel(lab_t *lab, const struct relabel_request *request, struct signa
                                changes->len - changed);
     if (changes->len != 1 && readmitted > 0)
         document_warn(result, "mails that were excluded and now count again: %u", readmitted);
+    return changed;
+}
+
+bool lab_relabel(lab_t *lab, const struct relabel_request *request, struct signature who,
+                 document_t *result, GError **error)
+{
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct change));
+    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
+    g_autoptr(GStringChunk) reasons = g_string_chunk_new(4096);
+    bool of_campaign = request->query && request->query->campaign;
+
+    if (!gather(&(struct decision){ request, who.reason, NULL, changes, positions, reasons }, lab,
+                error))
+        return false;
+    if (request->dry_run)
+        store_begin_dry_run(lab_store(lab));
+
+    g_autoptr(txn_t) txn = store_write(lab_store(lab));
+
+    document_init(result);
+    if (request->shown || (of_campaign && request->kind == RELABEL_SET && !request->overrules))
+        spare_others(txn, request, changes, result);
+    if (of_campaign && changes->len > 1)
+        tell_of_campaign(result->text, txn, changes,
+                         request->shown ? request->shown->mail
+                                        : g_array_index(changes, struct change, 0).mail);
+
+    unsigned changed = carry_out(txn, request->kind, changes, who, result);
+
+    if (request->changed)
+        *request->changed = changed;
+    if (request->dry_run)
+        g_string_append(result->text, "That was a dry run: nothing has changed.\n");
     return decision_finish(txn, result, error);
 }
 
@@ -162,10 +261,18 @@ bool lab_relabel_undo(lab_t *lab, usec_t made, struct signature who, document_t 
                          : "%s has made no decision that could be undone",
                     who.who);
     who.reason = who.reason ? who.reason : "undone";
+
+    mail_id first = g_array_index(mails, mail_id, 0);
+    struct mail_row before = mail_row_get(txn, first);
+
     for (guint i = 0; i < mails->len; i++)
         label_undo(txn, g_array_index(mails, mail_id, i), &who);
+
+    struct mail_row after = mail_row_get(txn, first);
+
     document_init(result);
-    g_string_append_printf(result->text, "undone for %u mail%s\n", mails->len,
-                           mails->len == 1 ? "" : "s");
+    g_string_append_printf(result->text, "undone for %u mail%s ", mails->len,
+                           mails->len == 1 ? "," : "s, such as");
+    tell_of_one(result->text, first, label_of(&before), label_of(&after));
     return decision_finish(txn, result, error);
 }

@@ -50,10 +50,22 @@ static int most_doubtful_first(const void *a, const void *b)
     return (x->mail > y->mail) - (x->mail < y->mail);
 }
 
+/* The mails of one campaign and camp. */
+struct kin {
+    uint32_t size;
+    mail_id last;
+};
+
+static size_t kin_of(mail_id mail, const struct mail_row *row)
+{
+    return (size_t)(row->campaign ? MIN(row->campaign, mail) : mail) * CAMP_COUNT +
+           camp_of(row->categories);
+}
+
 static GArray *find_doubts(txn_t *txn, selection_t *selection)
 {
     GArray *doubts = g_array_new(FALSE, FALSE, sizeof(struct doubt));
-    g_autofree uint32_t *sizes = g_new0(uint32_t, (size_t)mail_last(txn) + 1);
+    g_autofree struct kin *kins = g_new0(struct kin, ((size_t)mail_last(txn) + 1) * CAMP_COUNT);
     struct mail_row row;
     guint kept = 0;
 
@@ -62,8 +74,9 @@ static GArray *find_doubts(txn_t *txn, selection_t *selection)
             continue;
 
         struct doubt doubt = count_verdicts(selection_scope(selection), mail, &row);
+        struct kin *kin = &kins[kin_of(mail, &row)];
 
-        sizes[row.campaign ? MIN(row.campaign, mail) : mail]++;
+        *kin = (struct kin){ kin->size + 1, MAX(kin->last, mail) };
         /* Mail that was held back has no trial that a label could decide. */
         if (!(row.flags & MAIL_HELD) && weigh(&doubt, &row))
             g_array_append_val(doubts, doubt);
@@ -71,13 +84,16 @@ static GArray *find_doubts(txn_t *txn, selection_t *selection)
     g_array_sort(doubts, most_doubtful_first);
     for (guint i = 0; i < doubts->len; i++) {
         struct doubt doubt = g_array_index(doubts, struct doubt, i);
-        mail_id campaign = mail_row_get(txn, doubt.mail).campaign;
-        uint32_t *size = &sizes[campaign ? MIN(campaign, doubt.mail) : doubt.mail];
 
-        doubt.campaign_size = *size;
-        if (*size > 0)
+        row = mail_row_get(txn, doubt.mail);
+
+        struct kin *kin = &kins[kin_of(doubt.mail, &row)];
+
+        doubt.campaign_size = kin->size;
+        doubt.last = kin->last;
+        if (kin->size > 0)
             g_array_index(doubts, struct doubt, kept++) = doubt;
-        *size = 0;
+        kin->size = 0;
     }
     return g_array_set_size(doubts, kept);
 }
@@ -118,16 +134,16 @@ bool lab_list_doubts(lab_t *lab, const struct query *query, listing_t *listing, 
     return doubts && txn_finish(txn, error);
 }
 
-bool lab_review(lab_t *lab, const struct query *query, mail_id mail, bool whole_campaign,
-                struct relabel_request decision, struct signature who, document_t *result,
-                GError **error)
+bool lab_review(lab_t *lab, const struct query *query, const struct doubt *doubt,
+                bool whole_campaign, struct relabel_request decision, struct signature who,
+                document_t *result, GError **error)
 {
-    g_autofree char *id = g_strdup_printf("%u", mail);
+    g_autofree char *id = g_strdup_printf("%u", doubt->mail);
     struct query chosen = whole_campaign ? *query : (struct query){ .id = id };
 
     chosen.campaign = whole_campaign ? id : NULL;
     decision.query = &chosen;
-    decision.spares_decided = whole_campaign;
+    decision.shown = whole_campaign ? doubt : NULL;
     who.reason = who.reason ? who.reason : "review";
     return lab_relabel(lab, &decision, who, result, error);
 }
