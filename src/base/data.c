@@ -12,11 +12,13 @@
     __asm__(".pushsection .rodata\n.globl " #symbol "\n" #symbol ": .incbin \"" TABLES_FOLDER      \
             "/" file "\"\n.byte 0\n.popsection")
 
+EMBED(canaries_text, "canaries");
 EMBED(entities_text, "entities");
 EMBED(folders_text, "folders");
 EMBED(providers_text, "providers");
 EMBED(redirectors_text, "redirectors");
 EMBED(refusals_text, "refusals");
+EMBED(shared_text, "shared");
 EMBED(page_style, "../web/page.css");
 
 static const struct file {
@@ -25,7 +27,8 @@ static const struct file {
 } files[DATA_TABLE_COUNT] = {
     [DATA_ENTITIES] = { entities_text, 2 },   [DATA_FOLDERS] = { folders_text, 2 },
     [DATA_PROVIDERS] = { providers_text, 1 }, [DATA_REDIRECTORS] = { redirectors_text, 3 },
-    [DATA_REFUSALS] = { refusals_text, 3 },
+    [DATA_REFUSALS] = { refusals_text, 3 },   [DATA_CANARIES] = { canaries_text, 1 },
+    [DATA_SHARED] = { shared_text, 2 },
 };
 
 static void *table_split(void *data)

@@ -12,11 +12,13 @@
  * use, by any thread, and then lasts as long as the process. */
 
 enum data_table_name {
+    DATA_CANARIES,
     DATA_ENTITIES,
     DATA_FOLDERS,
     DATA_PROVIDERS,
     DATA_REDIRECTORS,
     DATA_REFUSALS,
+    DATA_SHARED,
     DATA_TABLE_COUNT
 };
 

@@ -44,7 +44,10 @@ const char *const answer_words[] = { "unanswered", "listed", "clear", NULL };
     ROW(CAUSE_LISTS_EVERYTHING, "lists_everything", "the list lists everything")                   \
     ROW(CAUSE_LIST_REFUSES, "refuses", "the list refuses this resolver or key")                    \
     ROW(CAUSE_RESOLVER_REWRITES, "resolver_rewrites", "the resolver rewrites answers")             \
-    ROW(CAUSE_NO_LIST, "no_list", "the list's file cannot be used")
+    ROW(CAUSE_NO_LIST, "no_list", "the list's file cannot be used")                                \
+    ROW(CAUSE_NO_RESOLVER, "no_resolver", "the lab's resolver does not answer")                    \
+    ROW(CAUSE_NOT_SAMPLED, "not_sampled", "not asked, as the quota covers only a sample")          \
+    ROW(CAUSE_TOO_LATE, "too_late", "not asked in time, so that it is no verdict")
 
 #define WORD(cause, word, text) [cause] = (word),
 #define TEXT(cause, word, text) [cause] = (text),
@@ -62,7 +65,7 @@ unsigned cause_gravity(enum cause cause)
 {
     static const unsigned gravities[CAUSE_COUNT] = {
         [CAUSE_LIST_UNREACHABLE] = 1, [CAUSE_LIST_DEAD] = 2,         [CAUSE_LISTS_EVERYTHING] = 3,
-        [CAUSE_LIST_REFUSES] = 4,     [CAUSE_RESOLVER_REWRITES] = 5,
+        [CAUSE_LIST_REFUSES] = 4,     [CAUSE_RESOLVER_REWRITES] = 5, [CAUSE_NO_RESOLVER] = 6,
     };
 
     return gravities[cause];

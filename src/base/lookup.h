@@ -67,6 +67,11 @@ enum cause {
 
     CAUSE_NO_LIST, /* its file cannot be read, or holds no entry */
 
+    /* The lab's doing, and so no failure of the product. */
+    CAUSE_NO_RESOLVER, /* not stored: the lookup is made again */
+    CAUSE_NOT_SAMPLED,
+    CAUSE_TOO_LATE,
+
     CAUSE_COUNT
 };
 
@@ -164,6 +169,10 @@ struct lookup_ops {
 
     ask_fn *ask;
     ask_fn *ask_reason; /* why an item is listed or a query refused; or NULL */
+
+    /* A line on the list that the client holds, which the caller frees. It, or its result, may be
+     * NULL. */
+    char *(*account)(void *client);
 
     /* Who gets to see the items, and by which way, as words to follow "to"; or NULL if nobody
      * does. The caller frees the text. */

@@ -130,6 +130,7 @@ void dns_product_read(struct section *section, const settings_t *settings,
     dns->zone = read_zone(section, "zone", "", partial);
     dns->zone6 = read_zone(section, "zone6", dns->zone, partial);
     dns->resolvers = resolvers ? resolvers : settings->resolvers;
+    dns->resolvers_are_labs = !resolvers;
     dns->listed = read_codes(section, "listed", "mask");
     if (!dns->listed.ranges && !dns->listed.mask &&
         (section_has(section, "listed") || section_has(section, "mask")))

@@ -13,6 +13,11 @@ void file_product_read(struct section *section, G_GNUC_UNUSED const settings_t *
     file->path = section_path(section, "path");
     file->is_rbldnsd = section_bool(section, "rbldnsd", false);
     file->subdomains = section_bool(section, "subdomains", false);
+    file->from_urls = section_bool(section, "from_urls", false);
+    if (file->from_urls && partial->input != INPUT_DOMAIN && partial->input != INPUT_HOST)
+        section_error(section, "from_urls", "from_urls is for the inputs domain and host");
+    if (file->from_urls)
+        shape_add(shape, "from_urls", "true");
     if (count > (partial->input == INPUT_IP ? 2 : 1))
         section_error(section, "column",
                       "column names one column, or for IPs the first and the last of a range");

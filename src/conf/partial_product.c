@@ -133,13 +133,14 @@ static void read_url_forms(struct section *section, struct partial_product *part
     is_for_input(section, "url_forms", partial->input == INPUT_URL, "input url");
     for (struct section *const *group = section_groups(section, "url_forms"); *group; group++) {
         struct url_form form = { section_pattern(*group, "match"),
+                                 section_bool(*group, "decode", false),
                                  section_bool(*group, "lowercase", false) };
 
         if (!section_require(*group, "match") || !form.match)
             continue;
         g_array_append_val(partial->url_forms, form);
-        shape_add(shape, "url_form", "%s%s", pattern_source(form.match),
-                  form.lowercase ? ", in lower case" : "");
+        shape_add(shape, "url_form", "%s%s%s", pattern_source(form.match),
+                  form.decode ? ", decoded" : "", form.lowercase ? ", in lower case" : "");
     }
 }
 
@@ -257,6 +258,9 @@ static void read_pace(struct section *section, struct partial_product *partial,
     partial->give_up_after = section_duration(section, "give_up_after", 20 * SECOND);
     partial->interval = section_rate(section, "rate");
     partial->daily_limit = (uint64_t)section_int(section, "daily_limit", 0, 0, INT32_MAX);
+    partial->ask_within = section_duration(section, "ask_within", 2 * MINUTE);
+    if (partial->ask_within < SECOND)
+        section_error(section, "ask_within", "ask_within is at least 1s");
     partial->reuse = section_duration(section, "reuse", 0);
     partial->recheck = read_recheck(section);
     partial->test_every =

@@ -54,7 +54,7 @@ struct sublist {
 /* A part of a URL that a list knows it by. */
 struct url_form {
     const struct pattern *match;
-    bool lowercase;
+    bool decode, lowercase; /* in that order */
 };
 
 /* Whether a product is shown the queries of URLs. */
@@ -67,6 +67,7 @@ enum url_queries {
 struct dns_product {
     const char *zone, *zone6; /* may hold {key} */
     GArray *resolvers;        /* of struct endpoint; NULL for the system's */
+    bool resolvers_are_labs;  /* and not the product's own, which may be the list's servers */
     struct code_condition listed, refused, ignored;
 };
 
@@ -87,6 +88,7 @@ struct file_product {
     const char *columns[2]; /* each a name, a number from 1 or NULL; the second ends a range */
     bool is_rbldnsd;        /* even if no directive in the file shows it */
     bool subdomains;        /* a name holds all that are below it */
+    bool from_urls;         /* a URL stands for its host or its domain */
 };
 
 struct partial_product {
@@ -119,6 +121,7 @@ struct partial_product {
     usec_t timeout, give_up_after;
     usec_t interval;      /* the least time between two requests; 0 for no limit */
     uint64_t daily_limit; /* 0 for none */
+    usec_t ask_within;    /* of a live mail's arrival */
     usec_t reuse;
     GArray *recheck; /* of usec_t, rising */
 

@@ -38,13 +38,24 @@ static const char *first_value(const GPtrArray *shape, const char *key)
     return "unknown";
 }
 
+/* Lists of hosts and of domains are shown the same links, and so are rivals. */
+static const char *joined_group(const char *group)
+{
+    if (!g_str_has_prefix(group, "host"))
+        return group;
+
+    g_autofree char *joined = g_strconcat("domain", group + strlen("host"), NULL);
+    return g_intern_string(joined);
+}
+
 struct product_shape product_shape_read(const GPtrArray *shape)
 {
     const char *type = first_value(shape, "type"), *group = first_value(shape, "group");
 
     return (struct product_shape){
         .type = type,
-        .group = group,
+        .group = joined_group(group),
+        .first_group = group,
         .is_command = g_str_equal(type, "command"),
         .learns = g_str_equal(first_value(shape, "learns"), "true"),
         .is_allowlist = g_str_equal(group, "allowlist"),

@@ -11,6 +11,7 @@ struct product_shape {
     const char *type; /* "smtp", "dns" */
     const char
         *group; /* of a partial product: what it is shown, as "domain+helo", or "allowlist" */
+    const char *first_group; /* in releases up to 1.1.0, which ranked hosts and domains apart */
     bool is_command, learns;
     bool is_allowlist, judges_senders;
 };

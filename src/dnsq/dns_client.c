@@ -20,6 +20,10 @@ struct dns_client {
     bool splits; /* SHA-256 in hex is too long for one label, and goes in two */
     GString *name, *packet;
     GQueue open; /* of struct question */
+
+    /* Questions without a reply wait here until the resolver has shown whether it is there. */
+    bool doubts_resolver;
+    GPtrArray *in_doubt;
 };
 
 struct question {
@@ -27,6 +31,7 @@ struct question {
     struct dns_client *client;
     reply_fn *done;
     void *context;
+    struct reply reply;
 };
 
 static char *zone_with_key(const char *zone, const char *key)
@@ -55,6 +60,8 @@ static void *dns_open(struct event_base *base, const struct partial_product *pro
         .zone6 = zone_with_key(product->dns->zone6, key),
         .name = g_string_new(NULL),
         .packet = g_string_new(NULL),
+        .doubts_resolver = product->dns->resolvers_are_labs,
+        .in_doubt = g_ptr_array_new(),
     };
     return client;
 }
@@ -66,11 +73,42 @@ static void dns_close(void *self)
     resolver_free(client->resolver);
     while (client->open.head)
         g_free(g_queue_pop_head_link(&client->open)->data);
+    g_ptr_array_unref(client->in_doubt);
     g_string_free(client->name, true);
     g_string_free(client->packet, true);
     g_free(client->zone);
     g_free(client->zone6);
     g_free(client);
+}
+
+static void hand_back(struct question *question)
+{
+    g_queue_unlink(&question->client->open, &question->link);
+    question->done(&question->reply, question->context);
+    g_free(question);
+}
+
+static void on_probed(const struct query_end *end, void *context)
+{
+    struct dns_client *client = context;
+    g_autoptr(GPtrArray) questions = client->in_doubt;
+
+    client->in_doubt = g_ptr_array_new();
+    for (guint i = 0; i < questions->len; i++) {
+        struct question *question = questions->pdata[i];
+
+        if (end->result != QUERY_ANSWERED)
+            question->reply.failure = CAUSE_NO_RESOLVER;
+        hand_back(question);
+    }
+}
+
+/* A resolver answers for localhost by itself (RFC 6761), and any reply shows that it is there. */
+static void doubt_resolver(struct dns_client *client, struct question *question)
+{
+    g_ptr_array_add(client->in_doubt, question);
+    if (client->in_doubt->len == 1)
+        resolver_ask(client->resolver, "localhost", ns_t_a, on_probed, client);
 }
 
 static void on_query_end(const struct query_end *end, void *context)
@@ -81,18 +119,22 @@ static void on_query_end(const struct query_end *end, void *context)
         [QUERY_UNREACHABLE] = CAUSE_NO_CONNECTION,
         [QUERY_BAD_NAME] = CAUSE_NAME_TOO_LONG,
     };
-    g_autofree struct question *question = context;
+    struct question *question = context;
     struct dns_client *client = question->client;
     GString *packet = g_string_truncate(client->packet, 0);
 
-    g_queue_unlink(&client->open, &question->link);
     span_append(packet, end->packet);
     key_mask(packet->str, packet->len, client->key);
-    question->done(&(struct reply){ .failure = causes[end->result],
-                                    .os_error = end->os_error,
-                                    .bytes = span_of_string(packet),
-                                    .latency = end->latency },
-                   question->context);
+    question->reply =
+        (struct reply){ .failure = causes[end->result],
+                        .os_error = end->os_error,
+                        .bytes = packet->len > 0 ? span_of_string(packet) : span_of(""),
+                        .latency = end->latency };
+    if (client->doubts_resolver &&
+        (end->result == QUERY_TIMED_OUT || end->result == QUERY_UNREACHABLE))
+        doubt_resolver(client, question);
+    else
+        hand_back(question);
 }
 
 static void ask_for(struct dns_client *client, int type, const char *item, reply_fn *done,
@@ -106,7 +148,7 @@ static void ask_for(struct dns_client *client, int type, const char *item, reply
         g_snprintf(halves, sizeof halves, "%.*s.%s", HALF_DIGEST, item, item + HALF_DIGEST);
         item = halves;
     }
-    *question = (struct question){ { .data = question }, client, done, context };
+    *question = (struct question){ { .data = question }, client, done, .context = context };
     g_queue_push_tail_link(&client->open, &question->link);
     if (dns_name_of(client->name, item, client->zone, client->zone6))
         resolver_ask(client->resolver, client->name->str, type, on_query_end, question);

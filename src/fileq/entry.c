@@ -6,6 +6,7 @@
 
 #include "base/ip.h"
 #include "mail/address.h"
+#include "mail/links/html.h"
 #include "mail/links/url.h"
 #include "mail/scan.h"
 
@@ -17,7 +18,13 @@ enum {
 static void add(const struct entry_reader *reader, const char *key)
 {
     if (reader->add)
-        reader->add(key, reader->context);
+        reader->add(key, reader->sense, reader->context);
+}
+
+static void add_item(const struct entry_reader *reader, const char *item)
+{
+    if (reader->add_item)
+        reader->add_item(item, reader->context);
 }
 
 static unsigned bits_of(const struct ip *ip)
@@ -171,6 +178,8 @@ static enum entry_kind read_range(const struct entry_reader *reader, struct span
         return ENTRY_BAD;
     if (reader->add)
         add_range(reader, first, last);
+    if (reader->add_item && ip_order(first, last) == 0)
+        add_item(reader, ip_text(&first).str);
     if ((product->input != INPUT_IP && !product->ip_hosts) ||
         (ip_is_private(&first) && ip_is_private(&last)))
         return ENTRY_IDLE;
@@ -189,14 +198,8 @@ static bool is_below_its_domain(const char *host)
 static enum entry_kind read_name(const struct entry_reader *reader, struct span word)
 {
     bool has_star = span_skip(&word, "*.");
-    bool is_wild = has_star || span_skip(&word, ".");
+    bool is_wild = has_star || span_skip(&word, ".") || reader->with_below;
     struct ip ip;
-
-    if (span_ends(word, "^") && span_skip(&word, "||")) { /* as ad blockers write it */
-        word.len--;
-        is_wild = true;
-    }
-
     g_autofree char *host = span_starts(span_after(word, span_index(word, ':')), "://")
                                 ? NULL
                                 : host_canonical(span_head(word, span_index(word, ':')));
@@ -204,8 +207,10 @@ static enum entry_kind read_name(const struct entry_reader *reader, struct span 
         return ENTRY_BAD;
     if (!is_wild && !strchr(host, '.') && !g_str_equal(host, "test"))
         return ENTRY_BAD;
-    if (!has_star || !reader->is_rbldnsd)
+    if (!has_star || !(reader->is_rbldnsd || reader->star_is_below)) {
         add(reader, host);
+        add_item(reader, host);
+    }
     if (is_wild || reader->product->file->subdomains) {
         g_autofree char *below = g_strconcat(".", host, NULL);
 
@@ -224,6 +229,22 @@ static const char *without_scheme(const char *url)
     return slashes ? slashes + 2 : url;
 }
 
+/* A list of domains holds evil.blogspot.com for that customer's pages, and not blogspot.com. */
+static enum entry_kind read_host_of_url(const struct entry_reader *reader, const char *host)
+{
+    bool is_cut = reader->product->input == INPUT_DOMAIN;
+    g_autofree char *tenant = is_cut ? host_tenant(host) : NULL;
+    g_autofree char *domain = is_cut && !tenant ? host_domain(host) : NULL;
+    struct entry_reader exact = *reader;
+    enum entry_kind kind = read_range(reader, span_of(host));
+
+    exact.with_below = false;
+    return kind != ENTRY_BAD ? kind
+                             : read_name(&exact, span_of(tenant   ? tenant
+                                                         : domain ? domain
+                                                                  : host));
+}
+
 static enum entry_kind read_url(const struct entry_reader *reader, struct span word)
 {
     bool has_scheme = span_starts(span_after(word, span_count_until(word, ":/")), "://");
@@ -231,15 +252,16 @@ static enum entry_kind read_url(const struct entry_reader *reader, struct span w
         g_strdup_printf("%s%.*s", has_scheme ? "" : "http://", (int)word.len, word.data);
     struct url url;
 
-    if (span_starts(span_of(text), "hxxp"))
-        text[1] = text[2] = 't';
     /* A bare name is an entry for a list of hosts, and would here match only a front page. */
     if ((!has_scheme && (!span_has(word, '/') || span_index(word, '.') > span_index(word, '/'))) ||
         !url_parse(span_of(text), &url))
         return ENTRY_BAD;
 
     enum entry_kind kind = host_is_inner(url.host) ? ENTRY_IDLE : ENTRY_GOOD;
-    add(reader, without_scheme(url.text));
+    if (reader->product->input == INPUT_URL)
+        add(reader, without_scheme(url.text));
+    else
+        kind = read_host_of_url(reader, url.host);
     url_clear(&url);
     return kind;
 }
@@ -282,21 +304,33 @@ static enum entry_kind read_plain(const struct entry_reader *reader, struct span
         return read_address(reader, word);
 
     enum entry_kind kind = read_range(reader, word);
-    return kind != ENTRY_BAD || input == INPUT_IP ? kind : read_name(reader, word);
+    if (kind != ENTRY_BAD || input == INPUT_IP)
+        return kind;
+    return reader->product->file->from_urls && span_has(word, '/') ? read_url(reader, word)
+                                                                   : read_name(reader, word);
+}
+
+char *entry_undisguised(struct span word)
+{
+    GString *text = g_string_new(NULL);
+
+    entities_decode(text, word, true);
+    g_string_replace(text, "[.]", ".", 0);
+    g_string_replace(text, "[:]", ":", 0);
+    g_string_replace(text, "[://]", "://", 0);
+    if (span_starts(span_of_string(text), "hxxp:") || span_starts(span_of_string(text), "hxxps:"))
+        text->str[1] = text->str[2] = 't';
+    return g_string_free(text, false);
 }
 
 enum entry_kind entry_read(const struct entry_reader *reader, struct span word)
 {
-    if (word.len == 0)
-        return ENTRY_BAD;
-    if (!span_has(word, '['))
-        return read_plain(reader, word);
+    bool is_disguised = span_has(word, '[') || span_has(word, ';') || span_starts(word, "hxxp");
+    g_autofree char *plain = is_disguised ? entry_undisguised(word) : NULL;
+    enum entry_kind kind =
+        word.len == 0 ? ENTRY_BAD : read_plain(reader, plain ? span_of(plain) : word);
 
-    /* Written so that nobody clicks it: spam[.]example. */
-    g_autoptr(GString) text = g_string_new_len(word.data, (gssize)word.len);
-    g_string_replace(text, "[.]", ".", 0);
-    g_string_replace(text, "[:]", ":", 0);
-    return read_plain(reader, span_of_string(text));
+    return kind == ENTRY_BAD || sense_lists(reader->sense) ? kind : ENTRY_EXCEPTION;
 }
 
 static void network_keys(struct ip ip, key_fn *try, void *context)

@@ -37,6 +37,7 @@ struct file_client {
     const struct partial_product *product;
     struct list_file *list; /* NULL until the first lookup */
     uint64_t list_size;     /* of the file from which it was read */
+    char *changed;          /* when that was written, as text */
     struct edition edition;
     GString *reply;
 
@@ -107,6 +108,7 @@ static void answer(struct file_client *client, struct question question)
                         match.number, (int)MIN(match.line.len, KEPT_BYTES), match.line.data);
     g_string_append_printf(text, " (entries: %" PRIu64 ", SHA-256: %s)", list->entries,
                            list->digest);
+    g_string_append_printf(text, ", in the file of %s", client->changed);
     question.done(&(struct reply){ .bytes = span_of_string(text) }, question.context);
 }
 
@@ -174,6 +176,8 @@ static void on_loaded(evutil_socket_t signal, G_GNUC_UNUSED short what, void *co
         return;
     }
     client->list_size = client->edition.size;
+    g_free(client->changed);
+    client->changed = time_format(client->list->changed);
     announce(client->list, client->product->file->path);
     answer_waiting(client);
 }
@@ -232,7 +236,20 @@ static void file_close(void *self)
     close(signal);
     g_array_unref(client->waiting);
     g_string_free(client->reply, true);
+    g_free(client->changed);
     g_free(client);
+}
+
+static char *file_account(void *self)
+{
+    const struct file_client *client = self;
+
+    if (!client->list || client->list->error)
+        return NULL;
+
+    g_autofree char *lines = list_file_account(client->list);
+    g_autofree char *age = duration_format(MAX(wall_now() - client->list->changed, 0));
+    return g_strdup_printf("the file is %s old; %s", age, lines);
 }
 
 static char *file_recipient(G_GNUC_UNUSED const struct partial_product *product)
@@ -258,6 +275,7 @@ const struct lookup_ops file_lookup_ops = {
     .open = file_open,
     .close = file_close,
     .ask = file_ask,
+    .account = file_account,
     .recipient = file_recipient,
     .judge = judge_file,
     .describe = file_describe,

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/sheet.h"
 #include "base/text.h"
+#include "fileq/syntax.h"
 #include "mail/scan.h"
 
 enum {
@@ -41,9 +42,41 @@ bool layout_name_suits(const struct partial_product *product, const char *name)
         [INPUT_ATTACHMENT] = { "hash" },
     };
 
-    return words_find(names[product->input], name) >= 0 ||
+    return words_find(names[entry_takes_urls(product) ? INPUT_URL : product->input], name) >= 0 ||
            (product->hash != HASH_NONE &&
             span_starts(span_of(name), item_hash_words[product->hash]));
+}
+
+static enum syntax syntax_of_line(struct span line)
+{
+    if (span_starts(line, "$ORIGIN") || zone_is_record(line))
+        return SYNTAX_ZONE;
+    if (span_starts(line, "[Adblock") || adblock_is_filter(line))
+        return SYNTAX_ADBLOCK;
+    if (setting_is_known(line))
+        return SYNTAX_SETTINGS;
+    if (line_is_of_hosts_file(line))
+        return SYNTAX_HOSTS;
+    return line_is_directive(line) ? SYNTAX_RBLDNSD : SYNTAX_PLAIN;
+}
+
+/* The later syntax wins: a zone begins with $TTL as rbldnsd's data does, and AdGuard also takes
+ * the lines of a hosts file. */
+enum syntax syntax_find(struct span text)
+{
+    enum syntax syntax = SYNTAX_PLAIN;
+
+    for (unsigned rows = 0; text.len > 0 && rows < SAMPLE_ROWS;) {
+        struct span line = line_take(&text);
+
+        if (line.len > 0 && !char_in(line.data[0], "#;!/")) {
+            enum syntax shown = syntax_of_line(line);
+
+            syntax = MAX(syntax, shown);
+            rows++;
+        }
+    }
+    return syntax;
 }
 
 static void take_sample(struct sample *sample, struct span text)
@@ -51,15 +84,15 @@ static void take_sample(struct sample *sample, struct span text)
     while (text.len > 0 && sample->rows->len < SAMPLE_ROWS) {
         struct span line = line_take(&text);
 
-        if (line_is_directive(line)) {
-            sample->reader.is_rbldnsd = true;
-        } else if (line_is_comment(&sample->reader, line)) {
+        if (line.len > LIST_LINE_MAX_BYTES)
+            continue;
+        if (line_is_comment(&sample->reader, line)) {
             line = span_after(line, span_count_in(line, "# "));
             if (line.len > 0 && sample->lines->len < SAMPLE_COMMENTS)
                 g_array_append_val(sample->lines, line);
         } else {
             sample->plain += line_read(&sample->reader, line) > ENTRY_IDLE;
-            if (line_is_of_hosts_file(line) || span_at(line, 0) == '{')
+            if (span_at(line, 0) == '{')
                 line = span_of("");
             g_array_append_val(sample->lines, line);
             g_array_append_val(sample->rows, line);
@@ -136,13 +169,42 @@ static bool use_named_columns(const struct sample *sample, struct layout *layout
 
         if (entries > most) {
             most = entries;
-            *layout = (struct layout){ false, *separator, { (unsigned)first, (unsigned)last } };
+            *layout = (struct layout){ .separator = *separator,
+                                       .columns = { (unsigned)first, (unsigned)last } };
         }
     }
     if (most == 0 && layout->columns[1] == 0) /* a table of one column has no separator */
         layout->separator = 0;
     return most >= 0 || fail(error, "no header has the column \"%s\"%s%s", names[0],
                              names[1] ? " and the column " : "", names[1] ? names[1] : "");
+}
+
+/* A table's rows have equally many cells. */
+static bool rows_are_even(const struct sample *sample, char separator)
+{
+    guint count = 0;
+
+    for (guint i = 0; i < sample->rows->len; i++) {
+        g_auto(GStrv) cells = cells_of(sample->rows, i, separator);
+        guint own = cells ? g_strv_length(cells) : 0;
+
+        if (i > 0 && own != count)
+            return false;
+        count = own;
+    }
+    return true;
+}
+
+/* Whether each row, taken whole, is a URL. */
+static bool rows_could_be_urls(const struct sample *sample)
+{
+    for (guint i = 0; i < sample->rows->len; i++) {
+        struct span row = g_array_index(sample->rows, struct span, i);
+
+        if (span_count_until(row, " \t\"") < row.len)
+            return false;
+    }
+    return sample->reader.product->input == INPUT_URL && sample->plain == sample->rows->len;
 }
 
 static bool guess_column(const struct sample *sample, struct layout *layout, GError **error)
@@ -170,7 +232,11 @@ static bool guess_column(const struct sample *sample, struct layout *layout, GEr
                 return fail(error, "columns %u and %u could both be the list; name one with column",
                             MIN(other, best.best) + 1, MAX(other, best.best) + 1);
     }
-    *layout = (struct layout){ false, best.separator, { best.best, best.best } };
+
+    bool may_be_whole = headed < 0 && best.best == 0 && rows_could_be_urls(sample);
+    if (!may_be_whole || rows_are_even(sample, best.separator))
+        *layout =
+            (struct layout){ SYNTAX_PLAIN, best.separator, { best.best, best.best }, may_be_whole };
     return true;
 }
 
@@ -179,13 +245,15 @@ bool layout_find(const struct partial_product *product, struct span text, struct
 {
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(struct span));
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct span));
-    struct sample sample = { { product, .is_rbldnsd = product->file->is_rbldnsd }, lines, rows, 0 };
+    struct sample sample = { { .product = product }, lines, rows, 0 };
 
+    *layout =
+        (struct layout){ .syntax = product->file->is_rbldnsd ? SYNTAX_RBLDNSD : syntax_find(text) };
+    if (layout->syntax != SYNTAX_PLAIN && !product->file->columns[0])
+        return true;
     take_sample(&sample, text);
-    *layout = (struct layout){ .is_rbldnsd = sample.reader.is_rbldnsd };
     if (rows->len == 0 || span_at(span_trim(text), 0) == '{')
         return true;
-    if (product->file->columns[0])
-        return use_named_columns(&sample, layout, error);
-    return layout->is_rbldnsd || guess_column(&sample, layout, error);
+    return product->file->columns[0] ? use_named_columns(&sample, layout, error)
+                                     : guess_column(&sample, layout, error);
 }

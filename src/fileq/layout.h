@@ -5,6 +5,10 @@
 
 #include "fileq/entry.h"
 
+enum {
+    LIST_LINE_MAX_BYTES = 1 << 16 /* also of a row whose quoted cell goes on over several lines */
+};
+
 /* Takes a line, with any of the three line ends, off *rest, and returns it trimmed. A NUL must
  * follow *rest. */
 struct span line_take(struct span *rest);
@@ -18,14 +22,27 @@ bool line_is_directive(struct span line);
 bool line_is_of_hosts_file(struct span line);
 
 /* Reads the entry that a line or a cell starts with, or the names of a hosts file's line. A !
- * before it is passed over. */
+ * before the entry, or Postfix's OK after it, makes it an exception. */
 enum entry_kind line_read(const struct entry_reader *reader, struct span line);
 
+enum syntax {
+    SYNTAX_PLAIN, /* or a table */
+    SYNTAX_RBLDNSD,
+    SYNTAX_HOSTS,
+    SYNTAX_SETTINGS, /* a resolver's */
+    SYNTAX_ADBLOCK,
+    SYNTAX_ZONE,
+};
+
 struct layout {
-    bool is_rbldnsd;
+    enum syntax syntax;
     char separator;      /* of a table, or 0 for an entry at the start of each line */
     unsigned columns[2]; /* from 0: the first and the last of a range, or twice the same */
+    bool may_be_whole;   /* nothing tells its rows from URLs that all hold the separator */
 };
+
+/* By its first lines. */
+enum syntax syntax_find(struct span text);
 
 /* Fails if the column is not there, or if several could be meant. */
 bool layout_find(const struct partial_product *product, struct span text, struct layout *layout,

@@ -104,16 +104,28 @@ static const char *word_ends(const struct partial_product *product)
     return product->input == INPUT_EMAIL ? ";," BLANKS : BLANKS;
 }
 
+/* As in Postfix's access tables. */
+static bool lets_pass(struct span action)
+{
+    static const char *const actions[] = { "OK", "DUNNO", "permit", "permit_*", NULL };
+
+    return span_listed(action, actions);
+}
+
 enum entry_kind line_read(const struct entry_reader *reader, struct span line)
 {
     const struct partial_product *product = reader->product;
+    struct entry_reader excepting = *reader;
     const char *ends = word_ends(product);
     struct entry_reader trying = { .product = product };
 
     if (line_is_of_hosts_file(line))
         return read_hosts(reader, line);
-    if (span_skip(&line, "!"))
+    excepting.sense = SENSE_EXCEPTS;
+    if (span_skip(&line, "!")) {
         line = span_trim(line);
+        reader = &excepting;
+    }
 
     struct span word = take_word(&line, ends);
     if (line.len == 0 || reader->is_rbldnsd)
@@ -124,6 +136,8 @@ enum entry_kind line_read(const struct entry_reader *reader, struct span line)
 
     /* What follows is a remark. A second entry may be a range's end or a mask: nobody can tell. */
     struct span next = take_word(&line, ends);
+    if (lets_pass(next))
+        return entry_read(&excepting, word);
     if (span_at(next, 0) == '#' || entry_read(&trying, next) != ENTRY_GOOD)
         return entry_read(reader, word);
     return has_dash && product->input == INPUT_IP ? read_spaced_range(reader, word, next)

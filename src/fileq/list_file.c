@@ -11,21 +11,24 @@
 #include "base/fingerprints.h"
 #include "base/sheet.h"
 #include "fileq/layout.h"
+#include "fileq/syntax.h"
 #include "mail/encoding.h"
+#include "mail/links/url.h"
 #include "mail/scan.h"
 
 enum {
     NAMED_LINES = 10, /* bad ones; the rest are counted */
     COUNTED_SUBDOMAINS = 1000,
     QUOTED_BYTES = 80,
-    MAX_ROW_BYTES = 1 << 16, /* of a row whose quoted cell goes on over several lines */
     KEY_BLOCK = 1 << 16,
 };
 
+#define STALE (7 * DAY)
+
 struct place {
     uint32_t offset;
-    uint32_t number : 31;
-    bool is_exception : 1;
+    uint32_t number;
+    int8_t sense; /* enum sense */
 };
 
 struct list_index {
@@ -34,6 +37,7 @@ struct list_index {
     GArray *places;
     GStringChunk *key_text;
     GHashTable *keys; /* to an index in places, from 1 */
+    bool overrules;   /* some line may win over a narrower one */
 };
 
 struct loading {
@@ -42,7 +46,9 @@ struct loading {
     struct entry_reader reader;
     struct place place; /* of the line at hand */
     bool is_placed;
-    uint64_t lines[ENTRY_GOOD + 1];
+    GHashTable *cancelled; /* an ad blocker's filters */
+    struct zone zone;
+    GPtrArray *items; /* of text; or NULL if they are not wanted */
 };
 
 static guint hash_key(const void *key)
@@ -52,20 +58,32 @@ static guint hash_key(const void *key)
     return (guint)(hash ^ hash >> 32);
 }
 
-/* Of two lines with one key the first counts, but an exception wins. */
-static bool add_key(const char *key, void *context)
+static struct place place_at(const struct list_index *index, guint number)
+{
+    return g_array_index(index->places, struct place, number - 1);
+}
+
+/* Of two lines with one key and one sense, the first counts. */
+static void add_key(const char *key, enum sense sense, void *context)
 {
     struct loading *loading = context;
     struct list_index *index = loading->list->index;
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(index->keys, key));
 
-    if (!loading->place.is_exception && g_hash_table_contains(index->keys, key))
-        return false;
+    if (known && place_at(index, known).sense >= sense)
+        return;
+    loading->place.sense = (int8_t)sense;
+    index->overrules |= sense >= SENSE_OVERRULES;
     if (!loading->is_placed)
         g_array_append_val(index->places, loading->place);
     loading->is_placed = true;
     g_hash_table_insert(index->keys, g_string_chunk_insert(index->key_text, key),
                         GUINT_TO_POINTER(index->places->len));
-    return false;
+}
+
+static void add_item(const char *item, void *context)
+{
+    g_ptr_array_add(((struct loading *)context)->items, g_strdup(item));
 }
 
 /* One object on each line, as Spamhaus publishes DROP. That ends with one about the list itself. */
@@ -83,7 +101,7 @@ static enum entry_kind read_object(struct loading *loading, struct span line)
             struct span word = span_of(json_object_get_string(value));
 
             if (g_str_equal(name, "type") && span_is(word, "metadata"))
-                kind = ENTRY_IDLE;
+                kind = ENTRY_OTHER;
             if (kind == ENTRY_BAD &&
                 (column ? g_ascii_strcasecmp(name, column) == 0 : layout_name_suits(product, name)))
                 kind = entry_read(&loading->reader, word);
@@ -100,76 +118,130 @@ static bool is_heading(const struct loading *loading, struct span text)
            span_count_in(text, "0123456789abcdefABCDEF") < 8;
 }
 
-/* from starts at the row. If that takes more than its line, *rest is moved on. */
-static enum entry_kind read_row(struct loading *loading, struct span from, struct span *rest,
-                                unsigned *number)
+/* text starts at the row, and *taken becomes all of it, which may be several lines. */
+static enum entry_kind read_row(struct loading *loading, struct span text, struct span *taken)
 {
     const unsigned *columns = loading->layout.columns;
-    struct sheet sheet = sheet_start(span_head(from, MAX_ROW_BYTES));
+    struct sheet sheet = sheet_start(span_head(text, LIST_LINE_MAX_BYTES));
     g_auto(GStrv) cells = sheet_next(&sheet, loading->layout.separator);
 
     if (!cells || sheet.open_quote)
         return ENTRY_BAD;
-    if (sheet.rest.data > rest->data) {
-        *rest = span_between(sheet.rest.data, span_end(from));
-        *number += sheet.next_line - 2;
-    }
+    if (loading->layout.may_be_whole)
+        line_read(&loading->reader, *taken);
+    *taken = span_between(text.data, sheet.rest.data);
     if (MAX(columns[0], columns[1]) >= g_strv_length(cells))
-        return is_heading(loading, span_of(cells[0])) ? ENTRY_IDLE : ENTRY_BAD;
+        return is_heading(loading, span_of(cells[0])) ? ENTRY_OTHER : ENTRY_BAD;
 
     g_autofree char *range = columns[0] != columns[1]
                                  ? g_strconcat(cells[columns[0]], "-", cells[columns[1]], NULL)
                                  : NULL;
     struct span cell = span_of(range ? range : cells[columns[0]]);
     enum entry_kind kind = line_read(&loading->reader, cell);
-    return kind == ENTRY_BAD && is_heading(loading, cell) ? ENTRY_IDLE : kind;
+    return kind == ENTRY_BAD && is_heading(loading, cell) ? ENTRY_OTHER : kind;
+}
+
+static bool is_comment(const struct loading *loading, struct span line)
+{
+    const struct layout *layout = &loading->layout;
+
+    if (layout->separator == ';' && layout->columns[0] > 0 && span_at(line, 0) == ';')
+        return span_count_in(line, "; ") == line.len; /* else its first cell is empty */
+    if (layout->syntax == SYNTAX_ADBLOCK && span_at(line, 0) == '!')
+        return true;
+    return (layout->syntax != SYNTAX_ZONE && line_is_directive(line)) ||
+           line_is_comment(&loading->reader, line);
+}
+
+/* *line is the first line of text, and grows if what it begins takes more. */
+static enum entry_kind read_line(struct loading *loading, struct span text, struct span *line)
+{
+    const struct entry_reader *reader = &loading->reader;
+    enum syntax syntax = loading->layout.syntax;
+    struct span from_word = span_between(line->data, span_end(text));
+
+    if (line->len > LIST_LINE_MAX_BYTES)
+        return ENTRY_BAD;
+    if (is_comment(loading, *line))
+        return ENTRY_OTHER;
+    if (line->data[0] == '{')
+        return read_object(loading, *line);
+    if (loading->layout.separator)
+        return read_row(loading, text, line);
+    if (syntax == SYNTAX_ZONE)
+        return zone_read(reader, &loading->zone, *line = statement_at(from_word));
+    if (syntax == SYNTAX_SETTINGS && setting_is_known(*line))
+        return setting_read(reader, *line = statement_at(from_word));
+    if (syntax == SYNTAX_ADBLOCK ? !line_is_of_hosts_file(*line) : adblock_is_filter(*line))
+        return adblock_read(reader, loading->cancelled, *line);
+
+    enum entry_kind kind = syntax == SYNTAX_SETTINGS ? ENTRY_BAD : line_read(reader, *line);
+    return kind == ENTRY_BAD && is_heading(loading, *line) ? ENTRY_OTHER : kind;
 }
 
 static void count_line(struct loading *loading, enum entry_kind kind, struct span line)
 {
-    if (loading->place.is_exception && kind != ENTRY_BAD)
-        return;
-    if (loading->lines[ENTRY_SUBDOMAIN] >= COUNTED_SUBDOMAINS && loading->lines[ENTRY_GOOD] > 0)
+    uint64_t *lines = loading->list->lines;
+
+    if (lines[ENTRY_SUBDOMAIN] >= COUNTED_SUBDOMAINS && lines[ENTRY_GOOD] > 0)
         loading->reader.finds_subdomains = false;
-    if (++loading->lines[kind] <= NAMED_LINES && kind == ENTRY_BAD)
-        g_ptr_array_add(loading->list->warnings,
-                        g_strdup_printf(":%u: skipped, as it does not name one %s: %.*s",
-                                        loading->place.number, entry_noun(loading->reader.product),
-                                        (int)MIN(line.len, QUOTED_BYTES), line.data));
+    if (++lines[kind] > NAMED_LINES || kind != ENTRY_BAD)
+        return;
+
+    g_autofree char *why =
+        line.len > LIST_LINE_MAX_BYTES
+            ? g_strdup_printf("is longer than %d kB", LIST_LINE_MAX_BYTES >> 10)
+            : g_strconcat("does not name one ", entry_noun(loading->reader.product), NULL);
+    g_ptr_array_add(loading->list->warnings,
+                    g_strdup_printf(":%u: skipped, as it %s: %.*s", loading->place.number, why,
+                                    (int)MIN(line.len, QUOTED_BYTES), line.data));
 }
 
 static void read_lines(struct loading *loading, struct span text)
 {
     const char *start = loading->list->index->text->str;
 
+    loading->cancelled = adblock_cancelled(text);
     for (unsigned number = 1; text.len > 0; number++) {
-        struct span from = text, line = line_take(&text);
-        bool starts_with_cell = loading->layout.separator == ';' &&
-                                loading->layout.columns[0] > 0 && span_at(line, 0) == ';' &&
-                                span_count_in(line, "; ") < line.len;
-        enum entry_kind kind;
+        struct span from = text, line = line_take(&text), taken = line;
 
-        if (line_is_directive(line) ||
-            (line_is_comment(&loading->reader, line) && !starts_with_cell))
-            continue;
-        loading->place =
-            (struct place){ (uint32_t)(line.data - start), number, line.data[0] == '!' };
+        loading->place = (struct place){ (uint32_t)(line.data - start), .number = number };
         loading->is_placed = false;
-        if (line.data[0] == '{')
-            kind = read_object(loading, line);
-        else if (loading->layout.separator)
-            kind = read_row(loading, from, &text, &number);
-        else if ((kind = line_read(&loading->reader, line)) == ENTRY_BAD &&
-                 is_heading(loading, line))
-            kind = ENTRY_IDLE;
-        count_line(loading, kind, line);
+        count_line(loading, read_line(loading, from, &taken), line);
+        for (; text.len > 0 && text.data < span_end(taken); number++) {
+            line_take(&text);
+            loading->list->lines[ENTRY_OTHER]++;
+        }
     }
+    g_hash_table_unref(loading->cancelled);
+    zone_clear(&loading->zone);
+}
+
+static void warn_if_stale(struct list_file *list)
+{
+    usec_t age = wall_now() - list->changed;
+
+    if (age > STALE)
+        g_ptr_array_add(list->warnings,
+                        g_strdup_printf(": it is %" PRId64
+                                        " days old, and lacks what has been listed since",
+                                        age / DAY));
+}
+
+static bool holds_urls_instead(const struct loading *loading)
+{
+    const struct partial_product *product = loading->reader.product;
+    const struct list_file *list = loading->list;
+
+    return (product->input == INPUT_DOMAIN || product->input == INPUT_HOST) &&
+           !product->file->from_urls && list->lines[ENTRY_BAD] > 0 &&
+           strstr(list->warnings->pdata[list->warnings->len > 1], "://");
 }
 
 /* An error page, or a list of another kind, may hold a few entries by chance. */
 static bool sum_up(const struct loading *loading, GError **error)
 {
-    const uint64_t *lines = loading->lines;
+    const uint64_t *lines = loading->list->lines;
     const char *noun = entry_noun(loading->reader.product);
     struct list_file *list = loading->list;
 
@@ -183,6 +255,8 @@ static bool sum_up(const struct loading *loading, GError **error)
             g_strdup_printf(
                 ": hosts below their domain, which only input = \"host\" asks about: %" PRIu64 "%s",
                 lines[ENTRY_SUBDOMAIN], loading->reader.finds_subdomains ? "" : " or more"));
+    if (lines[ENTRY_GOOD] == 0 && holds_urls_instead(loading))
+        return fail(error, "it holds no %s, but URLs; from_urls = true lists their hosts", noun);
     if (lines[ENTRY_GOOD] == 0)
         return fail(error, "it holds no %s that could be asked about", noun);
     if (lines[ENTRY_BAD] > MAX(list->entries, NAMED_LINES))
@@ -206,29 +280,35 @@ static bool read_text(struct list_file *list, const char *path, GError **error)
         return false;
     if (g_str_has_prefix(bytes, "\x1f\x8b") || g_str_has_prefix(bytes, "PK\3\4"))
         return fail(error, "it is packed, or a spreadsheet; save it as text");
+    list->changed = status.st_mtime * SECOND;
     list->digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, len);
     charset_append_utf8(list->index->text, (struct span){ bytes, len }, NULL);
     return true;
 }
 
-static bool load(struct list_file *list, const struct partial_product *product, GError **error)
+/* items may be NULL. */
+static bool load(struct list_file *list, GPtrArray *items, GError **error)
 {
-    struct loading loading = { .list = list };
-
-    if (!read_text(list, product->file->path, error))
-        return false;
-
+    const struct partial_product *product = list->index->product;
+    struct loading loading = { .list = list, .items = items };
     struct span text = span_of_string(list->index->text);
+
     span_skip(&text, UTF8_BOM);
     if (!layout_find(product, text, &loading.layout, error))
         return false;
-    loading.reader = (struct entry_reader){ product, loading.layout.is_rbldnsd, add_key, &loading,
-                                            product->input == INPUT_DOMAIN };
+    loading.reader = (struct entry_reader){
+        .product = product,
+        .is_rbldnsd = loading.layout.syntax == SYNTAX_RBLDNSD,
+        .add = add_key,
+        .add_item = items ? add_item : NULL,
+        .context = &loading,
+        .finds_subdomains = product->input == INPUT_DOMAIN,
+    };
     read_lines(&loading, text);
     return sum_up(&loading, error);
 }
 
-struct list_file *list_file_read(const struct partial_product *product)
+static struct list_file *list_file_new(const struct partial_product *product)
 {
     struct list_file *list = g_new0(struct list_file, 1);
 
@@ -241,8 +321,65 @@ struct list_file *list_file_read(const struct partial_product *product)
         .key_text = g_string_chunk_new(KEY_BLOCK),
         .keys = g_hash_table_new(hash_key, g_str_equal),
     };
-    load(list, product, &list->error);
     return list;
+}
+
+struct list_file *list_file_read(const struct partial_product *product)
+{
+    struct list_file *list = list_file_new(product);
+
+    if (read_text(list, product->file->path, &list->error) && load(list, NULL, &list->error))
+        warn_if_stale(list);
+    return list;
+}
+
+char *list_file_account(const struct list_file *list)
+{
+    static const char *const titles[ENTRY_SUBDOMAIN] = {
+        [ENTRY_EXCEPTION] = "exceptions",
+        [ENTRY_IDLE] = "private or of another kind",
+        [ENTRY_NARROW] = "rules that block no whole item",
+        [ENTRY_OTHER] = "comments and the like",
+        [ENTRY_BAD] = "not understood",
+    };
+    GString *text = g_string_new(NULL);
+    uint64_t total = list->entries;
+
+    for (int kind = ENTRY_EXCEPTION; kind >= 0; kind--) {
+        total += list->lines[kind];
+        if (list->lines[kind] > 0)
+            g_string_append_printf(text, "; %s: %" PRIu64, titles[kind], list->lines[kind]);
+    }
+
+    g_autofree char *rest = g_string_free(text, false);
+    return g_strdup_printf("lines: %" PRIu64 "; entries: %" PRIu64 "%s", total, list->entries,
+                           rest);
+}
+
+GPtrArray *list_text_items(struct span text, char **problem)
+{
+    static const struct file_product file = { 0 };
+    static const struct partial_product product = { .input = INPUT_HOST,
+                                                    .ip_hosts = true,
+                                                    .file = &file };
+
+    *problem = NULL;
+    if (syntax_find(text) < SYNTAX_HOSTS)
+        return NULL;
+
+    g_autoptr(GPtrArray) named = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
+    struct list_file *list = list_file_new(&product);
+
+    span_append(list->index->text, text);
+    load(list, named, NULL);
+    if (list->lines[ENTRY_BAD] > 0)
+        *problem = g_strdup(list->warnings->pdata[0]);
+    for (guint i = 0; i < named->len; i++)
+        if (!list_file_find(list, named->pdata[i]).is_exception && !host_is_inner(named->pdata[i]))
+            g_ptr_array_add(items, g_steal_pointer(&named->pdata[i]));
+    list_file_free(list);
+    return items;
 }
 
 void list_file_free(struct list_file *list)
@@ -261,28 +398,33 @@ void list_file_free(struct list_file *list)
 }
 
 struct search {
-    GHashTable *keys;
-    guint found;
+    const struct list_index *index;
+    struct place found; /* its number is 0 while there is none */
 };
 
 static bool try_key(const char *key, void *context)
 {
     struct search *search = context;
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(search->index->keys, key));
 
-    search->found = GPOINTER_TO_UINT(g_hash_table_lookup(search->keys, key));
-    return search->found != 0;
+    if (!known)
+        return false;
+
+    struct place place = place_at(search->index, known);
+    if (search->found.number == 0 || place.sense > MAX(search->found.sense, SENSE_EXCEPTS))
+        search->found = place;
+    return !search->index->overrules;
 }
 
 struct list_match list_file_find(const struct list_file *list, const char *item)
 {
-    const struct list_index *index = list->index;
-    struct search search = { index->keys, 0 };
+    struct search search = { .index = list->index };
 
-    item_keys(index->product, item, try_key, &search);
-    if (search.found == 0)
+    item_keys(list->index->product, item, try_key, &search);
+    if (search.found.number == 0)
         return (struct list_match){ 0 };
 
-    struct place place = g_array_index(index->places, struct place, search.found - 1);
-    struct span rest = span_after(span_of_string(index->text), place.offset);
-    return (struct list_match){ place.number, line_take(&rest), place.is_exception };
+    struct span rest = span_after(span_of_string(list->index->text), search.found.offset);
+    return (struct list_match){ search.found.number, line_take(&rest),
+                                !sense_lists(search.found.sense) };
 }

@@ -5,7 +5,7 @@
 #include <glib.h>
 
 #include "base/span.h"
-#include "conf/partial_product.h"
+#include "fileq/entry.h"
 
 enum {
     LIST_FILE_MAX_BYTES = 512 << 20
@@ -17,7 +17,9 @@ struct list_file {
     GError *error;       /* why it is no list; then only the warnings are of use */
     GPtrArray *warnings; /* of text, to follow the file's name */
     char *digest;        /* SHA-256 of the file's bytes, in hex */
+    usec_t changed;      /* when the file was last written */
     uint64_t entries;
+    uint64_t lines[ENTRY_KIND_COUNT]; /* every line is of one kind */
     struct list_index *index;
 };
 
@@ -25,13 +27,21 @@ struct list_file {
 struct list_file *list_file_read(const struct partial_product *product);
 void list_file_free(struct list_file *list); /* accepts NULL */
 
+/* What became of its lines: "lines: 9; entries: 5; exceptions: 1; ...". The caller frees it. */
+char *list_file_account(const struct list_file *list);
+
+/* The names and addresses that a hosts file, or a list for an ad blocker or a resolver, holds, as
+ * text; NULL if it is none of those. The caller frees the array, and *problem, which is NULL unless
+ * a line is bad. A NUL must follow text. */
+GPtrArray *list_text_items(struct span text, char **problem);
+
 struct list_match {
     unsigned number;  /* of the line; 0 if none holds the item */
     struct span line; /* borrowed from the list */
     bool is_exception;
 };
 
-/* The narrowest entry that holds the item. */
+/* The line that decides on the item: as a rule, the narrowest that holds it. */
 struct list_match list_file_find(const struct list_file *list, const char *item);
 
 #endif

@@ -14,6 +14,7 @@ enum {
     MAX_FREE_TRIES = 8, /* after a 429, while other lookups get through */
 };
 
+#define RESOLVER_REST (30 * SECOND)
 #define MAX_CACHE_BYTES ((size_t)16 << 20)
 
 /* Answers that are kept for reuse. Past MAX_CACHE_BYTES the oldest go. */
@@ -33,6 +34,7 @@ struct entry {
 
 struct asker {
     struct event_base *base;
+    const char *name;
     const struct partial_product *product;
     const struct lookup_ops *ops;
     void *client;
@@ -42,6 +44,11 @@ struct asker {
     struct event *dispatch;
     bool held, has_lacked_sockets;
     uint32_t stretch, oldest_sound;
+    uint64_t requests;
+
+    /* Of the lab's resolver, by the steady clock. */
+    usec_t silent_since; /* or 0 */
+    usec_t patience, cut_off_until;
 
     struct answer_cache cache;
     GHashTable *leaders; /* by item: the request whose answer others wait to reuse */
@@ -159,7 +166,7 @@ static void finish_unsent(struct request *request, enum cause cause)
         lookup->stretch = request->asker->stretch;
         lookup->reply.failure = cause;
     }
-    if (lookup->tries == 0 || (cause == CAUSE_OVER_QUOTA && !request->wants_reason))
+    if (lookup->tries == 0 || (cause != CAUSE_GIVEN_UP && !request->wants_reason))
         lookup->finding = finding_none(cause);
     finish(request);
 }
@@ -197,9 +204,28 @@ static void on_reason(const struct reply *reply, void *context)
 /* If the lab itself can open no socket, the product is not to blame. */
 static bool is_our_fault(const struct reply *reply)
 {
-    int error = reply->failure == CAUSE_NO_CONNECTION ? reply->os_error : 0;
+    int error = reply->failure != CAUSE_NONE ? reply->os_error : 0;
 
     return error == EMFILE || error == ENFILE || error == ENOBUFS || error == ENOMEM;
+}
+
+/* It costs the product no try, and nothing of its quota. */
+static void wait_for_resolver(struct request *request, usec_t now)
+{
+    struct asker *asker = request->asker;
+
+    throttle_note_unsent(&asker->throttle);
+    asker->requests--;
+    asker->last_failure_at = wall_now();
+    asker->last_failure = CAUSE_NO_RESOLVER;
+    if (asker->silent_since == 0) {
+        log_warning("%s: %s; no list is blamed for that", asker->name,
+                    cause_text(CAUSE_NO_RESOLVER));
+        asker->silent_since = now;
+    }
+    if (now - asker->silent_since >= asker->patience)
+        asker->cut_off_until = now + RESOLVER_REST;
+    retry(request, asker_is_cut_off(asker) ? 0 : SECOND);
 }
 
 static bool has_tries_left(struct request *request)
@@ -265,6 +291,13 @@ static void on_reply(const struct reply *reply, void *context)
         retry(request, SECOND);
         return;
     }
+    if (reply->failure == CAUSE_NO_RESOLVER) {
+        wait_for_resolver(request, now);
+        return;
+    }
+    if (asker->silent_since != 0)
+        log_note("%s: the lab's resolver answers again", asker->name);
+    asker->silent_since = asker->cut_off_until = 0;
     record_reply(request, reply);
 
     usec_t pause = throttle_note_reply(&asker->throttle, reply, request->lookup->finding.cause,
@@ -286,6 +319,7 @@ static void send_request(struct request *request, usec_t now)
     struct lookup *lookup = request->lookup;
 
     throttle_note_sent(&asker->throttle, now);
+    asker->requests++;
     if (lookup->tries == 0) {
         lookup->asked_at = wall_now();
         lookup->stretch = asker->stretch;
@@ -342,7 +376,9 @@ static bool serve(struct request *request)
         return true;
 
     usec_t wait = throttle_wait(&asker->throttle, now);
-    if (is_spent(asker, is_test, now)) {
+    if (asker_is_cut_off(asker)) {
+        finish_unsent(request, CAUSE_NO_RESOLVER);
+    } else if (is_spent(asker, is_test, now)) {
         finish_unsent(request, CAUSE_OVER_QUOTA);
     } else if (!is_test && throttle_has_given_up(&asker->throttle, now)) {
         finish_unsent(request, CAUSE_GIVEN_UP);
@@ -389,7 +425,9 @@ struct asker *asker_new(struct event_base *base, const struct product *product, 
     struct asker *asker = g_new(struct asker, 1);
     *asker = (struct asker){
         .base = base,
+        .name = product->name,
         .product = partial,
+        .patience = partial->give_up_after,
         .ops = ops,
         .client = client,
         .throttle = throttle_start(partial, quota),
@@ -445,6 +483,26 @@ bool asker_has_room(const struct asker *asker)
 bool asker_is_spent(struct asker *asker)
 {
     return is_spent(asker, false, steady_now());
+}
+
+bool asker_is_cut_off(const struct asker *asker)
+{
+    return asker->cut_off_until != 0 && steady_now() < asker->cut_off_until;
+}
+
+void asker_be_brief(struct asker *asker)
+{
+    asker->patience = 0;
+}
+
+uint64_t asker_requests(const struct asker *asker)
+{
+    return asker->requests;
+}
+
+char *asker_account(const struct asker *asker)
+{
+    return asker->ops->account ? asker->ops->account(asker->client) : NULL;
 }
 
 struct quota asker_quota(const struct asker *asker)

@@ -24,13 +24,23 @@ struct asker *asker_new(struct event_base *base, const struct product *product, 
 void asker_free(struct asker *asker);
 
 /* Fills in the lookups from first on, of which there must be some, and then calls inquiry->done,
- * never from within this call. One that the quota kept back ends as CAUSE_OVER_QUOTA. */
+ * never from within this call. One that the quota kept back ends as CAUSE_OVER_QUOTA, and one that
+ * the lab's resolver did as CAUSE_NO_RESOLVER. */
 void asker_ask(struct asker *asker, struct inquiry *inquiry, size_t first, enum ask_kind kind);
 
 /* Whether more lookups would be begun soon. More are accepted, but cost memory. */
 bool asker_has_room(const struct asker *asker);
 
 bool asker_is_spent(struct asker *asker);
+
+/* Whether it rests, since the lab's resolver has been silent for too long. */
+bool asker_is_cut_off(const struct asker *asker);
+
+/* From now on it does not wait for a silent resolver. */
+void asker_be_brief(struct asker *asker);
+
+uint64_t asker_requests(const struct asker *asker); /* that it has sent */
+char *asker_account(const struct asker *asker);     /* as in struct lookup_ops */
 struct quota asker_quota(const struct asker *asker);
 
 /* Only test points are sent from now until asker_enter_stretch. */

@@ -36,18 +36,22 @@ void consult(struct consultation *consultations, size_t count)
     GPtrArray *askers = g_ptr_array_new_with_free_func((GDestroyNotify)asker_free);
     unsigned open = 0;
 
+    g_ptr_array_set_size(askers, (gint)count);
     for (struct consultation *one = consultations; one < consultations + count; one++) {
         struct asker *asker = asker_new(base, one->product, (struct quota){ 0 }, &one->error);
 
         if (!asker)
             continue;
-        g_ptr_array_add(askers, asker);
+        asker_be_brief(asker);
+        askers->pdata[one - consultations] = asker;
         test_points_add(&one->points, one->product->partial);
         begin(asker, &one->points, ASK_TEST_POINTS, &open);
         begin(asker, &one->items, ASK_ITEMS, &open);
     }
     while (open > 0)
         event_base_loop(base, EVLOOP_ONCE);
+    for (size_t i = 0; i < count; i++)
+        consultations[i].account = askers->pdata[i] ? asker_account(askers->pdata[i]) : NULL;
     g_ptr_array_unref(askers);
     event_base_free(base);
 
@@ -60,5 +64,6 @@ void consultation_clear(struct consultation *consultation)
 {
     inquiry_clear(&consultation->items);
     inquiry_clear(&consultation->points);
+    g_clear_pointer(&consultation->account, g_free);
     g_clear_error(&consultation->error);
 }

@@ -11,6 +11,7 @@ struct consultation {
     const struct product *product;
     struct inquiry items;
 
+    char *account; /* as in struct lookup_ops; or NULL */
     GError *error; /* why it could not be asked at all */
     struct health_check check;
     struct inquiry points;

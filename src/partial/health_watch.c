@@ -103,14 +103,6 @@ static void announce(const struct health_watch *watch, const struct checking *ch
     }
 }
 
-static bool was_kept_back(const struct inquiry *inquiry)
-{
-    for (size_t i = 0; i < inquiry->count; i++)
-        if (inquiry->lookups[i].finding.cause == CAUSE_OVER_QUOTA)
-            return true;
-    return false;
-}
-
 static void record_check(struct checking *checking)
 {
     struct health_watch *watch = checking->watch;
@@ -132,13 +124,13 @@ static void record_check(struct checking *checking)
     writer_submit(runner_writer(watch->runner), write_check, on_check_written, checking);
 }
 
-/* A check that the quota cut short says nothing; the next one takes its number. */
+/* A check that the quota or the lab cut short says nothing; the next one takes its number. */
 static void on_checked(struct inquiry *inquiry)
 {
     struct checking *checking = inquiry->context;
     struct health_watch *watch = checking->watch;
 
-    if (was_kept_back(inquiry))
+    if (inquiry_kept_back(inquiry, 0) != CAUSE_NONE)
         checking_free(checking);
     else
         record_check(checking);
@@ -241,7 +233,7 @@ void health_watch_poll(struct health_watch *watch)
                                          steady_now() - watch->checked_at >= interval
                                    : runner_request(watch->runner)->live;
 
-    if (is_due && !asker_is_spent(watch->asker))
+    if (is_due && !asker_is_spent(watch->asker) && !asker_is_cut_off(watch->asker))
         begin_check(watch, false);
 }
 

@@ -37,6 +37,17 @@ void inquiry_add_item(struct inquiry *inquiry, const char *item, enum item_sourc
     inquiry_add(inquiry, &(struct lookup){ .item = item, .source = source });
 }
 
+enum cause inquiry_kept_back(const struct inquiry *inquiry, size_t first)
+{
+    for (size_t i = first; i < inquiry->count; i++) {
+        enum cause cause = inquiry->lookups[i].finding.cause;
+
+        if (cause == CAUSE_OVER_QUOTA || cause == CAUSE_NO_RESOLVER)
+            return cause;
+    }
+    return CAUSE_NONE;
+}
+
 void inquiry_clear(struct inquiry *inquiry)
 {
     g_clear_pointer(&inquiry->text, g_string_chunk_free);

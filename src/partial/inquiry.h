@@ -24,6 +24,9 @@ struct span inquiry_keep(struct inquiry *inquiry, struct span bytes);
 
 void inquiry_add_item(struct inquiry *inquiry, const char *item, enum item_source source);
 
+/* Why a lookup from first on was kept back by the quota or the lab; or CAUSE_NONE. */
+enum cause inquiry_kept_back(const struct inquiry *inquiry, size_t first);
+
 /* Leaves it without lookups. */
 void inquiry_clear(struct inquiry *inquiry);
 

@@ -7,6 +7,7 @@
 #include "apiq/http_client.h"
 #include "conf/pattern.h"
 #include "mail/address.h"
+#include "mail/encoding.h"
 #include "mail/links/url.h"
 #include "mail/scan.h"
 
@@ -51,12 +52,32 @@ static void give_domains(const struct item_sink *sink, const char *host)
         give(sink, tenant);
 }
 
+static bool redirects_inside(const struct url *url)
+{
+    struct url target;
+
+    if (!redirect_target(url, &target))
+        return false;
+
+    bool is_inner = host_is_inner(target.host);
+    url_clear(&target);
+    return is_inner;
+}
+
+/* Also where a redirector spells the name with dashes, as in wiki-corp-local.translate.goog. */
+static bool names_inner_host(const char *host)
+{
+    g_autofree char *text = strchr(host, '-') ? g_strconcat("http://", host, "/", NULL) : NULL;
+
+    return host_is_inner(host) || (text && redirects_inside(&(struct url){ text, (char *)host }));
+}
+
 void items_of_host(const struct item_sink *sink, const char *host)
 {
     enum input input = sink->product->input;
     struct ip ip;
 
-    if (input > INPUT_HOST || host_is_inner(host))
+    if (input > INPUT_HOST || names_inner_host(host))
         return;
     if (ip_parse(host, &ip) ? product_takes_ip(sink->product, &ip) : input == INPUT_HOST)
         give(sink, host);
@@ -64,40 +85,49 @@ void items_of_host(const struct item_sink *sink, const char *host)
         give_domains(sink, host);
 }
 
-static bool leads_inside(const char *link)
+/* How much of a link the product may see: of a redirector to an inner name, only its own host. */
+static size_t shown_length(const struct item_sink *sink, const char *link)
 {
+    size_t len = sink->cuts_queries ? url_public_length(link) : strlen(link);
     struct url url;
 
     if (!url_parse(span_of(link), &url))
-        return false;
-
-    bool is_inner = host_is_inner(url.host);
+        return len;
+    if (names_inner_host(url.host))
+        len = 0;
+    else if (redirects_inside(&url))
+        len = (size_t)(strchr(strstr(url.text, "//") + 2, '/') + 1 - url.text);
     url_clear(&url);
-    return is_inner;
+    return len;
+}
+
+static void give_form(const struct item_sink *sink, const struct url_form *form, const char *url)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct span part = { 0 };
+
+    if (!pattern_match(form->match, span_of(url), &part) || part.len == 0)
+        return;
+    if (form->decode)
+        unescape_append(text, part, '%');
+    else
+        span_append(text, part);
+    give(sink, (form->lowercase ? g_string_ascii_down(text) : text)->str);
 }
 
 void items_of_url(const struct item_sink *sink, const char *url)
 {
     const GArray *forms = sink->product->url_forms;
+    size_t len = sink->product->input == INPUT_URL ? shown_length(sink, url) : 0;
 
-    if (sink->product->input != INPUT_URL || leads_inside(url))
+    if (len == 0)
         return;
 
-    g_autofree char *shown =
-        g_strndup(url, sink->cuts_queries ? length_before_query(url) : strlen(url));
+    g_autofree char *shown = g_strndup(url, len);
     if (forms->len == 0)
         give(sink, shown);
-    for (guint i = 0; i < forms->len; i++) {
-        const struct url_form *form = &g_array_index(forms, struct url_form, i);
-        struct span part = { 0 };
-
-        if (!pattern_match(form->match, span_of(shown), &part) || part.len == 0)
-            continue;
-
-        g_autofree char *text =
-            form->lowercase ? g_ascii_strdown(part.data, (gssize)part.len) : span_dup(part);
-        give(sink, text);
-    }
+    for (guint i = 0; i < forms->len; i++)
+        give_form(sink, &g_array_index(forms, struct url_form, i), shown);
 }
 
 void items_of_address(const struct item_sink *sink, const char *address)

@@ -26,8 +26,12 @@ struct item_sink {
 
 struct item_sink item_sink_start(const struct product *product, item_fn *take, void *context);
 
-/* Whether it is shown URLs only up to their query, which may hold a token or a name. */
+/* Whether it is shown only the public part of each URL. */
 bool product_cuts_queries(const struct product *product);
+
+/* In public_url.c. How much of a canonical URL comes before its query, and before the first segment
+ * of its path that could be a token or a name. */
+size_t url_public_length(const char *url);
 
 /* Whether the product can be asked about this address, as a client or as a link's host. */
 bool product_takes_ip(const struct partial_product *product, const struct ip *ip);
@@ -53,7 +57,7 @@ typedef struct subject {
     char *host; /* NULL for a digest */
 } subject_t;
 
-bool subject_parse(const char *text, subject_t *subject);
+bool subject_parse(const char *typed, subject_t *subject);
 void subject_clear(subject_t *subject);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(subject_t, subject_clear)
 

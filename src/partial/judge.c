@@ -62,13 +62,16 @@ void judge_partial_trial(const struct partial_product *product, const struct evi
         .evidence = row->evidence,
         .asked = row->asked,
         .rechecked = row->rechecked,
+        .passed_over = row->passed_over,
         .score = NAN,
-        .cause = evidence->problem ? CAUSE_UNREADABLE_MAIL : CAUSE_NONE,
+        .cause = row->passed_over    ? row->passed_over
+                 : evidence->problem ? CAUSE_UNREADABLE_MAIL
+                                     : CAUSE_NONE,
         .flags = (row->flags & (PARTIAL_UNKNOWN_ORIGIN | PARTIAL_WITHOUT_QUERIES)) |
                  (product->allowlist ? PARTIAL_ALLOWLIST : 0) |
                  (evidence->over_limit || evidence->parser_limits ? PARTIAL_ITEM_LIMIT : 0),
     };
-    for (size_t i = 0; i < evidence->count; i++) {
+    for (size_t i = 0; i < evidence->count && !row->passed_over; i++) {
         if (evidence->lookups[i].round == 0)
             count_first_round(&evidence->lookups[i], row);
         else if (row->listed_items == 0 && row->cause == CAUSE_NONE)
@@ -100,6 +103,8 @@ static enum cause point_health(enum test_point point, const struct lookup *looku
         return point == TEST_LISTED ? CAUSE_RESOLVER_REWRITES : CAUSE_NONE;
     case CAUSE_REWRITTEN:
         return CAUSE_RESOLVER_REWRITES;
+    case CAUSE_NO_RESOLVER:
+        return CAUSE_NO_RESOLVER;
     case CAUSE_REFUSED:
     case CAUSE_REFUSAL_CODE:
     case CAUSE_ERROR_REPLY:

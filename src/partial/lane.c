@@ -28,19 +28,28 @@ static bool next_recheck(const struct partial_lane *lane, txn_t *txn, struct rec
     return recheck_next(txn, lane->pool.place.run, lane->pool.place.product, recheck);
 }
 
+/* Live mail does not wait for tomorrow's quota: it is passed over. */
+static bool must_rest(struct partial_lane *lane)
+{
+    return asker_is_cut_off(lane->pool.asker) ||
+           (!runner_run(lane->pool.runner)->live && asker_is_spent(lane->pool.asker));
+}
+
 static bool has_room(struct partial_lane *lane)
 {
     bool parsers_busy = lane->pool.parsing >= MAX_PARSING ||
                         (lane->pool.parsing > 0 && link_source_is_busy(lane->pool.links));
 
     return !parsers_busy && asker_has_room(lane->pool.asker) &&
-           !outbox_is_full(lane->pool.outbox) && !asker_is_spent(lane->pool.asker);
+           !outbox_is_full(lane->pool.outbox) && !must_rest(lane);
 }
 
 static void begin_rechecks(struct partial_lane *lane, txn_t *txn)
 {
     usec_t now = wall_now();
 
+    if (asker_is_spent(lane->pool.asker))
+        return;
     /* With none under way, start from the first again: some may have been put aside. */
     if (lane->pool.rechecking == 0 && outbox_is_empty(lane->pool.outbox))
         lane->last_recheck = (struct recheck){ 0 };
@@ -101,10 +110,11 @@ static bool has_work(struct partial_lane *lane, txn_t *txn)
 {
     struct recheck first = { 0 };
 
-    if (lane->retired || asker_is_spent(lane->pool.asker))
+    if (lane->retired || must_rest(lane))
         return false;
     return !lane->exhausted || lane->pool.put_aside->len > 0 ||
-           (next_recheck(lane, txn, &first) && first.due <= wall_now() + RECHECK_PATIENCE);
+           (!asker_is_spent(lane->pool.asker) && next_recheck(lane, txn, &first) &&
+            first.due <= wall_now() + RECHECK_PATIENCE);
 }
 
 bool partial_lane_finished(struct partial_lane *lane, txn_t *txn)
@@ -136,7 +146,13 @@ void partial_lane_tell_rest(struct partial_lane *lane, txn_t *txn)
     uint64_t pending = backlog(lane, txn);
     struct recheck first = { 0 };
 
-    if (pending > 0) {
+    if (pending > 0 && asker_is_cut_off(lane->pool.asker)) {
+        GError *error = NULL;
+
+        fail(&error, "%s: %s; %" PRIu64 " trials stay pending for a later run",
+             lane->pool.product->name, cause_text(CAUSE_NO_RESOLVER), pending);
+        runner_fail_in_the_end(lane->pool.runner, error);
+    } else if (pending > 0) {
         log_warning("%s: its quota is used up; %" PRIu64 " trials stay pending for a later run",
                     lane->pool.product->name, pending);
     }

@@ -52,8 +52,10 @@ struct trial_pool {
     unsigned parsing, rechecking; /* of the open ones */
     GArray *put_aside;            /* of mail_id: kept back by the quota or the lab, to begin anew */
     usec_t resting_until;         /* steady; no parser could be started */
+    uint64_t sampled;             /* live mails that it has been given since it opened */
 };
 
+/* Live mail that is outside the product's sample, or has waited too long, is only noted so. */
 void trial_begin(struct trial_pool *pool, txn_t *txn, mail_id mail);
 
 /* Rounds that the lab slept through are made up for by one. */

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "fileq/entry.h"
 #include "mail/address.h"
 #include "mail/links/url.h"
 
@@ -41,8 +42,9 @@ static void parse_name(const char *text, subject_t *subject)
             (subject_t){ *text == '[' ? SUBJECT_IP : SUBJECT_NAME, g_strdup(host), g_strdup(host) };
 }
 
-bool subject_parse(const char *text, subject_t *subject)
+bool subject_parse(const char *typed, subject_t *subject)
 {
+    g_autofree char *text = entry_undisguised(span_of(typed));
     struct span rest = span_of(text), address;
     struct ip ip;
 

@@ -61,6 +61,12 @@ void throttle_note_dropped(struct throttle *throttle)
     throttle->open--;
 }
 
+void throttle_note_unsent(struct throttle *throttle)
+{
+    throttle->open--;
+    throttle->quota.used -= throttle->quota.used > 0;
+}
+
 /* Requests that were already under way at the last shrinking tell nothing new. */
 static void shrink_window(struct throttle *throttle, usec_t sent, usec_t now)
 {

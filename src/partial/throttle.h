@@ -41,6 +41,9 @@ void throttle_note_sent(struct throttle *throttle, usec_t now);
 /* A request has ended, and says nothing of the product. */
 void throttle_note_dropped(struct throttle *throttle);
 
+/* The same for one that never reached the product. */
+void throttle_note_unsent(struct throttle *throttle);
+
 /* A request has ended. Returns the pause before it is tried again, or -1 if that is no use.
  * failures counts the earlier ones of the same lookup. */
 usec_t throttle_note_reply(struct throttle *throttle, const struct reply *reply, enum cause cause,

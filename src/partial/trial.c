@@ -5,12 +5,17 @@
 #include "base/log.h"
 #include "partial/judge.h"
 #include "partial/lookup_types.h"
+#include "partial/sample.h"
+#include "store/names.h"
+
+#include <math.h>
 
 struct open_trial {
     GList link;
     struct trial_pool *pool;
     mail_id mail;
     bool is_spam;
+    usec_t deadline;        /* for the first lookups about a live mail; else 0 */
     struct recheck recheck; /* zeros in the first round */
     size_t first;           /* of this round's lookups */
     struct mail_items items;
@@ -95,23 +100,38 @@ static void settle(struct open_trial *trial)
     trial_close(trial);
 }
 
+/* Lists grow by the minute, so a later answer would be to another question. */
+static void pass_over(struct open_trial *trial, enum cause cause)
+{
+    trial->row.passed_over = (uint8_t)cause;
+    trial->row.asked_at = wall_now();
+    settle(trial);
+}
+
 static void on_answered(struct inquiry *inquiry)
 {
     struct open_trial *trial = inquiry->context;
     struct stretches stretches = { UINT32_MAX, health_watch_stretch(trial->pool->watch) };
+    enum cause kept_back = inquiry_kept_back(inquiry, trial->first);
     usec_t asked_at = wall_now();
 
     runner_wake(trial->pool->runner);
+    if (kept_back == CAUSE_OVER_QUOTA && trial->deadline) {
+        pass_over(trial, CAUSE_NOT_SAMPLED);
+        return;
+    }
+    if (kept_back != CAUSE_NONE) {
+        put_aside(trial);
+        return;
+    }
     for (size_t i = trial->first; i < inquiry->count; i++) {
         const struct lookup *lookup = &inquiry->lookups[i];
 
-        if (lookup->finding.cause == CAUSE_OVER_QUOTA) {
-            put_aside(trial);
-            return;
-        }
         stretches.first = MIN(stretches.first, lookup->stretch);
         if (!lookup->reused)
             asked_at = MIN(asked_at, lookup->asked_at);
+        if (trial->deadline && lookup->asked_at > trial->deadline)
+            trial->row.passed_over = CAUSE_TOO_LATE;
     }
     if (trial->first > 0) {
         trial->row.rechecked = stretches;
@@ -174,10 +194,65 @@ static struct open_trial *trial_open(struct trial_pool *pool, txn_t *txn, mail_i
     return trial;
 }
 
+/* A feed with a pace holds its mail back from all products alike, which makes none of them late. */
+static usec_t deadline_of(const struct trial_pool *pool, txn_t *txn, mail_id mail)
+{
+    struct mail_row row = mail_row_get(txn, mail);
+    const struct feed *feed =
+        settings_feed(runner_settings(pool->runner), name_of(txn, NAME_FEED, row.feed));
+
+    return (feed->pace > 0 ? wall_now() : row.arrived) + pool->product->partial->ask_within;
+}
+
+/* What a mail costs is taken from what the product was sent, with its retries and test points. */
+static bool is_in_sample(struct trial_pool *pool, txn_t *txn, mail_id mail)
+{
+    const struct partial_product *product = pool->product->partial;
+    usec_t now = wall_now();
+
+    if (asker_is_spent(pool->asker))
+        return false;
+    if (isinf(requests_per_day(product)))
+        return true;
+
+    double cost =
+        (double)(asker_requests(pool->asker) + pool->open.length) / (double)(pool->sampled + 1);
+    double share =
+        sample_share(product, cost * mails_per_day(txn, now), asker_quota(pool->asker).used, now);
+    bool is_in = sample_holds(runner_settings(pool->runner)->seed, mail, share);
+
+    pool->sampled += is_in;
+    return is_in;
+}
+
+/* False if that has ended the trial. */
+static bool admit_live(struct open_trial *trial, txn_t *txn)
+{
+    struct trial_pool *pool = trial->pool;
+
+    trial->deadline = deadline_of(pool, txn, trial->mail);
+
+    enum cause cause = wall_now() > trial->deadline            ? CAUSE_TOO_LATE
+                       : !is_in_sample(pool, txn, trial->mail) ? CAUSE_NOT_SAMPLED
+                                                               : CAUSE_NONE;
+    if (cause == CAUSE_NONE)
+        return true;
+    /* A failure that is being redone stands, if no verdict can take its place. */
+    if (!txn_check(txn, NULL) ||
+        partial_row_exists(txn,
+                           (struct trial){ pool->place.run, pool->place.product, trial->mail }))
+        trial_close(trial);
+    else
+        pass_over(trial, cause);
+    return false;
+}
+
 void trial_begin(struct trial_pool *pool, txn_t *txn, mail_id mail)
 {
     struct open_trial *trial = trial_open(pool, txn, mail);
 
+    if (runner_run(pool->runner)->live && !admit_live(trial, txn))
+        return;
     items_add_envelope(pool->finder, &trial->items, txn, mail);
     trial->row.flags = trial->items.flags;
     if (!txn_check(txn, NULL)) {

@@ -44,6 +44,8 @@ enum counting {
     COUNTING_OUTAGE,         /* the lab accepted an outage */
     COUNTING_DISPUTED,       /* a dispute decided so */
     COUNTING_UNKNOWN_ORIGIN, /* the product is shown only the sender, and the lab knows of none */
+    COUNTING_NOT_SAMPLED,    /* a live mail that the product's quota did not cover */
+    COUNTING_TOO_LATE,       /* one that it was not asked about in time */
     COUNTING_UNSCORED,       /* the scope does not score its mail */
     COUNTING_COUNT
 };
@@ -109,6 +111,9 @@ static inline void trial_count(struct scope_trial *trial, const struct scope_pro
         trial->counting = COUNTING_DISPUTED;
     else if (trial->partial && (trial->partial->flags & PARTIAL_UNKNOWN_ORIGIN))
         trial->counting = COUNTING_UNKNOWN_ORIGIN;
+    else if (trial->partial && trial->partial->passed_over)
+        trial->counting = trial->partial->passed_over == CAUSE_TOO_LATE ? COUNTING_TOO_LATE
+                                                                        : COUNTING_NOT_SAMPLED;
     if (trial->counting != COUNTING_VERDICT)
         return;
     if (correction != NULL) {

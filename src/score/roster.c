@@ -48,6 +48,8 @@ static struct scope_product *product_new(txn_t *txn, const settings_t *settings,
     product->entry = entry;
     product->settings = today != NULL && today->track == entry->track ? today : NULL;
     product->shape = product_shape_read(entry->shape);
+    if (request->closing && !request->closing->method_text)
+        product->shape.group = product->shape.first_group; /* its ranks stay put */
     product->outages = outages_within(txn, request, entry->name);
     product->corrections = corrections_of(txn, request->run->name, entry->name);
     product->is_public = was_public(txn, request, product);

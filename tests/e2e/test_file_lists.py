@@ -2,7 +2,9 @@
 
 import hashlib
 import ipaddress
+import os
 import random
+import time
 
 import pytest
 
@@ -61,6 +63,66 @@ PUBLISHED = {
     "subdomains": ("bad.example\n", {"subdomains": True}, *WILD),
     "star": ("*.bad.example\n", {}, *WILD),
     "adblock": ("[Adblock Plus]\n! abuse.example presents\n||bad.example^\n", {}, *WILD),
+    "filters": (
+        "[Adblock Plus 2.0]\n!comment.example\n-tracker.com\n||bad.example^\n@@||ok.bad.example^\n"
+        "||a.ok.bad.example^\n||b.ok.bad.example^$important\n||page.example^$document,popup\n"
+        "||widget.example^$third-party\n||old.example^\n||old.example^$badfilter\n"
+        "@@||bad.example^$script\n||path.example/ads/*\nnews.example,more.example##.banner\n"
+        "shop.example#?#.x:has-text(This site)\n0.0.0.0 hosts.example\n",
+        {},
+        "host",
+        [f"{name}.example" for name in ("a.bad", "b.ok.bad", "page", "hosts")],
+        [f"{name}.example" for name in ("a.ok.bad", "widget", "old", "path", "news", "shop")],
+    ),
+    "bind": (
+        'zone "bad.example" IN {\n  notify no;\n  type master;\n  file "null.zone";\n};\n'
+        'zone "notbad.example" { type forward; forwarders { 192.0.2.1; }; };\n',
+        {},
+        *WILD,
+    ),
+    "policy by address": (
+        "@ SOA a. b. 1 1 1 1 1\n25.128.100.51.198.rpz-ip CNAME .\n"
+        "48.zz.bad.db8.2001.rpz-ip CNAME .\n"
+        "32.7.2.0.192.rpz-client-ip CNAME .\n32.201.100.51.198.rpz-ip CNAME rpz-passthru.\n",
+        {},
+        "ip",
+        ["198.51.100.200", "2001:db8:bad::1"],
+        ["192.0.2.7", "198.51.100.201"],
+    ),
+    "access": ("192.0.2.0/28 REJECT no\n192.0.2.8 OK\n198.51.100.200 550 No\n", {}, *IPS),
+    "hosts of urls": (
+        "http://bad.example/a,b\nhxxps://www.worse[.]example:8443/\n",
+        {"from_urls": True},
+        *HOSTS,
+    ),
+    "domains of urls": (
+        "id,url\n1,http://www.bad.example/a\n2,http://a.evil.blogspot.com/\n",
+        {"from_urls": True},
+        "domain",
+        ["bad.example"],
+        ["blogspot.com"],
+    ),
+    "entities": (
+        "id,url,ok\n1,https://&#98;ad.example/a?x=1&amp;y=2&copy=3,yes\n2,http://b.example/,yes\n",
+        {},
+        "url",
+        ["https://bad.example/a?x=1&y=2&copy=3"],
+        ["https://bad.example/a?x=1"],
+    ),
+    "commas": (
+        "http://bad.example/a,b\nhttp://worse.example/c,d,e\n",
+        {},
+        "url",
+        URLS[1][:2],
+        URLS[2],
+    ),
+    "even commas": (
+        "http://bad.example/a,b\nhttp://worse.example/c,d\n",
+        {},
+        "url",
+        ["http://bad.example/a,b", "http://worse.example/c,d"],
+        ["http://bad.example/a,c"],
+    ),
     "idn": ("bücher.example\n", {}, "domain", ["xn--bcher-kva.example"], ["bucher.example"]),
     "urls": ("hxxps://BAD.example:443/a,b#top\nworse.example/?id=1\n", {}, *URLS),
     "urlhaus": (
@@ -144,6 +206,7 @@ def test_the_evidence_is_the_line_and_the_digest_and_a_bad_line_is_named(lab):
         ("# nothing today\n127.0.0.2\n", {}, "holds no IP address"),
         ("0.0.0.0 bad.example\n", {}, "holds no IP address"),
         ("<p>Error 503.</p>\n" * 20 + "203.0.113.1\n", {}, "most of its lines"),
+        ("http://bad.example/a\n", {"input": "host"}, "from_urls = true"),
         (b"\x1f\x8b\x08", {}, "packed"),
         ("192.0.2.0,192.0.2.9\n192.0.2.20,192.0.2.29\n", {}, "columns 1 and 2"),
         ("ip,why\n192.0.2.1,spam\n", {"column": "address"}, 'column "address"'),
@@ -151,10 +214,22 @@ def test_the_evidence_is_the_line_and_the_digest_and_a_bad_line_is_named(lab):
 )
 def test_a_file_that_is_no_list_is_unanswered_and_never_clear(lab, content, settings, words):
     use(lab, content, **settings)
-    import_ips(lab, ["192.0.2.1"])
+    lab.import_mails([make_mail(ip="192.0.2.1", links=["http://bad.example/"])], "spam")
     assert words in lab.run("run").stderr
     assert lab.report("partial")["file"]["unanswered"] == {"no_list": 1}
     assert words in lab.run("check", expect=1).stdout
+
+
+def test_check_accounts_for_each_line_and_says_how_old_the_file_is(lab):
+    path = use(lab, "# bogons\n192.0.2.0/24\n10.0.0.0/8\n!192.0.2.9\n{" + " " * 70000 + "}\n")
+    os.utime(path, (time.time() - 90.5 * 86400,) * 2)
+    done = lab.run("check")
+    assert (
+        "lines: 5; entries: 1; exceptions: 1; private or of another kind: 1; "
+        "comments and the like: 1; not understood: 1" in " ".join(done.stdout.split())
+    )
+    assert "90 days old" in done.stderr and "everything" not in done.stdout
+    assert "list.txt:5: skipped, as it is longer than 64 kB" in done.stderr
 
 
 def test_a_list_of_domains_is_asked_about_domains_and_says_what_cannot_match(lab):

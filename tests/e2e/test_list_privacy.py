@@ -81,6 +81,27 @@ def test_an_outside_api_gets_no_query_unless_its_settings_say_so(lab, start, set
     assert lab.report("partial")["api"]["url_queries"] is whole
 
 
+def test_an_outside_api_gets_no_token_and_no_inner_name(lab, start):
+    cuts = {
+        "https://a.example/reset/": "letmein",
+        "https://b.example/shop/cart.jsp": ";jsessionid=A1B2",
+        "https://c.example/list/": "pat@corp.example",
+        "https://d.example/list/": "pat%40corp.example/x",
+        "https://docs.example/spreadsheets/d/": "1AbC9xYz_k/edit",
+        "https://e.example/files/": "3f2504e0-4f89-11d3/report",
+        "https://f.example/people/": "pat.smith",
+        "https://www.google.com/": "amp/s/wiki.lan/plans",
+        "https://g.example/": "go/http://intranet/plans",
+        "https://phish.example/wp-admin/v2/login.php": "",
+    }
+    api = start(FakeApi(lambda _: CLEAR))
+    lab.configure([api.product(input="url", hosted=True)])
+    links = [*map("".join, cuts.items()), "https://wiki-corp-local.translate.goog/plans"]
+    lab.import_mails([make_mail(links=links)], "ham")
+    lab.run("run")
+    assert set(map(unquote, api.items())) == set(cuts)
+
+
 def test_check_and_a_dry_run_say_what_goes_to_whom(lab, start, fake_filter):
     server, api, filter = start(FakeDns(zone({}))), start(FakeApi(lambda _: CLEAR)), fake_filter()
     lab.configure(

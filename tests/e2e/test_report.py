@@ -184,13 +184,14 @@ def test_the_best_threshold_is_chosen_on_earlier_mail_and_judged_on_later(full):
     assert reported_scores(advice["before"]) == scores(later, "good") and not advice["gain"]
 
 
-def test_lists_are_compared_only_within_their_group(partial):
+def test_lists_of_hosts_and_of_domains_are_compared_as_one_group(partial):
     caught = {
         f"{word}-list": {i for i, m in enumerate(PLAN) if m.category in SPAM and m.blocked_by(word)}
         for word in SKILLS
     }
+    caught["both"] = caught["good-list"] | caught["poor-list"]
     group = partial["groups"]["domain"]
-    assert len(group["overlaps"]) == len(group["comparisons"]) == 6
+    assert len(group["overlaps"]) == len(group["comparisons"]) == 10
     for pair in group["overlaps"]:
         assert pair["both"]["spam"] == len(caught[pair["a"]] & caught[pair["b"]])
     covered = set()
@@ -201,9 +202,7 @@ def test_lists_are_compared_only_within_their_group(partial):
         assert step["together"]["spam"] == len(covered)
         others = set().union(*(mails for other, mails in caught.items() if other != name))
         assert partial["products"][name]["alone"]["spam"] == len(caught[name] - others)
-    assert [partial["groups"]["host"][key] for key in ("gains", "overlaps", "comparisons")] == [
-        []
-    ] * 3
+    assert "host" not in partial["groups"]
 
 
 def test_sublists_allowlists_and_items(partial):

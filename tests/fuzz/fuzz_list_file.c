@@ -2,12 +2,12 @@
 
 #include "../lib/fuzz.h"
 #include "fileq/layout.h"
+#include "fileq/list_file.h"
 #include "mail/encoding.h"
 
-static bool check_key(const char *key, G_GNUC_UNUSED void *context)
+static void check_key(const char *key, G_GNUC_UNUSED enum sense sense, G_GNUC_UNUSED void *context)
 {
     g_assert(*key != '\0');
-    return false;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -27,9 +27,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
         layout_find(&product, rest, &layout, NULL);
 
-        struct entry_reader reader = { &product, layout.is_rbldnsd, check_key, NULL, true };
+        struct entry_reader reader = { &product, layout.syntax == SYNTAX_RBLDNSD, check_key,
+                                       .finds_subdomains = true };
         while (rest.len > 0)
             line_read(&reader, line_take(&rest));
     }
+
+    g_autofree char *problem = NULL;
+    g_autoptr(GPtrArray) items = list_text_items(span_of_string(text), &problem);
+
+    g_assert(items || !problem);
     return 0;
 }

@@ -4,95 +4,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "conf/settings.h"
-#include "partial/consult.h"
-#include "partial/lookup_types.h"
 #include "relay/check/check.h"
 #include "relay/given/given.h"
-#include "report/explain/explain.h"
 #include "smtp/listener.h"
-
-static char *harmless_item(const struct partial_product *product)
-{
-    const char *example = product->input == INPUT_IP && !product->ipv4
-                              ? "2001:db8::1"
-                              : input_traits[product->input].example;
-
-    return product->hash == HASH_NONE ? g_strdup(example) : item_hash_of(product->hash, example);
-}
-
-static const char *advice(enum cause health, const struct partial_product *product)
-{
-    switch (health) {
-    case CAUSE_LIST_DEAD:
-        return "if it has another test point or none, set test_listed to that or to false";
-    case CAUSE_LISTS_EVERYTHING:
-        return "its zone may be parked, or this resolver over its quota";
-    case CAUSE_LIST_REFUSES:
-        return lookup_ops_of(product->type)->if_refused;
-    case CAUSE_RESOLVER_REWRITES:
-        return "use one that passes on 127.0.0.0/8 and NXDOMAIN unchanged";
-    default:
-        return lookup_ops_of(product->type)->if_silent;
-    }
-}
-
-static void note_lookup(GString *notes, const char *role, const struct lookup *lookup)
-{
-    g_autofree char *item = text_printable(span_of(lookup->item));
-    g_autofree char *reply = reply_describe(&lookup->reply);
-    g_autofree char *reason = reason_describe(lookup);
-    g_autofree char *latency = duration_format(lookup->reply.latency);
-
-    g_string_append_printf(notes, "%s%s: %s, in %s: %s%s%s\n", role, item,
-                           answer_words[lookup->finding.answer], latency, reply,
-                           reason ? "; TXT " : "", reason ? reason : "");
-}
-
-static bool report(const struct consultation *consultation, GString *notes)
-{
-    const struct partial_product *product = consultation->product->partial;
-    const struct lookup *sample = consultation->items.lookups;
-    enum cause fault = consultation->check.health;
-
-    for (size_t i = 0; i < consultation->points.count; i++)
-        note_lookup(notes, "test point ", &consultation->points.lookups[i]);
-    if (sample) {
-        note_lookup(notes, "", sample);
-        fault = sample->finding.cause;
-    }
-    if (fault != CAUSE_NONE) {
-        g_string_append_printf(notes, "%s; %s\n", cause_text(fault), advice(fault, product));
-        return false;
-    }
-    if (!product->test_listed && !product->file)
-        g_string_append(notes, "warning: without test_listed, a product that lists nothing at all "
-                               "cannot be told from a working one\n");
-    if (sample && sample->finding.answer == ANSWER_LISTED)
-        g_string_append(notes, "warning: it lists an example, and so perhaps everything\n");
-    return true;
-}
-
-/* Asks its test points, or about a harmless item if it has none, on a loop of its own, and waits.
- * Appends what it saw to notes, as lines that end in LF and are safe for a terminal; a line that
- * starts with "warning: " is one. If it is not fit, the last line says why. Needs no store. */
-static bool partial_check(const struct product *product, GString *notes)
-{
-    struct consultation consultation = { .product = product };
-    g_autofree char *example = harmless_item(product->partial);
-
-    if (test_point_count(product->partial) == 0)
-        inquiry_add_item(&consultation.items, example, SOURCE_CLIENT);
-    consult(&consultation, 1);
-
-    bool is_fit = !consultation.error && report(&consultation, notes);
-    if (consultation.error) {
-        g_autofree char *message = text_printable(span_of(consultation.error->message));
-
-        g_string_append_printf(notes, "%s\n", message);
-    }
-    consultation_clear(&consultation);
-    return is_fit;
-}
 
 #define DEFAULT_WAIT (30 * SECOND)
 
@@ -165,14 +79,12 @@ static store_t *open_if_stored(const settings_t *settings)
                                                    : NULL;
 }
 
-static void check_filters(settings_t *settings, const struct check_request *request,
+static void check_filters(settings_t *settings, const struct check_request *request, store_t *store,
                           const GPtrArray *products, GPtrArray *results)
 {
     g_autofree char *usual_sender = g_strconcat("robin@", settings->hostname, NULL);
-    g_autoptr(store_t) opened = request->store ? NULL : open_if_stored(settings);
     struct probing_options options = { request->sender ? request->sender : usual_sender,
-                                       request->wait ? request->wait : DEFAULT_WAIT,
-                                       request->store ? request->store : opened };
+                                       request->wait ? request->wait : DEFAULT_WAIT, store };
     g_autofree char *wait = duration_format(options.wait);
 
     log_note("sending three mails through each filter, and waiting up to %s for each", wait);
@@ -221,14 +133,18 @@ bool lab_check(settings_t *settings, const struct check_request *request, GPtrAr
     if (!check_listeners(settings, error) ||
         !choose_products(settings, request->products, chosen, error))
         return false;
+
+    g_autoptr(store_t) opened = request->store ? NULL : open_if_stored(settings);
+    store_t *store = request->store ? request->store : opened;
+
     *results = g_ptr_array_new_with_free_func(result_free);
     check_given(full, *results);
     if (full->len > 0)
-        check_filters(settings, request, full, *results);
+        check_filters(settings, request, store, full, *results);
     for (guint i = 0; i < partial->len; i++) {
         struct check_result *result = add_result(*results, partial->pdata[i]);
 
-        result->fit = partial_check(result->product, result->notes);
+        result->fit = list_check(settings, result->product, store, result->notes);
     }
     return true;
 }

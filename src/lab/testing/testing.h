@@ -27,6 +27,12 @@ struct check_result {
 bool lab_check(settings_t *settings, const struct check_request *request, GPtrArray **results,
                GError **error);
 
+/* Asks a partial product on a loop of its own, and waits. Appends what it saw to notes, as lines
+ * that end in LF and are safe for a terminal; a line that starts with "warning: " is one. If it is
+ * not fit, the last line says why. store may be NULL. */
+bool list_check(const settings_t *settings, const struct product *product, store_t *store,
+                GString *notes);
+
 /* One line, such as "sends each mail's sending IP to ...". The caller frees it. */
 char *disclosure_of(const struct product *product);
 

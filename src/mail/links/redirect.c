@@ -163,16 +163,3 @@ bool redirect_target(const struct url *url, struct url *target)
     return (path.data && by_table(url, path, target)) || spelled_out(path, target) ||
            (code && char_in(code[-1], "/=?") && url_from_base64(span_of(code), target));
 }
-
-size_t length_before_query(const char *url)
-{
-    struct span text = { url, strcspn(url, "?") };
-    size_t code = span_find(text, HTTP_IN_BASE64);
-    struct url wrapped;
-
-    if (code < text.len && url_from_base64(span_after(text, code), &wrapped)) {
-        text.len = strchr(wrapped.text, '?') ? code : text.len;
-        url_clear(&wrapped);
-    }
-    return MIN(span_find(text, "%3F"), span_find(text, "%253F"));
-}

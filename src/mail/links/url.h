@@ -61,7 +61,4 @@ bool url_from_base64(struct span text, struct url *url);
 /* How "http" begins in base64. */
 #define HTTP_IN_BASE64 "aHR0c"
 
-/* How much of a URL comes before its query, or before that of a URL wrapped in its path. */
-size_t length_before_query(const char *url);
-
 #endif

@@ -42,7 +42,7 @@ struct partial_row {
     uint8_t outcome; /* enum partial_outcome */
     uint8_t cause;   /* enum cause, if unanswered */
     uint8_t flags;
-    uint8_t unused;
+    uint8_t passed_over; /* enum cause: why the lab took no verdict on a live mail; or none */
 
     uint64_t decider; /* see evidence_decider; 0 also in the rows of formats 1 and 2 */
 };
