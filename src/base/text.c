@@ -74,6 +74,14 @@ int words_find(const char *const *words, const char *word)
     return -1;
 }
 
+bool words_mention(const char *const *words, const char *text)
+{
+    for (; words && *words; words++)
+        if (strstr(*words, text))
+            return true;
+    return false;
+}
+
 size_t words_distance(const char *a, const char *b)
 {
     size_t row[COMPARED_MAX + 1];

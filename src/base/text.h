@@ -21,6 +21,9 @@ struct digest_text digest_text(const uint8_t *digest);
 /* A table of words ends with NULL. Returns the index of word, ignoring case, or -1. */
 int words_find(const char *const *words, const char *word);
 
+/* Whether any of the words holds this text. Accepts NULL for the table. */
+bool words_mention(const char *const *words, const char *text);
+
 /* How many letters must be added, dropped or replaced to turn a into b, ignoring case. */
 size_t words_distance(const char *a, const char *b);
 

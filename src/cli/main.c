@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "relay/daemon/keeper.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -106,6 +107,8 @@ int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
 
+    if (argc > 0 && g_str_equal(*argv, KEEPER_NAME))
+        return keeper_main(argv);
     output_init();
     /* Results must not depend on the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");

@@ -12,6 +12,9 @@ enum {
     JUDGE_VERSION = 1, /* raise it to have all stored trials judged again */
 };
 
+/* The method's long wait is for an outage, which the lab itself would mend at once. */
+#define DAEMON_RETRY_DELAY (5 * SECOND)
+
 static const char *const layout_words[] = { "method", "postfix", NULL };
 static const char *const layouts[] = {
     "from {rdns} (HELO {helo} [{ip}]) by {hostname} ({software}) with {protocol} id {id}; {date}",
@@ -160,7 +163,9 @@ const struct full_product *full_product_read(struct section *section, const sett
     full->forwarded_for = section_bool(section, "forwarded_for", false);
     full->interval = section_rate(section, "rate");
     full->deadline = section_duration(section, "deadline", settings->deadline);
-    full->retry_delay = section_duration(section, "retry_delay", settings->retry_delay);
+    full->retry_delay = section_duration(
+        section, "retry_delay",
+        full->daemon.kind ? MIN(DAEMON_RETRY_DELAY, settings->retry_delay) : settings->retry_delay);
     full->retries = section_int(section, "retries", settings->retries, 0, MAX_RETRIES);
     if (section_has(section, "deadline") && full->deadline == 0)
         section_error(section, "deadline", "must be more than 0");

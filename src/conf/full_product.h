@@ -63,6 +63,36 @@ struct given_product {
     const char *path, *product, *score_column, *verdict_column;
 };
 
+/* In the words of "start": where the server must listen. */
+#define PORT_PLACEHOLDER "{port}"
+#define SOCKET_PLACEHOLDER "{socket}"
+
+enum daemon_kind {
+    DAEMON_NONE,    /* the lab starts no server for it */
+    DAEMON_OWN,     /* the lab's own spamd or rspamd */
+    DAEMON_STARTED, /* what "start" names */
+};
+
+/* Whether a daemon's outside tests, such as DNS lists, are on. */
+enum network {
+    NETWORK_FOR_LIVE_MAIL,
+    NETWORK_OFF,
+    NETWORK_ON,
+};
+
+struct daemon_settings {
+    enum daemon_kind kind;
+    const char *const *start;  /* or NULL */
+    const char *site, *config; /* whole paths of folders; config may be NULL */
+    enum network network;
+};
+
+static inline bool daemon_is_offline(const struct daemon_settings *daemon, bool live)
+{
+    return daemon->kind == DAEMON_OWN &&
+           (daemon->network == NETWORK_FOR_LIVE_MAIL ? !live : daemon->network == NETWORK_OFF);
+}
+
 struct full_product {
     enum transport_kind transport;
     struct smtp_sender_options server;     /* without the password; a host may be a socket's path */
@@ -75,6 +105,7 @@ struct full_product {
     const char *model, *tokens_pointer; /* or NULL */
     size_t text_limit;                  /* of {text}, in bytes; 0 if the body has none */
     struct filter_command command;
+    struct daemon_settings daemon; /* if there is one, the addresses above are left empty */
     struct given_product given;
     bool learns;      /* it can be taught, and may be */
     double threshold; /* the least score of spam; NAN if its own verdict counts */
@@ -95,6 +126,13 @@ struct full_product {
 static inline bool full_gives_own_verdict(const struct full_product *product)
 {
     return product->transport == TRANSPORT_SPAMD || product->transport == TRANSPORT_RSPAMD;
+}
+
+/* Whether what it learns is kept in the lab, so that each run begins with an empty memory. */
+static inline bool full_has_own_memory(const struct full_product *product)
+{
+    return product->daemon.kind == DAEMON_OWN ||
+           (product->transport == TRANSPORT_COMMAND && product->learns);
 }
 
 /* Whether a mail that it did not scan can be told from one that it passed. */

@@ -22,6 +22,11 @@ void recorded_read(struct section *section, const struct product *product,
                    struct full_product *full);
 void predictions_read(struct section *section, struct full_product *full);
 
+void daemon_read(struct section *section, struct full_product *full);
+
+/* A program and its arguments, or NULL. */
+const char *const *program_read(struct section *section, const char *key);
+
 /* Each notes an error unless the text is fit for an HTTP request. */
 bool check_url(struct section *section, const char *key, const char *url);
 void check_request_header(struct section *section, const char *line);

@@ -69,6 +69,12 @@ struct product {
     uint64_t fingerprint;                 /* of all the settings by which its answers are read */
 };
 
+/* How many mails a filter is given at once. */
+static inline unsigned product_concurrency(const struct product *product)
+{
+    return product->concurrency ? product->concurrency : 4;
+}
+
 /* The product with the conditions that held for an answer at that moment, and otherwise the same.
  * It belongs to the settings. */
 const struct product *product_at(const struct product *product, usec_t when);

@@ -69,6 +69,14 @@ static void address_read(struct section *section, const char *key, uint16_t usua
         server->host = section_keep(section, host, g_free);
 }
 
+static void server_read(struct section *section, const struct full_product *full,
+                        uint16_t usual_port, struct smtp_sender_options *server)
+{
+    server->host = "";
+    if (full->daemon.kind == DAEMON_NONE)
+        address_read(section, "server", usual_port, server);
+}
+
 static void smtp_read(struct section *section, const settings_t *settings,
                       const struct product *product, struct full_product *full)
 {
@@ -89,8 +97,7 @@ static void smtp_read(struct section *section, const settings_t *settings,
     if (server.tls == SMTP_TLS_NONE && (server.tls_ca_file || server.tls_name))
         section_error(section, server.tls_name ? "tls_name" : "tls_ca",
                       "has no effect, and mail would go in the clear, unless \"tls\" is set");
-    address_read(section, "server", server.tls == SMTP_TLS_IMPLICIT ? SMTPS_PORT : SMTP_PORT,
-                 &server);
+    server_read(section, full, server.tls == SMTP_TLS_IMPLICIT ? SMTPS_PORT : SMTP_PORT, &server);
     full->server = server;
     full->password_env = section_text(section, "password_env", NULL);
     if (server.user || full->password_env) {
@@ -101,7 +108,9 @@ static void smtp_read(struct section *section, const settings_t *settings,
 
 static void spamd_read(struct section *section, struct full_product *full)
 {
-    address_read(section, "server", SPAMD_PORT, &full->server);
+    if (full->daemon.kind == DAEMON_OWN)
+        return;
+    server_read(section, full, SPAMD_PORT, &full->server);
     full->server.user = section_text(section, "user", NULL);
     if (full->server.user && !name_is_valid(full->server.user))
         section_error(section, "user", "must be a user's name");
@@ -112,15 +121,17 @@ static void rspamd_read(struct section *section, const settings_t *settings,
                         struct full_product *full)
 {
     full->server.helo = settings->hostname;
-    address_read(section, "server", RSPAMD_PORT, &full->server);
+    if (full->daemon.kind == DAEMON_OWN)
+        return;
+    server_read(section, full, RSPAMD_PORT, &full->server);
     full->controller = full->server;
-    if (section_has(section, "controller"))
+    if (full->daemon.kind == DAEMON_NONE && section_has(section, "controller"))
         address_read(section, "controller", RSPAMD_CONTROLLER_PORT, &full->controller);
     full->password_env = section_text(section, "password_env", NULL);
     full->learns = section_bool(section, "trainable", false);
 }
 
-static const char *const *words_read(struct section *section, const char *key)
+const char *const *program_read(struct section *section, const char *key)
 {
     const char *const *words = section_texts(section, key);
 
@@ -130,14 +141,6 @@ static const char *const *words_read(struct section *section, const char *key)
         section_error(section, key,
                       "no shell splits it: give each word apart, as in [ \"bogofilter\", \"-v\" ]");
     return words && words[0] ? words : NULL;
-}
-
-static bool uses_state(const char *const *words)
-{
-    for (; words && *words; words++)
-        if (strstr(*words, STATE_PLACEHOLDER))
-            return true;
-    return false;
 }
 
 static void exits_read(struct section *section, const char *key, enum exit_meaning meaning,
@@ -159,13 +162,14 @@ static void command_read(struct section *section, struct full_product *full)
     struct filter_command *command = &full->command;
 
     section_require(section, "command");
-    command->judge = words_read(section, "command");
-    command->learn_spam = words_read(section, "learn_spam");
-    command->learn_ham = words_read(section, "learn_ham");
-    command->prepare = words_read(section, "prepare");
+    full->password_env = section_text(section, "key_env", NULL);
+    command->judge = program_read(section, "command");
+    command->learn_spam = program_read(section, "learn_spam");
+    command->learn_ham = program_read(section, "learn_ham");
+    command->prepare = program_read(section, "prepare");
     /* The preset's lessons would go to a memory that the user's own command never reads. */
     if (!section_has_own(section, "learn_spam") && !section_has_own(section, "learn_ham") &&
-        !uses_state(command->judge)) {
+        !words_mention(command->judge, STATE_PLACEHOLDER)) {
         command->learn_spam = command->learn_ham = NULL;
         if (!section_has_own(section, "prepare"))
             command->prepare = NULL;
@@ -228,6 +232,22 @@ static void body_read(struct section *section, const struct product *product,
     shape_add_digest(product->shape, "body", full->body);
 }
 
+static void url_read(struct section *section, struct full_product *full)
+{
+    bool by_port = words_mention(full->daemon.start, PORT_PLACEHOLDER);
+
+    full->url = section_text(section, "url", "");
+    g_autoptr(GString) url = g_string_new(full->url);
+    if (!section_require(section, "url"))
+        return;
+    if ((g_string_replace(url, ":" PORT_PLACEHOLDER, ":1", 0) > 0) != by_port)
+        section_error(section, "url",
+                      "must have " PORT_PLACEHOLDER " if start has, and only then, as in "
+                      "http://127.0.0.1:" PORT_PLACEHOLDER "/");
+    else if (check_url(section, "url", url->str))
+        check_template(section, "url", url->str, full);
+}
+
 static void http_read(struct section *section, const struct product *product,
                       struct full_product *full)
 {
@@ -236,9 +256,7 @@ static void http_read(struct section *section, const struct product *product,
     full->password_env = section_text(section, "key_env", NULL);
     full->server.tls_verify = section_bool(section, "tls_verify", true);
     full->server.tls_ca_file = section_path(section, "ca_file");
-    full->url = section_text(section, "url", "");
-    if (section_require(section, "url") && check_url(section, "url", full->url))
-        check_template(section, "url", full->url, full);
+    url_read(section, full);
     body_read(section, product, full);
 
     full->headers = section_keep(section, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
@@ -275,6 +293,7 @@ void transport_read(struct section *section, const settings_t *settings,
             section_has(section, *key);
 
     full->transport = words_find(transport_words, product->type);
+    daemon_read(section, full);
     switch (full->transport) {
     case TRANSPORT_SMTP:
         smtp_read(section, settings, product, full);
@@ -286,7 +305,7 @@ void transport_read(struct section *section, const settings_t *settings,
         rspamd_read(section, settings, full);
         break;
     case TRANSPORT_MILTER:
-        address_read(section, "server", 0, &full->server);
+        server_read(section, full, 0, &full->server);
         break;
     case TRANSPORT_COMMAND:
         command_read(section, full);

@@ -14,8 +14,9 @@ struct attempt {
     copy_plan_t *plan;
     char *stamp;
     GBytes *content;
-    bool is_first; /* of its trial */
-    bool is_last;  /* no retry is left after it */
+    bool is_first;   /* of its trial */
+    bool was_resent; /* after the lab's daemon broke off */
+    bool is_last;    /* no retry is left after it */
 };
 
 /* Takes plan and content, which is the copy. It belongs to no trial yet. */

@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-    DEFAULT_CONCURRENCY = 4,
     MOST_AHEAD = 32, /* attempts, unless the concurrency is more */
 };
 
@@ -27,6 +26,7 @@ struct route {
     settings_t *settings;
     const struct product *product;
     char *state;
+    struct daemon *daemon; /* or NULL */
     unsigned deliveries;
 };
 
@@ -84,6 +84,7 @@ static void route_free(void *object)
 
     if (route->transport)
         route->ops->close(route->transport);
+    daemon_unref(route->daemon);
     settings_unref(route->settings);
     g_free(route->state);
 }
@@ -163,6 +164,20 @@ static bool was_crowded_out(const struct delivery *delivery, const struct transp
     return in_company || follows_closely;
 }
 
+/* Whether the lab's own daemon may have died of something other than this mail. That excuse ends
+ * when the mail has twice been alone with it. */
+static bool met_dead_daemon(const struct delivery *delivery, const struct transport_end *sent)
+{
+    struct attempt *attempt = delivery->attempt;
+
+    if (!daemon_may_have_died(delivery->route->daemon, sent))
+        return false;
+    if (delivery->had_company || delivery->courier->sending.length > 0)
+        return true;
+    attempt->was_resent = !attempt->was_resent;
+    return attempt->was_resent;
+}
+
 /* The attempt goes on, so no retry is used, and its time starts again with its next delivery. */
 static void back_off(struct courier *courier, struct attempt *attempt)
 {
@@ -209,7 +224,7 @@ static void on_sent(const struct transport_end *sent, void *context)
 
     g_queue_unlink(&courier->sending, &delivery->link);
     delivery->route->deliveries--;
-    if (was_crowded_out(delivery, sent))
+    if (met_dead_daemon(delivery, sent) || was_crowded_out(delivery, sent))
         back_off(courier, delivery->attempt);
     else
         end_attempt(delivery, sent);
@@ -240,7 +255,7 @@ static void deliver(struct courier *courier, struct attempt *attempt)
 static bool waits_only_for_its_pace(const struct courier *courier)
 {
     return courier->ready.length > 0 && courier->sending.length < concurrency(courier) &&
-           !lab_clock_is_held(courier->options.clock);
+           !lab_clock_is_held(courier->options.clock) && daemon_is_ready(courier->route->daemon);
 }
 
 static void send_ready(struct courier *courier)
@@ -282,7 +297,7 @@ struct room courier_room(const struct courier *courier, size_t most_bytes)
     int64_t mails = at_once + ahead - courier->sending.length - ready;
 
     /* It is filled up when half is gone, so that many attempts share a commit. */
-    if (ready > ahead / 2)
+    if (ready > ahead / 2 || !daemon_is_ready(courier->route->daemon))
         return (struct room){ 0 };
     if (interval(courier) > 0)
         mails = MIN(mails, 1 + AHEAD / interval(courier) - ready);
@@ -293,6 +308,10 @@ struct room courier_room(const struct courier *courier, size_t most_bytes)
 
 void courier_add(struct courier *courier, struct attempt *attempt)
 {
+    if (!courier->route) {
+        attempt_free(attempt);
+        return;
+    }
     courier->bytes += g_bytes_get_size(attempt->content);
     g_queue_push_tail(&courier->ready, attempt);
     send_ready(courier);
@@ -310,21 +329,22 @@ struct courier *courier_new(const struct courier_options *options)
 }
 
 bool courier_configure(struct courier *courier, settings_t *settings, const struct product *product,
-                       const char *state, GError **error)
+                       const char *state, struct daemon *daemon, GError **error)
 {
     usec_t timeout =
         product->timeout ? capped(courier, product->timeout) : courier->options.longest_wait;
-    unsigned most = product->concurrency ? product->concurrency : DEFAULT_CONCURRENCY;
+    unsigned most = product_concurrency(product);
     struct route *route = g_new(struct route, 1);
 
     *route = (struct route){ .ops = transport_of(product->full),
                              .settings = settings_ref(settings),
                              .product = product,
-                             .state = g_strdup(state) };
-    route->transport =
-        route->ops->open(&(struct transport_options){ courier->options.base, settings, product,
-                                                      timeout, route->state },
-                         error);
+                             .state = g_strdup(state),
+                             .daemon = daemon_ref(daemon) };
+    route->transport = route->ops->open(
+        &(struct transport_options){ courier->options.base, settings,
+                                     daemon_product(daemon, product), timeout, route->state },
+        error);
     if (!route->transport) {
         g_prefix_error(error, "product %s: ", product->name);
         route_free(route);
@@ -358,12 +378,12 @@ void courier_stop(struct courier *courier)
 
         attempt_free(delivery->attempt);
     }
+    g_queue_clear_full(&courier->ready, (GDestroyNotify)attempt_free);
 }
 
 void courier_free(struct courier *courier)
 {
     courier_stop(courier);
-    g_queue_clear_full(&courier->ready, (GDestroyNotify)attempt_free);
     g_ptr_array_unref(courier->routes);
     event_free(courier->timer);
     g_free(courier);

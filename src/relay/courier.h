@@ -4,6 +4,7 @@
 #define RELAY_COURIER_H
 
 #include "relay/attempt.h"
+#include "relay/daemon/daemon.h"
 #include "run/lab_clock.h"
 
 #include <event2/event.h>
@@ -32,10 +33,11 @@ struct room {
 /* Configure it before any other use. */
 struct courier *courier_new(const struct courier_options *options);
 
-/* product belongs to settings, and state is as in struct transport_options. What is being sent
- * goes on under the old settings. An error names the product. */
+/* product belongs to settings, and state is as in struct transport_options. Nothing is sent while
+ * the daemon, which may be NULL, is not ready. What is being sent goes on under the old settings.
+ * An error names the product. */
 bool courier_configure(struct courier *courier, settings_t *settings, const struct product *product,
-                       const char *state, GError **error);
+                       const char *state, struct daemon *daemon, GError **error);
 
 /* most_bytes bounds the mail that it holds in memory. */
 struct room courier_room(const struct courier *courier, size_t most_bytes);
@@ -43,7 +45,7 @@ struct room courier_room(const struct courier *courier, size_t most_bytes);
 /* Takes the attempt. */
 void courier_add(struct courier *courier, struct attempt *attempt);
 
-/* Sends what may go now. Call it when the clock has been released. */
+/* Sends what may go now. Call it when the clock has been released, or the daemon is ready. */
 void courier_pump(struct courier *courier);
 
 /* Whether an attempt is waiting to be sent. */

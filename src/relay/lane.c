@@ -6,6 +6,7 @@
 #include "relay/backend.h"
 #include "relay/courier.h"
 #include "relay/given/given.h"
+#include "relay/training/memory.h"
 #include "relay/training/training.h"
 #include "run/queue.h"
 #include "store/trials/status.h"
@@ -31,6 +32,7 @@ struct full_lane {
     struct queue *queue; /* NULL while the lane is retired */
 
     GArray *predictions;     /* NULL unless that is the product's type */
+    struct daemon *daemon;   /* NULL unless the lab starts a server for the product */
     struct teacher *teacher; /* NULL unless the run teaches the product */
     bool uses_backend;       /* under any of the settings that it has had */
     bool recovered;
@@ -331,7 +333,9 @@ static struct room room_for_trials(const struct full_lane *lane, size_t most_byt
 static void claim_work(struct full_lane *lane, txn_t *txn, struct moment now, size_t most_bytes)
 {
     bool revising = lane->to_revise->len > 0;
-    struct room none = { 0 }, room = revising ? none : room_for_trials(lane, most_bytes);
+    struct room none = { 0 }, room = revising || teacher_holds_trials(lane->teacher)
+                                         ? none
+                                         : room_for_trials(lane, most_bytes);
     bool has_retry = room.mails > 0 && lane->next_retry <= now.clock;
     g_autoptr(GArray) fresh = next_mails(lane, txn, has_retry ? none : room);
 
@@ -418,10 +422,56 @@ static void give_up(struct full_lane *lane, struct moment now)
     writer_submit(runner_writer(lane->runner), write_reopening, reopening_written, lane);
 }
 
+/* From the store itself, as rescore may have changed it from outside. */
+static bool find_due_work(struct full_lane *lane, txn_t *txn)
+{
+    usec_t retry = NEVER, deadline = NEVER;
+    mail_id mail;
+
+    full_first_due(txn, lane->run, lane->number, WAIT_RETRY, &mail, &retry);
+    full_first_due(txn, lane->run, lane->number, WAIT_RETURN, &mail, &deadline);
+    lane->next_retry = MIN(lane->next_retry, retry);
+    lane->next_deadline = MIN(lane->next_deadline, deadline);
+    return retry != NEVER || deadline != NEVER;
+}
+
+static bool has_work(struct full_lane *lane, txn_t *txn)
+{
+    return !teacher_is_finished(lane->teacher) ||
+           teacher_trials_left(lane->teacher, lane->queue, txn) > 0 || find_due_work(lane, txn);
+}
+
+/* A replay goes on without a daemon that does not start. serve tries again, while the mail waits.
+ */
+static void on_daemon_changed(void *context)
+{
+    struct full_lane *lane = context;
+    const char *failure = daemon_failure(lane->daemon);
+    GError *error = NULL;
+
+    runner_wake(lane->runner);
+    if (!failure)
+        return;
+    lane->health.failing = true;
+    lane->health.last_error_at = wall_now();
+    g_strlcpy(lane->health.last_error, "its daemon did not start", sizeof lane->health.last_error);
+    if (runner_run(lane->runner)->live) {
+        log_warning("%s", failure);
+        return;
+    }
+    fail(&error, "%s. Nothing is held against it; mend that, and run again to go on", failure);
+    runner_fail_in_the_end(lane->runner, error);
+    full_lane_retire(lane);
+    full_lane_stop(lane);
+}
+
 void full_lane_pump(struct full_lane *lane, txn_t *txn, size_t most_bytes)
 {
     struct moment now = lab_clock_read(runner_clock(lane->runner));
 
+    if (lane->queue && !daemon_is_ready(lane->daemon) &&
+        (runner_run(lane->runner)->live || !courier_is_idle(lane->courier) || has_work(lane, txn)))
+        daemon_need(lane->daemon);
     courier_pump(lane->courier);
     teacher_pump(lane->teacher, txn);
     if (lane->queue && seems_dead(lane, txn, now)) {
@@ -512,6 +562,23 @@ bool full_lane_uses_backend(const struct full_lane *lane)
     return lane->uses_backend;
 }
 
+/* A reload leaves a daemon running unless its settings have changed. */
+static bool configure_daemon(struct full_lane *lane, const struct product *product,
+                             const char *state, GError **error)
+{
+    struct daemon_options options = { runner_base(lane->runner), runner_settings(lane->runner),
+                                      state, on_daemon_changed, lane };
+    g_autoptr(recipe_t) recipe = NULL;
+
+    if (product->full->daemon.kind != DAEMON_NONE &&
+        !(recipe = recipe_new(options.settings, product, runner_run(lane->runner)->live, error)))
+        return false;
+    if (recipe && daemon_fits(lane->daemon, recipe))
+        return true;
+    g_clear_pointer(&lane->daemon, daemon_unref);
+    return !recipe || (lane->daemon = daemon_new(g_steal_pointer(&recipe), &options, error));
+}
+
 bool full_lane_configure(struct full_lane *lane, txn_t *txn, const struct product *product,
                          GError **error)
 {
@@ -520,10 +587,11 @@ bool full_lane_configure(struct full_lane *lane, txn_t *txn, const struct produc
     g_autofree char *state = memory_folder(settings, runner_run(lane->runner), lane->number);
 
     full_lane_retire(lane);
-    if ((!lane->teacher &&
-         !teacher_new(lane->runner, txn, product, state, &lane->teacher, error)) ||
+    if (!configure_daemon(lane, product, state, error) ||
+        (!lane->teacher &&
+         !teacher_new(lane->runner, txn, product, state, lane->daemon, &lane->teacher, error)) ||
         !load_predictions(lane, txn, product, error) ||
-        !courier_configure(lane->courier, settings, product, state, error))
+        !courier_configure(lane->courier, settings, product, state, lane->daemon, error))
         return false;
     lane->uses_backend |= backend_is_used_by(product);
     settings_unref(lane->settings);
@@ -536,25 +604,9 @@ bool full_lane_configure(struct full_lane *lane, txn_t *txn, const struct produc
     return true;
 }
 
-/* From the store itself, as rescore may have changed it from outside. */
-static bool find_due_work(struct full_lane *lane, txn_t *txn)
-{
-    usec_t retry = NEVER, deadline = NEVER;
-    mail_id mail;
-
-    full_first_due(txn, lane->run, lane->number, WAIT_RETRY, &mail, &retry);
-    full_first_due(txn, lane->run, lane->number, WAIT_RETURN, &mail, &deadline);
-    lane->next_retry = MIN(lane->next_retry, retry);
-    lane->next_deadline = MIN(lane->next_deadline, deadline);
-    return retry != NEVER || deadline != NEVER;
-}
-
 bool full_lane_is_finished(struct full_lane *lane, txn_t *txn)
 {
-    return is_idle(lane) && (full_lane_is_retired(lane) ||
-                             (teacher_is_finished(lane->teacher) &&
-                              teacher_trials_left(lane->teacher, lane->queue, txn) == 0 &&
-                              !find_due_work(lane, txn)));
+    return is_idle(lane) && (full_lane_is_retired(lane) || !has_work(lane, txn));
 }
 
 bool full_lane_is_waiting(const struct full_lane *lane)
@@ -582,6 +634,7 @@ void full_lane_free(struct full_lane *lane)
 {
     courier_free(lane->courier);
     teacher_free(lane->teacher);
+    daemon_unref(lane->daemon);
     queue_free(lane->queue);
     g_array_unref(lane->to_revise);
     g_clear_pointer(&lane->unreached, g_hash_table_unref);

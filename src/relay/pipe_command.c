@@ -12,36 +12,46 @@
 #include <unistd.h>
 
 enum {
-    ERRORS_KEPT_BYTES = 2 << 10
+    ERRORS_KEPT_BYTES = 2 << 10,
+    ERRORS_MAX_BYTES = 16 << 20,
 };
 
 struct pipe_command {
     pid_t pid; /* also its process group's; it is reaped last, so that nobody else gets it */
     int pipe;
-    int errors; /* a file in memory, or -1 */
-    struct event *readable, *exited, *timer;
-    GString *output;
+    int error_pipe; /* or -1 */
+    struct event *readable, *complaining, *exited, *timer;
+    GString *output, *errors; /* of the second, only the end */
+    size_t error_bytes;
     size_t max_output;
     usec_t timeout;
     pipe_done_fn *done;
     void *context;
 };
 
-static struct span read_errors(int file, char buffer[ERRORS_KEPT_BYTES])
+/* Returns whether there may be more. */
+static bool read_errors(struct pipe_command *command)
 {
-    off_t start = MAX(lseek(file, 0, SEEK_END) - ERRORS_KEPT_BYTES, 0);
-    ssize_t len = pread(file, buffer, ERRORS_KEPT_BYTES, start);
+    char buffer[64 << 10];
+    GString *errors = command->errors;
+    ssize_t len = command->error_pipe < 0 ? 0 : read(command->error_pipe, buffer, sizeof buffer);
 
-    return (struct span){ buffer, MAX(len, 0) };
+    if (len <= 0)
+        return false;
+    command->error_bytes += (size_t)len;
+    g_string_append_len(errors, buffer, len);
+    g_string_erase(errors, 0, (gssize)(errors->len - MIN(errors->len, ERRORS_KEPT_BYTES)));
+    return true;
 }
 
 static void finish(struct pipe_command *command, const char *failure, int status)
 {
-    char buffer[ERRORS_KEPT_BYTES];
-    struct pipe_result result = { failure, status, span_of_string(command->output),
-                                  command->errors < 0 ? span_of("")
-                                                      : read_errors(command->errors, buffer) };
+    read_errors(command); /* what a pipe holds fits the buffer */
 
+    struct pipe_result result = { failure, status, span_of_string(command->output),
+                                  span_of_string(command->errors) };
+
+    event_del(command->complaining);
     event_del(command->readable);
     event_del(command->exited);
     event_del(command->timer);
@@ -86,6 +96,16 @@ static void on_output(int pipe, G_GNUC_UNUSED short what, void *context)
     }
 }
 
+static void on_errors(G_GNUC_UNUSED int pipe, G_GNUC_UNUSED short what, void *context)
+{
+    struct pipe_command *command = context;
+
+    if (!read_errors(command))
+        event_del(command->complaining);
+    else if (command->error_bytes > ERRORS_MAX_BYTES)
+        finish(command, "printed too much to standard error", 0);
+}
+
 static void on_timeout(G_GNUC_UNUSED int fd, G_GNUC_UNUSED short what, void *context)
 {
     struct pipe_command *command = context;
@@ -112,6 +132,8 @@ static int spawn(pid_t *pid, const struct pipe_request *request, int input, int 
 
     if (errors >= 0)
         posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+    if (request->bequest > 0)
+        posix_spawn_file_actions_adddup2(&actions, request->bequest, request->bequest);
     if (request->folder)
         posix_spawn_file_actions_addchdir_np(&actions, request->folder);
     int problem = posix_spawnp(pid, request->argv[0], &actions, &attributes, request->argv,
@@ -122,34 +144,40 @@ static int spawn(pid_t *pid, const struct pipe_request *request, int input, int 
     return problem;
 }
 
+static void close_if_open(int fd)
+{
+    if (fd >= 0)
+        close(fd);
+}
+
 /* The input is a file in memory, so a command that stops reading blocks nobody. */
 static int spawn_with_files(struct pipe_command *command, const struct pipe_request *request)
 {
-    int input = memfd_create("mail", MFD_CLOEXEC), ends[2], problem;
+    int input = memfd_create("mail", MFD_CLOEXEC), problem;
+    int output[] = { -1, -1 }, errors[] = { -1, -1 };
 
     if (input < 0)
         return errno;
-    if (pwrite(input, request->input.data, request->input.len, 0) != (ssize_t)request->input.len) {
+    if (pwrite(input, request->input.data, request->input.len, 0) != (ssize_t)request->input.len)
         problem = ENOMEM;
-    } else if ((request->keep_errors &&
-                (command->errors = memfd_create("errors", MFD_CLOEXEC)) < 0) ||
-               pipe2(ends, O_CLOEXEC) < 0) {
+    else if (pipe2(output, O_CLOEXEC) < 0 ||
+             (request->keep_errors &&
+              (pipe2(errors, O_CLOEXEC) < 0 || fcntl(errors[0], F_SETFL, O_NONBLOCK) < 0)))
         problem = errno;
-    } else {
-        command->pipe = ends[0];
-        problem = spawn(&command->pid, request, input, ends[1], command->errors);
-        close(ends[1]);
-    }
+    else
+        problem = spawn(&command->pid, request, input, output[1], errors[1]);
+    command->pipe = output[0];
+    command->error_pipe = errors[0];
+    close_if_open(output[1]);
+    close_if_open(errors[1]);
     close(input);
     return problem;
 }
 
 static void close_files(const struct pipe_command *command)
 {
-    if (command->pipe >= 0)
-        close(command->pipe);
-    if (command->errors >= 0)
-        close(command->errors);
+    close_if_open(command->pipe);
+    close_if_open(command->error_pipe);
 }
 
 struct pipe_command *pipe_command_start(struct event_base *base, const struct pipe_request *request,
@@ -159,7 +187,7 @@ struct pipe_command *pipe_command_start(struct event_base *base, const struct pi
     struct pipe_command *command = g_new(struct pipe_command, 1);
 
     *command = (struct pipe_command){ .pipe = -1,
-                                      .errors = -1,
+                                      .error_pipe = -1,
                                       .max_output = request->max_output,
                                       .timeout = request->timeout,
                                       .done = done,
@@ -174,9 +202,14 @@ struct pipe_command *pipe_command_start(struct event_base *base, const struct pi
     }
     command->output = g_string_new(NULL);
     command->readable = event_new(base, command->pipe, EV_READ | EV_PERSIST, on_output, command);
+    command->errors = g_string_new(NULL);
+    command->complaining =
+        event_new(base, command->error_pipe, EV_READ | EV_PERSIST, on_errors, command);
     command->exited = evsignal_new(base, SIGCHLD, on_child, command);
     command->timer = evtimer_new(base, on_timeout, command);
     event_add(command->readable, NULL);
+    if (request->keep_errors)
+        event_add(command->complaining, NULL);
     event_add(command->exited, NULL);
     event_add(command->timer, &delay);
     return command;
@@ -207,9 +240,11 @@ void pipe_command_free(struct pipe_command *command)
     kill(command->pid, SIGKILL); /* It may have left its group. */
     waitpid(command->pid, NULL, 0);
     event_free(command->readable);
+    event_free(command->complaining);
     event_free(command->exited);
     event_free(command->timer);
     close_files(command);
     g_string_free(command->output, TRUE);
+    g_string_free(command->errors, TRUE);
     g_free(command);
 }

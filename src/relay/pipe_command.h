@@ -17,6 +17,7 @@ struct pipe_request {
     char *const *environment; /* NULL for the caller's, as is the next */
     const char *folder;
     bool keep_errors; /* or else its standard error is the caller's */
+    int bequest;      /* a descriptor that it inherits, or 0 */
 };
 
 struct pipe_result {

@@ -98,10 +98,14 @@ static bool can_reach(const struct full_track *track, const settings_t *settings
 {
     struct courier *courier = courier_new(&(struct courier_options){
         .base = runner_base(track->runner), .clock = runner_clock(track->runner) });
-    bool reached = courier_configure(courier, (settings_t *)settings, product, NULL, error);
+    bool reached = courier_configure(courier, (settings_t *)settings, product, NULL, NULL, error);
 
     courier_free(courier);
-    return reached;
+    if (!reached || product->full->daemon.kind == DAEMON_NONE)
+        return reached;
+    g_autoptr(recipe_t) recipe =
+        recipe_new(settings, product, runner_request(track->runner)->live, error);
+    return recipe != NULL;
 }
 
 static bool accepts(void *context, const settings_t *settings, GError **error)

@@ -1,6 +1,7 @@
 """Filters that learn: what they are taught, in which order, and what the report says of it."""
 
 import random
+import re
 import shutil
 import subprocess
 
@@ -9,8 +10,6 @@ import pytest
 from harness import make_mail
 from harness.answering import FakeSpamd
 from labkit.daemon import find_program
-from labkit.rspamd import Rspamd
-from labkit.spamd import Spamd
 
 WORDS = {
     "ham": "minutes agenda patch review lunch thursday draft budget meeting notes garden holiday",
@@ -115,40 +114,85 @@ def test_online_each_mail_is_tried_and_then_taught_unless_it_has_no_label(lab):
     assert "told its label" in lab.run("run", "--redo", "undelivered", expect=2).stderr
 
 
-@pytest.mark.parametrize("train", ["online", "80%"])
-def test_a_run_that_is_killed_in_a_lesson_teaches_each_mail_once(lab, train):
-    lab.configure([diarist(lab, after="case $n in 2|3|6) kill -KILL $PPID;; esac")])
+def counter(lab, before="", after="", memory="{state}", **settings):
+    """A learner whose score is how many lessons it has had. once(name) holds the first time."""
+    once = f'once() {{ mkdir "{lab.scratch}/$1" 2>&-; }}; n=$(sed -n "s/^Subject: //p")'
+    learn = ["sh", "-c", f"{once}; {before or ':'}; echo $n >>{memory}/seen; {after or ':'}"]
+    score = {"score_from": {"match": "[0-9]+"}, "threshold": 99}
+    judge = ["sh", "-c", f"cat {memory}/seen | wc -l"]
+    commands = {"command": judge, "learn_spam": learn, "learn_ham": learn}
+    return {"name": "f", "type": "command", **commands, **score, **settings}
+
+
+def scores(lab):
+    return [trial["score"] for trial in sorted(lab.trials(), key=lambda trial: trial["arrived"])]
+
+
+@pytest.mark.parametrize(("train", "unbroken"), [("online", range(10)), ("80%", [8, 8])])
+def test_a_run_that_is_killed_in_a_lesson_scores_as_an_unbroken_one(lab, train, unbroken):
+    early = "case $n in 2) once $n && kill -KILL $PPID && exit;; "
+    slow = "3) once $n && kill -KILL $PPID && sleep 0.5;; esac"
+    late = "case $n in 6) once $n && kill -KILL $PPID;; 7) once $n && kill -INT $PPID;; esac; :"
+    lab.configure([counter(lab, early + slow, late)])
     fill(lab, 10)
 
-    ends = [lab.spawn("run", "--train", train).wait(None) for _ in range(4)]
+    ends = [lab.spawn("run", "--train", train).wait(None) for _ in range(5)]
 
-    assert ends == [-9, -9, -9, 0]
-    expected = online(range(10)) if train == "online" else lessons(range(8))
-    assert diary(lab)[: len(expected)] == expected
-    assert lab.report("full")["f"]["training"]["lessons"]["unconfirmed"] == 3
+    assert ends == [-9, -9, -9, 1, 0]
+    assert scores(lab) == list(unbroken)
+    assert lab.report("full")["f"]["rank"] == 1
+
+
+def test_a_memory_outside_the_lab_that_is_in_doubt_is_counted(lab):
+    kill = "[ $n != 2 ] || kill -KILL $PPID"
+    lab.configure([counter(lab, after=kill, memory=lab.scratch)])
+    fill(lab, 6)
+
+    assert [lab.spawn("run", "--train", "online").wait(None) for _ in range(2)] == [-9, 0]
+
+    assert scores(lab) == list(range(6))
+    assert lab.report("full")["f"]["training"]["lessons"]["unconfirmed"] == 1
 
 
 def test_a_learner_that_fails_stops_the_run_which_goes_on_once_it_is_mended(lab):
-    lab.configure([diarist(lab, after='[ $n -lt 2 ] || { echo "disk full" >&2; exit 1; }')])
-    fill(lab, 10)
+    lab.configure([counter(lab, '[ $n -lt 2 ] || { echo "disk full" >&2; exit 1; }')])
+    fill(lab, 8)
 
-    assert "disk full" in lab.run("run", "--train", "80%", expect=1).stderr
-    lab.configure([diarist(lab, after="[ $n != 5 ]")])
+    assert "disk full" in lab.run("run", "--train", "online", expect=1).stderr
+    lab.configure([counter(lab)])
     lab.run("run")
 
-    assert diary(lab)[:11] == lessons([*range(5), *range(2, 8)])
-    counts = lab.report("full")["f"]["training"]["lessons"]
-    assert (counts["learnt"], counts["failed"]) == (7, 1)
+    assert scores(lab) == list(range(8))
+    lab.configure([counter(lab, "[ $n != 5 ] || exit 1")])
+    lab.run("run", "--name", "lossy", "--train", "online")
+    result = lab.report("full")["f"]
+    assert result["training"]["lessons"]["failed"] == 1
 
 
-def test_a_run_whose_memory_is_gone_does_not_go_on(lab):
-    lab.configure([diarist(lab)])
+def test_a_memory_that_is_half_prepared_or_gone_is_made_again(lab):
+    prepare = f"echo x >{{state}}/seen; ! mkdir {lab.scratch}/once && echo y >>{{state}}/seen"
+    lab.configure([counter(lab, prepare=["sh", "-c", prepare])])
     fill(lab, 6)
-    lab.run("run", "--train", "50%", "--limit", "1")
+    lab.run("run", "--train", "50%", expect=1)
+    lab.run("run", "--limit", "1")
 
     shutil.rmtree(lab.path / "state")
 
-    assert "is gone" in lab.run("run", expect=1).stderr
+    assert "repeated" in lab.run("run").stderr
+    assert scores(lab) == [2 + 3] * 3
+
+
+def test_spamprobe_takes_a_mail_with_a_from_line_as_one(lab):
+    find_program("spamprobe")
+    lab.configure([{"name": "probe", "preset": "spamprobe"}])
+    fill(lab, 40)
+    quoted = b"\nFrom ann@a.example Mon Mar  2 10:00:00 2026\n"
+    spam = re.sub(rb"(?<=\n)(?=\r?\n)", quoted, dated_mail(41, "spam"), count=1)
+    (source,) = lab.import_mails([spam], "spam", "spam")
+
+    lab.run("run", "--train", "95%")
+
+    assert lab.outcomes("probe")[source] == "marked"
 
 
 @pytest.mark.parametrize(
@@ -247,23 +291,6 @@ def test_a_daemon_is_taught_only_if_it_is_trainable_and_never_reports_a_mail(lab
     again = lab.report("full")["spare"]
     assert again["training"]["taught_before"] == 2 and again["rank"] is None
     assert lab.report("full", "--run", "default")["spare"]["rank"] == 1
-
-
-def test_spamd_and_rspamd_learn(lab, start):
-    spamd, rspamd = start(Spamd(learns=True, children=1)), start(Rspamd(learns=True))
-    products = [
-        {"name": "sa", "type": "spamd", "server": spamd.address},
-        {"name": "rs", "type": "rspamd", "server": rspamd.scanner, "controller": rspamd.controller},
-    ]
-    lab.configure([product | {"trainable": True} for product in products])
-    fill(lab, 24)
-
-    lab.run("run", "--train-before", "2026-03-02T10:22:00Z")
-
-    for product in lab.report("full").values():
-        assert product["training"]["lessons"]["learnt"] == 22
-    evidence = lab.run("explain", "13").stdout
-    assert "BAYES_SPAM" in evidence and "BAYES_9" in evidence
 
 
 def test_an_online_run_goes_on_with_mail_that_arrived_after_its_own(lab):

@@ -1,6 +1,7 @@
 /* explain.c - all the evidence on one mail. */
 #include "lab/reading/explain.h"
 
+#include "conf/daemon.h"
 #include "intake/intake.h"
 #include "mail/spam_report.h"
 #include "mail/summary.h"
@@ -136,7 +137,10 @@ static void put_trial(page_t *page, txn_t *txn, const struct scope_product *prod
     page_put(page, BLOCK_SUBSECTION, "%s", product->name);
     if (product->entry->track == TRACK_FULL) {
         g_auto(dossier_t) dossier = dossier_read(txn, trial);
+        g_autofree char *daemon = daemon_shape_describe(product->entry->shape);
 
+        if (daemon)
+            page_put(page, BLOCK_LINE, "run by the lab: %s", daemon);
         explain_full_trial(page, &dossier, product->settings ? product->settings->full : NULL,
                            whole);
         explain_lesson(page, txn, trial);

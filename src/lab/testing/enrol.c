@@ -1,8 +1,10 @@
 /* enrol.c - what a run covers, and the settings that it keeps. */
 #include "lab/testing/enrol.h"
 
+#include "conf/daemon.h"
 #include "conf/shape.h"
 #include "mail/copy/traps.h"
+#include "relay/daemon/recipe.h"
 #include "store/mail/feed.h"
 #include "store/names.h"
 #include "store/official/ruling.h"
@@ -120,8 +122,41 @@ static struct mail_range *open_range(const entry_t *entry)
     return range && range->last == OPEN_END ? range : NULL;
 }
 
-static bool enter_product(txn_t *txn, run_t *run, const struct product *product, GError **error)
+/* What shapes a daemon lies in files beside the lab's settings. The caller frees the result. */
+static GPtrArray *shape_today(const settings_t *settings, const struct product *product, bool live,
+                              GError **error)
 {
+    g_autoptr(GPtrArray) shape = g_ptr_array_new_with_free_func(g_free);
+
+    take_shape(shape, product->shape);
+    if (product->full && product->full->daemon.kind != DAEMON_NONE) {
+        g_autoptr(recipe_t) recipe = recipe_new(settings, product, live, error);
+
+        if (!recipe)
+            return NULL;
+        recipe_add_shape(recipe, shape);
+    }
+    return g_steal_pointer(&shape);
+}
+
+static void record_new_daemon(run_t *run, const char *whose, GPtrArray *kept, GPtrArray *today)
+{
+    g_autofree char *old = daemon_shape_describe(kept), *new = daemon_shape_describe(today);
+
+    if (run->live && old && new && !g_str_equal(old, new)) {
+        g_autofree char *change = g_strdup_printf("its daemon was %s; is now %s", old, new);
+
+        record_change(run, whose, change);
+    }
+}
+
+static bool enter_product(txn_t *txn, run_t *run, const settings_t *settings,
+                          const struct product *product, GError **error)
+{
+    g_autoptr(GPtrArray) shape = shape_today(settings, product, run->live, error);
+
+    if (!shape)
+        return false;
     uint16_t number = name_register(txn, NAME_PRODUCT, product->name);
     g_autoptr(entry_t) entry = entry_find(txn, run->number, product->track, number);
     g_autofree char *whose = g_strdup_printf("product %s", product->name);
@@ -129,11 +164,12 @@ static bool enter_product(txn_t *txn, run_t *run, const struct product *product,
     publicity_note(txn, &(struct publicity){ product->name, wall_now(), product->is_public });
     if (!entry) {
         entry = entry_new(run->number, product->track, number, product->name);
-        take_shape(entry->shape, product->shape);
+        take_shape(entry->shape, shape);
         if (run->live)
             live_mark_put(txn, product->track, number, live_last_place(txn));
     }
-    if (!keep_shape(run, whose, entry->shape, product->shape, error))
+    record_new_daemon(run, whose, entry->shape, shape);
+    if (!keep_shape(run, whose, entry->shape, shape, error))
         return false;
     if (!open_range(entry)) {
         struct mail_range range = { run->live ? mail_last(txn) + 1 : 1, OPEN_END };
@@ -266,7 +302,7 @@ run_t *enrol(txn_t *txn, const struct run_request *request, const settings_t *se
     for (guint i = 0; i < settings->products->len; i++) {
         const struct product *product = settings->products->pdata[i];
 
-        if (request_selects(request, product) && !enter_product(txn, run, product, error))
+        if (request_selects(request, product) && !enter_product(txn, run, settings, product, error))
             return NULL;
     }
     for (enum track_kind track = 0; run->live && track < TRACK_COUNT; track++)

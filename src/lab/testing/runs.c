@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "relay/training/training.h"
+#include "relay/training/memory.h"
 #include "report/figure.h"
 #include "report/status.h"
 #include "store/official/dispute.h"

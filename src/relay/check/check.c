@@ -289,7 +289,7 @@ bool full_check(const struct probed *probed, bool details, GString *notes)
     }
     if (!check_harmless(harmless, notes))
         return false;
-    if (product->learns)
+    if (product->learns && !full_has_own_memory(product))
         check_bayes(probed, notes);
     check_origin(probed, notes);
     check_scanned_if(probed, notes);

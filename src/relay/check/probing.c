@@ -6,7 +6,7 @@
 #include "mail/returned.h"
 #include "relay/backend.h"
 #include "relay/courier.h"
-#include "relay/training/training.h"
+#include "relay/training/memory.h"
 
 #define TICK (10 * MILLISECOND)
 
@@ -26,7 +26,8 @@ struct prober {
     struct probed probed; /* first, so that a prober can be read as a struct probed */
     const struct probing *probing;
     struct courier *courier;
-    char *state; /* a command's, for this check alone */
+    struct daemon *daemon; /* or NULL */
+    char *scratch, *state; /* the second is in the first, which is for this check alone */
 };
 
 static void prober_free(void *element)
@@ -38,8 +39,9 @@ static void prober_free(void *element)
         g_bytes_unref(prober->probed.probes[i].content);
         g_clear_pointer(&prober->probed.probes[i].events, g_ptr_array_unref);
     }
-    if (prober->state)
-        memory_remove(prober->state);
+    if (prober->scratch)
+        memory_remove(prober->scratch);
+    g_free(prober->scratch);
     g_free(prober->state);
     g_free(prober->probed.obstacle);
     g_free(prober);
@@ -287,6 +289,39 @@ static void on_tick(G_GNUC_UNUSED int fd, G_GNUC_UNUSED short what, void *contex
         event_base_loopbreak(probing->base);
 }
 
+static void on_daemon_changed(void *context)
+{
+    struct prober *prober = context;
+
+    if (!daemon_failure(prober->daemon)) {
+        courier_pump(prober->courier);
+        return;
+    }
+    prober->probed.obstacle = g_strdup(daemon_failure(prober->daemon));
+    courier_stop(prober->courier);
+}
+
+/* What a program of the lab needs: a folder for its state, and perhaps to be started. */
+static bool prepare_program(struct prober *prober, GError **error)
+{
+    const struct probing *probing = prober->probing;
+    const struct product *product = prober->probed.product;
+    bool has_daemon = product->full->daemon.kind != DAEMON_NONE;
+
+    if (product->full->transport != TRANSPORT_COMMAND && !has_daemon)
+        return true;
+    if (!(prober->scratch = g_dir_make_tmp("spamlab-check-XXXXXX", error)))
+        return false;
+    prober->state = g_build_filename(prober->scratch, "state", NULL);
+    if (!has_daemon)
+        return true;
+
+    struct daemon_options options = { probing->base, probing->settings, prober->state,
+                                      on_daemon_changed, prober };
+    recipe_t *recipe = recipe_new(probing->settings, product, false, error);
+    return recipe && (prober->daemon = daemon_new(recipe, &options, error));
+}
+
 static void start_prober(struct probing *probing, struct backend *backend,
                          const struct product *product)
 {
@@ -295,15 +330,17 @@ static void start_prober(struct probing *probing, struct backend *backend,
     struct courier_options options = { probing->base, probing->clock, probing->options->wait,
                                        on_ended, .context = prober };
 
-    *prober = (struct prober){ { .product = product }, probing, courier_new(&options), NULL };
-    if (product->full->transport == TRANSPORT_COMMAND)
-        prober->state = g_dir_make_tmp("spamlab-check-XXXXXX", &error);
+    *prober = (struct prober){ { .product = product }, probing, .courier = courier_new(&options) };
     g_ptr_array_add(probing->probers, prober);
-    if (!error && (!backend_is_used_by(product) || open_backend(probing, backend, &error)) &&
-        courier_configure(prober->courier, probing->settings, product, prober->state, &error))
-        send_next(prober);
-    else
+    if (!prepare_program(prober, &error) ||
+        (backend_is_used_by(product) && !open_backend(probing, backend, &error)) ||
+        !courier_configure(prober->courier, probing->settings, product, prober->state,
+                           prober->daemon, &error)) {
         prober->probed.obstacle = g_strdup(error->message);
+        return;
+    }
+    send_next(prober);
+    daemon_need(prober->daemon);
 }
 
 GPtrArray *probe_products(settings_t *settings, const GPtrArray *products,
@@ -321,8 +358,12 @@ GPtrArray *probe_products(settings_t *settings, const GPtrArray *products,
     event_add(tick, &interval);
     event_base_dispatch(probing.base);
 
-    for (guint i = 0; i < probing.probers->len; i++)
-        courier_free(((struct prober *)probing.probers->pdata[i])->courier);
+    for (guint i = 0; i < probing.probers->len; i++) {
+        struct prober *prober = probing.probers->pdata[i];
+
+        courier_free(prober->courier);
+        daemon_unref(prober->daemon);
+    }
     backend_free(backend);
     event_free(tick);
     event_base_free(probing.base);

@@ -1,9 +1,12 @@
 /* command.c - a program that is started for each mail, and reads it from its standard input. */
 #include "relay/transport/exchange.h"
 
+#include "base/lookup.h"
 #include "mail/scan.h"
 #include "relay/answer.h"
 #include "relay/pipe_command.h"
+#include "relay/program.h"
+#include "relay/training/memory.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -18,6 +21,7 @@ struct commander {
     const char *state;  /* NULL if nothing will be run */
     char **environment;
     usec_t timeout;
+    int hold; /* on the state, for each lesson to inherit */
 };
 
 struct job {
@@ -37,19 +41,6 @@ static void release(struct call *call)
     g_clear_pointer(&job->failed, event_free);
 }
 
-static char **expand(const struct commander *commander, const char *const *words)
-{
-    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-
-    for (; *words; words++) {
-        g_autoptr(GString) word = g_string_new(*words);
-
-        g_string_replace(word, STATE_PLACEHOLDER, commander->state, 0);
-        g_strv_builder_add(argv, word->str);
-    }
-    return g_strv_builder_end(argv);
-}
-
 static char **environment_for(const struct commander *commander, const struct transport_mail *mail)
 {
     char **variables = g_strdupv(commander->environment);
@@ -67,19 +58,32 @@ static struct span last_line(struct span text)
     return span_after_last(span_trim(text), '\n');
 }
 
+static GString *without_key(const struct call *call, struct span printed)
+{
+    const char *variable = call->calls->product->password_env;
+    const char *key = variable ? g_getenv(variable) : NULL;
+    GString *text = g_string_new_len(printed.data, (gssize)printed.len);
+
+    if (key && *key)
+        key_mask(text->str, text->len, key);
+    return text;
+}
+
 static void on_ended(const struct pipe_result *result, void *context)
 {
     struct job *job = context;
     struct call *call = &job->call;
-    struct span said = last_line(result->errors);
+    g_autoptr(GString) output = without_key(call, result->output);
+    g_autoptr(GString) errors = without_key(call, result->errors);
+    struct span said = last_line(span_of_string(errors));
     g_autofree char *exited = g_strdup_printf("exited with %d", result->status);
     bool failed = result->failure || (job->is_lesson && result->status != 0);
 
     call->end.step = SMTP_STEP_END_OF_DATA;
-    call_log(call, '*', result->errors);
+    call_log(call, '*', span_of_string(errors));
     if (!job->is_lesson) {
         g_string_printf(call->answer, "exit %d\n", result->status);
-        call_keep_output(call, result->output);
+        call_keep_output(call, span_of_string(output));
     }
     call_end(call, failed ? SMTP_NO_REPLY : SMTP_ACCEPTED, "%s%s%.*s",
              result->failure ? result->failure : exited, said.len ? ": " : "",
@@ -95,16 +99,21 @@ static void on_failed(G_GNUC_UNUSED int none, G_GNUC_UNUSED short what, void *ca
 static void start(struct commander *commander, struct job *job, const char *const *words)
 {
     const struct transport_mail *mail = job->call.mail;
-    g_auto(GStrv) argv = expand(commander, words), variables = environment_for(commander, mail);
+    g_auto(GStrv) argv = program_expand(words, STATE_PLACEHOLDER, commander->state),
+                  variables = environment_for(commander, mail);
     g_autoptr(GString) input = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
 
     pipe_append_mail(input, mail->stamp);
     pipe_append_mail(input, span_of_bytes(mail->content));
-    struct pipe_request request = {
-        argv,      span_of_string(input), commander->timeout, 2 * input->len + ANSWER_MAX_BYTES,
-        variables, commander->folder,     .keep_errors = true
-    };
+    struct pipe_request request = { argv,
+                                    span_of_string(input),
+                                    commander->timeout,
+                                    2 * input->len + ANSWER_MAX_BYTES,
+                                    variables,
+                                    commander->folder,
+                                    .keep_errors = true,
+                                    .bequest = job->is_lesson ? commander->hold : 0 };
     job->command = pipe_command_start(commander->base, &request, on_ended, job, &error);
     if (job->command)
         return;
@@ -132,34 +141,9 @@ static void command_learn(void *self, const struct transport_mail *mail, bool sp
     struct job *job = call_new(&commander->calls, sizeof *job, mail, done, context);
 
     job->is_lesson = true;
+    if (commander->hold < 0)
+        commander->hold = memory_hold(commander->state);
     start(commander, job, spam ? command->learn_spam : command->learn_ham);
-}
-
-static bool check_program(const char *folder, const char *const *words, GError **error)
-{
-    if (!words)
-        return true;
-    bool is_path = strchr(*words, '/');
-    g_autofree char *lab = g_canonicalize_filename(folder, NULL);
-    g_autofree char *path = is_path ? g_canonicalize_filename(*words, lab) : g_strdup(*words);
-    g_autofree char *found = g_find_program_in_path(path);
-    return found || fail_usage(error,
-                               is_path ? "%s is no program that can be run"
-                                       : "there is no program %s in PATH",
-                               path);
-}
-
-/* A learner's home is its state, so that its defaults cannot lead it to the user's own memory. */
-static char **base_environment(const struct full_product *product, const char *state)
-{
-    static const char *const ways_home[] = { "BOGOFILTER_DIR", "XDG_DATA_HOME", "XDG_STATE_HOME" };
-    char **variables = g_environ_setenv(g_get_environ(), "SPAMLAB_STATE", state, TRUE);
-
-    if (!product->learns)
-        return variables;
-    for (size_t i = 0; i < G_N_ELEMENTS(ways_home); i++)
-        variables = g_environ_unsetenv(variables, ways_home[i]);
-    return g_environ_setenv(variables, "HOME", state, TRUE);
 }
 
 static bool prepare_state(const struct commander *commander, GError **error)
@@ -172,7 +156,7 @@ static bool prepare_state(const struct commander *commander, GError **error)
     if (!words || (folder && g_dir_read_name(folder)))
         return true;
 
-    g_auto(GStrv) argv = expand(commander, words);
+    g_auto(GStrv) argv = program_expand(words, STATE_PLACEHOLDER, commander->state);
     g_autoptr(GError) problem = NULL;
     int status;
     if (g_spawn_sync(commander->folder, argv, commander->environment,
@@ -180,6 +164,7 @@ static bool prepare_state(const struct commander *commander, GError **error)
                      &status, &problem) &&
         g_spawn_check_wait_status(status, &problem))
         return true;
+    memory_remove(commander->state); /* half a memory must not pass for a whole one */
     return fail(error, "prepare: %s: %s", argv[0], problem->message);
 }
 
@@ -188,6 +173,8 @@ static void command_close(void *self)
     g_autofree struct commander *commander = self;
 
     calls_drop(&commander->calls);
+    if (commander->hold >= 0)
+        close(commander->hold);
     g_strfreev(commander->environment);
 }
 
@@ -197,19 +184,21 @@ static void *command_open(const struct transport_options *options, GError **erro
     const struct filter_command *command = &product->command;
     const char *folder = options->settings->folder;
 
-    if (!check_program(folder, command->judge, error) ||
-        !check_program(folder, command->learn_spam, error) ||
-        !check_program(folder, command->learn_ham, error) ||
-        !check_program(folder, command->prepare, error))
+    if (!program_check(options->settings, command->judge, error) ||
+        !program_check(options->settings, command->learn_spam, error) ||
+        !program_check(options->settings, command->learn_ham, error) ||
+        !program_check(options->settings, command->prepare, error))
         return NULL;
     struct commander *commander = g_new(struct commander, 1);
-    *commander =
-        (struct commander){ { product, release, G_QUEUE_INIT },
-                            options->base,
-                            folder,
-                            options->state,
-                            options->state ? base_environment(product, options->state) : NULL,
-                            options->timeout ? options->timeout : CALL_TIMEOUT };
+    *commander = (struct commander){
+        { product, release, G_QUEUE_INIT },
+        options->base,
+        folder,
+        options->state,
+        options->state ? program_environment(options->settings, product, options->state) : NULL,
+        options->timeout ? options->timeout : CALL_TIMEOUT,
+        .hold = -1
+    };
     if (!options->state || prepare_state(commander, error))
         return commander;
     command_close(commander);

@@ -16,7 +16,8 @@ static void http_send(void *poster, const struct transport_mail *mail, transport
                       void *context)
 {
     const struct full_product *product = post_product(poster);
-    struct post *post = post_new(poster, product->url, NULL, on_reply, mail, done, context);
+    const char *socket = product->server.host[0] == '/' ? product->server.host : NULL;
+    struct post *post = post_new(poster, product->url, socket, on_reply, mail, done, context);
     g_autofree char *sender = g_strconcat("<", mail->sender, ">", NULL);
     g_autofree char *recipient = g_strconcat("<", mail->recipient, ">", NULL);
 

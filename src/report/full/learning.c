@@ -2,6 +2,7 @@
 #include "report/formats.h"
 
 #include "base/text.h"
+#include "conf/daemon.h"
 #include "conf/full_product.h"
 #include "page/grid.h"
 #include "report/chart/chart.h"
@@ -47,30 +48,44 @@ static void put_transports(page_t *page, const GPtrArray *products)
         page_put(page, BLOCK_NOTE, "Reached: %s. The method itself uses SMTP.", ways->str);
 }
 
+static void put_training(page_t *page, const struct full_result *result, enum training training)
+{
+    const struct learning *learning = &result->learning;
+    const char *name = result->results.name;
+    uint64_t learnt = both_sides(learning->taught), declined = learning->results[LESSON_DECLINED];
+    uint64_t familiar = both_sides(learning->familiar);
+
+    if (learnt == 0 && declined > 0)
+        page_put(page, BLOCK_NOTE,
+                 "%s learnt none of the %s that it was given. It may have known them, so it gets "
+                 "no award.",
+                 name, figure_counted(declined, "mail").str);
+    else if (learning->parts > 0 && training == TRAIN_SPLIT)
+        page_put(page, BLOCK_NOTE,
+                 "%s learnt %s that came earlier, so it gets no award. Of the mail that was "
+                 "scored, %s (%s) had a campaign among them.",
+                 name, figure_counted(learnt, "mail").str, figure_count(familiar).str,
+                 figure_share(familiar, slice_mails(&result->results.all)).str);
+    else if (learning->parts > 0)
+        page_put(page, BLOCK_NOTE, "%s learnt %s, each after its trial, so it gets no award.", name,
+                 figure_counted(learnt, "mail").str);
+    else if (learning->is_trained)
+        page_put(page, BLOCK_NOTE, "%s has been trained, so it gets no award.", name);
+    else if (training != TRAIN_NONE)
+        page_put(page, BLOCK_NOTE, "%s was taught nothing in this run, and is tested as it stands.",
+                 name);
+}
+
 void put_conditions(page_t *page, const struct ranking *ranking)
 {
-    const GPtrArray *products = ranking->products;
-    const run_t *run = ranking->scope->run;
+    put_transports(page, ranking->products);
+    for (guint i = 0; i < ranking->products->len; i++) {
+        const struct full_result *result = ranking->products->pdata[i];
+        g_autofree char *daemon = daemon_shape_describe(result->results.product->entry->shape);
 
-    put_transports(page, products);
-    for (guint i = 0; i < products->len; i++) {
-        const struct full_result *result = products->pdata[i];
-        const struct learning *learning = &result->learning;
-        const char *name = result->results.name;
-        uint64_t familiar = both_sides(learning->familiar);
-
-        if (learning->parts > 0 && run->training == TRAIN_SPLIT)
-            page_put(page, BLOCK_NOTE,
-                     "%s was taught %s that came earlier, so it gets no award. Of the mail that "
-                     "was scored, %s (%s) had a campaign among them.",
-                     name, figure_counted(both_sides(learning->taught), "mail").str,
-                     figure_count(familiar).str,
-                     figure_share(familiar, slice_mails(&result->results.all)).str);
-        else if (learning->parts > 0)
-            page_put(page, BLOCK_NOTE,
-                     "%s was taught each mail after its trial, so it gets no award.", name);
-        else if (learning->is_trained)
-            page_put(page, BLOCK_NOTE, "%s has been trained, so it gets no award.", name);
+        if (daemon)
+            page_put(page, BLOCK_NOTE, "The lab ran %s itself: %s.", result->results.name, daemon);
+        put_training(page, result, ranking->scope->run->training);
     }
 }
 

@@ -1,6 +1,7 @@
 /* learning.c - a product's lessons beside its verdicts. */
 #include "score/results/full_result.h"
 
+#include "conf/daemon.h"
 #include "score/mail_set.h"
 
 #include <math.h>
@@ -24,9 +25,11 @@ static void count_lesson(mail_id mail, const struct lesson *lesson, void *contex
     survey->learning->results[lesson->result]++;
     if (lesson->result == LESSON_FAILED)
         return;
+    survey->learning->is_trained = true; /* one that declines may have known the mail */
+    if (lesson->result == LESSON_DECLINED)
+        return;
     mail_id campaign = mail_row_get(survey->results->scope->txn, mail).campaign;
     survey->learning->taught[lesson->spam ? SIDE_SPAM : SIDE_LEGITIMATE]++;
-    survey->learning->is_trained = true;
     g_hash_table_add(survey->taught, GUINT_TO_POINTER(mail));
     if (campaign)
         g_hash_table_add(survey->campaigns, GUINT_TO_POINTER(campaign));
@@ -44,7 +47,12 @@ static void count_earlier_lesson(mail_id mail, const struct lesson *lesson, void
         survey->learning->foreknown++;
 }
 
-/* A command begins each run afresh, but the lab cannot make a daemon forget. */
+/* Commands and the lab's own daemons do. The lab cannot make any other daemon forget. */
+static bool begins_afresh(const entry_t *entry)
+{
+    return product_shape_read(entry->shape).is_command || daemon_shape_read(entry->shape).is_own;
+}
+
 static void read_other_runs(struct survey *survey)
 {
     const scope_t *scope = survey->results->scope;
@@ -55,8 +63,7 @@ static void read_other_runs(struct survey *survey)
         const run_t *run = runs->pdata[i];
         g_autoptr(entry_t) entry = entry_find(scope->txn, run->number, TRACK_FULL, product);
 
-        if (run->number != scope->run->number && entry &&
-            !product_shape_read(entry->shape).is_command)
+        if (run->number != scope->run->number && entry && !begins_afresh(entry))
             lessons_walk(scope->txn, run->number, product, count_earlier_lesson, survey);
     }
 }
@@ -128,7 +135,7 @@ struct learning learning_read(const struct results *results, usec_t last_trial)
     if (learning.is_trained)
         draw_curve(&survey);
     g_hash_table_remove_all(taught);
-    if (!results->product->shape.is_command)
+    if (!begins_afresh(entry))
         read_other_runs(&survey);
     return learning;
 }

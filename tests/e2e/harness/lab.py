@@ -85,6 +85,7 @@ class Lab:
         self.backend = address(self.backend_port)
         self.clock = Clock(self.scratch / "clock")
         self.env = {}  # more environment for every command
+        self.user = {}  # keywords for subprocess that make every command another user's
         self.preload = []  # libraries for LD_PRELOAD
         self._processes = []
         self._serials = itertools.count(1)
@@ -132,7 +133,7 @@ class Lab:
         Other keywords go to subprocess.run."""
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
-        options = {"timeout": PATIENCE, "cwd": self.scratch} | options
+        options = {"timeout": PATIENCE, "cwd": self.scratch} | self.user | options
         done = subprocess.run(
             self._argv(args),
             env=self._environment(env),
@@ -171,7 +172,7 @@ class Lab:
             self._argv(args),
             self.scratch / f"process{next(self._serials)}",
             env=self._environment(env),
-            **{"stdin": subprocess.DEVNULL, "cwd": self.scratch} | options,
+            **{"stdin": subprocess.DEVNULL, "cwd": self.scratch} | self.user | options,
         )
         self._processes.append(process)
         process.wait_for(lambda: all(map(is_listening, ports)), f"listeners on {ports}")

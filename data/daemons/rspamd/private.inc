@@ -1,0 +1,16 @@
+# Options that neither the site nor the product's config can change.
+
+cache_file = "$DBDIR/symbols.cache";
+control_socket = "$SOCKETS/control mode=0600";
+dynamic_conf = "$DBDIR/dynamic.json";
+history_file = "$DBDIR/history";
+hs_cache_dir = "$DBDIR/";
+rrd = "$DBDIR/rspamd.rrd";
+stats_file = "$DBDIR/stats.ucl";
+tempdir = "$DBDIR";
+
+# Compiling for Hyperscan would keep a core busy for the first minute of each start.
+disable_hyperscan = true;
+
+# On a busy machine the usual 8s would cut a scan short, and so change its score.
+task_timeout = 2min;
