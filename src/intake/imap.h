@@ -2,6 +2,7 @@
 #ifndef INTAKE_IMAP_H
 #define INTAKE_IMAP_H
 
+#include "base/clock.h"
 #include "base/span.h"
 #include "mail/mailbox/source.h"
 #include "store/store.h"
@@ -19,12 +20,18 @@ struct imap_source {
     const char *ca_file; /* or NULL */
     store_t *store;
     const char *feed;
+    usec_t since; /* earlier mail need not be fetched; or 0 */
 
-    /* Makes durable all that the reader was given, before the store notes it as fetched. */
-    bool (*commit)(void *context, GError **error);
+    /* Both get the reader's context. A folder is read again whenever its terms differ. */
+    uint64_t (*terms)(const struct source_folder *folder, void *context);
+
+    /* Tries to make durable all that the reader was given, so that the store may note it as
+     * fetched. The last call must. */
+    bool (*commit)(void *context, bool is_last, bool *is_durable, GError **error);
 };
 
-/* Changes nothing on the server. The reader is told of every folder before any mail. */
+/* Changes nothing on the server. The reader is told of every folder before any mail. What the
+ * server does not give is lost, so this fails only if the reader or the store does. */
 bool imap_read(const struct imap_source *source, struct source_reader *reader, GError **error);
 
 /* A read-only IMAP session (RFC 9051). libcurl connects and logs in. */
@@ -39,11 +46,15 @@ struct imap_account {
 /* One reply with its literals, borrowed for the call. In text each literal stands as {N}. */
 struct imap_reply {
     const char *text;
-    struct span literal; /* the last one; its data is NULL if there is none, or it was too big */
+    struct span
+        literal; /* the mail, else the last; its data is NULL if there is none, or it was too big */
     bool too_big;
 };
 
 typedef bool imap_reply_fn(const struct imap_reply *reply, void *context, GError **error);
+
+/* As a quoted string. The caller frees it. */
+char *imap_quote(const char *text);
 
 typedef struct imap imap_t;
 
@@ -52,7 +63,7 @@ imap_t *imap_open(const struct imap_account *account, size_t max_literal, GError
 void imap_close(imap_t *imap);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(imap_t, imap_close)
 
-/* Sends a command, and gives each untagged reply to visit, without its "* ". Fails unless the
+/* Sends a command, and gives each reply to visit, without its "* " or its tag. Fails unless the
  * command ends in OK. */
 bool imap_command(imap_t *imap, const char *command, imap_reply_fn *visit, void *context,
                   GError **error);

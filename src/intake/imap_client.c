@@ -23,8 +23,14 @@ struct imap {
     struct span unread; /* of block */
 };
 
-static CURLcode log_in(imap_t *imap, const struct imap_account *account, bool as_token)
+/* mechanism is one of SASL; "" leaves the choice to libcurl, and NULL only connects. */
+static CURLcode connect_by(imap_t *imap, const struct imap_account *account, const char *mechanism)
 {
+    bool as_token = g_strcmp0(mechanism, "AUTH=XOAUTH2") == 0;
+
+    curl_easy_cleanup(imap->curl);
+    imap->unread.len = 0;
+
     CURL *curl = imap->curl = curl_easy_init();
 
     curl_easy_setopt(curl, CURLOPT_URL, account->url);
@@ -33,25 +39,49 @@ static CURLcode log_in(imap_t *imap, const struct imap_account *account, bool as
     curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)SILENCE_MAX_SECONDS);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, imap->problem);
-    curl_easy_setopt(curl, CURLOPT_USERNAME, account->user);
-    curl_easy_setopt(curl, as_token ? CURLOPT_XOAUTH2_BEARER : CURLOPT_PASSWORD, account->secret);
-    if (as_token)
-        curl_easy_setopt(curl, CURLOPT_LOGIN_OPTIONS, "AUTH=XOAUTH2");
+    if (mechanism) {
+        curl_easy_setopt(curl, CURLOPT_USERNAME, account->user);
+        curl_easy_setopt(curl, as_token ? CURLOPT_XOAUTH2_BEARER : CURLOPT_PASSWORD,
+                         account->secret);
+        curl_easy_setopt(curl, CURLOPT_LOGIN_OPTIONS, *mechanism ? mechanism : NULL);
+    }
     if (account->ca_file)
         curl_easy_setopt(curl, CURLOPT_CAINFO, account->ca_file);
     return curl_easy_perform(curl);
 }
 
+char *imap_quote(const char *text)
+{
+    GString *quoted = g_string_new(text);
+
+    g_string_replace(quoted, "\\", "\\\\", 0);
+    g_string_replace(quoted, "\"", "\\\"", 0);
+    g_strdelimit(quoted->str, "\r\n", ' ');
+    return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '"'), '"'), FALSE);
+}
+
+/* libcurl prefers Kerberos wherever it is offered, and gives up without a ticket. */
+static CURLcode log_in_by_password(imap_t *imap, const struct imap_account *account)
+{
+    g_autofree char *user = imap_quote(account->user), *password = imap_quote(account->secret);
+    g_autofree char *login = g_strconcat("LOGIN ", user, " ", password, NULL);
+    CURLcode code = connect_by(imap, account, "");
+
+    if (code != CURLE_AUTH_ERROR || connect_by(imap, account, "AUTH=PLAIN") == CURLE_OK)
+        return code == CURLE_AUTH_ERROR ? CURLE_OK : code;
+    code = connect_by(imap, account, NULL);
+    return code != CURLE_OK || imap_command(imap, login, NULL, NULL, NULL) ? code
+                                                                           : CURLE_LOGIN_DENIED;
+}
+
 imap_t *imap_open(const struct imap_account *account, size_t max_literal, GError **error)
 {
     g_autoptr(imap_t) imap = g_new0(imap_t, 1);
-    CURLcode code = log_in(imap, account, false);
+    CURLcode code = log_in_by_password(imap, account);
 
     /* Only the server can tell a token from a password. */
-    if (code == CURLE_LOGIN_DENIED) {
-        curl_easy_cleanup(imap->curl);
-        code = log_in(imap, account, true) == CURLE_OK ? CURLE_OK : code;
-    }
+    if (code == CURLE_LOGIN_DENIED && connect_by(imap, account, "AUTH=XOAUTH2") == CURLE_OK)
+        code = CURLE_OK;
     imap->max_literal = max_literal;
     imap->alive = true;
     if (code == CURLE_OK)
@@ -151,6 +181,8 @@ static bool read_literal(imap_t *imap, size_t len, GString *literal, GError **er
 static bool read_reply(imap_t *imap, GString *text, GString *literal, struct imap_reply *reply,
                        GError **error)
 {
+    bool has_mail = false;
+
     *reply = (struct imap_reply){ 0 };
     g_string_truncate(text, 0);
     for (size_t start = 0; read_line(imap, text, error); start = text->len) {
@@ -161,6 +193,12 @@ static bool read_reply(imap_t *imap, GString *text, GString *literal, struct ima
         reply->text = text->str;
         if (!brace || !g_str_equal(end, "}"))
             return true;
+        if (has_mail) {
+            if (!read_literal(imap, len, NULL, error))
+                return false;
+            continue;
+        }
+        has_mail = span_ends(span_between(text->str, brace), "BODY[] ");
         reply->too_big = len > imap->max_literal;
         if (!read_literal(imap, len, reply->too_big ? NULL : g_string_truncate(literal, 0), error))
             return false;
@@ -183,18 +221,19 @@ bool imap_command(imap_t *imap, const char *command, imap_reply_fn *visit, void 
         return false;
     while (read_reply(imap, text, literal, &reply, error)) {
         struct span rest = span_of(reply.text);
+        bool is_last = span_skip(&rest, tag);
 
-        if (span_skip(&rest, tag)) {
+        if (span_skip(&rest, "* BYE"))
+            return fail(error, "the connection was closed:%.200s", rest.data);
+        if (!is_last && !span_skip(&rest, "* "))
+            continue;
+        reply.text = rest.data;
+        if (visit && !visit(&reply, context, error))
+            return false;
+        if (is_last) {
             imap->alive = true;
             return span_starts(rest, "OK") || fail(error, "the server said: %.200s", rest.data);
         }
-        if (span_skip(&rest, "* BYE"))
-            return fail(error, "the connection was closed:%.200s", rest.data);
-        if (!span_skip(&rest, "* "))
-            continue;
-        reply.text = rest.data;
-        if (!visit(&reply, context, error))
-            return false;
     }
     return false;
 }

@@ -1,6 +1,13 @@
+/* importer.c - one batch of mail is prepared while the one before it is written. */
 #include "intake/importer.h"
 
+#include <zlib.h>
+
+#include "mail/header.h"
+#include "mail/scan.h"
+#include "mail/traits.h"
 #include "store/mail/history.h"
+#include "store/names.h"
 #include "store/official/guard.h"
 
 enum {
@@ -10,7 +17,9 @@ enum {
 };
 
 struct job {
-    struct arrival arrival; /* owns its content, source and from_line until it is prepared */
+    struct arrival arrival; /* owns its source; its content and from_line until it is prepared */
+    struct sighting sighting;
+    struct copy_key copy; /* zeros unless its folder may label it */
     intake_t *intake;
     GAsyncQueue *prepared;
 };
@@ -21,7 +30,6 @@ struct batch {
     GAsyncQueue *prepared; /* gets each job as its thread ends it */
 };
 
-/* One batch is prepared while the one before it is written. */
 struct importer {
     store_t *store;
     const settings_t *settings;
@@ -29,14 +37,35 @@ struct importer {
     GPtrArray *threads; /* not a GThreadPool, whose threads would outlive the libraries they used */
     struct batch filling, waiting;
     struct import_counts counts;
-    GArray *unlabelled; /* of mail_id */
+    bool is_dry_run;
 };
 
-static void prepare(struct job *job, const settings_t *settings)
+static struct copy_key copy_key_of(struct span mail)
 {
-    job->intake = intake_prepare(settings, &job->arrival);
+    struct span header = header_within_limit(mail), body = header_body(mail);
+    uint64_t message = mail_message(spam_report_original(mail));
+
+    while (body.len > 0 && is_white(body.data[body.len - 1]))
+        body.len--;
+
+    uint64_t delivery = crc32_z(0, (const Bytef *)body.data, body.len) | (uint64_t)body.len << 32;
+
+    for (struct field field; header_next(&header, &field);)
+        if (!field_is_bookkeeping(field.name))
+            delivery = span_hash(delivery, field.whole);
+    return (struct copy_key){ message ? message : delivery | 1, delivery };
+}
+
+static void prepare(struct job *job, const importer_t *importer)
+{
+    const struct folder *folder = job->sighting.folder;
+
+    job->intake = intake_prepare(importer->settings, &job->arrival);
+    if (importer->is_dry_run)
+        intake_drop_body(job->intake);
+    if (!job->arrival.categories && (folder->categories || folder->filing->by_names))
+        job->copy = copy_key_of(job->arrival.content);
     g_free((void *)job->arrival.content.data);
-    g_free((void *)job->arrival.source);
     g_free((void *)job->arrival.from_line);
     g_async_queue_push(job->prepared, job);
 }
@@ -47,7 +76,7 @@ static void *prepare_all(void *data)
     void *job;
 
     while ((job = g_async_queue_pop(importer->work)) != importer)
-        prepare(job, importer->settings);
+        prepare(job, importer);
     return NULL;
 }
 
@@ -55,6 +84,7 @@ static void job_free(void *data)
 {
     struct job *job = data;
 
+    g_free((void *)job->arrival.source);
     intake_free(job->intake);
     g_free(job);
 }
@@ -70,19 +100,19 @@ static void batch_clear(struct batch *batch)
     g_async_queue_unref(batch->prepared);
 }
 
-importer_t *importer_new(store_t *store, const settings_t *settings)
+importer_t *importer_new(store_t *store, const settings_t *settings, bool is_dry_run)
 {
     importer_t *importer = g_new0(importer_t, 1);
 
     importer->store = store;
     importer->settings = settings;
+    importer->is_dry_run = is_dry_run;
     importer->work = g_async_queue_new();
     importer->threads = g_ptr_array_new();
     while (importer->threads->len < MIN(g_get_num_processors(), MOST_THREADS))
         g_ptr_array_add(importer->threads, g_thread_new("import", prepare_all, importer));
     importer->filling = batch_new();
     importer->waiting = batch_new();
-    importer->unlabelled = g_array_new(FALSE, FALSE, sizeof(mail_id));
     return importer;
 }
 
@@ -96,56 +126,63 @@ void importer_free(importer_t *importer)
     g_async_queue_unref(importer->work);
     batch_clear(&importer->filling);
     batch_clear(&importer->waiting);
-    g_array_unref(importer->unlabelled);
     g_free(importer);
 }
 
-static void note_duplicate(txn_t *txn, mail_id mail, const struct arrival *arrival,
-                           struct import_counts *counts)
+/* Returns whether its label has changed. */
+static bool label_duplicate(txn_t *txn, mail_id mail, unsigned categories,
+                            struct import_counts *counts)
 {
     struct mail_row row = mail_row_get(txn, mail);
-    struct label given = { arrival->categories, arrival->by_folder ? LABEL_FOLDER : LABEL_IMPORT,
-                           label_of(&row).excluded };
+    struct label given = { categories, LABEL_IMPORT, label_of(&row).excluded };
 
-    counts->duplicates++;
-    if (given.categories == 0 || given.categories == row.categories ||
-        guard_keeps_mail(txn, mail, &row))
-        return;
+    if (categories == 0 || categories == row.categories || guard_keeps_mail(txn, mail, &row))
+        return false;
     if (row.categories == 0) {
         counts->first_label +=
             label_set(txn, mail, given,
                       &(struct signature){ g_get_user_name(), wall_now(), "imported again" }, 0);
-    } else if (categories_have(given.categories ^ row.categories, CATEGORY_SPAM) &&
+    } else if (categories_have(categories ^ row.categories, CATEGORY_SPAM) &&
                row.source != LABEL_PERSON) {
         mail_set_flag(txn, mail, MAIL_GIVEN_BOTH, true);
         mail_compare_twins(txn, mail);
     } else {
         counts->other_label++;
     }
+    return row.categories == 0;
 }
 
-static void store_job(txn_t *txn, const struct job *job, struct import_counts *counts,
-                      GArray *unlabelled)
+static void store_job(txn_t *txn, struct job *job, struct import_counts *counts)
 {
+    struct sighting *sighting = &job->sighting;
+    const struct arrival *arrival = &job->arrival;
     bool is_new = false;
-    mail_id mail = intake_store(txn, job->intake, &is_new);
 
-    if (!is_new)
-        note_duplicate(txn, mail, &job->arrival, counts);
+    sighting->message = job->copy.message;
+    if (sighting->message)
+        sighting->mail =
+            message_find_copy(txn, job->copy, name_register(txn, NAME_FEED, arrival->feed));
+    if (!sighting->mail) {
+        sighting->mail = intake_store(txn, job->intake, &is_new);
+        if (sighting->message)
+            message_add_copy(txn, job->copy, sighting->mail);
+    }
+    sighting->is_new = is_new;
+    if (!is_new) {
+        bool is_restored = intake_restore(txn, job->intake, sighting->mail);
 
-    struct mail_row row = mail_row_get(txn, mail);
-
-    counts->stored += is_new;
-    counts->unlabelled += is_new && row.categories == 0;
-    counts->contested += (row.flags & MAIL_CONTESTED) != 0;
-    if (job->arrival.categories == 0 && (row.categories == 0 || row.source == LABEL_FOLDER))
-        g_array_append_val(unlabelled, mail);
+        counts->restored += is_restored;
+        sighting->is_changed =
+            label_duplicate(txn, sighting->mail, arrival->categories, counts) || is_restored;
+    }
+    filing_note(txn, sighting, arrival->source, arrival->categories, arrival->is_unchecked);
 }
 
 static bool commit(importer_t *importer, const struct batch *batch, GError **error)
 {
+    struct job **jobs = (struct job **)batch->jobs->pdata;
     struct import_counts counts = importer->counts;
-    g_autoptr(txn_t) txn = NULL;
+    guint durable = 0;
 
     if (batch->jobs->len == 0)
         return true;
@@ -153,18 +190,23 @@ static bool commit(importer_t *importer, const struct batch *batch, GError **err
     /* Wait first, so that a running lab is not kept from writing meanwhile. */
     for (guint i = 0; i < batch->jobs->len; i++)
         g_async_queue_pop(batch->prepared);
-    txn = store_write(importer->store);
+
+    g_autoptr(txn_t) txn = store_write(importer->store);
     bool is_shared = store_has_runner(importer->store);
 
     for (guint i = 0; i < batch->jobs->len; i++) {
-        store_job(txn, batch->jobs->pdata[i], &counts, importer->unlabelled);
+        store_job(txn, jobs[i], &counts);
         if (is_shared && txn_yield(txn) && txn_check(txn, NULL))
-            importer->counts = counts;
+            durable = i + 1;
     }
-    if (!txn_finish(txn, error))
-        return false;
-    importer->counts = counts;
-    return true;
+
+    bool is_whole = txn_finish(txn, error);
+
+    for (guint i = 0; i < (is_whole ? batch->jobs->len : durable); i++)
+        filing_count(&jobs[i]->sighting);
+    if (is_whole)
+        importer->counts = counts;
+    return is_whole;
 }
 
 static bool turn_over(importer_t *importer, GError **error)
@@ -177,12 +219,13 @@ static bool turn_over(importer_t *importer, GError **error)
     return true;
 }
 
-bool importer_add(importer_t *importer, const struct arrival *arrival, GError **error)
+bool importer_add(importer_t *importer, const struct arrival *arrival,
+                  const struct sighting *sighting, GError **error)
 {
     struct batch *batch = &importer->filling;
     struct job *job = g_new(struct job, 1);
 
-    *job = (struct job){ *arrival, NULL, batch->prepared };
+    *job = (struct job){ *arrival, *sighting, .prepared = batch->prepared };
     job->arrival.content.data = g_memdup2(arrival->content.data, arrival->content.len);
     job->arrival.source = g_strdup(arrival->source);
     job->arrival.from_line = g_strdup(arrival->from_line);
@@ -199,31 +242,6 @@ bool importer_commit(importer_t *importer, GError **error)
         if (!turn_over(importer, error))
             return false;
     return true;
-}
-
-bool importer_label_the_rest(importer_t *importer, GError **error)
-{
-    const struct arrival as_ham = { .categories = category_bit(CATEGORY_HAM), .by_folder = true };
-    g_autoptr(txn_t) txn = store_write(importer->store);
-    struct import_counts *counts = &importer->counts;
-
-    for (guint i = 0; i < importer->unlabelled->len; i++, txn_yield(txn)) {
-        mail_id mail = g_array_index(importer->unlabelled, mail_id, i);
-        struct mail_row row = mail_row_get(txn, mail);
-
-        if (row.categories != 0) {
-            note_duplicate(txn, mail, &as_ham, &(struct import_counts){ 0 });
-        } else if (!guard_keeps_mail(txn, mail, &row)) {
-            row.categories = (uint8_t)as_ham.categories;
-            row.source = LABEL_FOLDER;
-            mail_row_put(txn, mail, &row);
-            mail_compare_twins(txn, mail);
-            counts->unlabelled -= counts->unlabelled > 0;
-        }
-        counts->contested +=
-            !(row.flags & MAIL_CONTESTED) && (mail_row_get(txn, mail).flags & MAIL_CONTESTED);
-    }
-    return txn_finish(txn, error);
 }
 
 struct import_counts importer_counts(const importer_t *importer)

@@ -2,35 +2,31 @@
 #ifndef INTAKE_IMPORTER_H
 #define INTAKE_IMPORTER_H
 
+#include "intake/filing.h"
 #include "intake/intake.h"
 
-/* Of what has been committed. */
+/* Of the duplicates that have been committed. */
 struct import_counts {
-    uint64_t stored;
-    uint64_t unlabelled; /* among the stored */
-    uint64_t duplicates;
-    uint64_t first_label; /* duplicates that had no label until now */
-    uint64_t other_label; /* duplicates that came with another label than they have */
-    uint64_t contested;   /* mail whose bytes are now labelled both spam and legitimate */
+    uint64_t first_label; /* had no label until now */
+    uint64_t other_label; /* came with another label than they have */
+    uint64_t restored;    /* had been pruned */
 };
 
 typedef struct importer importer_t;
 
-/* Borrows both. */
-importer_t *importer_new(store_t *store, const settings_t *settings);
+/* Borrows both. A dry run keeps no body, since its store is in memory. */
+importer_t *importer_new(store_t *store, const settings_t *settings, bool is_dry_run);
 
 /* Drops what has not been committed. */
 void importer_free(importer_t *importer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(importer_t, importer_free)
 
 /* Copies all but the feed's name. Mails get their ids in the order of these calls. After a failure,
- * only the counts may be asked for. */
-bool importer_add(importer_t *importer, const struct arrival *arrival, GError **error);
+ * only the counts may be asked for. The sighting needs its folder, serial and keywords. */
+bool importer_add(importer_t *importer, const struct arrival *arrival,
+                  const struct sighting *sighting, GError **error);
 /* Commits all that was added. More may follow. */
 bool importer_commit(importer_t *importer, GError **error);
-
-/* Labels as ham, by its folder, the committed mail that was added without a label and has none. */
-bool importer_label_the_rest(importer_t *importer, GError **error);
 
 struct import_counts importer_counts(const importer_t *importer);
 

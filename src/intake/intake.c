@@ -156,9 +156,7 @@ intake_t *intake_prepare(const settings_t *settings, const struct arrival *arriv
     row->flags |= arrival->is_item ? MAIL_ITEM : 0;
     row->subscription = arrival->is_item ? 0 : mail_subscription(header);
     row->categories = arrival->categories;
-    row->source = !arrival->categories ? LABEL_NONE
-                  : arrival->by_folder ? LABEL_FOLDER
-                                       : LABEL_IMPORT;
+    row->source = arrival->categories ? LABEL_IMPORT : LABEL_NONE;
     derive_label(row, feed, header, NULL);
     derive_traits(row, settings, feed, record, header);
     return intake;
@@ -185,6 +183,25 @@ mail_id intake_store(txn_t *txn, const intake_t *intake, bool *is_new)
     mail_id first = row.flags & MAIL_LIVE ? 0 : mail_find(txn, row.feed, intake->record.digest);
     *is_new = first == 0;
     return first ? first : mail_add(txn, &row, &intake->record, intake->compressed);
+}
+
+bool intake_restore(txn_t *txn, const intake_t *intake, mail_id mail)
+{
+    if (!(mail_row_get(txn, mail).flags & MAIL_PRUNED))
+        return false;
+
+    struct mail_record record = mail_record_get(txn, mail);
+    bool is_same = memcmp(record.digest, intake->record.digest, DIGEST_SIZE) == 0;
+
+    if (is_same)
+        mail_restore(txn, mail, intake->compressed);
+    return is_same;
+}
+
+void intake_drop_body(intake_t *intake)
+{
+    g_bytes_unref(intake->compressed);
+    intake->compressed = g_bytes_new_static("", 0);
 }
 
 bool intake_is_repeat(txn_t *txn, const intake_t *intake)

@@ -12,9 +12,9 @@ struct arrival {
     const char *source;
     const char *from_line; /* or NULL */
     unsigned categories;   /* given by import; 0 leaves it to the feed's conditions and default */
-    bool by_folder;        /* those categories are an earlier filter's opinion */
     bool rebuilt;
-    bool is_item; /* content is made by item_as_mail */
+    bool is_unchecked; /* as in struct source_mail */
+    bool is_item;      /* content is made by item_as_mail */
     bool live;
 
     /* What only SMTP can tell; NULL takes it from the header. */
@@ -32,6 +32,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(intake_t, intake_free)
 /* Mail that is not live is stored once in a feed: for a repeat, *is_new is false, nothing
  * changes, and the result is the first one's id. Live mail is stored as MAIL_HELD. */
 mail_id intake_store(txn_t *txn, const intake_t *intake, bool *is_new);
+
+/* If the mail is pruned and these are its bytes, makes it whole again and returns true. */
+bool intake_restore(txn_t *txn, const intake_t *intake, mail_id mail);
+
+/* For a dry run: it will be stored without its bytes. */
+void intake_drop_body(intake_t *intake);
 
 /* Whether these bytes have been stored from this source before. */
 bool intake_is_repeat(txn_t *txn, const intake_t *intake);

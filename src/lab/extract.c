@@ -138,7 +138,9 @@ static bool extract_all(struct extraction *extraction, char *const *paths, GErro
         return false;
     if (extraction->failed > 0)
         return fail(error, "%" PRIu64 " of the mails could not be parsed", extraction->failed);
-    return extraction->reader.counts.mails > 0 || fail(error, "found no mail");
+    if (extraction->reader.counts.mails == 0)
+        return fail(error, "found no mail");
+    return extraction->reader.counts.lost == 0 || fail(error, "not all mail could be read");
 }
 
 static bool parse_trusted(char *const *lists, GArray *trusted, GError **error)
@@ -176,7 +178,7 @@ bool lab_extract(const struct extract_request *request, GError **error)
     struct extraction extraction = { .request = request,
                                      .trusted = trusted,
                                      .base = base,
-                                     .reader = { on_mail, NULL, &extraction,
+                                     .reader = { on_mail, .context = &extraction,
                                                  .max_size = MAILBOX_MAX_SIZE },
                                      .progress = progress_start("extracting", "mails"),
                                      .pool = parser_pool_new(base, 0) };

@@ -2,15 +2,21 @@
 #include "lab/import.h"
 
 #include "base/error.h"
+#include "base/fingerprints.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "intake/catalogue.h"
+#include "intake/folder_rules.h"
 #include "intake/imap.h"
 #include "intake/label_file.h"
+#include "intake/spool.h"
+#include "mail/inbound.h"
 #include "mail/mailbox/mailbox.h"
 #include "mail/scan.h"
+#include "mail/traits.h"
 #include "partial/items.h"
 #include "score/relays.h"
+#include "store/names.h"
 
 enum {
     FEED_NAME_MAX_BYTES = 64,
@@ -20,24 +26,34 @@ enum {
 struct import {
     lab_t *lab;
     const struct import_request *request;
-    import_result_t *result;
+    import_result_t result;
     label_index_t *index; /* or NULL */
+    GArray *rules;        /* of struct folder_rule */
     importer_t *importer;
     struct source_reader reader;
     struct progress progress;
-    GHashTable *folders; /* those of the result, by title */
+    guint accounts; /* that have been read */
 
+    /* The source at hand. */
+    filing_t *filing;
     const char *feed;
+    const GArray *trusted;
     unsigned categories; /* that the request or the feed gives all its mail */
-    bool labels_by_folder;
+    bool has_inbound;
+    spool_t *waiting; /* until it has; or NULL */
 };
+
+static bool names_one_mail(const char *path)
+{
+    static const char *const names[] = { "*.eml", "*.emlx", "*.msg", "*.txt", NULL };
+
+    return span_listed(span_of(path), names) && !imap_is_url(path);
+}
 
 static char *feed_named_after(const char *path)
 {
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    g_autofree char *base = g_path_get_basename(g_str_equal(path, "-") ? "stdin" : whole);
-    g_autofree char *title = folder_title(base);
-    struct span name = span_of(*title ? title : base);
+    g_autofree char *title = mailbox_title(path);
+    struct span name = span_of(title);
 
     if (span_ends(name, ".eml") || span_ends(name, ".msg") || span_ends(name, ".emlx"))
         name.len -= span_after_last(name, '.').len + 1;
@@ -48,94 +64,198 @@ static char *feed_named_after(const char *path)
     return g_strdup(name_is_valid(g_strdelimit(cut, "/", '.')) ? cut : "mail");
 }
 
-static char *choose_feed(const struct import_request *request, const char *path, GError **error)
+static char *choose_feed(const struct import_request *request, const char *path)
 {
     guint count = g_strv_length((char **)request->paths);
     g_autofree char *parent = g_path_get_dirname(count > 0 ? *request->paths : request->labels);
-    bool is_mail = span_ends(span_of(path), ".eml") || span_ends(span_of(path), ".emlx") ||
-                   span_ends(span_of(path), ".msg") || span_ends(span_of(path), ".txt");
+    g_autofree char *account = imap_is_url(path) ? imap_account_name(path, NULL) : NULL;
 
-    if (imap_is_url(path)) {
-        g_autofree char *account = imap_account_name(path, error);
-
-        return !account        ? NULL
-               : request->feed ? g_strdup(request->feed)
-                               : g_strndup(account, FEED_NAME_MAX_BYTES);
-    }
-    if (request->feed)
-        return g_strdup(request->feed);
-    return feed_named_after(count == 0 || count > FEEDS_MAX || (count > 1 && is_mail) ? parent
-                                                                                      : path);
+    if (request->feed || account)
+        return g_strndup(request->feed ? request->feed : account, FEED_NAME_MAX_BYTES);
+    return feed_named_after(
+        count == 0 || count > FEEDS_MAX || (count > 1 && names_one_mail(path)) ? parent : path);
 }
 
 static bool is_skipped(const struct import *import, const struct source_folder *folder)
 {
+    bool is_legitimate = import->categories && !categories_have(import->categories, CATEGORY_SPAM);
+
     if (folder->role == FOLDER_JUNK)
-        return import->categories != 0 && !categories_have(import->categories, CATEGORY_SPAM);
-    return folder->role != FOLDER_PLAIN && !folder->named;
+        return is_legitimate;
+    return !folder->is_named &&
+           (folder->role > FOLDER_JUNK || (folder->role == FOLDER_DOUBTFUL && is_legitimate));
 }
 
-static struct imported_folder *note_folder(struct import *import,
-                                           const struct source_folder *folder)
+static struct folder *folder_of(struct import *import, const struct source_folder *as)
 {
-    const char *title = *folder->title ? folder->title : import->feed;
-    struct imported_folder *noted = g_hash_table_lookup(import->folders, title);
+    bool is_new;
+    struct folder *folder = filing_folder(import->filing, as, &is_new);
 
-    if (!noted) {
-        noted = g_new(struct imported_folder, 1);
-        *noted = (struct imported_folder){ g_strdup(title), folder->role,
-                                           .is_skipped = is_skipped(import, folder) };
-        g_ptr_array_add(import->result->folders, noted);
-        g_hash_table_insert(import->folders, noted->title, noted);
+    if (is_new) {
+        g_autofree char *title = g_build_path("/", import->filing->title, as->title, NULL);
+        const struct folder_rule *rule = folder_rule_for(import->rules, title, as->role);
+
+        folder->is_ruled = rule != NULL;
+        folder->categories = rule ? rule->categories : 0;
+        folder->is_skipped = rule ? !rule->categories : is_skipped(import, as);
     }
-    import->result->by_folder |= folder->role == FOLDER_JUNK && import->labels_by_folder;
-    return noted;
+    return folder;
 }
 
 static bool on_folder(const struct source_folder *folder, void *import)
 {
-    note_folder(import, folder);
-    return !is_skipped(import, folder);
+    return !folder_of(import, folder)->is_skipped;
+}
+
+static void on_omitted(const struct source_folder *as, enum omission why, uint64_t count,
+                       void *import)
+{
+    struct folder_sum *sum = &folder_of(import, as)->sum;
+
+    sum->held += count;
+    sum->omitted[why] += count;
+}
+
+static void on_spoiled(uint64_t since, void *context)
+{
+    struct import *import = context;
+
+    filing_spoil(import->filing, (uint32_t)since + 1, (uint32_t)import->reader.counts.mails + 1);
+}
+
+/* The source is a mailbox, then, and no corpus whose mail has lost its hops. */
+static void note_inbound(struct import *import)
+{
+    import->has_inbound = true;
+    g_clear_pointer(&import->waiting, spool_free);
+    for (guint i = 0; i < import->filing->folders->len; i++) {
+        struct folder *folder = import->filing->folders->pdata[i];
+
+        folder->sum.omitted[SKIPPED_INTERNAL] += folder->waiting;
+    }
+}
+
+/* OMISSION_COUNT if it is not. */
+static enum omission why_omitted(struct import *import, const struct folder *folder,
+                                 const struct source_mail *mail)
+{
+    bool takes_own = import->request->internal || folder->as.role == FOLDER_OWN ||
+                     (import->request->categories && !*folder->as.title);
+    bool is_inbound = mail_is_inbound(spam_report_original(mail->bytes), import->trusted);
+    usec_t arrived = import->request->since ? mail_arrival(mail->bytes) : 0;
+
+    if (is_inbound && !import->has_inbound)
+        note_inbound(import);
+    if (folder->is_skipped)
+        return SKIPPED_FOLDER;
+    if (mail->deleted && folder->as.role != FOLDER_TRASH)
+        return SKIPPED_DELETED;
+    if (arrived != 0 && arrived < import->request->since)
+        return SKIPPED_OLD;
+    return is_inbound || takes_own ? OMISSION_COUNT : SKIPPED_INTERNAL;
 }
 
 static bool on_mail(const struct source_mail *mail, void *context, GError **error)
 {
     struct import *import = context;
     const struct source_counts *counts = &import->reader.counts;
-    struct imported_folder *folder = note_folder(import, &mail->folder);
+    struct folder *folder = folder_of(import, &mail->folder);
     unsigned indexed = import->index ? label_index_find(import->index, mail->name) : 0;
+    unsigned given = folder->categories ? 0 : import->request->categories;
+    enum omission why = why_omitted(import, folder, mail);
     g_autofree char *from_line = mail->from_line.len ? span_dup(mail->from_line) : NULL;
     struct arrival arrival = { import->feed,
                                mail->bytes,
                                mail->name,
                                from_line,
-                               indexed ? indexed : import->request->categories,
-                               .rebuilt = mail->rebuilt };
+                               indexed ? indexed : given,
+                               .rebuilt = mail->rebuilt,
+                               .is_unchecked = mail->is_unchecked };
+    struct sighting sighting = { folder, .serial = (uint32_t)counts->mails,
+                                 .keywords = mail->keywords };
 
     progress_show(&import->progress, counts->mails, counts->done, counts->total);
-    if (!indexed && is_skipped(import, &mail->folder)) {
-        folder->skipped++;
+    folder->sum.held++;
+    /* A mail that the label file names has been asked for. */
+    if (why == OMISSION_COUNT || (indexed && why != SKIPPED_OLD && !folder->is_ruled)) {
+        import->result.rebuilt += mail->rebuilt;
+        return importer_add(import->importer, &arrival, &sighting, error);
+    }
+    if (why != SKIPPED_INTERNAL || import->has_inbound) {
+        folder->sum.omitted[why]++;
         return true;
     }
-    if (!indexed && mail->deleted && mail->folder.role != FOLDER_TRASH) {
-        folder->deleted++;
-        return true;
-    }
-    /* Until a junk folder has turned up, the rest waits for its label. */
-    if (import->labels_by_folder && import->result->by_folder &&
-        mail->folder.role != FOLDER_TRASH) {
-        arrival.categories =
-            category_bit(mail->folder.role == FOLDER_JUNK ? CATEGORY_SPAM : CATEGORY_HAM);
-        arrival.by_folder = true;
-    }
-    folder->taken++;
-    import->result->rebuilt += mail->rebuilt;
-    return importer_add(import->importer, &arrival, error);
+    folder->waiting++;
+    return (import->waiting || (import->waiting = spool_new(error))) &&
+           spool_add(import->waiting, &arrival, &sighting, error);
 }
 
-static bool commit(void *import, GError **error)
+static bool settle(struct import *import, GError **error)
 {
-    return importer_commit(((struct import *)import)->importer, error);
+    return importer_commit(import->importer, error) &&
+           filing_settle(import->filing, lab_store(import->lab), error);
+}
+
+/* Where no mail of a source is inbound, it is a corpus without hops, and is taken whole. */
+static bool end_source(struct import *import, GError **error)
+{
+    g_autoptr(spool_t) waiting = g_steal_pointer(&import->waiting);
+
+    return !import->filing ||
+           ((!waiting || spool_import(waiting, import->importer, error)) && settle(import, error));
+}
+
+static bool on_imap_commit(void *context, bool is_last, bool *is_durable, GError **error)
+{
+    struct import *import = context;
+
+    *is_durable = is_last || !import->waiting;
+    return is_last ? end_source(import, error) : settle(import, error);
+}
+
+/* A folder is read again when anything changes that decides on its mail. */
+static uint64_t imap_terms(const struct source_folder *as, void *context)
+{
+    struct import *import = context;
+    const struct folder *folder = folder_of(import, as);
+
+    if (!import->filing->is_judged)
+        filing_judge(import->filing);
+
+    uint64_t terms[] = { import->request->categories, import->request->internal, folder->label,
+                         import->filing->by_names,    import->index != NULL,     folder->filed };
+
+    return fingerprint((struct span){ (const char *)terms, sizeof terms });
+}
+
+/* A later import of an account sees only its new mail, which may all be the owner's own. */
+static bool feed_has_inbound(store_t *store, const char *name)
+{
+    g_autoptr(txn_t) txn = store_read(store);
+    g_autoptr(mail_scan_t) scan = mail_scan_new(txn);
+    uint16_t feed = name_find(txn, NAME_FEED, name);
+    struct mail_row row;
+
+    for (mail_id mail; feed && mail_scan_next(scan, &mail, &row);)
+        if (row.feed == feed && mail_record_get(txn, mail).sending_ip.version)
+            return true;
+    return false;
+}
+
+static bool read_account(struct import *import, const char *url, GError **error)
+{
+    const struct import_request *request = import->request;
+    struct imap_source source = { url,
+                                  request->imap_secrets[import->accounts++],
+                                  request->ca_file,
+                                  lab_store(import->lab),
+                                  import->feed,
+                                  request->since,
+                                  imap_terms,
+                                  on_imap_commit };
+
+    import->has_inbound = feed_has_inbound(source.store, import->feed);
+    return imap_read(&source, &import->reader, error);
 }
 
 struct item_file {
@@ -170,6 +290,7 @@ static bool read_items(struct import *import, const char *path, GError **error)
     g_autoptr(GPtrArray) contents = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) labels = g_array_new(false, false, sizeof(unsigned));
     struct item_file file = { import->categories, contents, labels };
+    struct folder *folder = folder_of(import, &(struct source_folder){ .title = "" });
 
     if (!label_file_read(path, LABELS_BY_ITEM, on_item, &file, error))
         return false;
@@ -179,102 +300,133 @@ static bool read_items(struct import *import, const char *path, GError **error)
                                    .is_item = true };
 
         progress_show(&import->progress, i, i, contents->len);
-        if (!importer_add(import->importer, &arrival, error))
+        folder->sum.held++;
+        if (!importer_add(import->importer, &arrival, &(struct sighting){ .folder = folder },
+                          error))
             return false;
     }
     return contents->len > 0 || fail(error, "%s names no item", path);
 }
 
-static bool read_source(struct import *import, const char *path, GError **error)
+/* path is the source, or the folder of single mails that together are one. */
+static void begin_source(struct import *import, const char *path, const char *feed_name)
 {
-    const struct import_request *request = import->request;
-    g_autofree char *name = choose_feed(request, path, error);
-    GPtrArray *feeds = import->result->feeds;
+    const struct feed *feed = settings_feed(lab_settings(import->lab), feed_name);
+    GPtrArray *feeds = import->result.feeds;
+    bool is_account = imap_is_url(path);
+    g_autofree char *title = is_account ? imap_account_name(path, NULL) : mailbox_title(path);
+    /* Two pipes are never known to bring one mailbox. */
+    g_autofree char *origin = is_account               ? g_strdup(title)
+                              : g_str_equal(path, "-") ? g_uuid_string_random()
+                                                       : g_canonicalize_filename(path, NULL);
     guint known;
 
-    if (!name)
-        return false;
-    if (!g_ptr_array_find_with_equal_func(feeds, name, g_str_equal, &known)) {
+    if (!g_ptr_array_find_with_equal_func(feeds, feed_name, g_str_equal, &known)) {
         known = feeds->len;
-        g_ptr_array_add(feeds, g_strdup(name));
+        g_ptr_array_add(feeds, g_strdup(feed_name));
     }
-
-    const struct feed *feed = settings_feed(lab_settings(import->lab), name);
-
     import->feed = feeds->pdata[known];
-    import->categories = request->categories ? request->categories : feed->categories;
-    import->labels_by_folder = !import->categories && !import->index && feed->conditions->len == 0;
-    if (request->items)
-        return read_items(import, path, error);
-    if (!imap_is_url(path))
-        return mailbox_read(path, &import->reader, error);
-    return imap_read(&(struct imap_source){ path, request->imap_secret, request->ca_file,
-                                            lab_store(import->lab), import->feed, commit },
-                     &import->reader, error);
+    import->trusted = feed->trusted_relays;
+    import->categories =
+        import->request->categories ? import->request->categories : feed->categories;
+    import->has_inbound = false;
+    import->filing = filing_new(
+        title, origin, !import->categories && !import->index && feed->conditions->len == 0);
+    g_ptr_array_add(import->result.filings, import->filing);
+}
+
+/* Single mails that are named one after another are one source. So are all that a label file
+ * names. */
+static bool are_one_source(const struct import_request *request, const char *a, const char *b)
+{
+    return b && (!*request->paths || (!request->items && names_one_mail(a) && names_one_mail(b)));
 }
 
 static bool read_all(struct import *import, const char *const *paths, GError **error)
 {
-    bool is_whole = true;
+    const struct import_request *request = import->request;
 
     for (const char *const *path = paths; *path; path++)
         import->reader.counts.total += imap_is_url(*path) ? 0 : mailbox_size(*path);
-    for (; is_whole && *paths; paths++)
-        is_whole = read_source(import, *paths, error);
-    /* What came before a source broke off is kept. */
-    if (!is_whole && !imap_is_url(paths[-1]))
-        return false;
-    return importer_commit(import->importer, is_whole ? error : NULL) && is_whole &&
-           (!import->result->by_folder || importer_label_the_rest(import->importer, error));
+    for (const char *const *path = paths; *path; path++) {
+        g_autofree char *feed = choose_feed(request, *path);
+        g_autofree char *parent = g_path_get_dirname(*path);
+
+        if (path == paths || !are_one_source(request, path[-1], *path)) {
+            if (!end_source(import, error))
+                return false;
+            begin_source(import, are_one_source(request, *path, path[1]) ? parent : *path, feed);
+        }
+        if (!(request->items       ? read_items(import, *path, error)
+              : imap_is_url(*path) ? read_account(import, *path, error)
+                                   : mailbox_read(*path, &import->reader, error)))
+            return false;
+    }
+    return end_source(import, error);
 }
 
-static void folder_free(void *data)
+static bool check_request(const struct import_request *request, GError **error)
 {
-    g_autofree struct imported_folder *folder = data;
-
-    g_free(folder->title);
-}
-
-bool lab_import(lab_t *lab, const struct import_request *request, import_result_t *result,
-                GError **error)
-{
-    g_autoptr(label_index_t) index = NULL;
-
     if (request->feed && !name_is_valid(request->feed))
         return fail_usage(error, "a feed's name is 1 to 64 bytes of printable text");
-    if (request->items && request->labels)
+    if (request->items && (request->labels || request->folders))
         return fail_usage(error, "items take their labels from their own file, or from --category");
-    if (request->labels && !(index = label_index_read(request->labels, request->paths, error)))
-        return false;
-    result->feeds = g_ptr_array_new_with_free_func(g_free);
-    result->folders = g_ptr_array_new_with_free_func(folder_free);
+    return true;
+}
 
-    g_autoptr(importer_t) importer = importer_new(lab_store(lab), lab_settings(lab));
-    g_autoptr(GHashTable) folders = g_hash_table_new(g_str_hash, g_str_equal);
+/* Returns the number of mails stored. */
+static uint64_t summarise(struct import *import, document_t *summary)
+{
+    import->result.counts = importer_counts(import->importer);
+    import->result.missing = import->index ? label_index_missing(import->index) : 0;
+    import->result.unused = import->index ? label_index_unused(import->index) : 0;
+
+    uint64_t stored = import_summarise(&import->result, summary);
+
+    for (guint i = 0; i < import->rules->len; i++)
+        if (!g_array_index(import->rules, struct folder_rule, i).is_used)
+            document_warn(summary, "--folder %s fits no folder", import->request->folders[i]);
+    return stored;
+}
+
+bool lab_import(lab_t *lab, const struct import_request *request, document_t *summary,
+                GError **error)
+{
+    g_autoptr(GArray) rules = NULL;
+    g_autoptr(label_index_t) index = NULL;
+
+    if (!check_request(request, error) || !(rules = folder_rules_parse(request->folders, error)) ||
+        (request->labels && !(index = label_index_read(request->labels, request->paths, error))))
+        return false;
+    if (request->dry_run)
+        store_begin_dry_run(lab_store(lab));
+
+    g_autoptr(GPtrArray) feeds = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) filings = g_ptr_array_new_with_free_func((GDestroyNotify)filing_free);
+    g_autoptr(importer_t) importer =
+        importer_new(lab_store(lab), lab_settings(lab), request->dry_run);
     struct import import = { lab,
                              request,
-                             result,
+                             { feeds, filings, .is_dry_run = request->dry_run },
                              index,
+                             rules,
                              importer,
-                             { on_mail, on_folder, &import,
+                             { on_mail, on_folder, on_omitted, on_spoiled, &import,
                                .max_size = lab_settings(lab)->max_size },
-                             progress_start("importing", request->items ? "items" : "mails"),
-                             .folders = folders };
+                             .progress =
+                                 progress_start("importing", request->items ? "items" : "mails") };
     bool done =
         read_all(&import, *request->paths ? request->paths : label_index_files(index), error);
 
     progress_clear();
-    result->counts = importer_counts(importer);
-    result->read = import.reader.counts;
-    result->missing = index ? label_index_missing(index) : 0;
-    result->unused = index ? label_index_unused(index) : 0;
-    return done && catalogue_catch_up(lab_store(lab), lab_settings(lab), error);
-}
+    g_clear_pointer(&import.waiting, spool_free);
 
-void import_result_clear(import_result_t *result)
-{
-    g_clear_pointer(&result->feeds, g_ptr_array_unref);
-    g_clear_pointer(&result->folders, g_ptr_array_unref);
+    uint64_t stored = feeds->len > 0 ? summarise(&import, summary) : 0;
+
+    if (!done || request->dry_run)
+        return done;
+    return catalogue_catch_up(lab_store(lab), lab_settings(lab), error) &&
+           (stored == 0 || lab_warn_of_forwarders(lab, "before you run it", error));
 }
 
 bool lab_warn_of_forwarders(lab_t *lab, const char *then, GError **error)

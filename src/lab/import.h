@@ -4,42 +4,39 @@
 
 #include "intake/importer.h"
 #include "lab/lab.h"
-#include "mail/mailbox/source.h"
 
 struct import_request {
     const char *const *paths; /* ends with NULL; empty for the files that labels names */
     const char *feed;         /* NULL names each feed after its source */
     unsigned categories;      /* or 0 */
     const char *labels;       /* a label file, or NULL */
-    const char *imap_secret, *ca_file;
-    bool items; /* the files name IPs, domains and the like, and hold no mail */
+    const char *const
+        *folders; /* each PATTERN=CATEGORY or PATTERN=skip; ends with NULL, or is NULL */
+    usec_t since; /* or 0 */
+    const char *const *imap_secrets; /* one for each IMAP account among the paths */
+    const char *ca_file;
+    bool items;    /* the files name IPs, domains and the like, and hold no mail */
+    bool internal; /* also mail that never came in from outside */
+    bool dry_run;
 };
 
-/* What became of one folder's mail. */
-struct imported_folder {
-    char *title;
-    enum folder_role role;
-    uint64_t taken, skipped, deleted;
-    bool is_skipped; /* all of it, perhaps without being counted */
-};
+/* Shows progress, and names by log_warning what it cannot read. A loss is among the summary's
+ * failures. The summary is made even after an error, if any source was begun. */
+bool lab_import(lab_t *lab, const struct import_request *request, document_t *summary,
+                GError **error);
 
-/* Declare it as g_auto(import_result_t) result = { 0 }. It is filled even after a failure. */
+/* What lab_import hands to its summary. */
 typedef struct import_result {
-    GPtrArray *feeds; /* of text */
+    GPtrArray *feeds;   /* of text */
+    GPtrArray *filings; /* of filing_t, one for each source */
     struct import_counts counts;
-    struct source_counts read;
-    GPtrArray *folders; /* of struct imported_folder */
-    bool by_folder;     /* folders gave the labels */
     uint64_t rebuilt;
     uint64_t missing, unused; /* rows of the label file */
+    bool is_dry_run;
 } import_result_t;
 
-void import_result_clear(import_result_t *result);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(import_result_t, import_result_clear)
-
-/* Shows progress, and names what it skips by log_warning. */
-bool lab_import(lab_t *lab, const struct import_request *request, import_result_t *result,
-                GError **error);
+/* Returns the number of mails stored. */
+uint64_t import_summarise(const import_result_t *result, document_t *summary);
 
 /* Names them by log_warning, with the line to paste. then is what must follow a change. */
 bool lab_warn_of_forwarders(lab_t *lab, const char *then, GError **error);

@@ -95,6 +95,20 @@ uint64_t mail_subscription(struct span mail)
     return from ? span_hash('F', span_of(from)) | 1 : 0;
 }
 
+uint64_t mail_message(struct span mail)
+{
+    mail = header_within_limit(mail);
+
+    struct span id = header_find(mail, "Message-ID");
+    g_autofree char *from = address_in_field(mail, "From");
+
+    /* Spam may use one Message-ID again and again. */
+    return id.len == 0
+               ? 0
+               : span_hash(span_hash(span_hash(0, id), span_of(from)), header_find(mail, "Date")) |
+                     1;
+}
+
 static struct span take_until_equals(struct span *rest)
 {
     struct span word = span_take(rest, span_index(*rest, '='));

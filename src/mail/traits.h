@@ -22,6 +22,9 @@ char *mail_subject(struct span mail);
 /* Equal for mails of one subscription: the List-Id, else the From address. 0 if it has neither. */
 uint64_t mail_subscription(struct span mail);
 
+/* Equal for all copies of one message, by its Message-ID; 0 if it has none. */
+uint64_t mail_message(struct span mail);
+
 /* Equal for very similar envelope senders from one /24 (IPv6: /64), as the method of 2010 has it:
  * case, +tags, BATV, SRS and runs of digits make no difference. Never 0. */
 uint64_t sender_likeness(const char *sender, const struct ip *origin);

@@ -64,6 +64,8 @@ static const char *const table_names[TABLE_COUNT] = {
     [TABLE_SUMMARIES] = "summaries",
     [TABLE_DAMAGE] = "damage",
     [TABLE_RULE_HITS] = "rule_hits",
+    [TABLE_PLACES] = "places",
+    [TABLE_MESSAGES] = "messages",
 };
 
 /* What ulimit -v leaves to this process. */

@@ -87,12 +87,12 @@ def test_what_cannot_be_read_is_named_and_the_rest_is_read(lab):
     lab.write("in/huge.gz", gzip.compress(mail("d") + bytes(64 << 20), 1))
     (folder / "loop").symlink_to(".")
     os.mkfifo(folder / "pipe")
-    done = lab.run("extract", "in", "missing")
+    done = lab.run("extract", "in", "missing", expect=1)
     lines = map(json.loads, done.stdout.splitlines())
     assert domains_by_source(lines) == [("in/cut.gz:1", "b.com"), ("in/good.eml", "a.com")]
     for words in (
         "in/photo.eml: it is not mail",
-        "in/cut.gz: the gzip data is cut short",
+        "in/cut.gz: it is cut short",
         "in/huge.gz: the mail is over the size limit",
         "in/loop: it leads back",
         "in/pipe: it is not a regular file",

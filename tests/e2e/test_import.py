@@ -27,8 +27,12 @@ def corpus(lab):
 def test_the_summary_counts_stored_duplicate_and_skipped(lab, corpus):
     lab.write("corpus/data/copy.eml", (corpus / "data/a.eml").read_bytes())
     lab.write("corpus/data/notes.json", '{"not": "mail"}')
-    done = lab.run("import", "--feed", "f", "--category", "ham", corpus, "gone.eml")
-    assert done.stdout == "f: 3 stored, 1 duplicate, 2 skipped (1 not mail, 1 unreadable)\n"
+    done = lab.run("import", "--feed", "f", "--category", "ham", corpus, "gone.eml", expect=1)
+    assert done.stdout.splitlines() == [
+        "f: 3 stored, 1 duplicate, 1 skipped (1 not mail), 1 lost (1 unreadable)",
+        "  corpus/data: 3 ham, 1 duplicate, 1 skipped (1 not mail)",
+        "  gone.eml: 1 lost (1 unreadable)",
+    ]
     assert "notes.json" in done.stderr and "gone.eml" in done.stderr
 
 
@@ -102,8 +106,8 @@ def test_a_label_file_finds_its_mails(lab, corpus, text, paths):
 def test_rows_and_mails_without_a_partner_are_counted(lab, corpus):
     lab.write("elsewhere.eml", make_mail())
     index = lab.write("index", "spam a.eml\nham gone.eml\nham elsewhere.eml\n")
-    done = lab.run("import", "--feed", "f", "--labels", index, corpus / "data")
-    assert "3 stored, 0 duplicates, 1 skipped (1 missing)" in done.stdout
+    done = lab.run("import", "--feed", "f", "--labels", index, corpus / "data", expect=1)
+    assert "3 stored, 0 duplicates, 0 skipped, 1 lost (1 missing)" in done.stdout
     assert "gone.eml" in done.stderr and "matched none of these mails: 1" in done.stderr
     assert labels(lab) == ["spam", "", ""]
 

@@ -62,11 +62,11 @@ def test_folders_are_labels_and_nothing_changes_on_the_server(lab, account):
     account.fill({"INBOX": ["h"]}, flags=r"(\Deleted)")
     before = account.files()
 
-    summary = account.fetch().stdout
+    summary = account.fetch("--folder", "*=ham").stdout
 
     assert labels_by_subject(lab) == {"a": "ham", "b": "ham", "c": "spam", "f": "spam"}
     assert summary.startswith("pat@corp.example: 4 stored")
-    for line in ("INBOX: 1 ham, 1 deleted", "Work/2025: 1 ham", "Entwürfe: skipped"):
+    for line in ("INBOX: 1 ham, 1 skipped (1 deleted)", "Work/2025: 1 ham", "Entwürfe: 1 skipped"):
         assert line in summary
     assert len(before) == 8 and account.files() == before
     assert Dovecot.PASSWORD.encode() not in (lab.path / "store/data.mdb").read_bytes()
@@ -113,7 +113,7 @@ def test_a_mail_over_the_limit_is_named_and_the_next_is_read(lab, account):
     lab.configure(max_size="10KB")
     account.fill({"INBOX": ["big"]}, body="A line.\n" * 9000)
     account.fill({"INBOX": ["small"]}, body="A literal, it seems: {5}\n")
-    assert "INBOX;UID=1: the mail is over the size limit" in account.fetch().stderr
+    assert "INBOX;UID=1: the mail is over the size limit" in account.fetch(expect=1).stderr
     assert set(labels_by_subject(lab)) == {"small"}
 
 
@@ -140,9 +140,7 @@ def test_a_dropped_connection_loses_nothing(lab, account, start):
     threading.Thread(target=proxy, args=(150_000, 1 << 30), daemon=True).start()
     url = f"imaps://{Dovecot.USER}@127.0.0.1:{listener.getsockname()[1]}/INBOX"
 
-    assert "the connection was lost" in account.fetch("--category=ham", url=url, expect=1).stderr
-    assert 0 < len(labels_by_subject(lab)) < 30
-    account.fetch("--category=ham", url=url)
+    assert "30 stored, 0 duplicates" in account.fetch("--category=ham", url=url).stdout
     assert labels_by_subject(lab) == dict.fromkeys(map(str, range(30)), "ham")
 
 

@@ -115,7 +115,7 @@ def test_an_archive_that_is_cut_short_is_named_and_its_whole_mails_are_kept(lab,
     mails = noisy_mails(20)
     whole = CUT[kind](mails)
 
-    done = lab.run("import", lab.write("cut", whole[: len(whole) * 73 // 100]))
+    done = lab.run("import", lab.write("cut", whole[: len(whole) * 73 // 100]), expect=1)
 
     assert "cut short" in done.stderr and "unreadable" in done.stdout
     kept = exported(lab)
@@ -125,7 +125,7 @@ def test_an_archive_that_is_cut_short_is_named_and_its_whole_mails_are_kept(lab,
 def test_a_damaged_member_is_named_and_not_stored(lab):
     mails = {"a.eml": make_mail("a", "Right.\n"), "b.eml": make_mail("b")}
     box = lab.write("box", zipped(mails, zipfile.ZIP_STORED).replace(b"Right", b"Wrong"))
-    assert "box/a.eml" in lab.run("import", box).stderr
+    assert "box/a.eml" in lab.run("import", box, expect=1).stderr
     assert set(labels_by_subject(lab)) == {"b"}
 
 
@@ -148,7 +148,7 @@ def test_archives_are_read_to_a_depth_of_three(lab):
     box = b""
     for depth in (4, 3, 2, 1):
         box = zipped({"mail.eml": make_mail(str(depth))} | ({"inner.zip": box} if box else {}))
-    assert "nested past the limit of 3" in lab.run("import", lab.write("box", box)).stderr
+    assert "the limit of 3" in lab.run("import", lab.write("box", box), expect=1).stderr
     assert set(labels_by_subject(lab)) == {"1", "2", "3"}
 
 
@@ -156,7 +156,7 @@ def test_an_archive_that_expands_too_far_is_refused_at_once(lab):
     (huge := tarfile.TarInfo("huge")).size = 1 << 40
     first = tarred([make_mail("a")]).rstrip(b"\0")
     box = first + bytes(-len(first) % 512) + huge.tobuf(tarfile.GNU_FORMAT) + bytes(1 << 20)
-    done = lab.run("import", lab.write("box", gzip.compress(box)))
+    done = lab.run("import", lab.write("box", gzip.compress(box)), expect=1)
     assert "box/huge: it expands past the size limit" in done.stderr
     assert set(labels_by_subject(lab)) == {"a"}
 
@@ -178,14 +178,16 @@ def test_an_mbox_that_shrinks_while_it_is_read_gives_no_half_mail(lab):
     ("names", "label"),
     [
         ("Junk|SPAM.mbox|Junk E-mail|INBOX.Spam|[Gmail].Spam|[Gmail].sbd/Spam", "spam"),
-        ("Junk-1|Spam 2024|spam_2|traps.spam.mbox|Phishing|Спам|Junk.sbd/Old", "spam"),
-        ("Archive|spamassassin-users|Anti-spam|Spam.sbd/Not spam|mail.bin|2024", "ham"),
+        ("Junk-1|Spam 2024|spam_2|Phishing|Спам|Junk.sbd/Old", "spam"),
+        ("Inbox|Archive|Archives.sbd/2024|Spam.sbd/Not spam|not.spam|Posteingang", "ham"),
+        ("Report Spam|Spambox|spam-traps|probably-spam|phishing-samples|Anti-spam", ""),
+        ("Orders.sbd/Bulk|Projects.sbd/Virus|Archive.sbd/Old junk|Work|Prügikast|mail.bin", ""),
         (
             "Sent|Sent Items|INBOX.Drafts|[Gmail].Bin|Trash-1|Trash.sbd/Junk|Gelöschte Elemente",
             None,
         ),
     ],
-    ids=["junk", "kinds of junk", "plain", "skipped"],
+    ids=["junk", "kinds of junk", "kept", "doubtful", "unknown", "skipped"],
 )
 def test_a_folders_name_gives_its_label(lab, names, label):
     lab.write("in/Bulk", mbox("bulk"))
@@ -194,7 +196,7 @@ def test_a_folders_name_gives_its_label(lab, names, label):
 
     lab.run("import", "in")
 
-    labelled = {str(number): label for number in range(names.count("|") + 1) if label}
+    labelled = {str(number): label for number in range(names.count("|") + 1) if label is not None}
     assert labels_by_subject(lab) == {"bulk": "spam"} | labelled
 
 
@@ -229,7 +231,7 @@ def test_a_thunderbird_profile_is_read_without_its_other_files(lab):
     }.items():
         lab.write(f"x1.default/{name}", content)
 
-    assert lab.run("import", "x1.default").stderr == ""
+    assert lab.run("import", "--folder", "Archives/*=ham", "x1.default").stderr == ""
 
     assert labels_by_subject(lab) == dict.fromkeys("acd", "ham")
 

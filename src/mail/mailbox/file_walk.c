@@ -75,9 +75,13 @@ static bool is_file_of_store(struct span name)
                                          ".DS_Store",
                                          "._*",
                                          "archive_browser.html",
+                                         "*.metadata.json",
+                                         "labels.json",
+                                         "desktop.ini",
                                          NULL };
 
-    return span_listed(name, names) && !span_ends(name, ".eml") && !span_ends(name, ".mbox");
+    return span_listed(name, names) && !span_ends(name, ".eml") && !span_ends(name, ".mbox") &&
+           !span_is(name, DOVECOT_KEYWORDS);
 }
 
 enum file_kind file_kind_by_path(const char *path)
@@ -161,15 +165,16 @@ static int list_names(struct folder *folder, const char *path)
     return failure;
 }
 
-/* Returns what went wrong, or NULL. */
-static const char *enter_folder(struct file_walk *walk, const struct stat *status)
+/* Returns what went wrong, or NULL. *is_loop tells whether the walk has been there. */
+static const char *enter_folder(struct file_walk *walk, const struct stat *status, bool *is_loop)
 {
     const char *path = walk->path->str;
 
     for (guint i = 0; i < walk->folders->len; i++) {
         const struct folder *outer = walk->folders->pdata[i];
 
-        if (outer->device == status->st_dev && outer->inode == status->st_ino)
+        *is_loop = outer->device == status->st_dev && outer->inode == status->st_ino;
+        if (*is_loop)
             return "it leads back to a folder that holds it";
     }
 
@@ -237,12 +242,13 @@ bool file_walk_next(struct file_walk *walk, struct found_file *file)
         file->problem = g_strerror(errno);
     } else if (S_ISDIR(status.st_mode)) {
         file->is_folder = true;
-        file->problem = enter_folder(walk, &status);
+        file->problem = enter_folder(walk, &status, &file->holds_no_mail);
     } else if (S_ISREG(status.st_mode)) {
         file->size = (uint64_t)status.st_size;
     } else if (parent) {
         /* A pipe might never end, so it is read only when asked for by name. */
         file->problem = "it is not a regular file";
+        file->holds_no_mail = true;
     }
     return true;
 }

@@ -1,15 +1,13 @@
-/* folder.c - the names of special folders, in the layouts of common mail programs. */
+/* folder.c - what the names of folders say, in the layouts of common mail programs. */
 #include "mail/mailbox/source.h"
-
-#include <stdlib.h>
 
 #include "base/data.h"
 #include "base/text.h"
-#include "mail/header.h"
 #include "mail/scan.h"
 
-#define MOZILLA_EXPUNGED 0x0008
-#define MOZILLA_IMAP_DELETED 0x00200000
+enum {
+    HINT_MIN_BYTES = 4 /* a shorter name, such as Bin, is part of too many words */
+};
 
 char *folder_name_decode(const char *name)
 {
@@ -18,54 +16,63 @@ char *folder_name_decode(const char *name)
     return decoded ? decoded : g_utf8_make_valid(name, -1);
 }
 
-static char *folded(const char *name)
+/* One spelling for names that differ in case, in the signs between their words, in a plural s, or
+ * in a number at the end, as Junk-1 and "Spam 2024" do. */
+static char *plain_name(struct span name)
 {
-    g_autofree char *lower = g_utf8_casefold(name, -1);
+    g_autofree char *valid = g_utf8_make_valid(name.len ? name.data : "", (gssize)name.len);
+    g_autofree char *lower = g_utf8_casefold(valid, -1);
+    char *plain = g_utf8_normalize(lower, -1, G_NORMALIZE_NFC);
+    size_t len = 0;
 
-    return g_utf8_normalize(lower, -1, G_NORMALIZE_NFC);
+    for (const char *c = plain; *c; c++)
+        if (!char_in(*c, " -_."))
+            plain[len++] = *c;
+    while (len > 0 && char_in(plain[len - 1], G_CSET_DIGITS "()"))
+        len--;
+    plain[len > 0 && plain[len - 1] == 's' ? len - 1 : len] = '\0';
+    return plain;
 }
 
-/* A folded name gives its role; one that says "no junk" gives FOLDER_PLAIN. */
-static void *load_roles(G_GNUC_UNUSED void *unused)
+struct known_names {
+    GHashTable *roles;
+    GPtrArray *hints; /* the names that make a longer one doubtful */
+};
+
+static void *load_names(G_GNUC_UNUSED void *unused)
 {
-    static const char *const role_words[] = { "ham", "junk", "own", "trash", NULL };
+    static const char *const role_words[] = { "",     "archive", "inbox", "ham", "doubt",
+                                              "junk", "own",     "trash", NULL };
     const struct data_table *table = data_table(DATA_FOLDERS);
-    GHashTable *roles = g_hash_table_new(g_str_hash, g_str_equal);
+    struct known_names *known = g_new(struct known_names, 1);
 
-    for (size_t i = 0; i < table->count; i++)
-        for (char **name = table->rows[i] + 1; *name; name++)
-            g_hash_table_insert(roles, folded(*name),
-                                GINT_TO_POINTER(MAX(words_find(role_words, *table->rows[i]), 0)));
-    return roles;
+    *known = (struct known_names){ g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new() };
+    for (size_t i = 0; i < table->count; i++) {
+        int role = MAX(words_find(role_words, *table->rows[i]), 0);
+
+        for (char **name = table->rows[i] + 1; *name; name++) {
+            char *plain = plain_name(span_of(*name));
+
+            g_hash_table_insert(known->roles, g_strdup(plain), GINT_TO_POINTER(role));
+            if (role >= FOLDER_DOUBTFUL && role != FOLDER_OWN && strlen(plain) >= HINT_MIN_BYTES)
+                g_ptr_array_add(known->hints, g_steal_pointer(&plain));
+            g_free(plain);
+        }
+    }
+    return known;
 }
 
-/* False for a name that the table lacks. A number after it, as in Junk-1 or "Spam 2024", changes
- * nothing. */
-static bool look_up(const char *name, enum folder_role *role)
+static enum folder_role role_of_name(struct span name)
 {
-    static GOnce roles = G_ONCE_INIT;
-    g_autofree char *key = folded(name);
-    void *found = NULL;
+    static GOnce once = G_ONCE_INIT;
+    const struct known_names *known = g_once(&once, load_names, NULL);
+    g_autofree char *plain = plain_name(name);
+    enum folder_role role = GPOINTER_TO_INT(g_hash_table_lookup(known->roles, plain));
 
-    for (size_t len = strlen(key); len > 0 && char_in(key[len - 1], G_CSET_DIGITS " -_.()");)
-        key[--len] = '\0';
-
-    /* Where the server parts folders by dots, a copy on disk has names such as INBOX.Sent. Any
-     * other name with a dot, such as mail.bin, can only be junk. */
-    const char *last = span_after_last(span_of(key), '.').data;
-    bool is_known =
-        g_hash_table_lookup_extended(g_once(&roles, load_roles, NULL), last, NULL, &found);
-
-    *role = GPOINTER_TO_INT(found);
-    return is_known &&
-           (last == key || *key == '[' || g_str_has_prefix(key, "inbox.") || *role <= FOLDER_JUNK);
-}
-
-static enum folder_role role_of_name(const char *name)
-{
-    enum folder_role role;
-
-    return look_up(name, &role) ? role : FOLDER_PLAIN;
+    for (guint i = 0; role == FOLDER_UNKNOWN && i < known->hints->len; i++)
+        if (strstr(plain, known->hints->pdata[i]))
+            role = FOLDER_DOUBTFUL;
+    return role;
 }
 
 static struct span without_endings(struct span name)
@@ -100,54 +107,49 @@ char *folder_title(const char *path)
             continue;
 
         g_autofree char *bare = span_dup(without_endings(span_of(*part)));
-        /* Maildir++ keeps a whole path in one name, as in .Archive.2025. */
+        /* Maildir++ keeps a whole path in one name, as in .Archive.2025. So do copies of an account
+         * whose server parts folders by dots. */
+        bool is_path = *bare == '.' || *bare == '[' || span_starts(span_of(bare), "INBOX.");
         g_autofree char *name =
-            folder_name_decode(*bare == '.' ? g_strdelimit(bare + 1, ".", '/') : bare);
+            folder_name_decode(is_path ? g_strdelimit(bare + (*bare == '.'), ".", '/') : bare);
 
         g_string_append_printf(title, "%s%s", title->len ? "/" : "", name);
     }
     return g_string_free(title, FALSE);
 }
 
+/* The role of a folder whose own name says inner, within one that says outer. */
+static enum folder_role role_within(enum folder_role outer, enum folder_role inner)
+{
+    if (outer > FOLDER_JUNK || inner == FOLDER_UNKNOWN)
+        return MAX(outer, inner);
+    return outer == FOLDER_JUNK && inner != FOLDER_HAM ? MAX(inner, FOLDER_DOUBTFUL) : inner;
+}
+
+struct source_folder folder_by_title(const char *title, enum folder_role outer)
+{
+    struct source_folder folder = { title, .role = outer };
+    size_t parent_len = 0;
+
+    for (struct span rest = span_of(title); rest.len > 0; span_take(&rest, 1)) {
+        struct span name = span_take(&rest, span_index(rest, '/'));
+        enum folder_role role = role_of_name(name);
+
+        /* Some servers keep all folders under INBOX, and Gmail its own under [Gmail]. */
+        if (rest.len > 0 && (role == FOLDER_INBOX || span_starts(name, "[")))
+            continue;
+        if (role_within(folder.role, role) != folder.role || role == FOLDER_INBOX ||
+            folder.role == FOLDER_UNKNOWN)
+            folder.mailbox_len = parent_len;
+        folder.role = role_within(folder.role, role);
+        parent_len = (size_t)(span_end(name) - title);
+    }
+    return folder;
+}
+
 enum folder_role folder_role(const char *path)
 {
     g_autofree char *title = folder_title(path);
-    g_auto(GStrv) names = g_strsplit(title, "/", -1);
-    enum folder_role role = FOLDER_PLAIN, own;
 
-    for (char **name = names; *name; name++)
-        if (look_up(*name, &own))
-            role = own == FOLDER_PLAIN && role == FOLDER_JUNK ? own : MAX(role, own);
-    return role;
-}
-
-char *folder_by_gmail_labels(struct span header)
-{
-    struct span field = header_find(header, "X-Gmail-Labels");
-    g_autofree char *text = field.data ? header_decode(field) : NULL;
-
-    if (!text)
-        return NULL;
-
-    g_auto(GStrv) labels = g_strsplit(text, ",", -1);
-    const char *chosen = "All mail";
-
-    for (char **label = labels; *label; label++)
-        if (role_of_name(g_strstrip(*label)) > role_of_name(chosen))
-            chosen = *label;
-    return g_strdup(chosen);
-}
-
-static unsigned long hex_field(struct span header, const char *name)
-{
-    g_autofree char *value = span_dup(header_find(header, name));
-
-    return strtoul(value, NULL, 16);
-}
-
-bool header_says_deleted(struct span header)
-{
-    return (hex_field(header, "X-Mozilla-Status") & MOZILLA_EXPUNGED) ||
-           (hex_field(header, "X-Mozilla-Status2") & MOZILLA_IMAP_DELETED) ||
-           span_has(header_find(header, "X-Status"), 'D');
+    return folder_by_title(title, FOLDER_UNKNOWN).role;
 }

@@ -2,7 +2,7 @@
 #ifndef MAIL_MAILBOX_FORMATS_H
 #define MAIL_MAILBOX_FORMATS_H
 
-#include "base/span.h"
+#include "mail/mailbox/source.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,6 +33,7 @@ struct mbox_entry {
     struct span bytes, from_line;
     uint64_t position; /* from 1; 0 if it is the only mail */
     bool deleted;      /* by the flags of Apple Mail */
+    uint32_t keywords; /* likewise */
 };
 
 struct mbox;
@@ -47,31 +48,56 @@ bool mbox_line_is_from(struct span line);
 
 /* Outlook's files, turned into mail by readpst and msgconvert. */
 
-enum outlook_format {
-    OUTLOOK_NONE,
-    OUTLOOK_PST,
-    OUTLOOK_MSG,
-};
+/* The size that the header of a .pst gives for its file, or 0. */
+uint64_t pst_stated_size(struct span start);
 
-enum outlook_format outlook_format_of(struct span start, const char *name);
+/* It has a private temporary folder, which goes with it, or with the process however that ends. */
+typedef struct conversion {
+    char *output;          /* a mail, or a tree of folders with mail */
+    uint64_t other_items;  /* contacts, tasks and the like, in folders without mail */
+    uint64_t unread_items; /* that a folder of mail counts, and that did not come out */
 
-/* A private temporary folder, which goes with it. */
-typedef struct conversion conversion_t;
+    char *folder;
+    pid_t sweeper;
+    int lifeline;
+} conversion_t;
 
-/* Converts the file at path or, if that is NULL, what read gives. A program that fails half way
- * gives both an error and what it has written. */
-conversion_t *outlook_convert(enum outlook_format format, const char *path, mbox_read_fn *read,
-                              void *source, GError **error);
-
-/* A mail, or a tree of folders with mail. */
-const char *conversion_output(const conversion_t *conversion);
-
+/* Converts the .pst or .msg at path or, if that is NULL, what read gives. A program that fails half
+ * way gives both an error and what it has written. */
+conversion_t *outlook_convert(bool is_pst, const char *path, mbox_read_fn *read, void *source,
+                              GError **error);
 void conversion_free(conversion_t *conversion);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(conversion_t, conversion_free)
+
+/* readpst also writes out Outlook's own records, as mails that nobody sent to anybody. */
+bool outlook_is_hidden_item(struct span mail);
 
 /* The mail with fixed MIME boundaries. The programs choose them at random, so that a second import
  * would not recognise its duplicates. The caller frees the result. */
 GString *outlook_steady_boundaries(struct span mail);
+
+/* The mail of a .partial.emlx at path, with the attachments that Apple Mail keeps beside it; NULL
+ * if they are not there. The caller frees it. */
+GString *apple_with_attachments(struct span mail, const char *path);
+
+/* What a mail program has noted of a mail. Each function adds to it. */
+
+struct mail_notes {
+    char *label; /* the folder, where an export keeps all mail together; owned, or NULL */
+    uint32_t keywords;
+    bool deleted;
+};
+
+/* Only in an mbox are flags kept in the header. Elsewhere such fields are the sender's. */
+void notes_read_header(struct mail_notes *notes, struct span mail, bool in_mbox);
+void notes_read_maildir_name(struct mail_notes *notes, const char *name);
+
+/* From the file beside the .eml at path, if Proton's export has put one there. */
+void notes_read_proton(struct mail_notes *notes, const char *path);
+
+/* The file that names the keywords of a Maildir's letters. */
+#define DOVECOT_KEYWORDS "dovecot-keywords"
+void notes_read_dovecot_keywords(struct source_folder *folder, struct span text);
 
 /* The files under a path, in the order of their names, without a mail store's own. */
 
@@ -79,6 +105,7 @@ GString *outlook_steady_boundaries(struct span mail);
 struct found_file {
     const char *path;
     const char *problem; /* why it cannot be read, or NULL */
+    bool holds_no_mail;  /* so that nothing is lost by that */
     uint64_t size;
     bool is_folder;  /* whose files come next */
     bool in_maildir; /* and so holds one mail, whatever its lines look like */

@@ -1,24 +1,21 @@
-/* mailbox.c - opens each file through libarchive, and names what it must skip. */
+/* mailbox.c - opens each file down to its mail, and accounts for whatever it cannot give. */
 #include "mail/mailbox/mailbox.h"
 
-#include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/log.h"
 #include "mail/header.h"
 #include "mail/mailbox/formats.h"
+#include "mail/mailbox/stream.h"
 #include "mail/scan.h"
 
-#define EXPANSION_ALLOWANCE (UINT64_C(4) << 30)
-
 enum {
-    BLOCK_BYTES = 64 << 10
+    LAYERS_MAX = 16, /* archives and compressions around one file */
+    TAR_BLOCK_BYTES = 512,
 };
 
 /* One path that the user gave. */
@@ -26,436 +23,435 @@ struct reading {
     struct source_reader *reader;
     GError **error;
     bool stopped;
-    size_t root_len; /* of the names below: what follows it is the path inside the source */
-    char *root_name; /* of the folder that the path names */
+    uint64_t done_before; /* the file at hand */
+    size_t root_len;      /* of the names below: what follows it is the path inside the source */
+    char *root_title;     /* of the folder that the path names */
     enum folder_role root_role;
 
-    char *folder_path, *folder_title; /* the last that was asked about */
-    enum folder_role folder_role;
+    char *folder_path; /* the last that was asked about */
+    struct source_folder folder;
 };
 
-/* A file on disk, which may be an archive. */
-struct disk_file {
-    int fd;
-    struct archive *archive;
-    gzFile gzip; /* or NULL */
-    char *gzip_block;
-    const char *gzip_failure;
-    uint64_t size, done_before, expanded;
-    bool rebuilt;
-};
-
-/* The file's bytes, or a member's, once they are decompressed. */
-struct stream {
+/* A file on disk or in an archive. */
+struct file {
     struct reading *reading;
-    struct disk_file *file;
-    struct archive *archive;
     const char *name;
+    const char *path; /* on disk, or NULL */
     bool in_maildir;
-    unsigned depth;
-
-    char *block;       /* of BLOCK_BYTES */
-    struct span ahead; /* of block: read, and not yet given */
-    const char *failure;
+    bool rebuilt;
+    bool is_unpacked;          /* so its name, such as notes.gz, no longer tells what it is */
+    unsigned archives, layers; /* around it */
 };
 
-static void skip_unreadable(const struct reading *reading, const char *name, const char *problem)
+static bool is_maildir_shelf(struct span path)
 {
-    log_warning("skipped %s: %s", name, problem);
-    reading->reader->counts.unreadable++;
+    struct span name = span_after_last(span_trim_set(path, "/"), '/');
+
+    return span_is(name, "cur") || span_is(name, "new");
 }
 
-static void skip_not_mail(const struct stream *stream, const char *problem)
+/* Where a path is one of Maildir++, its mailbox is all that stands before the dot. */
+static bool begins_maildir_folder(const char *path, size_t mailbox_len)
 {
-    log_warning("skipped %s: %s", stream->name, problem);
-    stream->reading->reader->counts.not_mail++;
+    g_autofree char *whole = g_strconcat("/", path, NULL);
+    char *dot = g_strrstr(whole, "/.");
+
+    if (!dot)
+        return false;
+    *dot = '\0';
+
+    g_autofree char *mailbox = folder_title(whole);
+
+    return strlen(mailbox) == mailbox_len;
 }
 
-static const char *archive_problem(struct archive *archive)
+/* The folder that a name leads to. Its title lasts until the next call. */
+static struct source_folder folder_at(struct reading *reading, struct span name)
 {
-    const char *problem = archive_error_string(archive);
+    g_autofree char *path = span_dup(span_after(name, reading->root_len));
+    struct source_folder *folder = &reading->folder;
+    enum folder_role outer = reading->root_role;
 
-    /* The second is how liblzma says it. */
-    if (span_contains(span_of(problem), "truncated") ||
-        span_contains(span_of(problem), "No progress"))
-        return "it is cut short";
-    if (span_contains(span_of(problem), "seek"))
-        return "a 7z archive can be read only as a file of its own";
-    return problem ? problem : "it is cut short or damaged";
+    if (g_strcmp0(path, reading->folder_path) == 0)
+        return *folder;
+    g_free((char *)folder->title);
+    g_free(reading->folder_path);
+
+    char *title = folder_title(path);
+
+    /* A name such as "archive" or "spam-corpus" says nothing of the folders within. */
+    if (*title && outer != FOLDER_HAM && outer < FOLDER_JUNK)
+        outer = FOLDER_UNKNOWN;
+    *folder = folder_by_title(title, outer);
+    folder->is_named = folder->role <= outer && (!*title || folder->role != FOLDER_DOUBTFUL);
+    folder->is_maildir = is_maildir_shelf(name);
+    folder->is_declared = begins_maildir_folder(path, folder->mailbox_len);
+    reading->folder_path = g_steal_pointer(&path);
+    return *folder;
 }
 
-static uint64_t bytes_read(const struct disk_file *file)
+static struct span base_name(const struct file *file)
 {
-    return (uint64_t)(file->gzip ? gzoffset(file->gzip) : archive_filter_bytes(file->archive, -1));
+    return span_after_last(span_of(file->name), '/');
 }
 
-static bool expands_too_far(const struct disk_file *file, uint64_t more)
+static struct source_folder folder_around(const struct file *file)
 {
-    return file->expanded + more >
-           EXPANSION_ALLOWANCE + MAX(file->size, bytes_read(file)) * ARCHIVE_MAX_RATIO;
+    struct span name = span_of(file->name);
+    struct source_folder folder =
+        folder_at(file->reading, span_head(name, name.len - base_name(file).len));
+
+    /* spam.eml is a mail, and no folder. */
+    if (name.len == file->reading->root_len)
+        folder.role = FOLDER_UNKNOWN;
+    return folder;
 }
 
-/* A mail program may be compacting an mbox, or delivering to it. */
-static bool has_changed(const struct disk_file *file)
+static void omit(const struct file *file, enum omission why, const char *problem)
 {
-    struct stat now;
+    struct source_folder folder = folder_around(file);
 
-    return file->size > 0 && fstat(file->fd, &now) == 0 && (uint64_t)now.st_size != file->size;
+    source_omit_named(file->reading->reader, &folder, why, file->name, problem);
 }
 
-static ssize_t read_stream(void *source, char *buffer, size_t size)
+static void tell_of_folder(struct reading *reading, struct source_folder folder)
 {
-    struct stream *stream = source;
-    struct disk_file *file = stream->file;
-
-    if (stream->ahead.len > 0) {
-        struct span part = span_take(&stream->ahead, size);
-
-        memmove(buffer, part.data, part.len);
-        return (ssize_t)part.len;
-    }
-
-    la_ssize_t got = stream->failure ? -1 : archive_read_data(stream->archive, buffer, size);
-
-    file->expanded += (uint64_t)MAX(got, 0);
-    stream->reading->reader->counts.done = file->done_before + MIN(bytes_read(file), file->size);
-    if (got < 0 && !stream->failure)
-        stream->failure = archive_problem(stream->archive);
-    else if (got == 0 && stream->depth == 0 && file->gzip_failure)
-        stream->failure = file->gzip_failure;
-    else if (got == 0 && stream->depth == 0 && has_changed(file))
-        stream->failure = "it changed while it was read";
-    else if (expands_too_far(file, 0))
-        stream->failure = "it expands past the size limit";
-    return stream->failure ? -1 : got;
-}
-
-/* The folder that len bytes of a name lead to. It lasts until the next call. */
-static struct source_folder folder_of(struct reading *reading, const char *name, size_t len)
-{
-    g_autofree char *path = span_dup(span_after((struct span){ name, len }, reading->root_len));
-
-    if (g_strcmp0(path, reading->folder_path) != 0) {
-        g_autofree char *whole = g_strconcat(reading->root_name, "/", path, NULL);
-        g_free(reading->folder_title);
-        g_free(reading->folder_path);
-        reading->folder_title = folder_title(path);
-        reading->folder_role = folder_role(whole);
-        reading->folder_path = g_steal_pointer(&path);
-    }
-    return (struct source_folder){ reading->folder_title, reading->folder_role,
-                                   reading->folder_role <= reading->root_role };
-}
-
-static void tell_of_folder(struct reading *reading, const char *name)
-{
-    struct source_folder folder = folder_of(reading, name, strlen(name));
-
-    if (reading->reader->folder && folder.role == FOLDER_JUNK)
+    if (reading->reader->folder)
         reading->reader->folder(&folder, reading->reader->context);
 }
 
-/* A Maildir file's flags follow ":2,", or another sign where the file system forbids the colon. */
-static bool has_maildir_flag(const struct stream *stream, char flag)
-{
-    const char *flags = g_strrstr(stream->name, "2,");
-
-    return stream->in_maildir && flags && flags > stream->name && strchr(":;!", flags[-1]) &&
-           strchr(flags, flag);
-}
-
-/* readpst also writes out Outlook's hidden items, as mails that nobody sent to anybody. */
-static bool is_outlook_item(struct span header)
-{
-    static const char *const of_mail[] = { "Received", "To", "Cc", "Date", "Message-ID", NULL };
-
-    for (struct field field; header_next(&header, &field);)
-        if (span_listed(field.name, of_mail))
-            return false;
-    return header_find(header, "Subject").len == 0;
-}
-
-static const char *base_name(const struct stream *stream)
-{
-    const char *slash = strrchr(stream->name, '/');
-
-    return slash ? slash + 1 : stream->name;
-}
-
 /* A corpus often keeps each mail in a numbered file of its own, with a From line on top. */
-static bool is_mbox(const struct stream *stream, const struct mbox_entry *entry)
+static bool is_mbox(const struct file *file, const struct mbox_entry *entry)
 {
-    struct span name = span_of(stream->name);
+    struct span name = base_name(file);
 
-    if (entry->from_line.len == 0 || stream->in_maildir || span_ends(name, ".eml"))
+    if (entry->from_line.len == 0 || file->in_maildir || span_ends(name, ".eml"))
         return false;
-    return entry->position > 0 || span_ends(name, ".mbox") ||
-           folder_role(base_name(stream)) != FOLDER_PLAIN ||
-           !strpbrk(base_name(stream), G_CSET_DIGITS ".");
+    if (entry->position > 0 || span_ends(name, ".mbox") ||
+        span_count_until(name, G_CSET_DIGITS ".") == name.len)
+        return true;
+
+    enum folder_role role = folder_role(name.data);
+
+    return role != FOLDER_UNKNOWN && role != FOLDER_DOUBTFUL && !g_ascii_isdigit(*name.data);
 }
 
-static void give_mail(const struct stream *stream, const struct mbox_entry *entry, const char *name)
+static struct source_folder folder_of_entry(const struct file *file, const struct mbox_entry *entry)
 {
-    struct reading *reading = stream->reading;
-    struct span header = header_within_limit(header_section(entry->bytes));
-    struct span path = span_of(stream->name);
-    bool is_folder = is_mbox(stream, entry);
-    g_autofree char *label = folder_by_gmail_labels(header);
-    g_autoptr(GString) steady =
-        stream->file->rebuilt ? outlook_steady_boundaries(entry->bytes) : NULL;
-    struct source_mail mail = {
-        name,
-        steady ? span_of_string(steady) : entry->bytes,
-        entry->from_line,
-        folder_of(reading, path.data,
-                  is_folder ? path.len : path.len - span_after_last(path, '/').len),
-        .deleted = entry->deleted || has_maildir_flag(stream, 'T') || header_says_deleted(header),
-        .rebuilt = stream->file->rebuilt || span_ends(path, ".partial.emlx"),
-    };
+    return is_mbox(file, entry) ? folder_at(file->reading, span_of(file->name))
+                                : folder_around(file);
+}
 
-    if (stream->file->rebuilt && is_outlook_item(header))
+/* An export that keeps all mail together is a mailbox whose folders are its labels. Returns the
+ * new title, which the caller frees. */
+static char *enter_label(const struct reading *reading, struct source_folder *folder,
+                         const char *label)
+{
+    enum folder_role role = folder_by_title(label, FOLDER_UNKNOWN).role;
+    bool says_nothing = folder->role == FOLDER_UNKNOWN || folder->role == FOLDER_DOUBTFUL;
+    const char *mailbox = *folder->title ? folder->title : reading->root_title;
+
+    if (strchr(label, '/'))
+        role = FOLDER_DOUBTFUL;
+    if (!says_nothing && (role < FOLDER_DOUBTFUL || role <= folder->role))
+        return NULL;
+
+    char *title = g_strconcat(mailbox, "/", label, NULL);
+
+    *folder = (struct source_folder){ title, strlen(mailbox), role, .is_declared = true };
+    return title;
+}
+
+static void read_notes(const struct file *file, const struct mbox_entry *entry,
+                       struct mail_notes *notes)
+{
+    if (file->in_maildir) {
+        notes_read_maildir_name(notes, base_name(file).data);
         return;
-    /* spam.eml is a mail, and no folder. */
-    if (!is_folder && path.len == reading->root_len)
-        mail.folder.role = FOLDER_PLAIN;
-    if (label && folder_role(label) > mail.folder.role)
-        mail.folder = (struct source_folder){ label, folder_role(label), false };
-    reading->reader->counts.mails++;
-    reading->stopped = !reading->reader->mail(&mail, reading->reader->context, reading->error);
+    }
+    if (file->path && !file->rebuilt && g_str_has_suffix(file->path, ".eml"))
+        notes_read_proton(notes, file->path);
+    notes_read_header(notes, entry->bytes, entry->from_line.len > 0);
 }
 
-static void read_mails(struct stream *stream)
+static void give_mail(const struct file *file, const stream_t *stream,
+                      const struct mbox_entry *entry, const char *name)
 {
-    struct source_reader *reader = stream->reading->reader;
-    struct mbox *mbox = mbox_new(read_stream, stream, reader->max_size, stream->in_maildir);
+    struct reading *reading = file->reading;
+    struct mail_notes notes = { .keywords = entry->keywords, .deleted = entry->deleted };
+    bool is_partial = span_ends(base_name(file), ".partial.emlx");
+    g_autoptr(GString) rebuilt = file->rebuilt ? outlook_steady_boundaries(entry->bytes)
+                                 : is_partial && file->path
+                                     ? apple_with_attachments(entry->bytes, file->path)
+                                     : NULL;
+
+    read_notes(file, entry, &notes);
+
+    struct source_mail mail = { name,
+                                rebuilt ? span_of_string(rebuilt) : entry->bytes,
+                                entry->from_line,
+                                folder_of_entry(file, entry),
+                                notes.keywords,
+                                notes.deleted,
+                                file->rebuilt || is_partial,
+                                stream_is_unchecked(stream) };
+    g_autofree char *label = notes.label;
+    G_GNUC_UNUSED g_autofree char *title = label ? enter_label(reading, &mail.folder, label) : NULL;
+
+    if (!file->rebuilt)
+        reading->reader->counts.done =
+            reading->done_before + MIN(stream->file->position, stream->file->size);
+    if (file->rebuilt && span_ends(base_name(file), ".eml") && outlook_is_hidden_item(mail.bytes))
+        source_omit(reading->reader, &mail.folder, SKIPPED_NOT_MAIL, 1);
+    else if (mail.bytes.len > reading->reader->max_size)
+        source_omit_too_big(reading->reader, &mail.folder, name);
+    else
+        reading->stopped = !source_give(reading->reader, &mail, reading->error);
+}
+
+/* A file whose name promises mail has lost it, if none can be read. */
+static void omit_as_no_mail(const struct file *file, stream_t *stream, enum mbox_status status)
+{
+    static const char *const of_mail[] = { "*.eml", "*.emlx", "*.mbox", "*.mbx", "*.msg",
+                                           "*.pst", "*.ost",  "*.tar",  "*.tgz", NULL };
+    static const char *const of_archives[] = { "*.zip", "*.7z",  "*.gz",  "*.bz2",
+                                               "*.xz",  "*.zst", "*.lz4", NULL };
+
+    stream_finish(stream);
+    if (stream->fault)
+        return;
+    if (status == MBOX_UTF16)
+        omit(file, LOST_UNREADABLE, "it is UTF-16, which mail never is; save it as UTF-8");
+    else if (file->in_maildir || span_listed(base_name(file), of_mail) ||
+             (!file->is_unpacked && span_listed(base_name(file), of_archives)))
+        omit(file, LOST_UNREADABLE, "it is not mail, or is damaged");
+    else
+        omit(file, SKIPPED_NOT_MAIL, "it is not mail");
+}
+
+static void read_mails(const struct file *file, stream_t *stream)
+{
+    struct source_reader *reader = file->reading->reader;
+    struct mbox *mbox = mbox_new(stream_read, stream, reader->max_size, file->in_maildir);
     g_autoptr(GString) name = g_string_new(NULL);
     struct mbox_entry entry;
 
     for (enum mbox_status status;
-         !stream->reading->stopped && (status = mbox_next(mbox, &entry)) != MBOX_END;) {
-        g_string_assign(name, stream->name);
+         !file->reading->stopped && (status = mbox_next(mbox, &entry)) != MBOX_END;) {
+        g_string_assign(name, file->name);
         if (entry.position > 0)
             g_string_append_printf(name, ":%" PRIu64, entry.position);
         if (status == MBOX_MAIL) {
-            give_mail(stream, &entry, name->str);
+            give_mail(file, stream, &entry, name->str);
         } else if (status == MBOX_TOO_BIG) {
-            log_warning("skipped %s: the mail is over the size limit of %zu bytes", name->str,
-                        reader->max_size);
-            reader->counts.too_big++;
+            struct source_folder folder = folder_of_entry(file, &entry);
+
+            source_omit_too_big(reader, &folder, name->str);
         } else if (status == MBOX_FAILED) {
-            log_warning("skipped the rest of %s: %s", stream->name,
-                        stream->failure ? stream->failure : "it is cut short");
-            reader->counts.unreadable++;
+            stream_fail(stream, STREAM_BROKEN_OFF, "it is cut short");
         } else {
-            skip_not_mail(stream, status == MBOX_UTF16
-                                      ? "it is UTF-16, which mail never is; save it as UTF-8"
-                                      : "it is not mail");
+            omit_as_no_mail(file, stream, status);
         }
     }
     mbox_free(mbox);
 }
 
+static void read_empty(const struct file *file)
+{
+    /* Mail programs keep an empty folder as an empty file. */
+    if (!file->in_maildir &&
+        (!span_has(base_name(file), '.') || span_contains(base_name(file), ".mbox") ||
+         folder_role(base_name(file).data) >= FOLDER_JUNK))
+        tell_of_folder(file->reading, folder_at(file->reading, span_of(file->name)));
+    else
+        omit(file, SKIPPED_NOT_MAIL, "it is empty");
+}
+
+static void read_keywords(const struct file *file, stream_t *stream)
+{
+    struct source_folder folder = folder_around(file);
+
+    notes_read_dovecot_keywords(&folder, stream_peek(stream));
+    tell_of_folder(file->reading, folder);
+}
+
 static void read_tree(struct reading *reading, const char *path, const char *shown_as,
                       bool rebuilt);
 
-static void read_outlook(struct stream *stream, enum outlook_format format)
+static void read_outlook(const struct file *file, stream_t *stream, enum container container)
 {
+    struct reading *reading = file->reading;
+    uint64_t stated_size = container == CONTAINER_PST ? pst_stated_size(stream_peek(stream)) : 0;
+    bool is_plain = stream->size > 0 && !stream->outer;
     g_autoptr(GError) error = NULL;
-    bool is_plain = stream->depth == 0 && stream->file->size > 0 && !stream->file->gzip &&
-                    archive_filter_count(stream->archive) == 1;
-    g_autoptr(conversion_t) conversion =
-        outlook_convert(format, is_plain ? stream->name : NULL, read_stream, stream, &error);
+    g_autoptr(conversion_t) conversion = outlook_convert(
+        container == CONTAINER_PST, is_plain ? file->path : NULL, stream_read, stream, &error);
 
+    if (stated_size > (is_plain ? stream->size : stream->position) &&
+        (is_plain || stream->has_ended))
+        stream_fail(stream, STREAM_BROKEN_OFF, "it is cut short");
     if (error)
-        skip_unreadable(stream->reading, stream->name,
-                        stream->failure ? stream->failure : error->message);
-    if (conversion)
-        read_tree(stream->reading, conversion_output(conversion), stream->name, true);
+        stream_fail(stream, STREAM_BROKEN_OFF, error->message);
+    if (!conversion)
+        return;
+
+    struct source_folder folder = folder_at(reading, span_of(file->name));
+
+    source_omit(reading->reader, &folder, SKIPPED_NOT_MAIL, conversion->other_items);
+    source_omit(reading->reader, &folder, LOST_UNREADABLE, conversion->unread_items);
+    if (conversion->unread_items > 0)
+        log_warning("lost items of %s that readpst could not read as mail: %" PRIu64, file->name,
+                    conversion->unread_items);
+    read_tree(reading, conversion->output, file->name, true);
 }
 
-static void read_content(struct stream *stream)
-{
-    ssize_t got = read_stream(stream, stream->block, BLOCK_BYTES);
-
-    stream->ahead = (struct span){ stream->block, (size_t)MAX(got, 0) };
-
-    enum outlook_format format =
-        stream->file->rebuilt ? OUTLOOK_NONE : outlook_format_of(stream->ahead, stream->name);
-
-    if (format != OUTLOOK_NONE)
-        read_outlook(stream, format);
-    else
-        read_mails(stream);
-}
-
-static struct archive *archive_new(void)
-{
-    struct archive *archive = archive_read_new();
-
-    /* Not all that libarchive knows: it would take a mail with uuencoded text for an archive. */
-    archive_read_support_filter_gzip(archive);
-    archive_read_support_filter_bzip2(archive);
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_lzip(archive);
-    archive_read_support_filter_zstd(archive);
-    archive_read_support_filter_lz4(archive);
-    archive_read_support_filter_compress(archive);
-    archive_read_support_format_tar(archive);
-    archive_read_support_format_zip(archive);
-    archive_read_support_format_7zip(archive);
-    archive_read_support_format_empty(archive);
-    archive_read_support_format_raw(archive);
-    return archive;
-}
-
-static la_ssize_t read_outer(struct archive *inner, void *outer, const void **block)
-{
-    struct stream *stream = outer;
-    ssize_t got = read_stream(stream, stream->block, BLOCK_BYTES);
-
-    if (got < 0)
-        archive_set_error(inner, EIO, "%s", stream->failure);
-    *block = stream->block;
-    return got;
-}
-
-static void read_archive(struct stream *stream, int opened);
+static void read_stream(const struct file *file, stream_t *stream);
 
 /* Returns false if the rest of the archive is lost with it. */
-static bool read_member(const struct stream *outer, struct archive_entry *entry)
+static bool read_member(const struct file *outer, stream_t *packed, struct archive *archive,
+                        struct archive_entry *entry)
 {
     const char *path = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "?";
     g_autofree char *name =
         g_build_path("/", outer->name, path + (g_str_has_prefix(path, "./") ? 2 : 0), NULL);
     enum file_kind kind = file_kind_by_path(path);
-    struct reading *reading = outer->reading;
+    struct file file = { outer->reading, name, .in_maildir = kind == FILE_IN_MAILDIR,
+                         .archives = outer->archives + 1, .layers = outer->layers + 1 };
+    bool is_link = archive_entry_hardlink(entry) || archive_entry_filetype(entry) != AE_IFREG;
 
-    if (archive_entry_filetype(entry) == AE_IFDIR)
-        tell_of_folder(reading, name);
-    if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) ||
-        kind == FILE_OF_THE_STORE)
+    if (archive_entry_filetype(entry) == AE_IFDIR && archive_entry_size(entry) == 0) {
+        tell_of_folder(file.reading, folder_at(file.reading, span_of(name)));
+    } else if (kind == FILE_OF_THE_STORE) {
         return true;
-    if (archive_entry_is_encrypted(entry)) {
-        skip_unreadable(reading, name, "it is encrypted");
-        return true;
-    }
-    if (expands_too_far(outer->file, (uint64_t)archive_entry_size(entry))) {
-        skip_unreadable(reading, name, "it expands past the size limit, and ends the archive");
+    } else if (is_link) {
+        omit(&file, archive_entry_hardlink(entry) ? LOST_MISSING : SKIPPED_NOT_MAIL,
+             "it is only a link, or a device; unpack the archive to follow it");
+    } else if (archive_entry_is_encrypted(entry)) {
+        omit(&file, LOST_UNREADABLE, "it is encrypted");
+    } else if (stream_expands_too_far(packed, (uint64_t)archive_entry_size(entry))) {
+        omit(&file, LOST_UNREADABLE, "it expands past the size limit, and ends the archive");
         return false;
-    }
-
-    g_autofree char *blocks = g_malloc(2 * (size_t)BLOCK_BYTES);
-    struct stream packed = {
-        reading, outer->file, outer->archive, name, .depth = outer->depth + 1, .block = blocks
-    };
-    struct stream member = { reading,
-                             outer->file,
-                             archive_new(),
-                             name,
-                             kind == FILE_IN_MAILDIR,
-                             outer->depth + 1,
-                             .block = blocks + BLOCK_BYTES };
-
-    read_archive(&member, archive_read_open(member.archive, &packed, NULL, read_outer, NULL));
-    archive_read_free(member.archive);
-    return !packed.failure || archive_format(outer->archive) == ARCHIVE_FORMAT_ZIP;
-}
-
-static bool has_entry(int status)
-{
-    return status == ARCHIVE_OK || status == ARCHIVE_WARN;
-}
-
-/* To libarchive, a file that is no archive is one of a single raw member. */
-static void read_archive(struct stream *stream, int opened)
-{
-    struct archive_entry *entry = NULL;
-    int status =
-        opened == ARCHIVE_OK ? archive_read_next_header(stream->archive, &entry) : ARCHIVE_FATAL;
-    int format = archive_format(stream->archive);
-
-    if (status >= ARCHIVE_WARN &&
-        (format == ARCHIVE_FORMAT_RAW || format == ARCHIVE_FORMAT_EMPTY)) {
-        if (format == ARCHIVE_FORMAT_RAW)
-            read_content(stream);
-        else if (stream->depth == 0 && stream->file->gzip_failure)
-            skip_unreadable(stream->reading, stream->name, stream->file->gzip_failure);
-        else if (strchr(base_name(stream), '.'))
-            skip_not_mail(stream, "it is not mail");
-        else /* as Thunderbird keeps an empty folder */
-            tell_of_folder(stream->reading, stream->name);
-        return;
-    }
-    if (has_entry(status) && stream->depth == ARCHIVE_MAX_NESTING) {
-        skip_unreadable(stream->reading, stream->name, "archives are nested past the limit of 3");
-        return;
-    }
-    for (; has_entry(status); status = archive_read_next_header(stream->archive, &entry))
-        if (!read_member(stream, entry) || stream->reading->stopped)
-            return;
-    if (status == ARCHIVE_EOF && stream->depth == 0 && stream->file->gzip_failure)
-        skip_unreadable(stream->reading, stream->name, stream->file->gzip_failure);
-    else if (status != ARCHIVE_EOF)
-        skip_unreadable(stream->reading, stream->name,
-                        archive_read_has_encrypted_entries(stream->archive) > 0
-                            ? "it is encrypted"
-                            : archive_problem(stream->archive));
-}
-
-/* A fault ends the data, and is told once all that came before it has been read. */
-static la_ssize_t read_gzip(G_GNUC_UNUSED struct archive *archive, void *context,
-                            const void **block)
-{
-    struct disk_file *file = context;
-    int got = gzread(file->gzip, file->gzip_block, BLOCK_BYTES), code = Z_OK;
-
-    if (got <= 0)
-        gzerror(file->gzip, &code);
-    if (code != Z_OK)
-        file->gzip_failure =
-            code == Z_BUF_ERROR ? "the gzip data is cut short" : "the gzip data is damaged";
-    *block = file->gzip_block;
-    return MAX(got, 0);
-}
-
-/* libarchive's own gzip ignores the checksum, and loses the last 64 KB of a file that is cut. */
-static int open_archive(struct disk_file *file)
-{
-    char magic[2];
-
-    if (pread(file->fd, magic, sizeof magic, 0) != sizeof magic ||
-        memcmp(magic, "\x1f\x8b", sizeof magic) != 0 ||
-        !(file->gzip = gzdopen(dup(file->fd), "rb")))
-        return archive_read_open_fd(file->archive, file->fd, BLOCK_BYTES);
-    file->gzip_block = g_malloc(BLOCK_BYTES);
-    return archive_read_open(file->archive, file, NULL, read_gzip, NULL);
-}
-
-static void read_file(struct reading *reading, const struct found_file *found, const char *name,
-                      bool rebuilt)
-{
-    struct source_counts *counts = &reading->reader->counts;
-    struct disk_file file = { g_str_equal(found->path, "-")
-                                  ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                  : open(found->path, O_RDONLY | O_CLOEXEC),
-                              .size = rebuilt ? 0 : found->size, .done_before = counts->done,
-                              .rebuilt = rebuilt };
-
-    if (file.fd < 0) {
-        skip_unreadable(reading, name, g_strerror(errno));
     } else {
-        g_autofree char *block = g_malloc(BLOCK_BYTES);
-        struct stream stream = { reading,           &file,         archive_new(), name,
-                                 found->in_maildir, .block = block };
+        g_autoptr(stream_t) member = stream_of_member(packed, archive);
 
-        file.archive = stream.archive;
-        read_archive(&stream, open_archive(&file));
-        g_clear_pointer(&file.gzip, gzclose);
-        g_free(file.gzip_block);
-        archive_read_free(file.archive);
-        close(file.fd);
+        read_stream(&file, member);
+        return member->has_ended || member->fault == STREAM_SOUND ||
+               (member->has_checksum && member->fault != STREAM_OUTER_FAULT &&
+                !stream_expands_too_far(member, 0));
     }
-    counts->done = file.done_before + file.size;
+    return true;
+}
+
+/* An archive that seems to end may still have lost its last members. */
+static void check_end(stream_t *stream, enum container container, uint64_t members)
+{
+    int stated = container == CONTAINER_ZIP ? stream_zip_count(stream) : 0;
+
+    if (stated < 0 || (container == CONTAINER_TAR && stream->trailing_zeros < TAR_BLOCK_BYTES))
+        stream_fail(stream, STREAM_BROKEN_OFF, "it is cut short");
+    else if ((uint64_t)stated > members)
+        stream_fail(stream, STREAM_BROKEN_OFF, "it has fewer members than its directory says");
+}
+
+static void read_archive(const struct file *file, stream_t *stream, enum container container)
+{
+    int status;
+    struct archive *archive = stream_open_archive(stream, container, &status);
+    struct archive_entry *entry;
+    uint64_t members = 0;
+
+    while (status >= ARCHIVE_WARN && status != ARCHIVE_EOF && !file->reading->stopped) {
+        int before = status;
+
+        status = archive_read_next_header(archive, &entry);
+        if (status == ARCHIVE_RETRY && before != ARCHIVE_RETRY)
+            omit(file, LOST_UNREADABLE, "the header of a member is damaged");
+        if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
+            continue;
+        members++;
+        if (!read_member(file, stream, archive, entry))
+            break;
+    }
+    if (status == ARCHIVE_EOF)
+        check_end(stream, container, members);
+    else if (status < ARCHIVE_WARN)
+        stream_fail(stream, STREAM_BROKEN_OFF,
+                    archive_read_has_encrypted_entries(archive) > 0 ? "it is encrypted"
+                                                                    : archive_problem(archive));
+    archive_read_free(archive);
+}
+
+static void read_compressed(const struct file *outer, stream_t *packed, enum container container)
+{
+    g_autoptr(stream_t) stream = stream_unpacked(packed, container);
+    struct file file = *outer;
+
+    file.is_unpacked = true;
+    file.layers++;
+    read_stream(&file, stream);
+}
+
+static void read_content(const struct file *file, stream_t *stream)
+{
+    const char *refusal = NULL;
+    struct span start = stream_peek(stream);
+    enum container container =
+        file->rebuilt ? CONTAINER_NONE : container_of(start, file->name, &refusal);
+
+    if (start.len == 0 && !stream->fault)
+        read_empty(file);
+    else if (span_is(base_name(file), DOVECOT_KEYWORDS))
+        read_keywords(file, stream);
+    else if (container == CONTAINER_NONE)
+        read_mails(file, stream);
+    else if (container == CONTAINER_REFUSED)
+        omit(file, LOST_UNREADABLE, refusal);
+    else if (container == CONTAINER_PST || container == CONTAINER_MSG)
+        read_outlook(file, stream, container);
+    else if (container <= CONTAINER_COMPRESSED && file->layers < LAYERS_MAX)
+        read_compressed(file, stream, container);
+    else if (container > CONTAINER_COMPRESSED && file->archives < ARCHIVE_MAX_NESTING)
+        read_archive(file, stream, container);
+    else
+        omit(file, LOST_UNREADABLE, "archives are nested past the limit of 3");
+}
+
+static void read_stream(const struct file *file, stream_t *stream)
+{
+    struct source_reader *reader = file->reading->reader;
+    uint64_t mails_before = reader->counts.mails;
+
+    read_content(file, stream);
+    if (file->reading->stopped)
+        return;
+    stream_finish(stream);
+    if (stream->fault == STREAM_DAMAGED && reader->spoil)
+        reader->spoil(mails_before, reader->context);
+    if (stream->fault == STREAM_SOUND || stream->fault == STREAM_OUTER_FAULT)
+        return;
+
+    bool has_given = stream->fault == STREAM_BROKEN_OFF && reader->counts.mails > mails_before;
+    g_autofree char *name = g_strconcat(has_given ? "the rest of " : "", file->name, NULL);
+    struct source_folder folder = folder_around(file);
+
+    source_omit_named(reader, &folder, LOST_UNREADABLE, name, stream->problem);
+}
+
+static void read_file(const struct file *file, uint64_t size)
+{
+    struct reading *reading = file->reading;
+    int fd = g_str_equal(file->path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                          : open(file->path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0) {
+        omit(file, LOST_UNREADABLE, g_strerror(errno));
+    } else {
+        g_autoptr(stream_t) stream = stream_of_file(fd, size);
+
+        read_stream(file, stream);
+    }
+    reading->done_before += file->rebuilt ? 0 : size;
+    reading->reader->counts.done = reading->done_before;
 }
 
 static void read_tree(struct reading *reading, const char *path, const char *shown_as, bool rebuilt)
@@ -464,13 +460,14 @@ static void read_tree(struct reading *reading, const char *path, const char *sho
 
     for (struct found_file found; !reading->stopped && file_walk_next(walk, &found);) {
         g_autofree char *name = g_strconcat(shown_as, found.path + strlen(path), NULL);
+        struct file file = { reading, name, found.path, found.in_maildir, .rebuilt = rebuilt };
 
         if (found.problem)
-            skip_unreadable(reading, name, found.problem);
+            omit(&file, found.holds_no_mail ? SKIPPED_NOT_MAIL : LOST_UNREADABLE, found.problem);
         else if (found.is_folder)
-            tell_of_folder(reading, name);
+            tell_of_folder(reading, folder_at(reading, span_of(name)));
         else
-            read_file(reading, &found, name, rebuilt);
+            read_file(&file, found.size);
     }
     file_walk_free(walk);
 }
@@ -486,24 +483,28 @@ uint64_t mailbox_size(const char *path)
     return total;
 }
 
-/* The folder that the path itself names, as ~/Maildir/.Junk/cur does. Its parents say nothing. */
-static char *name_of_root(const char *path)
+char *mailbox_title(const char *path)
 {
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *whole = g_canonicalize_filename(g_str_equal(path, "-") ? "stdin" : path, NULL);
     g_autofree char *parent = g_path_get_dirname(whole);
+    g_autofree char *name = g_path_get_basename(is_maildir_shelf(span_of(whole)) ? parent : whole);
+    g_autofree char *title = folder_title(name);
 
-    return g_path_get_basename(
-        g_str_has_suffix(whole, "/cur") || g_str_has_suffix(whole, "/new") ? parent : whole);
+    return *title ? g_steal_pointer(&title) : g_utf8_make_valid(name, -1);
 }
 
 bool mailbox_read(const char *path, struct source_reader *reader, GError **error)
 {
-    g_autofree char *root_name = name_of_root(path);
-    struct reading reading = { reader, error, .root_len = strlen(path), .root_name = root_name,
-                               .root_role = folder_role(root_name) };
+    g_autofree char *title = mailbox_title(path);
+    struct reading reading = { reader,
+                               error,
+                               .done_before = reader->counts.done,
+                               .root_len = strlen(path),
+                               .root_title = title,
+                               .root_role = folder_by_title(title, FOLDER_UNKNOWN).role };
 
     read_tree(&reading, path, path, false);
     g_free(reading.folder_path);
-    g_free(reading.folder_title);
+    g_free((char *)reading.folder.title);
     return !reading.stopped;
 }

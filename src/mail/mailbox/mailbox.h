@@ -18,6 +18,10 @@ enum {
 /* The size on disk of all that mailbox_read would open. */
 uint64_t mailbox_size(const char *path);
 
+/* The title of the folder that the path itself names, as ~/Maildir/.Junk/cur names Junk. Its
+ * parents say nothing. The caller frees it. */
+char *mailbox_title(const char *path);
+
 /* "-" is standard input. Fails only if the reader does. */
 bool mailbox_read(const char *path, struct source_reader *reader, GError **error);
 

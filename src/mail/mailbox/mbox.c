@@ -10,6 +10,9 @@
 enum {
     READ_SIZE = 64 << 10,
     EMLX_DELETED = 1 << 1,
+    EMLX_JUNK = 1 << 24,
+    EMLX_NOT_JUNK = 1 << 25,
+    TITLE_MAX_LINES = 8,
     SEPARATOR_MAX = 2048,          /* a From line and the name of the field after it */
     CONTENT_LENGTH_MAX = 16 << 20, /* how far ahead a Content-Length is checked */
 };
@@ -27,6 +30,7 @@ struct mbox {
     size_t emlx_len; /* of the mail in an .emlx file; else 0 */
     uint64_t count;
     GString *from_line;
+    GString *mended; /* a mail that had to be given the end of its header */
 };
 
 struct mbox *mbox_new(mbox_read_fn *read, void *source, size_t max_size, bool single)
@@ -38,7 +42,8 @@ struct mbox *mbox_new(mbox_read_fn *read, void *source, size_t max_size, bool si
                            .max_size = max_size,
                            .single = single,
                            .window = g_string_new(NULL),
-                           .from_line = g_string_new(NULL) };
+                           .from_line = g_string_new(NULL),
+                           .mended = g_string_new(NULL) };
     return mbox;
 }
 
@@ -46,6 +51,7 @@ void mbox_free(struct mbox *mbox)
 {
     g_string_free(mbox->window, TRUE);
     g_string_free(mbox->from_line, TRUE);
+    g_string_free(mbox->mended, TRUE);
     g_free(mbox);
 }
 
@@ -151,7 +157,8 @@ static unsigned count_mail_fields(struct span text, unsigned enough)
 }
 
 /* Some writers put no empty line between mails. More must then speak for a separator, since a
- * body may quote one: a whole date, and a header that a mail server has added to. */
+ * body may quote one: a header of several fields, and a whole date, unless this writer gives none.
+ */
 static bool is_bare_separator(struct mbox *mbox, size_t offset)
 {
     if (!starts_with_from(look(mbox, offset, strlen("From "))) || !is_separator(mbox, offset))
@@ -160,7 +167,8 @@ static bool is_bare_separator(struct mbox *mbox, size_t offset)
     struct span text = span_head(look(mbox, offset, READ_SIZE), READ_SIZE);
     struct span line = span_take_line(&text);
 
-    return span_has(line, ':') && count_mail_fields(text, 3) == 3;
+    return (span_has(line, ':') || !span_has(span_of_string(mbox->from_line), ':')) &&
+           count_mail_fields(text, 3) == 3;
 }
 
 /* An .emlx file opens with the length of its mail, on a line of its own. */
@@ -175,11 +183,44 @@ static size_t take_emlx_length(struct span *text)
     return len;
 }
 
+static bool begins_header(struct mbox *mbox, size_t offset, unsigned mail_fields)
+{
+    struct span text = look(mbox, offset, READ_SIZE);
+    struct field field;
+
+    return header_next(&text, &field) && !span_is(field.name, FIELD_STRAY_LINE) &&
+           count_mail_fields(look(mbox, offset, mbox->max_size), mail_fields) == mail_fields;
+}
+
+/* Passes over a few lines of text above the first mail, such as the title that Outlook puts there.
+ * More must speak for a header below them. */
+static enum mbox_status pass_title(struct mbox *mbox)
+{
+    size_t offset = 0;
+
+    for (unsigned lines = 0; lines <= TITLE_MAX_LINES; lines++) {
+        bool is_mbox = is_separator(mbox, offset);
+
+        if (is_mbox || begins_header(mbox, offset, lines == 0 ? 1 : 3)) {
+            mbox->single |= !is_mbox;
+            mbox->start += offset;
+            return MBOX_MAIL;
+        }
+
+        struct span text = span_head(look(mbox, offset, SEPARATOR_MAX), SEPARATOR_MAX);
+        struct span line = span_take_line(&text);
+
+        if (!span_ends(line, "\n") || span_has(line, '\0'))
+            break;
+        offset += line.len;
+    }
+    return MBOX_NOT_MAIL;
+}
+
 /* Passes over what editors put before the first line, and sees what kind of file this is. */
 static enum mbox_status begin(struct mbox *mbox)
 {
     struct span text = look(mbox, 0, READ_SIZE);
-    struct field field;
 
     if (span_starts(text, "\xff\xfe") || span_starts(text, "\xfe\xff"))
         return MBOX_UTF16;
@@ -190,19 +231,7 @@ static enum mbox_status begin(struct mbox *mbox)
     span_take(&text, span_count_in(text, " \t\r\n"));
     mbox->emlx_len = take_emlx_length(&text);
     mbox->start = mbox->window->len - text.len;
-    if (is_separator(mbox, 0))
-        return MBOX_MAIL;
-    mbox->single = true;
-    text = look(mbox, 0, 0);
-    if (!header_next(&text, &field))
-        return MBOX_NOT_MAIL;
-    /* Such as the title that Outlook puts above a header. */
-    bool has_title = span_is(field.name, FIELD_STRAY_LINE);
-    unsigned needed = has_title ? 3 : 1;
-
-    mbox->start += has_title ? field.whole.len : 0;
-    return count_mail_fields(look(mbox, 0, mbox->max_size), needed) == needed ? MBOX_MAIL
-                                                                              : MBOX_NOT_MAIL;
+    return pass_title(mbox);
 }
 
 /* Where a mail's bytes end, and where the next From line, or the end of the source, is. */
@@ -323,14 +352,17 @@ static bool take_from_line(struct mbox *mbox)
     return added;
 }
 
-static bool emlx_says_deleted(struct span properties)
+static void read_emlx_flags(struct span properties, struct mbox_entry *entry)
 {
     span_take(&properties, span_find(properties, "<key>flags</key>"));
     span_take(&properties, span_find(properties, "<integer>") + strlen("<integer>"));
 
-    g_autofree char *flags = span_dup(span_head(properties, span_index(properties, '<')));
+    g_autofree char *number = span_dup(span_head(properties, span_index(properties, '<')));
+    uint64_t flags = strtoull(number, NULL, 10);
 
-    return strtoull(flags, NULL, 10) & EMLX_DELETED;
+    entry->deleted = flags & EMLX_DELETED;
+    entry->keywords =
+        (flags & EMLX_JUNK ? KEYWORD_JUNK : 0) | (flags & EMLX_NOT_JUNK ? KEYWORD_NOT_JUNK : 0);
 }
 
 /* The stated length is wrong once something has changed the file's line ends, so the start of the
@@ -343,6 +375,25 @@ static size_t emlx_mail_length(struct span file, size_t stated)
         if (span_starts(span_after(file, at), "<?xml"))
             return at;
     return stated;
+}
+
+/* Some corpora keep only a subject, and begin the body on the next line. Its lines would pass for
+ * fields. */
+static struct span with_end_of_header(struct span mail, GString *mended)
+{
+    struct span rest = mail;
+    struct span subject = span_take_line(&rest);
+    struct span name = span_head(rest, span_count_until(rest, ": \t\r\n"));
+    bool goes_on =
+        name.len == 0 || (span_at(rest, name.len) == ':' && span_at(rest, name.len + 1) != '/');
+
+    if (!span_starts(subject, "Subject:") || goes_on ||
+        span_contains(header_section(mail), "\nReceived: "))
+        return mail;
+    span_append(mended, subject);
+    g_string_append(mended, span_ends(subject, "\r\n") ? "\r\n" : "\n");
+    span_append(mended, rest);
+    return span_of_string(mended);
 }
 
 static enum mbox_status next_single(struct mbox *mbox, struct mbox_entry *entry)
@@ -358,9 +409,11 @@ static enum mbox_status next_single(struct mbox *mbox, struct mbox_entry *entry)
     if (mbox->emlx_len > entry->bytes.len)
         return MBOX_FAILED;
     if (mbox->emlx_len > 0) {
-        entry->deleted = emlx_says_deleted(span_after(entry->bytes, mbox->emlx_len));
+        read_emlx_flags(span_after(entry->bytes, mbox->emlx_len), entry);
         entry->bytes.len = mbox->emlx_len;
     }
+    if (entry->from_line.len == 0)
+        entry->bytes = with_end_of_header(entry->bytes, mbox->mended);
     return MBOX_MAIL;
 }
 

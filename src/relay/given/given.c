@@ -4,6 +4,7 @@
 #include "mail/mailbox/source.h"
 #include "mail/recorded.h"
 #include "relay/attempt.h"
+#include "store/mail/place.h"
 #include "store/names.h"
 
 /* As short as it can be and still give the same number, since models' scores crowd near 1. */
@@ -28,10 +29,22 @@ static void write_prediction(GString *reply, const GArray *predictions, mail_id 
         append_score(g_string_append(reply, reply->len > 0 ? " " : ""), prediction.score);
 }
 
+/* By the first folder that the mail was found in, since a later one may be its owner's doing. Mail
+ * from an earlier release has only its path. */
 static void write_folder(GString *reply, txn_t *txn, mail_id mail)
 {
-    g_string_append(reply,
-                    folder_role(mail_record_get(txn, mail).source) == FOLDER_JUNK ? "spam" : "ham");
+    static const char *const verdicts[] = {
+        [FILED_UNKNOWN] = "", [FILED_KEPT] = "ham", [FILED_JUNK] = "spam"
+    };
+    g_autoptr(GArray) places = places_of(txn, mail);
+    enum filed filed = FILED_UNKNOWN;
+
+    if (places->len == 0)
+        filed =
+            folder_role(mail_record_get(txn, mail).source) == FOLDER_JUNK ? FILED_JUNK : FILED_KEPT;
+    for (guint i = 0; i < places->len && filed == FILED_UNKNOWN; i++)
+        filed = g_array_index(places, struct place, i).filed;
+    g_string_append(reply, verdicts[MIN(filed, FILED_JUNK)]);
 }
 
 static void add_names(GPtrArray *names, const GArray *conditions)

@@ -47,6 +47,8 @@ enum table {
     TABLE_SUMMARIES,
     TABLE_DAMAGE,
     TABLE_RULE_HITS,
+    TABLE_PLACES,
+    TABLE_MESSAGES,
     TABLE_COUNT
 };
 

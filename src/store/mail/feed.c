@@ -58,20 +58,38 @@ static struct key imap_key(const char *feed, const char *folder)
     return key;
 }
 
+/* The missing UIDs follow it. */
+struct imap_row {
+    uint32_t validity, last_uid;
+    uint64_t terms;
+    usec_t since;
+};
+
 struct imap_mark imap_mark_get(txn_t *txn, const char *feed, const char *folder)
 {
     struct key key = imap_key(feed, folder);
-    struct imap_mark mark;
+    struct span value;
+    struct imap_row row;
+    GArray *missing = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 
-    table_get_row(txn, TABLE_IMAP_MARKS, &key, &mark, sizeof mark);
-    return mark;
+    if (!table_get(txn, TABLE_IMAP_MARKS, &key, &value))
+        value = span_of("");
+    row_read(&row, sizeof row, value);
+    if (value.len > sizeof row)
+        g_array_append_vals(missing, value.data + sizeof row,
+                            (guint)((value.len - sizeof row) / sizeof(uint32_t)));
+    return (struct imap_mark){ row.validity, row.last_uid, row.terms, row.since, missing };
 }
 
 void imap_mark_put(txn_t *txn, const char *feed, const char *folder, struct imap_mark mark)
 {
     struct key key = imap_key(feed, folder);
+    struct imap_row row = { mark.validity, mark.last_uid, mark.terms, mark.since };
+    g_autoptr(GString) value = g_string_new(NULL);
 
-    table_put(txn, TABLE_IMAP_MARKS, &key, ROW_SPAN(&mark));
+    span_append(value, ROW_SPAN(&row));
+    span_append(value, (struct span){ mark.missing->data, mark.missing->len * sizeof(uint32_t) });
+    table_put(txn, TABLE_IMAP_MARKS, &key, span_of_string(value));
 }
 
 /* A trap's name is kept under its number, and its fingerprint marks it as known. */

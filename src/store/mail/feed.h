@@ -23,9 +23,12 @@ struct flow flow_get(txn_t *txn, uint16_t feed, usec_t now);
 struct imap_mark {
     uint32_t validity; /* the folder's UIDVALIDITY; 0 if it was never read */
     uint32_t last_uid;
+    uint64_t terms;  /* the fingerprint of all that decided on its mail */
+    usec_t since;    /* earlier mail was skipped */
+    GArray *missing; /* of uint32_t: the UIDs up to last_uid that did not come */
 };
 
-/* folder is its whole URL. */
+/* folder is its whole URL. The caller owns the array of the mark that it gets. */
 struct imap_mark imap_mark_get(txn_t *txn, const char *feed, const char *folder);
 void imap_mark_put(txn_t *txn, const char *feed, const char *folder, struct imap_mark mark);
 

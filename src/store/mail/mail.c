@@ -419,6 +419,12 @@ void mail_prune(txn_t *txn, mail_id mail)
     body_put(txn, record.body, span_of_string(frame));
 }
 
+void mail_restore(txn_t *txn, mail_id mail, GBytes *compressed)
+{
+    body_put(txn, mail_record_get(txn, mail).body, span_of_bytes(compressed));
+    mail_set_flag(txn, mail, MAIL_PRUNED, false);
+}
+
 mail_scan_t *mail_scan_new(txn_t *txn)
 {
     mail_scan_t *scan = g_new(mail_scan_t, 1);

@@ -32,7 +32,7 @@ enum mail_flag {
     MAIL_PRUNED = 1 << 4,     /* only its header is left */
     MAIL_REBUILT = 1 << 5,    /* from an Outlook file, which does not keep the original bytes */
     MAIL_CONTESTED = 1 << 6,  /* its bytes are labelled both spam and legitimate: not scored */
-    MAIL_GIVEN_BOTH = 1 << 7, /* imported into its feed again, with the opposite label */
+    MAIL_GIVEN_BOTH = 1 << 7, /* found in another place too, with the opposite label */
     MAIL_ITEM = 1 << 16, /* no mail, but an IP, a domain or the like, stored as a Subject field */
     MAIL_UNDATED = 1 << 20, /* it does not say when it arrived, so its row has the time of import */
 };
@@ -126,6 +126,9 @@ void mail_compare_twins(txn_t *txn, mail_id mail);
 
 /* Marks it MAIL_PRUNED, and cuts its bytes down to the header unless another mail needs them. */
 void mail_prune(txn_t *txn, mail_id mail);
+
+/* Undoes that, with the bytes from mail_compress. */
+void mail_restore(txn_t *txn, mail_id mail, GBytes *compressed);
 
 /* Every row, by rising id. Free it before its transaction ends. */
 typedef struct mail_scan mail_scan_t;

@@ -1,0 +1,57 @@
+/* inbound.c - one hop from outside is enough, so nothing that a sender adds can hide his mail. */
+#include "mail/inbound.h"
+
+#include "mail/header.h"
+#include "mail/received.h"
+#include "mail/scan.h"
+
+/* The word after the last "with" before the recipient, which only the server can have written. */
+static struct span protocol_of(struct span received)
+{
+    struct span protocol = { 0 }, previous = { 0 };
+
+    for (struct span rest = received; rest.len > 0; rest = span_trim(rest)) {
+        struct span word = span_take(&rest, span_count_until(rest, " \t\r\n"));
+
+        if (protocol.len > 0 && (span_is(word, "id") || span_is(word, "for")))
+            break;
+        if (span_is(previous, "with") || span_is(previous, "via"))
+            protocol = span_trim_set(word, ";");
+        previous = word;
+    }
+    return protocol;
+}
+
+/* A user who logs in to send or fetch mail is no outsider, wherever he is (RFC 3848). */
+static bool is_by_a_user(struct span received)
+{
+    static const char *const protocols[] = { "*SMTPA", "*SMTPSA", "ASMTP", "HTTP*", "mapi",
+                                             "*POP*",  "IMAP*",   "LMTP*", NULL };
+
+    return span_listed(protocol_of(received), protocols);
+}
+
+bool mail_is_inbound(struct span mail, const GArray *trusted)
+{
+    struct span header = header_within_limit(mail);
+    bool is_only_by_exchange = false;
+    struct hop hop;
+
+    for (struct field field; header_next(&header, &field);) {
+        if (!span_is(field.name, "Received"))
+            continue;
+        received_parse(field.value, &hop);
+        if (!hop.is_garbled &&
+            (!hop.client.ip.version || relay_is_trusted(&hop.client.ip, trusted)))
+            continue;
+        if (is_by_a_user(field.value))
+            continue;
+        if (!span_contains(field.value, "Microsoft SMTP Server"))
+            return true;
+        is_only_by_exchange = true;
+    }
+    /* Exchange's own servers may have public addresses, but it notes who sent the mail. */
+    return is_only_by_exchange &&
+           !span_is(header_find(header_within_limit(mail), "X-MS-Exchange-Organization-AuthAs"),
+                    "Internal");
+}
