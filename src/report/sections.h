@@ -66,6 +66,11 @@ void section_finding(page_t *page, const struct ranking *ranking, bool names_gro
 void section_differences(page_t *page, enum block heading, const struct ranking *ranking);
 void section_thresholds(page_t *page, enum block heading, const GPtrArray *products);
 
+/* In sections/causes.c. There is at least one product. */
+struct json_object;
+void section_causes(page_t *page, enum block heading, const GPtrArray *products);
+void put_causes(struct json_object *product, const struct results *results);
+
 /* In sections/evidence.c. */
 void section_outcomes(page_t *page, enum block heading, const GPtrArray *products);
 void section_mistakes(page_t *page, enum block heading, const GPtrArray *products);

@@ -181,10 +181,10 @@ void section_method(page_t *page, const scope_t *scope, const struct report_opti
         grid_fact(facts, "Period", "%s", options->closing);
     if (!options->summary) {
         put_products(page, scope);
-        grid_fact(
-            facts, "Intervals",
-            "95 %%. Clopper-Pearson on the effective number of mails, which allows for campaigns; "
-            "for a weighted rate and the final score, those of its parts combined by MOVER.");
+        grid_fact(facts, "Intervals",
+                  "95 %%. Clopper-Pearson on the effective number of mails, which allows for "
+                  "common causes; "
+                  "for a weighted rate and the final score, those of its parts combined by MOVER.");
         if (scope->track == TRACK_PARTIAL) {
             g_autofree char *suffixes = host_suffix_list();
 

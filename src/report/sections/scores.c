@@ -142,7 +142,7 @@ void section_ranking_note(page_t *page, const method_t *method)
     page_put(
         page, BLOCK_NOTE,
         "Final score = spam caught - %g x false positives, both as the rules weigh them. Under "
-        "each figure is its 95 %% interval, which allows for campaigns.",
+        "each figure is its 95 %% interval, which allows for common causes.",
         (double)method->fp_penalty / MILLI);
 }
 

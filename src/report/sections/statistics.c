@@ -81,10 +81,12 @@ void section_differences(page_t *page, enum block heading, const struct ranking 
 {
     page_section(page, heading, "Are the differences real?", pairs_grid(ranking),
                  "The counts are the mails that only the first, and only the second, got right. p "
-                 "is from an exact sign-flip test over campaigns, with Holm's correction for all "
+                 "is from an exact sign-flip test over causes, with Holm's correction for all "
                  "pairs; a difference is taken as real below 0.05.");
     if (ranking->products->len > ALL_PAIRS_UP_TO)
         put_ties(page, ranking);
+    if (ranking->products->len > 0 && !ranking->scope->of_items)
+        section_causes(page, heading, ranking->products);
 }
 
 static void threshold_row(struct grid *grid, const struct results *results)
