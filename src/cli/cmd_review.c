@@ -1,5 +1,6 @@
 /* cmd_review.c - spamlab review: a person goes through the most doubtful labels, a key for each. */
 #include "base/category.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/review_card.h"
 #include "lab/labels/labels.h"
@@ -27,6 +28,7 @@ struct review {
     guint position;
     bool has_label, is_decided; /* the mail there */
     GArray *decided;            /* of struct step */
+    bool is_settled;            /* it is known which of two filters is better */
 };
 
 /* Going back to a campaign and deciding anew replaces that decision. */
@@ -123,17 +125,36 @@ static char read_key(void)
     }
 }
 
+/* Where two filters are compared. With aloud, it also says where they stand. */
+static bool weigh_rivals(struct review *review, bool aloud, GError **error)
+{
+    const struct invocation *call = review->call;
+
+    if (!query_names_rivals(&call->query))
+        return true;
+
+    g_autofree char *finding =
+        lab_rivals_finding(call->lab, &call->query, &review->is_settled, error);
+    g_autofree char *safe = text_printable(span_of(finding));
+
+    return finding && (!aloud || puts(safe) >= 0);
+}
+
+/* It ends when enough are decided, unless that was so before. */
 static bool converse(struct review *review, GError **error)
 {
+    bool was_settled = review->is_settled;
     char key = '\0';
 
-    while (review->position < review->doubts->len && key != 'q') {
+    while (review->position < review->doubts->len && key != 'q' &&
+           (was_settled || !review->is_settled)) {
         if (!show(review, key == 'v', error))
             return false;
         key = read_key();
         if (strchr(" bvq", key))
             putchar('\n');
-        else if (key == 'z' ? !undo(review, error) : !decide(review, key, error))
+        else if ((key == 'z' ? !undo(review, error) : !decide(review, key, error)) ||
+                 !weigh_rivals(review, false, error))
             return false;
         if (key == ' ')
             review->position++;
@@ -161,7 +182,7 @@ static bool converse_by_key(struct review *review, GError **error)
         tcsetattr(STDIN_FILENO, TCSAFLUSH, &usual);
     printf("\n%u decision%s recorded\n", review->decided->len,
            review->decided->len == 1 ? "" : "s");
-    return done;
+    return done && weigh_rivals(review, true, error);
 }
 
 static bool run(struct invocation *call, GError **error)
@@ -174,29 +195,42 @@ static bool run(struct invocation *call, GError **error)
     g_autoptr(GArray) doubts = NULL;
     g_autoptr(GArray) decided = g_array_new(FALSE, FALSE, sizeof(struct step));
 
-    if (!command_parse(call, own, 0, 0, error) ||
-        !command_open(call, listing ? LAB_READ : LAB_WRITE, error))
+    if (!command_parse(call, own, 0, 2, error))
+        return false;
+    if (call->count == 1)
+        return fail_usage(error, "review takes two filters, or none; see spamlab review --help");
+    if (call->count == 2)
+        call->query.products = g_strdupv((char *[]){ call->args[0], call->args[1], NULL });
+    if (!command_open(call, listing ? LAB_READ : LAB_WRITE, error))
         return false;
     if (listing)
         return lab_list_doubts(call->lab, &call->query, command_listing(call), error);
     if (!(doubts = lab_doubts(call->lab, &call->query, error)))
         return false;
-    if (doubts->len == 0)
-        return puts("No label is in doubt.") >= 0;
-    return converse_by_key(&(struct review){ call, doubts, .decided = decided }, error);
+
+    struct review review = { call, doubts, .decided = decided };
+
+    if (!weigh_rivals(&review, doubts->len == 0, error))
+        return false;
+    return doubts->len == 0 ? puts("No label is in doubt.") >= 0 : converse_by_key(&review, error);
 }
 
 const struct command cmd_review = {
     .name = "review",
+    .operands = "[A B]",
     .summary = "go through the most doubtful labels, one key for each",
     .description =
         "  spamlab review --period 2026-Q1 --category ham\n"
+        "  spamlab review today candidate\n"
         "\n"
         "Shows unlabelled mail, and mail whose label the products contradict, the most doubtful\n"
         "first. Each key is recorded at once as your label, and that mail does not come up\n"
         "again. One key decides all the spam of a campaign, or all its ham. The verdicts are\n"
-        "those of the full track, if the run has one. spamlab web has the same review.",
+        "those of the full track, if the run has one. spamlab web has the same review.\n"
+        "\n"
+        "Given two filters, it shows a sample of the mail on which they differ, until enough is\n"
+        "decided to say which is better.",
     .run = run,
-    .fields = QUERY_MAIL | QUERY_RUN | QUERY_TRACK,
+    .fields = QUERY_MAIL | QUERY_RUN | QUERY_METHOD | QUERY_TRACK,
     .decides = true,
 };

@@ -151,6 +151,37 @@ static void put_rule_moves(json_object *object, const struct diff_pair *pair)
     }
 }
 
+static void section_disagreement(page_t *page, const disagreement_t *disagreement,
+                                 const struct diff_pair *pair)
+{
+    g_autofree char *finding = disagreement_describe(disagreement, pair->a.label, pair->b.label);
+    struct grid *grid = grid_new(GRID_FACTS);
+
+    grid_fact(grid, "To review", "%s", figure_counted(disagreement->undecided, "mail").str);
+    grid_view(grid, "/review");
+    grid_link(grid, "product", "%s", pair->a.results->name);
+    grid_link(grid, "product", "%s", pair->b.results->name);
+    page_put(page, BLOCK_TEXT, "%s", finding);
+    page_grid(page, grid);
+    page_put(page, BLOCK_SUBSECTION, "By the labels as they stand");
+}
+
+static void put_disagreement(json_object *object, const disagreement_t *disagreement,
+                             const struct diff_pair *pair)
+{
+    bool is_known = disagreement->winner != 0 || disagreement->undecided == 0;
+    const struct diff_side *winner = disagreement->winner > 0 ? &pair->a : &pair->b;
+
+    put_count(object, "mails", disagreement->mails);
+    put_count(object, "campaigns", disagreement->questions->len);
+    put_count(object, "undecided", disagreement->undecided);
+    put_text(object, "better", disagreement->winner != 0 ? winner->label : NULL);
+    put_number(object, "more_caught", is_known ? disagreement->more_blocked[SIDE_SPAM] : NAN);
+    put_number(object, "more_false_positives",
+               is_known ? disagreement->more_blocked[SIDE_LEGITIMATE] : NAN);
+    put_number(object, "gain", is_known ? disagreement->gain : NAN);
+}
+
 static void write_page(GString *out, const diff_t *diff, const struct report_options *options,
                        bool all)
 {
@@ -178,6 +209,8 @@ static void write_page(GString *out, const diff_t *diff, const struct report_opt
         grid_text(scores, pair->b.label);
         score_cells(scores, &pair->b.results->scores);
         page_put(page, BLOCK_SECTION, "%s (A) against %s (B)", pair->a.label, pair->b.label);
+        if (diff->disagreement)
+            section_disagreement(page, diff->disagreement, pair);
         page_put(page, BLOCK_TEXT, "%s", finding);
         page_grid(page, scores);
         put_contests(page, comparison_at(diff, i));
@@ -241,6 +274,9 @@ static void write_json(GString *out, const diff_t *diff)
         put_text(warnings, NULL, diff->warnings->pdata[i]);
     for (guint i = 0; i < diff->pairs->len; i++)
         put_pair(put_object(pairs, NULL), diff->pairs->pdata[i], comparison_at(diff, i));
+    if (diff->disagreement)
+        put_disagreement(put_object(root, "disagreement"), diff->disagreement,
+                         diff->pairs->pdata[0]);
     json_finish(out, root);
 }
 

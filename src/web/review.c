@@ -105,13 +105,25 @@ static bool put_doubt(visit_t *visit, const char *query, guint place, GError **e
     return put_mail_body(visit, &mail, error);
 }
 
+static bool put_rivals(visit_t *visit, GError **error)
+{
+    bool is_settled = false;
+    g_autofree char *finding = lab_rivals_finding(visit->lab, &visit->query, &is_settled, error);
+
+    if (finding)
+        put(visit->out, "<p class=\"%s\" role=\"status\">%s</p>\n", is_settled ? "warning" : "note",
+            finding);
+    return finding != NULL;
+}
+
 bool view_review(visit_t *visit, GError **error)
 {
     g_autofree char *query = query_text(&visit->query, visit->query_fields);
 
     visit_title(visit, "Review");
     put_search(visit);
-    if (!fill_queue(visit, query, error))
+    if (!fill_queue(visit, query, error) ||
+        (query_names_rivals(&visit->query) && !put_rivals(visit, error)))
         return false;
 
     guint place = find_place(visit->console->queue, visit_field(visit, "at"));

@@ -36,7 +36,7 @@ static bool send_asset(visit_t *visit, GError **error)
 }
 
 #define OF_MAILS (QUERY_TRIALS | QUERY_VERSUS)
-#define OF_REVIEW (QUERY_MAIL | QUERY_RUN | QUERY_TRACK)
+#define OF_REVIEW (QUERY_MAIL | QUERY_RUN | QUERY_METHOD | QUERY_TRACK | QUERY_PRODUCT)
 
 static const struct route routes[] = {
     { HTTP_GET, OPEN_NOTHING, "/console.css", send_asset, "", 0 },

@@ -84,4 +84,14 @@ bool lab_review(lab_t *lab, const struct query *query, const struct doubt *doubt
                 bool whole_campaign, struct relabel_request decision, struct signature who,
                 document_t *result, GError **error);
 
+/* In rivals.c. With a query that names two filters, a review is of the mail on which they differ,
+ * in the order of score/results/disagreement.h. The functions above then call the next two. */
+bool query_names_rivals(const struct query *query);
+GArray *lab_rivals_doubts(lab_t *lab, const struct query *query, GError **error);
+char **lab_rivals_mails(lab_t *lab, const struct query *query, const struct doubt *doubt,
+                        GError **error);
+
+/* A few sentences on which is better, and whether that is known. The caller frees them. */
+char *lab_rivals_finding(lab_t *lab, const struct query *query, bool *is_settled, GError **error);
+
 #endif

@@ -103,6 +103,8 @@ GArray *lab_doubts(lab_t *lab, const struct query *query, GError **error)
     struct query asked = *query;
 
     asked.usual_track = track_words[TRACK_FULL];
+    if (query_names_rivals(query))
+        return lab_rivals_doubts(lab, query, error);
 
     /* Before the first run there are no verdicts, but there may be unlabelled mail. */
     g_autoptr(selection_t) selection = selection_new(lab, &asked, SELECT_TRIALS_IF_ANY, error);
@@ -145,5 +147,13 @@ bool lab_review(lab_t *lab, const struct query *query, const struct doubt *doubt
     decision.query = &chosen;
     decision.shown = whole_campaign ? doubt : NULL;
     who.reason = who.reason ? who.reason : "review";
+    if (whole_campaign && query_names_rivals(query)) {
+        g_auto(GStrv) ids = lab_rivals_mails(lab, query, doubt, error);
+
+        return ids && lab_relabel(lab,
+                                  &(struct relabel_request){ decision.kind, decision.named, ids,
+                                                             .changed = decision.changed },
+                                  who, result, error);
+    }
     return lab_relabel(lab, &decision, who, result, error);
 }

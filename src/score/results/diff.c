@@ -118,6 +118,18 @@ static void adopt_ranked_test(const assessment_t *assessment, struct comparison 
         comparison->on[side].adjusted_p = ranked->on[side].adjusted_p;
 }
 
+static void compare_by_disagreement(diff_t *diff)
+{
+    const struct diff_pair *pair = diff->pairs->pdata[0];
+    const struct results *a = pair->a.results, *b = pair->b.results;
+    const char *recorded = transport_words[TRANSPORT_RECORDED];
+
+    if (diff->a->track == TRACK_FULL &&
+        (diff->a->by_folder > 0 || g_str_equal(a->product->shape.type, recorded) ||
+         g_str_equal(b->product->shape.type, recorded)))
+        diff->disagreement = disagreement_new(a, b);
+}
+
 diff_t *diff_new(const scope_t *a, const scope_t *b, GError **error)
 {
     g_autoptr(diff_t) diff = g_new(diff_t, 1);
@@ -146,8 +158,10 @@ diff_t *diff_new(const scope_t *a, const scope_t *b, GError **error)
     }
     comparisons_adjust((struct comparison *)(void *)diff->comparisons->data,
                        diff->comparisons->len);
-    if (are_rivals)
+    if (are_rivals) {
         adopt_ranked_test(of_a, &g_array_index(diff->comparisons, struct comparison, 0));
+        compare_by_disagreement(diff);
+    }
     return g_steal_pointer(&diff);
 }
 
@@ -156,6 +170,7 @@ void diff_free(diff_t *diff)
     g_ptr_array_unref(diff->pairs);
     g_array_unref(diff->comparisons);
     g_ptr_array_unref(diff->warnings);
+    g_clear_pointer(&diff->disagreement, disagreement_free);
     if (diff->of_b != diff->of_a)
         assessment_free(diff->of_b);
     assessment_free(diff->of_a);

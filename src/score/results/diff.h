@@ -3,6 +3,7 @@
 #define SCORE_RESULTS_DIFF_H
 
 #include "score/assessment.h"
+#include "score/results/disagreement.h"
 
 /* One product of a scope, and its verdicts. */
 struct diff_side {
@@ -20,6 +21,9 @@ typedef struct diff {
     GPtrArray *pairs;          /* of struct diff_pair */
     GArray *comparisons;       /* of struct comparison, one for each pair */
     GPtrArray *warnings;       /* of text */
+
+    /* Of two filters in one run, if one is recorded or folders gave labels; else NULL. */
+    disagreement_t *disagreement;
 } diff_t;
 
 /* Borrows the scopes, which are of one track. If each names a product those two are compared, else

@@ -173,15 +173,37 @@ static bool next_difference(const struct results *a, const struct results *b, ma
     return false;
 }
 
-GArray *disagreement_mails(const struct results *a, const struct results *b, mail_id campaign)
+GArray *disagreement_mails(const struct results *a, const struct results *b, mail_id first,
+                           mail_id last)
 {
     GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
+    mail_id campaign = 0;
     struct mail_row row;
 
-    for (mail_id mail = 0; next_difference(a, b, &mail, &row);)
-        if (row.campaign == campaign && row.source != LABEL_PERSON)
+    for (mail_id mail = first - 1; next_difference(a, b, &mail, &row) && mail <= last;) {
+        campaign = mail == first ? row.campaign : campaign;
+        if (row.campaign == campaign && row.source != LABEL_PERSON &&
+            mail_set_has(b->blocked, mail) == mail_set_has(b->blocked, first))
             g_array_append_val(mails, mail);
+    }
     return mails;
+}
+
+static void add_to_question(struct question *question, const scope_t *scope, mail_id mail,
+                            const struct mail_row *row, bool b_blocked)
+{
+    struct open_mail *open = &question->open[b_blocked];
+    mail_id sole_sender = scope->causes->sole_sender;
+
+    question->campaign = row->campaign;
+    if (question->mails++ == 0 &&
+        (!sole_sender || row->sender != mail_row_get(scope->txn, sole_sender).sender))
+        question->sender = row->sender;
+    question->blocked[b_blocked][scope->mails[mail].stratum]++;
+    if (row->source != LABEL_PERSON) {
+        *open = (struct open_mail){ open->count > 0 ? open->first : mail, mail, open->count + 1 };
+        question->undecided++;
+    }
 }
 
 /* The control of its own folders is the very one that a person's decisions mend. */
@@ -198,8 +220,6 @@ disagreement_t *disagreement_new(const struct results *a, const struct results *
     disagreement_t *disagreement = g_new0(disagreement_t, 1);
     GArray *questions = disagreement->questions = g_array_new(FALSE, TRUE, sizeof(struct question));
     const scope_t *scope = a->scope;
-    mail_id of_sole_sender = scope->causes->sole_sender;
-    uint64_t sole_sender = of_sole_sender ? mail_row_get(scope->txn, of_sole_sender).sender : 0;
     struct mail_row row;
 
     for (mail_id mail = 0; next_difference(a, b, &mail, &row);) {
@@ -210,15 +230,9 @@ disagreement_t *disagreement_new(const struct results *a, const struct results *
                 places, key,
                 GUINT_TO_POINTER(g_array_set_size(questions, questions->len + 1)->len));
 
-        struct question *question =
-            question_at(disagreement, GPOINTER_TO_UINT(g_hash_table_lookup(places, key)) - 1);
-
-        question->campaign = row.campaign;
-        if (question->mails++ == 0 && row.sender != sole_sender)
-            question->sender = row.sender;
-        question->blocked[mail_set_has(b->blocked, mail)][scope->mails[mail].stratum]++;
-        if (row.source != LABEL_PERSON && question->undecided++ == 0)
-            question->shown = mail;
+        add_to_question(
+            question_at(disagreement, GPOINTER_TO_UINT(g_hash_table_lookup(places, key)) - 1),
+            scope, mail, &row, mail_set_has(b->blocked, mail));
     }
     disagreement_settle(disagreement, &a->all.tally, scope->method, scope->settings->seed);
     disagreement->unfair = other_control(a) ? other_control(a) : other_control(b);

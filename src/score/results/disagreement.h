@@ -7,11 +7,17 @@
 
 #include "score/results/results.h"
 
-/* The mail of one campaign on which they differ. One key decides it. */
+/* Undecided mail that one key decides. */
+struct open_mail {
+    mail_id first, last;
+    uint32_t count;
+};
+
+/* The mail of one campaign on which they differ. */
 struct question {
     mail_id campaign;
-    mail_id shown;   /* its first undecided mail, or 0 */
-    uint64_t sender; /* of its first mail; 0 if that tells nothing */
+    struct open_mail open[2]; /* that a alone blocked, and that b alone did */
+    uint64_t sender;          /* of its first mail; 0 if that tells nothing */
     uint32_t mails, undecided;
     uint32_t blocked[2][STRATUM_COUNT]; /* by a alone, and by b alone, under today's labels */
     double turn;                        /* the lowest is asked first */
@@ -39,8 +45,9 @@ disagreement_t *disagreement_new(const struct results *a, const struct results *
 void disagreement_free(disagreement_t *disagreement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(disagreement_t, disagreement_free)
 
-/* Of mail_id: the undecided mail of that campaign on which they differ. The caller frees it. */
-GArray *disagreement_mails(const struct results *a, const struct results *b, mail_id campaign);
+/* Of mail_id: the mails of a struct open_mail. The caller frees the array. */
+GArray *disagreement_mails(const struct results *a, const struct results *b, mail_id first,
+                           mail_id last);
 
 /* Orders the questions, and works out the rest from them. all is the mail that they come from. */
 void disagreement_settle(disagreement_t *disagreement, const struct tally *all,
