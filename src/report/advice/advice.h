@@ -24,6 +24,7 @@ void tune_write(GString *out, const tuning_t *tuning, const GPtrArray *warnings,
 struct setting {
     const struct phrase *phrase;
     char *line;
+    size_t points_at; /* in the line */
 };
 
 /* Of struct setting: all that a filter must be told to do as tune foretells. It is empty if the

@@ -28,9 +28,13 @@ static void add_setting(GArray *settings, const struct phrase *phrase, const cha
 {
     GString *line = g_string_new(phrase->line);
 
-    g_string_replace(line, "{points}", figure_threshold(points).str, 1);
     g_string_replace(line, "{rule}", rule, 1);
-    g_array_append_vals(settings, &(struct setting){ phrase, g_string_free(line, FALSE) }, 1);
+
+    size_t points_at = (size_t)(g_strrstr(line->str, "{points}") - line->str);
+    g_string_erase(line, (gssize)points_at, strlen("{points}"));
+    g_string_insert(line, (gssize)points_at, figure_threshold(points).str);
+    g_array_append_vals(settings,
+                        &(struct setting){ phrase, g_string_free(line, FALSE), points_at }, 1);
 }
 
 /* rspamd takes the action with the highest threshold that a score reaches. So greylisting above the
