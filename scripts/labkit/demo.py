@@ -21,8 +21,8 @@ from .daemon import Unavailable
 from .dns import Rbldnsd
 from .net import address, free_port
 from .reputation import Reputation
-from .rspamd import Rspamd
 from .settings import libconfig
+from .sites import quick_site
 from .spampd import Spampd
 
 SOURCE = Path(__file__).parents[2]
@@ -109,22 +109,21 @@ def is_address(host: str) -> bool:
 
 
 def run_against_servers(lab: Lab, lists: Lists) -> dict[str, int]:
-    """Returns how many mails of the run are spam by each daemon's own log."""
-    print("\nStarting spampd, rspamd, rbldnsd and a reputation server on loopback", flush=True)
+    """Returns how many mails of the run are spam by spampd's own log."""
+    print("\nStarting spampd, rbldnsd and a reputation server on loopback", flush=True)
     backend = free_port()
     with (
         Spampd(backend, max_kb=1024) as spampd,
-        Rspamd() as rspamd,
         Rbldnsd(lists.ip4, lists.ip6, lists.domains, ttl=600) as rbldnsd,
         Reputation(lists.scores) as reputation,
     ):
         ports = {2526: backend, 10025: spampd.port, 5353: rbldnsd.port, 8080: reputation.port}
         for usual, port in ports.items():
             lab.edit(re.escape(address(usual)) + r"\b", address(port))
-        lab.edit(re.escape(address(11333)), rspamd.scanner)
+        site = quick_site("rspamd", lab.folder / "site").name
+        lab.edit("network = false;", f'network = false; site = "{site}";')
         lab.show("run", "--train", "online")
-        rspamd.stop()
-        return {"spamassassin": spampd.count_marked(), "rspamd": rspamd.count_marked()}
+        return {"spamassassin": spampd.count_marked()}
 
 
 def demonstrate(options: argparse.Namespace) -> bool:

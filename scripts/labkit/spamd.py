@@ -8,14 +8,11 @@ from .net import address, free_port, is_listening
 
 
 class Spamd(Daemon):
-    """Has the stock settings, so it wraps spam in a report, but Bayes is off unless it learns.
+    """Has the stock settings, so it wraps spam in a report, but Bayes is off.
     A Subject with LAB-TEST-SPAM is spam. rules are more lines of settings, and options more
     arguments."""
 
-    def __init__(
-        self, *options: str, children: int = 2, rules: str = "", learns: bool = False
-    ) -> None:
-        self._learns = learns
+    def __init__(self, *options: str, children: int = 2, rules: str = "") -> None:
         self.port = free_port()
         self.address = address(self.port)
         self.spamc = ["spamc", "--dest=127.0.0.1", f"--port={self.port}", "--no-safe-fallback"]
@@ -23,11 +20,6 @@ class Spamd(Daemon):
 
     def prepare(self) -> list[str | Path]:
         lines = ["use_bayes 0", "dns_available no", "blocklist_subject LAB-TEST-SPAM"]
-        if self._learns:
-            (self.folder / "bayes").mkdir(exist_ok=True)
-            (self.folder / "bayes").chmod(0o777)
-            lines += ["use_bayes 1", "bayes_auto_learn 0", f"bayes_path {self.folder}/bayes/db"]
-            lines += ["bayes_min_ham_num 5", "bayes_min_spam_num 5"]
         return [
             find_program("spamd"),
             "--local",
@@ -38,7 +30,6 @@ class Spamd(Daemon):
             f"--max-children={self._children}",
             *(f"--cf={line}" for line in lines + self._rules.splitlines()),
             *(["--username=nobody"] if os.geteuid() == 0 else []),
-            *(["--allow-tell"] if self._learns else []),
             *self._options,
         ]
 

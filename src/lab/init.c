@@ -2,6 +2,7 @@
 #include "lab/upkeep.h"
 
 #include "conf/settings.h"
+#include "relay/daemon/recipe.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -65,69 +66,31 @@ static bool is_in_path(const char *program)
     return path != NULL;
 }
 
-/* The first group of the pattern's first match in the file, or NULL. The caller frees it. */
-static char *find_in_file(const char *path, const char *pattern)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *text = NULL;
-
-    return g_file_get_contents(path, &text, NULL, NULL) && g_regex_match(regex, text, 0, &match)
-               ? g_match_info_fetch(match, 1)
-               : NULL;
-}
-
 static void add(struct findings *findings, const char *name, const char *comment, const char *keys)
 {
-    g_string_append_printf(findings->products,
-                           ",\n\n  # %s\n  { name = \"%s\"; %s retry_delay = \"5s\"; }", comment,
+    g_string_append_printf(findings->products, ",\n\n  # %s\n  { name = \"%s\"; %s }", comment,
                            name, keys);
     g_strv_builder_add(findings->names, name);
 }
 
+#define OWN_DAEMON "The lab starts one of its own. config = \"FOLDER\" adds settings."
+
 static void find_spamassassin(struct findings *findings)
 {
-    /* The daemon is in a folder that is not in an ordinary user's PATH. */
-    if (is_in_path("spamd") || (is_in_path("spamc") && access("/usr/sbin/spamd", X_OK) == 0)) {
-        g_autofree char *port =
-            find_in_file("/etc/default/spamd", "^OPTIONS=.*(?:--port[= ]|[\" ]-p *)([0-9]+)");
-        g_autofree char *path = find_in_file("/etc/default/spamd",
-                                             "^OPTIONS=.*--(?:socketpath|listen)[= ](/[\\w./-]+)");
-        g_autofree char *keys =
-            g_strdup_printf("type = \"spamd\"; server = \"%s%s\";", path ? path : "127.0.0.1:",
-                            path   ? ""
-                            : port ? port
-                                   : "783");
+    g_autofree char *spamd = daemon_find_program("spamd");
 
-        add(findings, "spamassassin",
-            "spamd must be running. Unless bayes_auto_learn is 0, it may learn from the lab's "
-            "mail.",
-            keys);
-    } else if (is_in_path("spamassassin")) {
+    if (is_in_path("spamd") || (spamd && is_in_path("spamassassin")))
+        add(findings, "spamassassin", OWN_DAEMON, "type = \"spamd\";");
+    else if (is_in_path("spamassassin"))
         add(findings, "spamassassin",
             "It is started for each mail; spamd would be many times faster.",
-            "type = \"command\"; preset = \"spamassassin\";");
-    }
-}
-
-static void find_rspamd(struct findings *findings)
-{
-    static const char pattern[] =
-        "^\\s*bind_socket\\s*=\\s*\"(?:\\*(?:v4)?:|0\\.0\\.0\\.0:|localhost:)?([\\w./:\\[\\]-]+)";
-
-    if (!is_in_path("rspamd"))
-        return;
-    g_autofree char *bound = find_in_file("/etc/rspamd/override.d/worker-normal.inc", pattern);
-    if (!bound)
-        bound = find_in_file("/etc/rspamd/local.d/worker-normal.inc", pattern);
-    g_autofree char *keys =
-        g_strdup_printf("type = \"rspamd\"; server = \"%s\";", bound ? bound : "127.0.0.1:11333");
-    add(findings, "rspamd", "rspamd must be running.", keys);
+            "type = \"command\"; preset = \"spamassassin\"; retry_delay = \"5s\";");
 }
 
 static void find_learner(struct findings *findings, const char *name)
 {
-    g_autofree char *keys = g_strdup_printf("type = \"command\"; preset = \"%s\";", name);
+    g_autofree char *keys =
+        g_strdup_printf("type = \"command\"; preset = \"%s\"; retry_delay = \"5s\";", name);
 
     if (is_in_path(name))
         add(findings, name, "It starts each run with an empty memory: see spamlab run --train.",
@@ -148,7 +111,8 @@ bool lab_init(const char *folder, char ***found, GError **error)
         return fail(error, "cannot make %s: %s", folder, g_strerror(errno));
 
     find_spamassassin(&findings);
-    find_rspamd(&findings);
+    if (is_in_path("rspamd"))
+        add(&findings, "rspamd", OWN_DAEMON, "type = \"rspamd\";");
     find_learner(&findings, "bogofilter");
     find_learner(&findings, "spamprobe");
     g_autofree char *text = g_strconcat(opening, examples, products->str, "\n);\n", NULL);

@@ -41,18 +41,60 @@ static struct span whole_number(struct span found, struct span text)
     return span_after(span_head(text, end), start);
 }
 
-/* The first number in what the pattern finds, or without one in the text; else NAN. */
-static double number_in(struct span text, const struct pattern *match)
+static bool is_comma_between_digits(struct span text, size_t at)
 {
-    struct span found = text;
+    return at > 0 && span_at(text, at) == ',' && g_ascii_isdigit(span_at(text, at - 1)) &&
+           g_ascii_isdigit(span_at(text, at + 1));
+}
 
-    if (match && !pattern_match(match, text, &found))
-        return NAN;
-    g_autofree char *copy = span_dup(found.len > 0 ? whole_number(found, text) : found);
-    const char *digits = first_number(copy);
+/* Whether a pattern that says nothing of commas has taken only the 0 or the 97 of "0,97". */
+static bool is_cut_at_comma(struct span found, struct span text, const struct pattern *match)
+{
+    size_t start = (size_t)(found.data - text.data);
+
+    return match && !strchr(pattern_source(match), ',') && !span_contains(found, ".") &&
+           (is_comma_between_digits(text, start + found.len) ||
+            (start > 0 && is_comma_between_digits(text, start - 1)));
+}
+
+/* Reads a decimal comma too. NAN where commas may part thousands, or the items of a list. */
+static double leading_number(char *digits)
+{
+    size_t whole = (*digits == '-') + strspn(digits + (*digits == '-'), G_CSET_DIGITS ".");
     char *end;
+
+    if (is_comma_between_digits(span_of(digits), whole)) {
+        if (g_regex_match_simple(
+                "^-?([1-9]\\d{0,2}(,\\d{3}(?!\\d)|(\\.\\d{3})+,)|\\d+,\\d+[.,]\\d)", digits,
+                G_REGEX_RAW, 0))
+            return NAN;
+        digits[whole] = '.';
+    }
     double number = g_ascii_strtod(digits, &end);
     return end != digits && isfinite(number) ? number : NAN;
+}
+
+/* The first number in what the pattern finds, or without one in the text; else NAN. */
+static double number_in(struct span printed, const struct pattern *match)
+{
+    static const char *const minus_signs[] = { "\u2212", "\u2010", "\u2011", "\u2012",
+                                               "\u2013", "\ufe63", "\uff0d" };
+    g_autoptr(GString) plain = g_string_new_len(printed.data, (gssize)printed.len);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(minus_signs); i++) {
+        g_auto(GStrv) parts =
+            strstr(plain->str, minus_signs[i]) ? g_strsplit(plain->str, minus_signs[i], -1) : NULL;
+        g_autofree char *joined = parts ? g_strjoinv("-", parts) : NULL;
+
+        if (joined)
+            g_string_assign(plain, joined);
+    }
+    struct span text = span_of_string(plain), found = text;
+    if (match && (!pattern_match(match, text, &found) ||
+                  (found.len > 0 && is_cut_at_comma(found, text, match))))
+        return NAN;
+    g_autofree char *copy = span_dup(found.len > 0 ? whole_number(found, text) : found);
+    return leading_number(copy + (first_number(copy) - copy));
 }
 
 static double score_in_header(struct span header, struct span sent, const GArray *conditions)
@@ -261,7 +303,8 @@ static struct reading read_output(struct span text, unsigned status, struct span
                    ? reading
                    : no_verdict("the answer lacks the header that scanned_if names");
     if (!isnan(product->threshold))
-        return isnan(reading.score) ? no_verdict("score_from finds no score in the answer")
+        return isnan(reading.score) ? no_verdict("score_from finds no score in the answer, or only "
+                                                 "part of one with a comma")
                                     : reading;
     if (conditions->spam_if->len == 0 &&
         (product->spam_if->len == 0 || !header_next(&text, &(struct field){ 0 })))

@@ -21,6 +21,11 @@ enum {
     ANSWER_MAX_BYTES = 1 << 20
 };
 
+/* With SMTP_OUR_FAULT: the lab will send the product no mail, since that would do harm. */
+enum {
+    CODE_FORBIDDEN = 554
+};
+
 struct reading {
     enum full_outcome outcome;                /* pending if there is no verdict in it */
     double score;                             /* or NAN */

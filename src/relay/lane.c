@@ -3,6 +3,7 @@
 #include "relay/lane.h"
 
 #include "base/log.h"
+#include "relay/answer.h"
 #include "relay/backend.h"
 #include "relay/courier.h"
 #include "relay/given/given.h"
@@ -45,7 +46,9 @@ struct full_lane {
     struct product_status health;
     bool our_fault; /* the latest attempt failed by the lab's own fault */
 
-    GHashTable *unreached; /* the mails that failed in a replay; NULL once it is reached */
+    GHashTable *unreached;   /* the mails that failed in a replay; NULL once it is reached */
+    bool has_said_something; /* if only a refusal, or an answer that no condition reads */
+    char *forbidden;         /* why a replay may send it no mail, or NULL */
     struct moment gave_up;
 };
 
@@ -142,8 +145,12 @@ static void note_health(struct full_lane *lane, const struct full_event *end, co
 static void note_reach(struct full_lane *lane, mail_id mail, const struct full_event *end,
                        bool failed)
 {
+    if (lane->unreached && !lane->forbidden && end->result == SMTP_OUR_FAULT &&
+        end->code == CODE_FORBIDDEN)
+        lane->forbidden = g_strdup(end->reply);
     if (!lane->unreached || end->result == SMTP_OUR_FAULT)
         return;
+    lane->has_said_something |= end->answer.len > 0 || end->result != SMTP_NO_REPLY;
     bool is_mute = end->transport != TRANSPORT_SMTP && end->result == SMTP_NO_REPLY;
     if (failed && (end->step < SMTP_STEP_MAIL || is_mute))
         g_hash_table_add(lane->unreached, GUINT_TO_POINTER(mail));
@@ -375,13 +382,23 @@ static bool is_idle(const struct full_lane *lane)
            courier_is_idle(lane->courier);
 }
 
+/* Whether mail has failed, and the product has never answered in this run. */
+static bool has_only_failed(const struct full_lane *lane)
+{
+    return lane->unreached && g_hash_table_size(lane->unreached) > 0 &&
+           !lane->health.last_answer_at && !lane->has_said_something;
+}
+
 static bool seems_dead(const struct full_lane *lane, txn_t *txn, struct moment now)
 {
     guint failed = lane->unreached ? g_hash_table_size(lane->unreached) : 0;
 
-    return failed >= MOST_UNREACHED ||
-           (failed > 0 && is_idle(lane) && (lane->teacher || queue_length(lane->queue, txn) == 0) &&
-            lane->next_retry != NEVER && lane->next_retry - now.clock > LONGEST_WAIT_UNREACHED);
+    if (failed >= MOST_UNREACHED)
+        return true;
+    if (failed == 0 || !is_idle(lane) || (!lane->teacher && queue_length(lane->queue, txn) > 0))
+        return false;
+    return lane->next_retry == NEVER ? has_only_failed(lane)
+                                     : lane->next_retry - now.clock > LONGEST_WAIT_UNREACHED;
 }
 
 static void write_reopening(txn_t *txn, void *job)
@@ -441,13 +458,23 @@ static bool has_work(struct full_lane *lane, txn_t *txn)
            teacher_trials_left(lane->teacher, lane->queue, txn) > 0 || find_due_work(lane, txn);
 }
 
+static void leave_out(struct full_lane *lane, const char *cause)
+{
+    GError *error = NULL;
+
+    fail(&error, "%s: %s. Nothing is held against it; mend that, and run again to go on",
+         lane->product->name, cause);
+    runner_fail_in_the_end(lane->runner, error);
+    full_lane_retire(lane);
+    full_lane_stop(lane);
+}
+
 /* A replay goes on without a daemon that does not start. serve tries again, while the mail waits.
  */
 static void on_daemon_changed(void *context)
 {
     struct full_lane *lane = context;
     const char *failure = daemon_failure(lane->daemon);
-    GError *error = NULL;
 
     runner_wake(lane->runner);
     if (!failure)
@@ -455,14 +482,10 @@ static void on_daemon_changed(void *context)
     lane->health.failing = true;
     lane->health.last_error_at = wall_now();
     g_strlcpy(lane->health.last_error, "its daemon did not start", sizeof lane->health.last_error);
-    if (runner_run(lane->runner)->live) {
-        log_warning("%s", failure);
-        return;
-    }
-    fail(&error, "%s. Nothing is held against it; mend that, and run again to go on", failure);
-    runner_fail_in_the_end(lane->runner, error);
-    full_lane_retire(lane);
-    full_lane_stop(lane);
+    if (runner_run(lane->runner)->live)
+        log_warning("%s: %s", lane->product->name, failure);
+    else
+        leave_out(lane, failure);
 }
 
 void full_lane_pump(struct full_lane *lane, txn_t *txn, size_t most_bytes)
@@ -472,8 +495,12 @@ void full_lane_pump(struct full_lane *lane, txn_t *txn, size_t most_bytes)
     if (lane->queue && !daemon_is_ready(lane->daemon) &&
         (runner_run(lane->runner)->live || !courier_is_idle(lane->courier) || has_work(lane, txn)))
         daemon_need(lane->daemon);
+    if (lane->queue && lane->forbidden)
+        leave_out(lane, lane->forbidden);
     courier_pump(lane->courier);
-    teacher_pump(lane->teacher, txn);
+    /* A trial that is begun afresh must not find its label known. */
+    if (!has_only_failed(lane))
+        teacher_pump(lane->teacher, txn);
     if (lane->queue && seems_dead(lane, txn, now)) {
         if (is_idle(lane))
             give_up(lane, now);
@@ -606,7 +633,8 @@ bool full_lane_configure(struct full_lane *lane, txn_t *txn, const struct produc
 
 bool full_lane_is_finished(struct full_lane *lane, txn_t *txn)
 {
-    return is_idle(lane) && (full_lane_is_retired(lane) || !has_work(lane, txn));
+    return is_idle(lane) &&
+           (full_lane_is_retired(lane) || (!has_work(lane, txn) && !has_only_failed(lane)));
 }
 
 bool full_lane_is_waiting(const struct full_lane *lane)
@@ -639,6 +667,7 @@ void full_lane_free(struct full_lane *lane)
     g_array_unref(lane->to_revise);
     g_clear_pointer(&lane->unreached, g_hash_table_unref);
     g_clear_pointer(&lane->predictions, g_array_unref);
+    g_free(lane->forbidden);
     event_free(lane->timer);
     settings_unref(lane->settings);
     g_free(lane);

@@ -18,7 +18,7 @@ def test_the_demo_agrees_with_its_servers_and_shows_some_mistakes(tmp_path):
         text=True,
     )
     assert demo.returncode == 0, demo.stdout + demo.stderr
-    assert demo.stdout.count("\n  ok ") == 11
+    assert demo.stdout.count("\n  ok ") == 10
     last_screen = "\n".join(demo.stdout.splitlines()[-24:])
     for text in ("spamassassin", "rspamd", "bogofilter", "model-labelled", "spamlab web"):
         assert text in last_screen

@@ -26,13 +26,13 @@ SPAM_IF = [
 ID = re.compile(rb"id (\d{20}\.\d{3})")
 
 
-def judge_each(lab, fake_filter, scripts, mail=None, lab_settings=(), **settings):
+def judge_each(lab, fake_filter, scripts, mail=None, lab_settings=(), expect=0, **settings):
     """Puts one mail to a filter for each script. Returns the outcomes and the filters."""
     filters = {name: fake_filter(**script) for name, script in scripts.items()}
     products = [fake.product(name, **settings) for name, fake in filters.items()]
     lab.configure(products, **dict(lab_settings))
     lab.import_mails([mail or make_mail()], "spam")
-    lab.run("run")
+    lab.run("run", expect=expect)
     return {trial["product"]: trial["outcome"] for trial in lab.trials()}, filters
 
 
@@ -208,9 +208,9 @@ def test_a_failure_at_each_step_is_tried_again(lab, fake_filter, failure):
 def test_a_silent_filter_times_out_and_retries_can_be_off(lab, fake_filter):
     scripts = {"greeting": {"greeting": HANG}, "dot": {"dot": HANG}}
 
-    outcomes, filters = judge_each(lab, fake_filter, scripts, timeout="500ms", retries=0)
+    outcomes, filters = judge_each(lab, fake_filter, scripts, expect=1, timeout="500ms", retries=0)
 
-    assert set(outcomes.values()) == {"undelivered"}
+    assert outcomes == {"greeting": "pending", "dot": "undelivered"}
     wait_until(lambda: [len(fake.connections) for fake in filters.values()] == [1, 1])
 
 

@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 from harness import SOURCE
 from labkit.daemon import find_program
@@ -19,7 +20,9 @@ def test_init_writes_a_product_for_each_filter_in_path(lab, tmp_path):
     stand_in = find_program("false")
     found = {
         "": {},
-        "spamassassin": {"spamassassin": "command"},
+        "spamassassin": {
+            "spamassassin": "spamd" if Path("/usr/sbin/spamd").exists() else "command"
+        },
         "spamd spamassassin rspamd spamprobe": {
             "spamassassin": "spamd",
             "rspamd": "rspamd",
@@ -34,11 +37,12 @@ def test_init_writes_a_product_for_each_filter_in_path(lab, tmp_path):
 
         written = re.findall(r'^  { name = "(\w+)"; type = "(\w+)"', lab.conf.read_text(), re.M)
         assert dict(written) == expected
+        assert not re.search(r"^[^#\n]*server =", lab.conf.read_text(), re.M)
         assert len(lab.json("status")["products"]) == len(expected)
 
 
 def test_the_readmes_first_example_works_as_printed(lab, tmp_path):
-    """With the filters that need no daemon, since the example would reach the machine's own."""
+    """With the filters that need no daemon, which are quick to start."""
     programs = {name: find_program(name) for name in ("bogofilter", "bogoutil", "spamprobe")}
     env = path_with(tmp_path / "bin", **programs)
     mail = tmp_path / "Mail"

@@ -187,12 +187,12 @@ def test_tls_in_both_directions(lab, postfix, certificate):
     lab.configure(products, tls="required", tls_cert=certificate)
     lab.import_mails([make_mail()])
 
-    lab.run("run")
+    assert "untrusted cannot be reached" in lab.run("run", expect=1).stderr
 
     assert {trial["product"]: trial["outcome"] for trial in lab.trials()} == {
         "starttls": "passed",
         "implicit": "passed",
-        "untrusted": "undelivered",
+        "untrusted": "pending",
     }
 
 

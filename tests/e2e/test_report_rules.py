@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from harness import SOURCE, add_header, address, free_port
+from harness import SOURCE, FakeFilter, add_header
 from labkit.dns import Rbldnsd
 from planned import (
     Planned,
@@ -158,7 +158,9 @@ def test_a_failure_is_warned_of(lab, start, server):
         server.product("blind"),
         server.product("eager", spam_if=[{"header": "X-Scanned"}]),
         server.product("trusting", "a", scanned_if=None),
-        server.product("down", server=address(free_port()), retries=0),
+        server.product(
+            "down", server=start(FakeFilter(lab.backend_port, rcpt="451 Down")).address, retries=0
+        ),
         start(PlannedFilter(lab.backend_port, change=without_id)).product(
             "lossy", deadline="200ms"
         ),

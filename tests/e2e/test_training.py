@@ -328,3 +328,15 @@ def test_a_trained_run_says_that_it_cannot_take_new_mail(lab, train, number, cau
     assert "2 not tested in this run" in text and "has not tested 2 labelled mails" in text
     assert "untested" not in lab.json("report", "full", "--feed", "ham")["left_out"]
     lab.run("run", "--feed", "ham")
+
+
+def test_the_report_says_which_daemon_learnt_nothing(lab, start):
+    reply = b"SPAMD/1.1 0 EX_OK\r\nSpam: False ; 1.0 / 5.0\r\n\r\n"
+    product = {"type": "spamd", "server": start(FakeSpamd(lambda _: reply)).address}
+    lab.configure([product | {"name": "deaf", "trainable": True}, product | {"name": "plain"}])
+    fill(lab, 4)
+
+    lab.run("run", "--train", "50%")
+
+    text = " ".join(lab.run("report", "full").stdout.split())
+    assert "deaf learnt none of the 2 mails" in text and "plain was taught nothing" in text

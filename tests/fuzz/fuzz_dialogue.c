@@ -50,6 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!settings) {
         settings = settings_from(
             "products = ({ name = \"a\"; type = \"spamd\"; server = \"/dev/null/none\"; },"
+            "{ name = \"t\"; type = \"spamd\"; server = \"/dev/null/none\"; trainable = true; },"
             "{ name = \"b\"; type = \"milter\"; server = \"/dev/null/none\"; preset = \"rspamd\"; "
             "});",
             NULL);

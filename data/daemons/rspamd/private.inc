@@ -4,7 +4,7 @@ cache_file = "$DBDIR/symbols.cache";
 control_socket = "$SOCKETS/control mode=0600";
 dynamic_conf = "$DBDIR/dynamic.json";
 history_file = "$DBDIR/history";
-hs_cache_dir = "$DBDIR/";
+hs_cache_dir = "$DBDIR/../cache/";
 rrd = "$DBDIR/rspamd.rrd";
 stats_file = "$DBDIR/stats.ucl";
 tempdir = "$DBDIR";

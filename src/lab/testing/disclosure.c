@@ -77,6 +77,12 @@ static char *of_full(const struct product *product)
         [SMTP_TLS_IMPLICIT] = "with TLS",
     };
     const struct smtp_sender_options *server = &product->full->server;
+    static const char *const networks[] = {
+        [NETWORK_FOR_LIVE_MAIL] = "off here and for stored mail, and on for live mail",
+        [NETWORK_OFF] = "off",
+        [NETWORK_ON] = "on, and show the mail's addresses and links to others",
+    };
+    const struct daemon_settings *daemon = &product->full->daemon;
     const char *start = product->full->body
                             ? "sends what its body names of each mail, with traps hidden, to"
                             : "sends whole mails, with traps hidden, to";
@@ -86,6 +92,12 @@ static char *of_full(const struct product *product)
     if (product->full->transport == TRANSPORT_PREDICTIONS)
         return g_strconcat("sends nothing: the verdicts are read from ", product->full->given.path,
                            NULL);
+    if (daemon->kind == DAEMON_OWN)
+        return g_strdup_printf("%s the lab's own %s, whose outside tests are %s", start,
+                               product->type, networks[daemon->network]);
+    if (daemon->kind == DAEMON_STARTED)
+        return g_strdup_printf("%s the server %s, which the lab starts on this machine", start,
+                               daemon->start[0]);
     if (product->full->transport == TRANSPORT_COMMAND)
         return g_strdup_printf("%s the program %s on this machine", start,
                                product->full->command.judge[0]);

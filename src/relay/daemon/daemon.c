@@ -94,7 +94,8 @@ static bool make_own_folder(struct daemon *daemon, const char *name)
 static bool furnish_folder(struct daemon *daemon)
 {
     return mkdir(path_of(daemon, DAEMON_SOCKETS), 0700) == 0 && write_settings(daemon) &&
-           make_own_folder(daemon, DAEMON_SCRATCH) && make_own_folder(daemon, DAEMON_MEMORY) &&
+           make_own_folder(daemon, DAEMON_SCRATCH) && make_own_folder(daemon, DAEMON_CACHE) &&
+           make_own_folder(daemon, DAEMON_MEMORY) &&
            (!daemon->place.group || set_access(daemon->place.folder, -1, daemon->group, 0710));
 }
 
@@ -204,8 +205,7 @@ static void give_up(struct daemon *daemon, const char *output)
 {
     g_autofree char *words = last_words(output);
 
-    daemon->failure =
-        g_strdup_printf("the daemon of %s did not start: %s", daemon->product.name, words);
+    daemon->failure = g_strconcat("its daemon did not start: ", words, NULL);
     daemon->failed_at = steady_now();
     g_clear_pointer(&daemon->process, process_stop);
     daemon->options.changed(daemon->options.context);
@@ -246,6 +246,15 @@ static void on_changed(bool is_ready, void *context)
     }
 }
 
+/* rspamd takes over ten seconds to compile the list of public suffixes, unless it finds it here. */
+static const char *cache_in_lab(struct daemon *daemon)
+{
+    g_autofree char *path =
+        g_build_filename(daemon->options.settings->folder, "cache", daemon->product.type, NULL);
+
+    return keep(daemon, path);
+}
+
 static bool take_memory(struct daemon *daemon, GError **error)
 {
     const char *state = daemon->place.state;
@@ -257,20 +266,34 @@ static bool take_memory(struct daemon *daemon, GError **error)
         !memory_copy(state, path_of(daemon, DAEMON_MEMORY), daemon->user, error))
         return false;
     memory_remove(state);
+    if (!daemon->has_memory)
+        memory_copy(cache_in_lab(daemon), path_of(daemon, DAEMON_CACHE), daemon->user, NULL);
     daemon->has_memory = true;
     return true;
 }
 
+/* The folder in the lab appears whole or not at all. */
+static bool put_back(struct daemon *daemon, const char *name, const char *target, GError **error)
+{
+    g_autofree char *draft = g_strdup_printf("%s.%d", target, getpid());
+    bool copied = memory_copy(path_of(daemon, name), draft, -1, error);
+
+    if (copied) {
+        memory_remove(target);
+        (void)rename(draft, target);
+    }
+    memory_remove(draft);
+    return copied;
+}
+
 static void return_memory(struct daemon *daemon)
 {
-    g_autofree char *draft = g_strconcat(daemon->place.state, ".new", NULL);
     g_autoptr(GError) error = NULL;
 
-    if (!memory_copy(path_of(daemon, DAEMON_MEMORY), draft, -1, &error))
+    if (!put_back(daemon, DAEMON_MEMORY, daemon->place.state, &error))
         log_warning("%s: its memory cannot be kept: %s", daemon->product.name, error->message);
-    else
-        (void)rename(draft, daemon->place.state);
-    memory_remove(draft);
+    if (daemon->full.transport == TRANSPORT_RSPAMD)
+        put_back(daemon, DAEMON_CACHE, cache_in_lab(daemon), NULL);
 }
 
 void daemon_need(struct daemon *daemon)

@@ -7,10 +7,11 @@
 
 #include "conf/settings.h"
 
-/* In that folder. Only the lab's user may enter the first. The last two are the daemon's own. */
+/* In that folder. Only the lab's user may enter the first. The last three are the daemon's own. */
 #define DAEMON_SOCKETS "sockets"
 #define DAEMON_SETTINGS "settings"
 #define DAEMON_SCRATCH "scratch"
+#define DAEMON_CACHE "cache"
 #define DAEMON_MEMORY "memory"
 
 #define DAEMON_SCANNER DAEMON_SOCKETS "/scanner"

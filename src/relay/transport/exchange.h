@@ -68,6 +68,9 @@ struct dialogue {
 void *stream_open(const struct transport_options *options, GError **error);
 void stream_close(void *self);
 
+/* A flag, at first false, that a protocol may keep from one dialogue to the next. */
+bool *stream_vetted(void *self);
+
 /* As call_new, for a struct that begins with a dialogue. The caller sets hear, and puts its first
  * words in out. */
 void *dialogue_new(void *self, size_t size, const struct transport_mail *mail,

@@ -8,6 +8,19 @@
 
 #include <sysexits.h>
 
+/* spamd learns nothing from it. Split, so that no filter takes this file for spam. */
+#define GTUBE_MAIL                                                                                 \
+    "Subject: A test\r\n\r\nXJS*C4JDBQADN1.NSBN3*2IDNEN*"                                          \
+    "GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X\r\n"
+
+/* Asks whether spamd learns by itself, while a mail waits. */
+struct vetting {
+    struct dialogue dialogue;
+    void *stream;
+    transport_done_fn *done;
+    void *context;
+};
+
 struct response {
     struct span head; /* the status line and the fields, with the empty line after them */
     struct span status, fields, body;
@@ -86,28 +99,82 @@ static void hear_lesson(struct dialogue *dialogue)
     }
 }
 
-static void request(struct dialogue *dialogue, const char *head)
+static void request_about(struct dialogue *dialogue, const char *head, struct span stamp,
+                          struct span content)
 {
-    const struct transport_mail *mail = dialogue->call.mail;
     const char *user = dialogue->call.calls->product->server.user;
     GString *out = g_string_assign(dialogue->out, head);
 
     if (user)
         g_string_append_printf(out, "User: %s\r\n", user);
-    g_string_append_printf(out, "Content-length: %zu\r\n\r\n",
-                           mail->stamp.len + g_bytes_get_size(mail->content));
+    g_string_append_printf(out, "Content-length: %zu\r\n\r\n", stamp.len + content.len);
     call_log(&dialogue->call, '>', span_of_string(out));
-    span_append(out, mail->stamp);
-    span_append(out, span_of_bytes(mail->content));
+    span_append(out, stamp);
+    span_append(out, content);
 }
 
-static void spamd_send(void *stream, const struct transport_mail *mail, transport_done_fn *done,
-                       void *context)
+static void request(struct dialogue *dialogue, const char *head)
+{
+    const struct transport_mail *mail = dialogue->call.mail;
+
+    request_about(dialogue, head, mail->stamp, span_of_bytes(mail->content));
+}
+
+static void ask_for_report(void *stream, const struct transport_mail *mail, transport_done_fn *done,
+                           void *context)
 {
     struct dialogue *dialogue = dialogue_new(stream, sizeof *dialogue, mail, done, context);
 
     dialogue->hear = hear_report;
     request(dialogue, "REPORT SPAMC/1.5\r\n");
+}
+
+static void hear_vetting(struct dialogue *dialogue)
+{
+    struct response response;
+
+    if (!take_response(dialogue, &response))
+        return;
+    if (span_contains(response.body, "autolearn=disabled")) {
+        call_end(&dialogue->call, SMTP_ACCEPTED, "it does not learn by itself");
+        return;
+    }
+    dialogue->call.end.code = CODE_FORBIDDEN;
+    call_end(&dialogue->call, SMTP_OUR_FAULT,
+             "it would learn from the lab's mail%s. Leave out server, set bayes_auto_learn 0, or "
+             "allow it with trainable = true",
+             span_contains(response.body, "autolearn=") ? "" : ", for all that its header says");
+}
+
+static void on_vetted(const struct transport_end *end, void *context)
+{
+    const struct vetting *vetting = context;
+
+    if (end->result != SMTP_ACCEPTED) {
+        vetting->done(end, vetting->context);
+        return;
+    }
+    *stream_vetted(vetting->stream) = true;
+    ask_for_report(vetting->stream, vetting->dialogue.call.mail, vetting->done, vetting->context);
+}
+
+/* A stock spamd takes each mail that it is sure of as a lesson, missed spam included. */
+static void spamd_send(void *stream, const struct transport_mail *mail, transport_done_fn *done,
+                       void *context)
+{
+    const struct full_product *product = ((const struct calls *)stream)->product;
+
+    if (*stream_vetted(stream) || product->learns || product->daemon.kind == DAEMON_OWN) {
+        ask_for_report(stream, mail, done, context);
+        return;
+    }
+    struct vetting *vetting = dialogue_new(stream, sizeof *vetting, mail, on_vetted, NULL);
+    vetting->dialogue.call.context = vetting;
+    vetting->dialogue.hear = hear_vetting;
+    vetting->stream = stream;
+    vetting->done = done;
+    vetting->context = context;
+    request_about(&vetting->dialogue, "HEADERS SPAMC/1.5\r\n", span_of(""), span_of(GTUBE_MAIL));
 }
 
 /* "Set: remote" would report the mail to outside services. */

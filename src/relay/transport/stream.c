@@ -13,6 +13,7 @@ struct stream {
     const char *hostname;
     struct smtp_sender_options server;
     struct address_cache addresses;
+    bool vetted;
 };
 
 struct connection {
@@ -144,6 +145,11 @@ void *stream_open(const struct transport_options *options, G_GNUC_UNUSED GError 
                                .server = product->server };
     stream->server.timeout = options->timeout ? options->timeout : CALL_TIMEOUT;
     return stream;
+}
+
+bool *stream_vetted(void *self)
+{
+    return &((struct stream *)self)->vetted;
 }
 
 void stream_close(void *self)

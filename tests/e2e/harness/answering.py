@@ -62,7 +62,8 @@ class FakeApi(Server):
 
 
 class FakeSpamd(Server):
-    """answer(mail) gives the whole reply. requests has each one's lines, and its mail."""
+    """answer(mail) gives the whole reply. requests has each one's lines, and its mail.
+    It says that it does not learn by itself."""
 
     def __init__(self, answer, path=None):
         self.requests = []
@@ -70,6 +71,9 @@ class FakeSpamd(Server):
         def handle(reader, writer):
             lines = [line.decode().strip() for line in iter(reader.readline, b"\r\n")]
             mail = reader.read(int(lines[-1].removeprefix("Content-length: ")))
+            if lines[0].startswith("HEADERS"):
+                writer.write(b"SPAMD/1.1 0 EX_OK\r\n\r\nX-Spam-Status: Yes autolearn=disabled\r\n")
+                return
             self.requests.append((lines, mail))
             writer.write(answer(mail))
 
