@@ -207,7 +207,8 @@ void filing_count(const struct sighting *sighting)
 
 void filing_spoil(filing_t *filing, uint32_t first_serial, uint32_t end_serial)
 {
-    g_array_append_vals(filing->spoiled, (uint32_t[]){ first_serial, end_serial }, 2);
+    if (first_serial < end_serial)
+        g_array_append_vals(filing->spoiled, (uint32_t[]){ first_serial, end_serial }, 2);
 }
 
 /* Counts the spoiled mail as lost, and so leaves it excluded. */

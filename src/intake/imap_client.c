@@ -60,18 +60,29 @@ char *imap_quote(const char *text)
     return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '"'), '"'), FALSE);
 }
 
+static bool note_kerberos(const struct imap_reply *reply, void *is_offered,
+                          G_GNUC_UNUSED GError **error)
+{
+    *(bool *)is_offered |= span_contains(span_of(reply->text), "AUTH=GSSAPI");
+    return true;
+}
+
 /* libcurl prefers Kerberos wherever it is offered, and gives up without a ticket. */
 static CURLcode log_in_by_password(imap_t *imap, const struct imap_account *account)
 {
     g_autofree char *user = imap_quote(account->user), *password = imap_quote(account->secret);
     g_autofree char *login = g_strconcat("LOGIN ", user, " ", password, NULL);
     CURLcode code = connect_by(imap, account, "");
+    bool has_kerberos = false;
 
-    if (code != CURLE_AUTH_ERROR || connect_by(imap, account, "AUTH=PLAIN") == CURLE_OK)
-        return code == CURLE_AUTH_ERROR ? CURLE_OK : code;
-    code = connect_by(imap, account, NULL);
-    return code != CURLE_OK || imap_command(imap, login, NULL, NULL, NULL) ? code
-                                                                           : CURLE_LOGIN_DENIED;
+    if (code != CURLE_AUTH_ERROR && code != CURLE_LOGIN_DENIED)
+        return code;
+    if (connect_by(imap, account, NULL) == CURLE_OK)
+        imap_command(imap, "CAPABILITY", note_kerberos, &has_kerberos, NULL);
+    if (!has_kerberos)
+        return code;
+    return imap_command(imap, login, NULL, NULL, NULL) ? CURLE_OK
+                                                       : connect_by(imap, account, "AUTH=PLAIN");
 }
 
 imap_t *imap_open(const struct imap_account *account, size_t max_literal, GError **error)

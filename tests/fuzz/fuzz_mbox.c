@@ -3,6 +3,7 @@
 
 #include "mail/mailbox/formats.h"
 #include "mail/mailbox/mailbox.h"
+#include "mail/mailbox/stream.h"
 #include "mail/scan.h"
 
 enum {
@@ -35,6 +36,20 @@ static void check_round_trip(struct span text)
     mbox_free(mbox);
 }
 
+static void read_notes(struct span text)
+{
+    g_autofree char *name = span_dup(text);
+    struct mail_notes notes = { 0 };
+    const char *refusal;
+
+    container_of(text, name, &refusal);
+    folder_role(name);
+    notes_read_header(&notes, text, true);
+    notes_read_maildir_name(&notes, name);
+    notes_read_dovecot_keywords(&(struct source_folder){ 0 }, text);
+    g_free(notes.label);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct span rest = { (const char *)data, size };
@@ -42,6 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct mbox_entry entry;
 
     check_round_trip(rest);
+    read_notes(rest);
     for (enum mbox_status status; (status = mbox_next(mbox, &entry)) != MBOX_END;)
         g_assert(status != MBOX_MAIL || entry.bytes.len <= SMALL_LIMIT);
     mbox_free(mbox);

@@ -83,6 +83,11 @@ static bool read_member(struct archive *zip, GString *content, struct file_budge
 
 static void search_file(struct span file, struct span name, struct search search);
 
+static void search_attached(struct span file, struct span name, void *search)
+{
+    search_file(file, name, *(struct search *)search);
+}
+
 static void search_zip(struct span file, struct search search)
 {
     struct archive *zip = archive_read_new();
@@ -130,7 +135,13 @@ static void search_file(struct span file, struct span name, struct search search
             search_zip(file, search);
     } else if (span_contains(start, "%PDF-")) {
         search.budget->exceeded |= !search_pdf_for_links(file, search.sink);
-    } else if (span_starts(start, "{\\rt") || span_starts(start, "\xd0\xcf\x11\xe0")) {
+    } else if (span_starts(start, "\x78\x9f\x3e\x22")) {
+        if (search.depth++ < ZIP_MAX_NESTING)
+            search_tnef_for_links(file, search.sink, search_attached, &search);
+    } else if (span_starts(start, "{\\rt")) {
+        search_fields(file, search.sink);
+        search_rtf_for_links(file, search.sink);
+    } else if (span_starts(start, "\xd0\xcf\x11\xe0")) {
         search_fields(file, search.sink);
     } else if (search.depth > 0 && is_document_part(name)) {
         charset_append_utf8(text, file, NULL);

@@ -27,10 +27,17 @@ struct file_budget {
     bool exceeded;
 };
 
-/* For any bytes: a PDF, an Office file, a page, a text, a picture in SVG, or a zip file of those.
- * name is the file's, or NULL. */
+/* For any bytes: a PDF, an Office or Outlook file, a page, a text, a picture in SVG, or a zip file
+ * of those. name is the file's, or NULL. */
 void search_file_for_links(struct span file, const char *name, struct file_budget *budget,
                            const struct link_sink *sink);
+
+/* The bodies that Outlook writes: RTF, which may wrap a page, and TNEF (winmail.dat). The latter
+ * gives each of its attachments to attached. */
+void search_rtf_for_links(struct span rtf, const struct link_sink *sink);
+void search_tnef_for_links(struct span file, const struct link_sink *sink,
+                           void (*attached)(struct span file, struct span name, void *context),
+                           void *context);
 
 /* The links that can be clicked. False if there were more pages than the limit. */
 bool search_pdf_for_links(struct span pdf, const struct link_sink *sink);

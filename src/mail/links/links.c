@@ -13,7 +13,7 @@
 #include "mail/spam_report.h"
 
 /* Raise it when a change can find other links, so that labs read their mail again. */
-#define READER_VERSION 2
+#define READER_VERSION 3
 
 const char *const links_limit_words[] = { "urls",  "hosts",  "domains",     "url_bytes", "nesting",
                                           "parts", "header", "attachments", NULL };

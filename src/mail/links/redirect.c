@@ -51,6 +51,14 @@ bool url_from_base64(struct span text, struct url *url)
     return url_parse(decoded, url);
 }
 
+/* A target that escapes its own slashes ends at the next plain one, where a token begins. */
+static struct span without_token(struct span code)
+{
+    struct span first = span_head(code, span_index(code, '/'));
+
+    return span_contains(first, "%2F") ? first : code;
+}
+
 static bool from_dashes(const char *host, struct span path, struct url *target)
 {
     g_autoptr(GString) text = g_string_new_len(host, (gssize)strcspn(host, "."));
@@ -61,6 +69,34 @@ static bool from_dashes(const char *host, struct span path, struct url *target)
     return parse_target(span_of_string(text), target);
 }
 
+/* https://a.example/b*c__;Kw!!token: each * stands for the next character of the base64 after the
+ * URL, and ** with a letter for a run of them. */
+static bool from_proofpoint3(struct span code, struct url *target)
+{
+    static const char runs[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_";
+    struct span url = span_take(&code, span_find(code, "__;"));
+    g_autofree char *base64 = span_dup(span_after(span_head(code, span_index(code, '!')), 3));
+    g_autoptr(GString) buffer = g_string_new(NULL), text = g_string_new(NULL);
+    struct span taken = transfer_decode(
+        TRANSFER_BASE64, span_of(g_strdelimit(g_strdelimit(base64, "-", '+'), "_", '/')), buffer);
+
+    while (url.len > 0) {
+        span_append(text, span_take(&url, span_index(url, '*')));
+
+        const char *run =
+            span_starts(url, "**") && span_at(url, 2) ? strchr(runs, url.data[2]) : NULL;
+        size_t len = run ? (size_t)(run - runs) + 2 : 1;
+
+        if (span_take(&url, run ? 3 : 1).len == 0)
+            break;
+        /* A character of UTF-8 counts once, but a run is in bytes. */
+        while (!run && (span_at(taken, len) & 0xc0) == 0x80)
+            len++;
+        span_append(text, span_take(&taken, len));
+    }
+    return url_parse(span_of_string(text), target);
+}
+
 static bool decode_target(struct span code, const char *encoding, struct url *target)
 {
     g_autofree char *text = span_dup(code);
@@ -68,16 +104,20 @@ static bool decode_target(struct span code, const char *encoding, struct url *ta
     if (g_str_equal(encoding, "base64"))
         return url_from_base64(code, target);
     if (g_str_equal(encoding, "proofpoint3"))
-        return url_parse(span_head(code, span_find(code, "__;")), target);
+        return from_proofpoint3(code, target);
     if (g_str_equal(encoding, "proofpoint2"))
         g_strdelimit(g_strdelimit(text, "-", '%'), "_", '/');
 
-    g_autoptr(GString) decoded = unescaped(span_of(text));
+    struct span escaped = span_of(text);
 
+    if (g_str_equal(encoding, "segment") || g_str_equal(encoding, "second"))
+        span_take(&escaped, span_index(escaped, '/') + 1);
+    if (g_str_equal(encoding, "first") || g_str_equal(encoding, "second"))
+        escaped.len = span_index(escaped, '/');
+
+    g_autoptr(GString) decoded = unescaped(escaped);
     struct span plain = span_of_string(decoded);
 
-    if (g_str_equal(encoding, "segment"))
-        span_take(&plain, span_index(plain, '/') + 1);
     return parse_target(plain, target);
 }
 
@@ -122,7 +162,9 @@ static bool by_table(const struct url *url, struct span path, struct url *target
             g_string_replace(readable, "%2f", "/", 0);
         }
 
-        struct span code = code_after(span_of_string(readable), row[1]);
+        /* Where a plain slash ends the target, an escaped one must stay so. */
+        bool is_bounded = g_str_equal(row[2], "first") || g_str_equal(row[2], "second");
+        struct span code = code_after(is_bounded ? path : span_of_string(readable), row[1]);
 
         if (code.len > 0 && decode_target(code, row[2], target))
             return true;
@@ -136,6 +178,7 @@ static bool spelled_out(struct span rest, struct url *target)
                                             "https%3A*",  "http:%2F*",   "https:%2F*",
                                             "http%253A*", "https%253A*", NULL };
     g_autoptr(GString) decoded = NULL;
+    const char *start = rest.data;
 
     do {
         span_take(&rest, 1);
@@ -143,6 +186,11 @@ static bool spelled_out(struct span rest, struct url *target)
     } while (rest.len > 0 && !span_listed(rest, openings));
     if (rest.len == 0)
         return false;
+    /* A fence, as in /___https://a.example___.token, ends the target. */
+    if (span_ends(span_between(start, rest.data), "___"))
+        rest.len = span_find(rest, "___.");
+    else if (rest.data[-1] == '/')
+        rest = without_token(rest);
     /* An ampersand ends the parameter, unless the target has a query of its own. */
     if (span_index(rest, '&') < span_index(rest, '?'))
         rest.len = span_index(rest, '&');

@@ -234,8 +234,10 @@ bool file_walk_next(struct file_walk *walk, struct found_file *file)
 
     if (!next_path(walk, &parent))
         return false;
-    *file = (struct found_file){ .path = walk->path->str,
-                                 .in_maildir = parent && parent->holds_maildir_mail };
+    *file =
+        (struct found_file){ .path = walk->path->str,
+                             .in_maildir = (parent && parent->holds_maildir_mail) ||
+                                           file_kind_by_path(walk->path->str) == FILE_IN_MAILDIR };
     if (g_str_equal(file->path, "-"))
         return true;
     if (stat(file->path, &status) != 0) {

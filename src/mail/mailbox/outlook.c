@@ -15,6 +15,12 @@
 #include "mail/header.h"
 #include "mail/scan.h"
 
+/* What msgconvert does, without the module that only its mbox output needs. */
+static const char msg_script[] =
+    "use Email::Outlook::Message; my ($in, $out) = @ARGV;"
+    "my $mail = Email::Outlook::Message->new($in)->to_email_mime->as_string;"
+    "open(my $file, '>', $out) or die $!; print $file $mail; close($file) or die $!;";
+
 enum {
     BOUNDARIES_MAX = 100,
     BOUNDARY_MIN_BYTES = 12,
@@ -97,14 +103,15 @@ static bool run_converter(conversion_t *conversion, bool is_pst, const char *inp
     const char *output = conversion->output;
     const char *const readpst[] = { "readpst", "-j", "0",  "-e",   "-b",  "-8",
                                     "-t",      "e",  "-o", output, input, NULL };
-    const char *const msgconvert[] = { "msgconvert", "--outfile", output, input, NULL };
-    const char *const *argv = is_pst ? readpst : msgconvert;
-    g_autofree char *program = g_find_program_in_path(*argv);
+    const char *const perl[] = { "perl", "-e", msg_script, "--", input, output, NULL };
+    const char *const *argv = is_pst ? readpst : perl;
+    const char *name = is_pst ? "readpst" : "msgconvert";
+    g_autofree char *program = g_find_program_in_path(name);
     g_autofree char *report = NULL, *said = NULL;
     int status;
 
     if (!program)
-        return fail(error, "an Outlook file needs %s; install the package %s", *argv,
+        return fail(error, "an Outlook file needs %s; install the package %s", name,
                     is_pst ? "pst-utils" : "libemail-outlook-message-perl");
     if (is_pst && g_mkdir_with_parents(output, 0700) != 0)
         return fail(error, "cannot make %s: %s", output, g_strerror(errno));
@@ -114,7 +121,7 @@ static bool run_converter(conversion_t *conversion, bool is_pst, const char *inp
     if (is_pst)
         count_skipped(conversion, report);
     return status == 0 ||
-           fail(error, "%s cannot read it%s%.200s", *argv, *said ? ": " : "", g_strchomp(said));
+           fail(error, "%s cannot read it%s%.200s", name, *said ? ": " : "", g_strchomp(said));
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,

@@ -125,7 +125,7 @@ class Lab:
         batch = f"mail{next(self._serials)}"
         paths = [self.write(f"{batch}/{i:05}.eml", mail) for i, mail in enumerate(mails)]
         label = ["--category", category] if category else []
-        self.run("import", "--feed", feed or "test", *label, self.scratch / batch)
+        self.run("import", "--internal", "--feed", feed or "test", *label, self.scratch / batch)
         return [str(path) for path in paths]
 
     def run(self, *args, expect=0, env=None, **options):
