@@ -69,6 +69,7 @@ static void add_mail(txn_t *txn, mail_id mail, mail_id count)
     add_copy(txn, mail);
     summary_pack(summary, span_of(text), NULL);
     summary_put(txn, mail, span_of_string(summary));
+    catalogue_set_last(txn, mail);
 }
 
 static void add_result(txn_t *txn, struct trial trial)

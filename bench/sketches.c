@@ -3,13 +3,9 @@
  * usage: sketches LAB FILE, where a NUL ends each mail of FILE */
 #include "mail/body.h"
 #include "mail/scan.h"
-#include "store/store.h"
+#include "store/mail/catalogue.h"
 
 #include <stdio.h>
-
-enum {
-    BATCH = 2048
-};
 
 static bool join_all(store_t *store, struct span mails, GError **error)
 {
@@ -19,6 +15,7 @@ static bool join_all(store_t *store, struct span mails, GError **error)
 
     while (mails.len > 0) {
         g_autoptr(txn_t) txn = store_write(store);
+        mail_id end = mail + catalogue_batch(mail);
 
         do {
             struct sketch sketch =
@@ -27,7 +24,7 @@ static bool join_all(store_t *store, struct span mails, GError **error)
             span_take(&mails, MIN(mails.len, 1));
             mail++;
             campaigns += campaign_join(txn, mail, &sketch) == mail;
-        } while (mails.len > 0 && mail % BATCH != 0);
+        } while (mails.len > 0 && mail < end);
         if (!txn_finish(txn, error))
             return false;
     }

@@ -63,11 +63,15 @@ const struct command cmd_report = {
 static bool run_diff(struct invocation *call, GError **error)
 {
     gboolean fail_if_worse = FALSE, all = FALSE;
+    g_autofree char *allow_drop = NULL;
+    double drop = 0;
     gint64 new_fp = G_MININT64, new_misses = G_MININT64;
     const GOptionEntry options[] = {
         FLAG_OPTION("all", &all, "List every mail that changed"),
         FLAG_OPTION("fail-if-worse", &fail_if_worse,
-                    "Exit 1 if B is significantly worse, unfinished or unreliable"),
+                    "Exit 1 if B is worse, unfinished or unreliable"),
+        TEXT_OPTION("allow-drop", &allow_drop, "Let a final score fall so far between two runs (1)",
+                    "POINTS"),
         { "max-new-fp", 0, 0, G_OPTION_ARG_INT64, &new_fp,
           "Exit 1 if B blocks more than N legitimate mails that A passed", "N" },
         { "max-new-misses", 0, 0, G_OPTION_ARG_INT64, &new_misses,
@@ -75,9 +79,12 @@ static bool run_diff(struct invocation *call, GError **error)
         { 0 },
     };
 
-    if (!command_parse(call, options, 0, 2, error))
+    if (!command_parse(call, options, 0, 2, error) ||
+        (allow_drop && !option_number("allow-drop", allow_drop, &drop, error)))
         return false;
-
+    if (allow_drop && (drop < 0 || !fail_if_worse))
+        return fail_usage(error,
+                          "--allow-drop takes points, from 0, and goes with --fail-if-worse");
     if ((new_fp < 0 && new_fp != G_MININT64) || (new_misses < 0 && new_misses != G_MININT64))
         return fail_usage(error,
                           "--max-new-fp and --max-new-misses take a number of mails, from 0");
@@ -87,6 +94,7 @@ static bool run_diff(struct invocation *call, GError **error)
         .options = command_report_options(call),
         .all = all,
         .fail_if_worse = fail_if_worse,
+        .most_drop = allow_drop ? &drop : NULL,
         .most_new = { [SIDE_SPAM] = new_misses, [SIDE_LEGITIMATE] = new_fp },
     };
 
@@ -104,7 +112,8 @@ const struct command cmd_diff = {
         "\n"
         "Shows which mails changed verdict from A to B, and whether the change is significant.\n"
         "A and B are two runs, in which each product is compared with itself, or two products.\n"
-        "Given twice, --product names that of A and that of B.",
+        "Given twice, --product names that of A and that of B. A gate judges each run by the\n"
+        "settings that it was made with.",
     .run = run_diff,
     .fields = QUERY_SCOPE | QUERY_TRACK | QUERY_PRODUCT,
     .formats = REPORT_FORMATS "|markdown",

@@ -11,9 +11,10 @@
 #include "run/runner.h"
 #include "run/writer.h"
 #include "store/mail/catalogue.h"
+#include "store/official/guard.h"
 
 enum {
-    BATCH_MAILS = 2048,
+    READ_AHEAD_MAILS = 4096,
     LIVE_BATCH_MAILS = 128, /* so that no sender waits long for its 250 */
 };
 
@@ -53,9 +54,17 @@ static void on_parsed(enum parse_result result, struct span answer, const char *
 {
     struct card *card = context;
     struct catalogue *catalogue = card->catalogue;
+    struct sketch sketch;
 
     card->is_read = result != PARSE_OUR_FAULT;
-    span_append(card->answer, answer);
+    /* Many cards wait at once, so each keeps only the words that its mail has. */
+    if (answer.len > sizeof sketch) {
+        memcpy(&sketch, answer.data, sizeof sketch);
+        sketch.count = MIN(sketch.count, WORDS_MAX);
+        span_append(card->answer, sketch_bytes(&sketch));
+        span_advance(&answer, sizeof sketch);
+        span_append(card->answer, answer);
+    }
     if (!card->is_read && !catalogue->problem)
         catalogue->problem = g_strdup(problem);
     if (catalogue->runner)
@@ -64,9 +73,9 @@ static void on_parsed(enum parse_result result, struct span answer, const char *
 
 static void submit_more(struct catalogue *catalogue, txn_t *txn)
 {
-    catalogue->submitted = MAX(catalogue->submitted, summary_last(txn));
+    catalogue->submitted = MAX(catalogue->submitted, catalogue_last(txn));
     while (catalogue->submitted < mail_last(txn) && !parser_pool_is_full(catalogue->pool) &&
-           catalogue->cards.length < 2 * BATCH_MAILS) {
+           catalogue->cards.length < READ_AHEAD_MAILS) {
         struct card *card = g_new(struct card, 1);
         mail_id mail = ++catalogue->submitted;
         bool is_bare = mail_row_get(txn, mail).flags & (MAIL_PRUNED | MAIL_ITEM);
@@ -87,30 +96,48 @@ static void take_read(struct catalogue *catalogue, GPtrArray *cards, guint most)
         g_ptr_array_add(cards, g_queue_pop_head(&catalogue->cards));
 }
 
-static void file_card(txn_t *txn, const settings_t *settings, const struct card *card)
+/* In a lab of an earlier release, mail has a campaign already. It keeps that if its period is
+ * closed, or if its text is gone. sketch is NULL then. */
+static void file_campaign(txn_t *txn, mail_id mail, struct sketch *sketch)
 {
-    struct span answer = span_of_string(card->answer);
-    g_autoptr(GString) own = g_string_new(NULL);
-    struct sketch sketch = { 0 };
+    struct mail_row row = mail_row_get(txn, mail);
 
-    if (answer.len > sizeof sketch) {
-        memcpy(&sketch, answer.data, sizeof sketch);
-        span_advance(&answer, sizeof sketch);
-    } else {
-        g_autoptr(GBytes) header = mail_header(txn, card->mail);
+    if (mail == 1)
+        campaigns_forget(txn);
+    if (row.campaign != 0 && (!sketch || guard_keeps_mail(txn, mail, &row)))
+        return;
+    row.campaign = sketch ? campaign_join(txn, mail, sketch) : mail;
+    mail_row_put(txn, mail, &row);
+}
+
+/* packed is empty if only the header can be read. */
+static void file_summary(txn_t *txn, mail_id mail, struct span packed)
+{
+    g_autoptr(GString) own = g_string_new(NULL);
+
+    if (packed.len == 0) {
+        g_autoptr(GBytes) header = mail_header(txn, mail);
 
         g_free(txn_take_damage(txn));
         summary_pack(own, span_of_bytes(header), NULL);
-        answer = span_of_string(own);
+        packed = span_of_string(own);
     }
-    summary_put(txn, card->mail, answer);
+    summary_put(txn, mail, packed);
+}
 
-    struct mail_row row = mail_row_get(txn, card->mail);
+static void file_card(txn_t *txn, const settings_t *settings, const struct card *card)
+{
+    struct span answer = span_of_string(card->answer), known;
+    struct sketch sketch;
+    bool has_text = sketch_take(&sketch, &answer);
 
-    row.campaign = campaign_join(txn, card->mail, &sketch);
-    mail_row_put(txn, card->mail, &row);
-    intake_complete(txn, settings, card->mail);
+    file_campaign(txn, card->mail, has_text ? &sketch : NULL);
+    if (!summary_get(txn, card->mail, &known)) {
+        file_summary(txn, card->mail, has_text ? answer : (struct span){ 0 });
+        intake_complete(txn, settings, card->mail);
+    }
     g_free(txn_take_damage(txn));
+    catalogue_set_last(txn, card->mail);
 }
 
 /* Another process may have been first. */
@@ -120,7 +147,7 @@ static void file_cards(txn_t *txn, const settings_t *settings, const GPtrArray *
     for (guint i = 0; i < cards->len; i++) {
         const struct card *card = cards->pdata[i];
 
-        if (card->mail == summary_last(txn) + 1)
+        if (card->mail == catalogue_last(txn) + 1)
             file_card(txn, settings, card);
         if (may_yield)
             txn_yield(txn);
@@ -138,6 +165,8 @@ static void catalogue_clear(struct catalogue *catalogue)
 static bool read_batch(struct catalogue *catalogue, struct event_base *base, store_t *store,
                        GPtrArray *cards, GError **error)
 {
+    guint batch = catalogue_batch(catalogue->submitted);
+
     do {
         g_autoptr(txn_t) txn = store_read(store);
 
@@ -147,8 +176,8 @@ static bool read_batch(struct catalogue *catalogue, struct event_base *base, sto
         event_base_loop(base, EVLOOP_ONCE);
         if (catalogue->problem)
             return fail(error, "%s", catalogue->problem);
-        take_read(catalogue, cards, BATCH_MAILS);
-    } while (cards->len < BATCH_MAILS && catalogue->cards.length > 0);
+        take_read(catalogue, cards, batch);
+    } while (cards->len < batch && catalogue->cards.length > 0);
     return true;
 }
 
@@ -169,7 +198,7 @@ static bool catch_up(struct catalogue *catalogue, struct event_base *base, store
 
         file_cards(txn, settings, cards, store_has_runner(store));
         done += cards->len;
-        progress_show(&progress, done, done, done + mail_last(txn) - summary_last(txn));
+        progress_show(&progress, done, done, done + mail_last(txn) - catalogue_last(txn));
         if (!txn_finish(txn, error))
             return false;
     }

@@ -48,7 +48,7 @@ bool lab_work_on_copy(lab_t *lab, GError **error)
 static bool catch_up(lab_t *lab, enum store_mode mode, GError **error)
 {
     g_autoptr(txn_t) txn = store_read(lab->store);
-    bool is_behind = summary_last(txn) < mail_last(txn) || verdicts_are_stale(txn, lab->settings);
+    bool is_behind = catalogue_last(txn) < mail_last(txn) || verdicts_are_stale(txn, lab->settings);
 
     if (!txn_finish(txn, error))
         return false;

@@ -1,10 +1,10 @@
-/* body.h - a mail's body as text, as a harmless page, and as the sketch of its campaign. */
+/* body.h - a mail's body as text, as a harmless page, and as the words that tell its campaign. */
 #ifndef MAIL_BODY_H
 #define MAIL_BODY_H
 
 #include "base/span.h"
 #include "mail/links/links.h"
-#include "store/mail/catalogue.h"
+#include "store/mail/sketch.h"
 
 enum {
     BODY_TEXT_MAX = 64 << 10 /* bytes; the rest is left off, and a last line says so */
@@ -30,8 +30,8 @@ enum {
  * followed, and the only images are those that the mail itself holds. The caller frees it. */
 char *inert_html(struct span mail);
 
-/* Of the words that its reader sees, without quotations and a list's footer. Where those are few,
- * also of its links, attachments and layout. Neither sender nor recipient plays a part. */
+/* The words that its reader sees, without quotations and a list's footer. Neither sender nor
+ * recipient plays a part. */
 struct sketch sketch_of(struct span mail, const struct links *links);
 
 #endif

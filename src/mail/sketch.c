@@ -1,4 +1,4 @@
-/* sketch.c - MinHash over shingles of three words. */
+/* sketch.c - the words that a mail's author wrote for it, each as a hash. */
 #include "mail/body.h"
 
 #include "base/shuffle.h"
@@ -7,58 +7,18 @@
 #include "mail/traits.h"
 
 enum {
-    WORDS_MAX = 1500,
-    WORDS_ENOUGH = 12,
-    LINK_WEIGHT = 2, /* features for each host or file, against one for a few words */
+    /* A longer mail has words enough, also without its boilerplate. */
+    LAYOUT_WORDS = 150
 };
 
-struct sketcher {
-    uint32_t least[SKETCH_HASHES], factors[SKETCH_HASHES];
-    uint32_t keys[SKETCH_KEYS];
-    uint64_t recent[2]; /* the words before this one */
-    unsigned words;
-    uint64_t exact; /* of all the words, digits too */
-};
-
-static void offer_key(uint32_t *keys, uint32_t key)
-{
-    size_t place = SKETCH_KEYS;
-
-    while (place > 0 && key < keys[place - 1])
-        place--;
-    if (place == SKETCH_KEYS || (place > 0 && key == keys[place - 1]))
-        return;
-    memmove(keys + place + 1, keys + place, (SKETCH_KEYS - 1 - place) * sizeof *keys);
-    keys[place] = key;
-}
-
-static void add_feature(struct sketcher *sketcher, uint64_t feature)
-{
-    uint32_t value = (uint32_t)scramble(0, feature);
-
-    offer_key(sketcher->keys, value);
-
-    for (size_t i = 0; i < SKETCH_HASHES; i++)
-        sketcher->least[i] = MIN(sketcher->least[i], value * sketcher->factors[i]);
-}
-
-static void add_word(struct sketcher *sketcher, uint64_t word)
-{
-    if (++sketcher->words > 2)
-        add_feature(sketcher, (sketcher->recent[0] * 31 + sketcher->recent[1]) * 31 + word);
-    sketcher->recent[0] = sketcher->recent[1];
-    sketcher->recent[1] = word;
-}
-
-/* A number is mostly an amount, a date or a code that each copy has its own of, so all numbers are
- * one word. In a script without spaces each character is a word. */
-static void add_run(struct sketcher *sketcher, struct span run)
+/* In a script without spaces each character is a word. */
+static void add_run(struct sketch *sketch, struct span run)
 {
     uint64_t word = 0;
     bool is_number = true;
 
-    sketcher->exact = span_hash(sketcher->exact, run);
-    for (const char *c = run.data; c <= span_end(run); c = g_utf8_next_char(c)) {
+    for (const char *c = run.data; c <= span_end(run) && sketch->count < WORDS_MAX;
+         c = g_utf8_next_char(c)) {
         gunichar letter = c == span_end(run)   ? ' '
                           : (uint8_t)*c < 0x80 ? (gunichar)g_ascii_tolower(*c)
                                                : g_unichar_tolower(g_utf8_get_char(c));
@@ -73,21 +33,26 @@ static void add_run(struct sketcher *sketcher, struct span run)
             is_number = is_number && letter <= '9';
         }
         if (word != 0 && (!in_word || (!is_ascii && g_unichar_iswide(letter)))) {
-            add_word(sketcher, is_number ? '0' : word);
+            sketch->words[sketch->count++] = (uint32_t)scramble(0, word) << 1 | is_number;
             word = 0;
             is_number = true;
         }
     }
 }
 
-static void add_line(struct sketcher *sketcher, struct span line)
+static void add_line(struct sketch *sketch, struct span line)
 {
-    while (sketcher->words < WORDS_MAX && (line = span_trim(line)).len > 0) {
-        struct span run = span_take(&line, span_count_until(line, " \t\r\n\v\f"));
+    while (sketch->count < WORDS_MAX && (line = span_trim(line)).len > 0) {
+        size_t length = 1;
+
+        while (length < line.len && !g_ascii_isspace(line.data[length]))
+            length++;
+
+        struct span run = span_take(&line, length);
 
         if (!span_has(run, '@') && !(span_has(run, '/') && span_contains(run, "//")) &&
             !span_starts(run, "www."))
-            add_run(sketcher, run);
+            add_run(sketch, run);
     }
 }
 
@@ -101,63 +66,45 @@ static bool ends_own_words(struct span line)
            span_starts(line, "From: ");
 }
 
-static void add_text(struct sketcher *sketcher, struct span mail)
+static void add_text(struct sketch *sketch, struct span mail)
 {
     g_autofree char *text = body_words(mail);
     bool converses = header_find(mail, "In-Reply-To").data ||
                      header_find(mail, "References").data || header_find(mail, "List-Post").data ||
                      header_find(mail, "Mailing-List").data;
 
-    for (struct span rest = span_of(text); rest.len > 0 && sketcher->words < WORDS_MAX;) {
+    for (struct span rest = span_of(text); rest.len > 0 && sketch->count < WORDS_MAX;) {
         struct span line = span_take_line(&rest);
 
-        if (converses && ends_own_words(line) && sketcher->words > 0)
+        if (converses && ends_own_words(line) && sketch->count > 0)
             break;
         if (!span_starts(span_trim(line), ">") && !span_ends(span_trim(line), "wrote:"))
-            add_line(sketcher, line);
+            add_line(sketch, line);
     }
 }
 
-static void add_names(struct sketcher *sketcher, char *const *names)
+static uint64_t hash_names(char *const *names)
 {
-    for (; *names; names++)
-        for (unsigned i = 0; i < LINK_WEIGHT; i++)
-            add_feature(sketcher, span_hash(i, span_of(*names)));
-}
+    uint64_t sum = 0;
 
-static void restart(struct sketcher *sketcher)
-{
-    memset(sketcher->least, 0xff, sizeof sketcher->least);
-    memset(sketcher->keys, 0xff, sizeof sketcher->keys);
+    for (; *names; names++)
+        sum += scramble(0, span_hash(0, span_of(*names)));
+    return sum;
 }
 
 struct sketch sketch_of(struct span mail, const struct links *links)
 {
-    struct sketcher sketcher = { 0 };
-    struct sketch sketch = { 0 };
+    g_autofree char *subject = mail_subject(mail);
+    /* The links and files of a reply may be those of the mail that it quotes. */
+    bool is_reply = header_find(mail, "In-Reply-To").data != NULL;
+    struct sketch sketch = { .hosts = is_reply ? 0 : hash_names(links->hosts),
+                             .files = is_reply ? 0 : hash_names(links->files) };
 
-    for (size_t i = 0; i < SKETCH_HASHES; i++)
-        sketcher.factors[i] = (uint32_t)scramble(1, i) | 1;
-    restart(&sketcher);
-    add_text(&sketcher, mail);
-    /* A few words are like those of any other short mail, so they must be the very same. */
-    if (sketcher.words < WORDS_ENOUGH) {
-        g_autofree char *subject = mail_subject(mail);
-        bool is_reply = header_find(mail, "In-Reply-To").data != NULL;
-        uint64_t layout = sketcher.words == 0 ? body_layout(mail) : 0;
-
-        restart(&sketcher);
-        add_feature(&sketcher, span_hash(sketcher.exact, span_of(subject)));
-        for (unsigned i = 0; layout != 0 && i < LINK_WEIGHT; i++)
-            add_feature(&sketcher, layout + i);
-        if (!is_reply) {
-            add_names(&sketcher, links->hosts);
-            add_names(&sketcher, links->files);
-        }
-    }
-    for (size_t i = 0; i < SKETCH_HASHES; i++)
-        sketch.hashes[i] = (uint8_t)scramble(2, sketcher.least[i]);
-    for (size_t i = 0; i < SKETCH_KEYS && sketcher.keys[i] != UINT32_MAX; i++)
-        sketch.keys[i] = (uint32_t)scramble(3, sketcher.keys[i]) | 1;
+    add_text(&sketch, mail);
+    /* Mails that are nothing but a link are often numbered in their subjects. */
+    if (sketch.count == 0 && sketch.hosts)
+        g_strdelimit(subject, "123456789", '0');
+    sketch.subject = span_hash(0, span_of(subject));
+    sketch.layout = sketch.count < LAYOUT_WORDS ? body_layout(mail) : 0;
     return sketch;
 }

@@ -1,6 +1,8 @@
 /* diff.c - a diff in each format. */
 #include "report/report.h"
 
+#include <math.h>
+
 #include "page/csv.h"
 #include "report/figure.h"
 #include "report/formats.h"
@@ -20,17 +22,13 @@ struct change {
 
 static const char *outcome_of(const struct results *results, mail_id mail)
 {
-    const entry_t *entry = results->product->entry;
-    struct trial trial = { entry->run, entry->product, mail };
-    struct partial_row partial;
-    struct full_row full;
+    struct mail_row mail_row = mail_row_get(results->scope->txn, mail);
+    struct scope_trial trial;
+    union trial_row row;
 
-    if (entry->track == TRACK_FULL) {
-        full_row_get(results->scope->txn, trial, &full);
-        return full_outcome_words[full.outcome];
-    }
-    partial_row_get(results->scope->txn, trial, &partial);
-    return partial_outcome_words[partial.outcome];
+    return trial_get(results->scope, results->product, mail, &mail_row, &row, &trial)
+               ? trial_outcome(&trial)
+               : "";
 }
 
 static struct change change_at(const struct diff_pair *pair, const GArray *changes, guint index)
@@ -151,6 +149,17 @@ static void put_rule_moves(json_object *object, const struct diff_pair *pair)
     }
 }
 
+static void put_gain(page_t *page, const struct diff_pair *pair)
+{
+    if (pair->gain == 0)
+        page_put(page, BLOCK_TEXT, "On the mail that both judged, their final scores are equal.");
+    else
+        page_put(page, BLOCK_TEXT,
+                 "On the mail that both judged, %s has the better final score, by %s points.",
+                 pair->gain > 0 ? pair->b.label : pair->a.label,
+                 figure_score(fabs(pair->gain)).str);
+}
+
 static void section_disagreement(page_t *page, const disagreement_t *disagreement,
                                  const struct diff_pair *pair)
 {
@@ -190,7 +199,7 @@ static void write_page(GString *out, const diff_t *diff, const struct report_opt
         g_strdup_printf("Differences in the %s track", track_words[diff->a->track]);
     g_autofree char *subtitle =
         g_strdup_printf("On the mail of run %s%s%s, scored under rules %s. p is from "
-                        "the sign-flip test over campaigns, with Holm's correction.",
+                        "the sign-flip test over causes, with Holm's correction.",
                         diff->a->run->name, is_one_run ? "" : " and run ",
                         is_one_run ? "" : diff->b->run->name, diff->a->method->name);
     page_t *page = report_page_begin(out, options);
@@ -212,6 +221,7 @@ static void write_page(GString *out, const diff_t *diff, const struct report_opt
         if (diff->disagreement)
             section_disagreement(page, diff->disagreement, pair);
         page_put(page, BLOCK_TEXT, "%s", finding);
+        put_gain(page, pair);
         page_grid(page, scores);
         put_contests(page, comparison_at(diff, i));
         section_rule_moves(page, pair, all);
@@ -241,6 +251,7 @@ static void put_pair(json_object *object, const struct diff_pair *pair,
     put_side(object, "a", pair->a.results);
     put_side(object, "b", pair->b.results);
     put_bool(object, "worse", diff_is_worse(comparison));
+    put_number(object, "gain", pair->gain);
     put_comparison(put_object(object, "comparison"), comparison, pair->a.label, pair->b.label);
 
     put_rule_moves(object, pair);

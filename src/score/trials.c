@@ -1,6 +1,8 @@
 /* trials.c - a scope's trials as they count. */
 #include "score/trials.h"
 
+#include "store/trials/first_row.h"
+
 struct scope_walk {
     const scope_t *scope;
     const struct scope_product *product;
@@ -13,6 +15,15 @@ struct scope_walk {
     partial_scan_t *partial_scan;
     struct partial_row partial_row;
 };
+
+static void restore_first_row(txn_t *txn, struct trial trial, struct full_row *full,
+                              struct partial_row *partial)
+{
+    if (full)
+        first_row_restore_full(txn, trial, full);
+    else
+        first_row_restore_partial(txn, trial, partial);
+}
 
 bool trial_get(const scope_t *scope, const struct scope_product *product, mail_id mail,
                const struct mail_row *mail_row, union trial_row *row, struct scope_trial *trial)
@@ -30,6 +41,8 @@ bool trial_get(const scope_t *scope, const struct scope_product *product, mail_i
     bool begun = is_full ? full_row_get(scope->txn, trial_key(trial), &row->full)
                          : partial_row_get(scope->txn, trial_key(trial), &row->partial);
 
+    if (begun && scope->as_made)
+        restore_first_row(scope->txn, trial_key(trial), is_full ? &row->full : NULL, &row->partial);
     trial_read_row(trial);
     /* Mail that was pruned before it was put to the product never will be. */
     return begun || !(mail_row->flags & MAIL_PRUNED);
@@ -101,6 +114,10 @@ static inline bool find_row(scope_walk_t *walk, struct scope_trial *trial)
 
     bool begun = walk->row_mail == trial->id;
 
+    trial->product = walk->product;
+    if (begun && walk->scope->as_made)
+        restore_first_row(walk->scope->txn, trial_key(trial),
+                          walk->full_scan ? &walk->full_row : NULL, &walk->partial_row);
     trial->full = !walk->full_scan ? NULL : begun ? &walk->full_row : &full_not_begun;
     trial->partial = walk->full_scan ? NULL : begun ? &walk->partial_row : &partial_not_begun;
     return begun;

@@ -64,6 +64,9 @@ static const char *const table_names[TABLE_COUNT] = {
     [TABLE_SUMMARIES] = "summaries",
     [TABLE_DAMAGE] = "damage",
     [TABLE_RULE_HITS] = "rule_hits",
+    [TABLE_FIRST_ROWS] = "first_rows",
+    [TABLE_BOILERPLATE] = "boilerplate",
+    [TABLE_SPECIMENS] = "specimens",
     [TABLE_PLACES] = "places",
     [TABLE_MESSAGES] = "messages",
 };

@@ -14,7 +14,7 @@ from planned import PlannedFilter, altered, prose
 ROUNDS = int(os.environ.get("SPAMLAB_ROUNDS", 3))
 EQUALS = 6 if "SPAMLAB_ROUNDS" in os.environ else 3
 CAMPAIGNS, SENDERS = 40, 60
-BANNER = ""
+BANNER = prose("banner", 30)
 
 # The chance that each product blocks a mail.
 SKILLS = {f"equal{n}": {"spam": 0.7, "ham": 0.1} for n in range(EQUALS)}

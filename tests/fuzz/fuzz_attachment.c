@@ -14,7 +14,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     search_file_for_links(bytes, "file.svg", &(struct file_budget){ 0 },
                           &(struct link_sink){ found, NULL });
-    g_assert(sketch_of(bytes, links).keys[0] != 0);
+
+    struct sketch sketch = sketch_of(bytes, links);
+
+    g_assert(sketch.count <= WORDS_MAX);
+    sketch_minhash(&sketch);
     links_free(links);
     return 0;
 }

@@ -2,10 +2,14 @@
 #include "lab/reading/results.h"
 
 #include "lab/official/freeze.h"
+#include "report/figure.h"
 #include "score/results/diff.h"
 #include "store/names.h"
 
 #include <inttypes.h>
+
+#define USUAL_DROP 1.0
+#define ROUNDING 1e-9
 
 /* What is compared with what. */
 struct sides {
@@ -118,16 +122,35 @@ static char *link_terms(const char *terms, const scope_t *a, const scope_t *b)
     return g_string_free(both, FALSE);
 }
 
+static bool is_gate(const struct diff_request *request)
+{
+    return request->fail_if_worse || request->most_new[SIDE_SPAM] >= 0 ||
+           request->most_new[SIDE_LEGITIMATE] >= 0;
+}
+
+/* On the same mail, what one product has lost between two runs is a fact and needs no test. */
+static void check_drop(document_t *result, const struct diff_request *request,
+                       const struct diff_pair *pair)
+{
+    double most = request->most_drop ? *request->most_drop : USUAL_DROP;
+
+    if (!pair->is_rerun && request->most_drop)
+        document_warn(result, "--allow-drop is for one product in two runs, and was not used");
+    else if (pair->is_rerun && request->fail_if_worse && -pair->gain > most + ROUNDING)
+        g_ptr_array_add(result->failures,
+                        g_strdup_printf("the final score of %s has fallen by %s, and --allow-drop "
+                                        "allows %g",
+                                        pair->b.label, figure_score(-pair->gain).str, most));
+}
+
 static void check_pair(GPtrArray *failures, const struct diff_request *request,
                        const struct diff_pair *pair, const struct comparison *comparison)
 {
     static const char *const mistakes[] = { "misses", "false positives" };
     const struct results *b = pair->b.results;
     const struct diff_side *unfair = b->against_claims ? &pair->b : &pair->a;
-    bool is_gate = request->fail_if_worse;
 
     for (int side = 0; side < SIDE_COUNT; side++) {
-        is_gate |= request->most_new[side] >= 0;
         if (request->most_new[side] >= 0 &&
             comparison->on[side].only_a > (uint64_t)request->most_new[side])
             g_ptr_array_add(failures, g_strdup_printf("%s has %" PRIu64 " new %s, and %" PRId64
@@ -139,13 +162,13 @@ static void check_pair(GPtrArray *failures, const struct diff_request *request,
         g_ptr_array_add(failures, g_strdup_printf("%s is significantly worse than %s",
                                                   pair->b.label, pair->a.label));
     /* What was not tested cannot have passed. */
-    if (is_gate &&
+    if (is_gate(request) &&
         (b->trials > slice_mails(&b->all) ||
          slice_mails(&b->all) * 100 < slice_mails(&pair->a.results->all) * LEAST_COVERAGE))
         g_ptr_array_add(failures, g_strdup_printf("%s is unfinished", pair->b.label));
-    else if (is_gate && !b->reliable)
+    else if (is_gate(request) && !b->reliable)
         g_ptr_array_add(failures, g_strdup_printf("%s is unreliable", pair->b.label));
-    else if (is_gate && unfair->results->against_claims)
+    else if (is_gate(request) && unfair->results->against_claims)
         g_ptr_array_add(failures, g_strdup_printf("the result of %s is %s", unfair->label,
                                                   unfair->results->against_claims->bar));
 }
@@ -166,8 +189,13 @@ bool lab_diff(lab_t *lab, const struct query *query, const struct diff_request *
 
     g_autoptr(scope_t) a = scope_new(txn, settings, &sides.query[0], error);
     g_autoptr(scope_t) b = a ? scope_new(txn, settings, &sides.query[1], error) : NULL;
-    g_autofree char *terms = b && options.console ? link_terms(options.console, a, b) : NULL;
-    g_autoptr(diff_t) diff = b ? diff_new(a, b, error) : NULL;
+
+    if (b == NULL)
+        return false;
+    a->as_made = b->as_made = is_gate(request) && a->run->number != b->run->number;
+
+    g_autofree char *terms = options.console ? link_terms(options.console, a, b) : NULL;
+    g_autoptr(diff_t) diff = diff_new(a, b, error);
 
     if (diff == NULL)
         return false;
@@ -177,8 +205,10 @@ bool lab_diff(lab_t *lab, const struct query *query, const struct diff_request *
     for (guint i = 0; i < diff->warnings->len && request->options.format == REPORT_CSV; i++)
         g_ptr_array_add(result->warnings, g_strdup(diff->warnings->pdata[i]));
     diff_write(result->text, diff, &options, request->all);
-    for (guint i = 0; i < diff->pairs->len; i++)
+    for (guint i = 0; i < diff->pairs->len; i++) {
         check_pair(result->failures, request, diff->pairs->pdata[i],
                    &g_array_index(diff->comparisons, struct comparison, i));
+        check_drop(result, request, diff->pairs->pdata[i]);
+    }
     return txn_check(txn, error);
 }

@@ -16,6 +16,7 @@ struct diff_request {
     struct report_options options;
     bool all; /* list every change on a page too */
     bool fail_if_worse;
+    const double *most_drop; /* of a product's final score between two runs; NULL for the usual */
     int64_t most_new[SIDE_COUNT]; /* mistakes that only b may have; negative for any number */
 };
 

@@ -10,6 +10,7 @@
 #include "relay/revise.h"
 #include "score/scope.h"
 #include "store/official/guard.h"
+#include "store/trials/first_row.h"
 #include "store/trials/status.h"
 
 /* NULL if it has left the settings, or that track. */
@@ -137,6 +138,15 @@ static bool rescore_entry(lab_t *lab, const entry_t *entry, const char *verb, do
     return true;
 }
 
+/* To name a run is to make today's verdicts its own, also for a gate. */
+static bool adopt_verdicts(store_t *store, const entry_t *entry, GError **error)
+{
+    g_autoptr(txn_t) txn = store_write(store);
+
+    first_rows_forget(txn, entry->run, entry->product);
+    return txn_finish(txn, error);
+}
+
 bool lab_rescore(lab_t *lab, const struct query *query, bool dry_run, document_t *result,
                  GError **error)
 {
@@ -164,7 +174,8 @@ bool lab_rescore(lab_t *lab, const struct query *query, bool dry_run, document_t
 
         if ((!query->products ||
              words_find((const char *const *)query->products, entry->name) >= 0) &&
-            !rescore_entry(lab, entry, verb, result, error))
+            (!rescore_entry(lab, entry, verb, result, error) ||
+             (query->run && !adopt_verdicts(lab_store(lab), entry, error))))
             return false;
     }
     if (closings->len > 0)

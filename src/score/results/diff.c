@@ -1,6 +1,10 @@
 /* diff.c - the mails on which two runs, or two products of one track, disagree. */
 #include "score/results/diff.h"
 
+#include <math.h>
+
+#include "store/trials/first_row.h"
+
 G_GNUC_PRINTF(2, 3) static void diff_warn(diff_t *diff, const char *format, ...)
 {
     va_list args;
@@ -27,6 +31,15 @@ static struct diff_side side_for(diff_t *diff, const assessment_t *assessment,
     if (side.results->against_claims)
         diff_warn(diff, "%s: %s", side.label,
                   control_text(side.results->against_claims, assessment->scope));
+    if (diff->a->run->number != diff->b->run->number &&
+        first_rows_exist(diff->a->txn, product->entry->run, product->entry->product))
+        diff_warn(
+            diff,
+            assessment->scope->as_made
+                ? "%s is judged by the settings that the run was made with, which have changed."
+                : "%s is judged by today's settings, which have changed since the run; with "
+                  "--fail-if-worse it is judged by its own.",
+            side.label);
     return side;
 }
 
@@ -52,6 +65,25 @@ static bool groups_allow(diff_t *diff, const struct scope_product *a, const stru
     return true;
 }
 
+static double score_beside(const struct results *results, const struct results *other)
+{
+    const scope_t *scope = results->scope;
+    g_autofree uint64_t *shared = mail_set_new(scope);
+
+    for (size_t w = 0; w < MIN(mail_set_words(scope), mail_set_words(other->scope)); w++)
+        shared[w] = results->judged[w] & other->judged[w];
+
+    /* Only its own tally knows the limit for one sender. */
+    bool is_all = memcmp(shared, results->judged, mail_set_words(scope) * sizeof *shared) == 0;
+    struct tally tally =
+        is_all ? results->all.tally : verdicts_tally(scope, shared, results->blocked);
+    struct scores scores = tally_scores(&tally, scope->method);
+
+    if (isnan(scores.catch_rate))
+        return -(double)scope->method->fp_penalty / MILLI * scores.fp_rate;
+    return isnan(scores.fp_rate) ? scores.catch_rate : scores.final_score;
+}
+
 static void add_pair(diff_t *diff, const struct scope_product *a, const struct scope_product *b)
 {
     if (diff->a->track == TRACK_PARTIAL && !groups_allow(diff, a, b))
@@ -61,6 +93,9 @@ static void add_pair(diff_t *diff, const struct scope_product *a, const struct s
 
     pair->a = side_for(diff, diff->of_a, a);
     pair->b = side_for(diff, diff->of_b, b);
+    pair->is_rerun = a->entry->product == b->entry->product && a->entry->run != b->entry->run;
+    pair->gain = score_beside(pair->b.results, pair->a.results) -
+                 score_beside(pair->a.results, pair->b.results);
 
     struct comparison comparison = comparison_of(pair->a.results, pair->b.results);
 

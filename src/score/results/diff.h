@@ -13,6 +13,11 @@ struct diff_side {
 
 struct diff_pair {
     struct diff_side a, b;
+    bool is_rerun; /* one product in two runs */
+
+    /* b's final score less a's, on the mail that both judged. Where that is only spam or only
+     * legitimate mail, the other counts as judged alike. */
+    double gain;
 };
 
 typedef struct diff {

@@ -2,6 +2,7 @@
 #include "store/trials/full.h"
 
 #include "store/lmdb/table.h"
+#include "store/trials/first_row.h"
 #include "store/trials/status.h"
 
 G_STATIC_ASSERT(sizeof(struct full_row) == 48);
@@ -63,6 +64,7 @@ void full_row_put(txn_t *txn, struct trial trial, const struct full_row *old,
 {
     struct key key = key_trial(trial);
 
+    first_row_keep_full(txn, trial, old, row);
     table_put(txn, TABLE_FULL_RESULTS, &key, ROW_SPAN(row));
     if (old->outcome != FULL_PENDING && row->outcome == FULL_PENDING)
         status_set_backlog_kind(txn, trial.run, trial.product, BACKLOG_PART);

@@ -4,6 +4,7 @@
 #include "store/lmdb/squeeze.h"
 #include "store/lmdb/table.h"
 #include "store/official/guard.h"
+#include "store/trials/first_row.h"
 
 #include <math.h>
 
@@ -105,6 +106,7 @@ void partial_row_put(txn_t *txn, struct trial trial, const struct partial_row *r
         return;
     struct key key = key_trial(trial);
 
+    first_row_keep_partial(txn, trial, row);
     table_put(txn, TABLE_PARTIAL_RESULTS, &key, ROW_SPAN(row));
 }
 

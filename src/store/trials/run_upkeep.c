@@ -16,9 +16,8 @@ enum {
 /* Those whose keys start with the run's number. Results go first: while a trial has its row, a
  * late return may read the rest. */
 static const enum table tables_by_run[] = {
-    TABLE_FULL_RESULTS,   TABLE_PARTIAL_RESULTS, TABLE_FULL_DUE,
-    TABLE_PARTIAL_DUE,    TABLE_COPIES,          TABLE_GAPS,
-    TABLE_FULL_STRAYS,    TABLE_RULE_HITS,       TABLE_LESSONS,
+    TABLE_FULL_RESULTS,   TABLE_PARTIAL_RESULTS, TABLE_FULL_DUE,  TABLE_PARTIAL_DUE, TABLE_COPIES,
+    TABLE_GAPS,           TABLE_FULL_STRAYS,     TABLE_RULE_HITS, TABLE_FIRST_ROWS,  TABLE_LESSONS,
     TABLE_PARTIAL_HEALTH, TABLE_PARTIAL_VOID,    TABLE_STATUS,
 };
 
