@@ -58,11 +58,14 @@ class Postscreen(Postfix):
         self.write("queue/etc/resolv.conf", f"nameserver {self._resolver}\n")
         return command
 
-    def blocks(self, client: str) -> bool:
+    def greeting(self, client: str) -> bytes:
         port = self.ports["screen"]
         with socket.create_connection(("127.0.0.1", port), timeout=60) as connection:
             connection.sendall(f"PROXY TCP4 {client} 127.0.0.1 40000 {port}\r\n".encode())
             with connection.makefile("rb") as replies:
-                code = replies.readline()[:3]
+                return replies.readline()
+
+    def blocks(self, client: str) -> bool:
+        code = self.greeting(client)[:3]
         assert code in (b"220", b"521"), self.log()
         return code == b"521"

@@ -303,7 +303,9 @@ static enum entry_kind read_plain(const struct entry_reader *reader, struct span
     if (input == INPUT_EMAIL)
         return read_address(reader, word);
 
-    enum entry_kind kind = read_range(reader, word);
+    /* Lists of wildcards write addresses with a star too. */
+    enum entry_kind kind =
+        read_range(reader, span_after(word, span_starts(word, "*.") ? strlen("*.") : 0));
     if (kind != ENTRY_BAD || input == INPUT_IP)
         return kind;
     return reader->product->file->from_urls && span_has(word, '/') ? read_url(reader, word)

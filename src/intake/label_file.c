@@ -301,21 +301,27 @@ static GString *read_whole(const char *path, GError **error)
     return whole ? g_steal_pointer(&text) : NULL;
 }
 
-bool label_file_read(const char *path, enum label_file_kind kind, label_entry_fn *visit,
-                     void *context, GError **error)
+GString *label_file_text(const char *path, GError **error)
 {
     static const char mark[] = "\ufeff";
-    g_autoptr(GString) bytes = read_whole(path, error);
+    GString *bytes = read_whole(path, error);
     g_autofree char *converted = NULL;
-    struct span text;
 
     if (!bytes)
-        return false;
+        return NULL;
     if (g_str_has_prefix(bytes->str, mark))
         g_string_erase(bytes, 0, sizeof mark - 1);
     if (g_str_has_prefix(bytes->str, "\xff\xfe") || g_str_has_prefix(bytes->str, "\xfe\xff"))
         converted = g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, NULL, NULL);
-    text = converted ? span_of(converted) : span_of_string(bytes);
-    return label_text_read(text, g_str_equal(path, "-") ? "standard input" : path, kind, visit,
-                           context, error);
+    return converted ? g_string_assign(bytes, converted) : bytes;
+}
+
+bool label_file_read(const char *path, enum label_file_kind kind, label_entry_fn *visit,
+                     void *context, GError **error)
+{
+    g_autoptr(GString) text = label_file_text(path, error);
+
+    return text &&
+           label_text_read(span_of_string(text), g_str_equal(path, "-") ? "standard input" : path,
+                           kind, visit, context, error);
 }

@@ -36,7 +36,10 @@ typedef bool label_entry_fn(const struct label_entry *entry, void *context, GErr
 bool label_text_read(struct span text, const char *name, enum label_file_kind kind,
                      label_entry_fn *visit, void *context, GError **error);
 
-/* The same for a file in UTF-8, or in UTF-16 with a byte-order mark; "-" is standard input. */
+/* The text of a file in UTF-8, or in UTF-16 with a byte-order mark; "-" is standard input. */
+GString *label_file_text(const char *path, GError **error);
+
+/* The two in one. */
 bool label_file_read(const char *path, enum label_file_kind kind, label_entry_fn *visit,
                      void *context, GError **error);
 

@@ -204,7 +204,9 @@ static void put_statistics(json_object *object, const struct results *results)
         put_count(entry, "mails", campaign->mails);
         put_count(entry, "missed", campaign->missed);
         put_number(entry, "time_to_catch",
-                   campaign->was_caught ? (double)campaign->time_to_catch / SECOND : NAN);
+                   campaign->was_caught && catch_times_are_observed(results->scope)
+                       ? (double)campaign->time_to_catch / SECOND
+                       : NAN);
     }
     if (results->roc != NULL)
         put_roc(object, results);

@@ -24,7 +24,7 @@ struct query {
 
     /* These choose trials. */
     const char *outcome, *cause, *step, *rule, *item, *sublist;
-    char **blocked_by, **passed_by, **not_blocked_by;
+    char **blocked_by, **passed_by, **judged_by;
     gboolean scored, misjudged;
 
     /* The rest is not typed, but set by an operation. */

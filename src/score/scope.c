@@ -174,7 +174,7 @@ static bool choose_open_track(scope_t *scope, int usual, GError **error)
 static GPtrArray *named_products(const struct query *query)
 {
     char *const *lists[] = { query->products, query->blocked_by, query->passed_by,
-                             query->not_blocked_by };
+                             query->judged_by };
     GPtrArray *names = g_ptr_array_new();
 
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)

@@ -82,7 +82,7 @@ def test_campaigns_are_listed_with_each_products_catch_rate(flood):
 def test_a_report_names_the_missed_campaign_and_cannot_tell_from_one(flood):
     report = checked_report(flood, "full")
     assert report["mail"]["campaigns"] == {"spam": 6, "legitimate": 5}
-    missed = {"campaign": 1, "mails": 30, "missed": 20, "time_to_catch": 2 * 86400}
+    missed = {"campaign": 1, "mails": 30, "missed": 20, "time_to_catch": None}
     assert report["products"]["slow"]["missed_campaigns"] == [missed]
     (pair,) = report["comparisons"]
     assert pair["spam"]["p"] == 1 and "too few campaigns" in pair["text"]

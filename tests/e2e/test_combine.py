@@ -168,3 +168,16 @@ def test_a_report_opens_with_who_leads_and_what_each_would_cost(lab):
     # No false positive in 400 mails allows up to 0.918 % of them.
     assert f"sure would lose 0 legitimate (0 to 92) and miss {missed:,} spam (" in finding
     assert finding in " ".join(lab.run("report", "partial").stdout.split())[:1000]
+
+
+def test_postscreen_rejects_without_naming_the_key(tmp_path, start):
+    key, (ip, _) = "abcdefghijklmnopqrstuvwxyz", SPAM[0]
+    lists = start(AddressLists({f"{key}.paid": [ip]}))
+    with Lab(tmp_path / "keyed") as keyed:
+        keyed.configure([lists.product("paid", "ip", zone=f"{key}.paid.bl.test")])
+        import_distinct(keyed, "spam", [{"ip": ip}])
+        keyed.run("run")
+        lines = "\n".join(keyed.json("combine", "paid")["settings"])
+    greeting = start(Postscreen(lists, lines.replace("{key}", key))).greeting(ip).decode()
+    assert greeting.startswith("521") and greeting.endswith("blocked using paid.bl.test\r\n")
+    assert key not in lines + greeting

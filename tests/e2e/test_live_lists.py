@@ -57,6 +57,10 @@ def test_a_quota_gets_a_sample_at_once_and_samples_nest(lab, start):
     products = {product["name"]: product for product in report["products"]}
     assert all(product["rank"] and product["reliable"] for product in products.values())
     assert products["small"]["left_out"]["not_sampled"] == 200 - len(small)
+    assert (
+        report["groups"]["ip"]["gains"][0]["adds"]["spam"]
+        == products["small"]["outcomes"]["listed"]
+    )
     said = " ".join(lab.run("check", "--product=small").stdout.split())
     assert "about 400 mails a day, at 1 lookups for each: 4.17 % of the 9,600 a day" in said
 
@@ -109,3 +113,30 @@ def test_a_silent_list_behind_a_sound_resolver_is_unanswered(lab, start):
     import_ips(lab, ["203.0.113.1"])
     lab.run("run")
     assert lab.report("partial")["list"]["unanswered"] == {"timeout": 1}
+
+
+def test_rechecks_show_who_had_it_first(lab, start):
+    ips = [f"203.0.113.{n}" for n in range(1, 5)]
+    held = {"fast": {ips[0]}, "slow": set()}
+    api = start(FakeApi(lambda asked: LISTED if asked.path[6:] in held[asked.path[1:5]] else CLEAR))
+    products = [api.product(n, url=f"{api.base}/{n}/{{item}}", recheck=["1h", "2h"]) for n in held]
+    lab.clock.set("2026-03-09 12:00")
+    flow = Flow(lab, products)
+    flow.send(ips)
+
+    def curves():
+        report = lab.report("partial")
+        return [[point["percent"] for point in report[name]["held"]] for name in held]
+
+    for name in held:
+        flow.trials(name)
+    held.update(fast=set(ips[:3]), slow={ips[0], ips[2]})
+    lab.clock.advance(3600)
+    flow.server.wait_for(lambda: curves() == [[25, 75, None], [0, 50, None]])
+    held.update(slow=set(ips[:3]))
+    lab.clock.advance(3600)
+    flow.server.wait_for(lambda: curves() == [[25, 75, 75], [0, 50, 75]])
+    assert lab.json("report", "partial")["groups"]["ip"]["first"] == [
+        {"a": "fast", "b": "slow", "a_first": 2, "b_first": 0, "neither": 1}
+    ]
+    assert "Who had it first" in lab.run("report", "partial").stdout

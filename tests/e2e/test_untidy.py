@@ -107,7 +107,7 @@ def test_each_count_is_the_length_of_its_list_in_the_console(untidy):
     assert len(counts) > 800
     assert all(
         uses[name] >= 5
-        for name in SCOPE | {"misjudged", "passed-by", "not-blocked-by", "rule", "campaign"}
+        for name in SCOPE | {"misjudged", "passed-by", "judged-by", "rule", "campaign"}
     )
 
 

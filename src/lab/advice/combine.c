@@ -178,6 +178,29 @@ static bool check_mail(const combination_t *combination, GPtrArray *warnings, GE
            (judged > 0 || fail(error, "no labelled mail has a verdict from all of these products"));
 }
 
+/* A fit must not buy catches with mail of which the lab has seen too little. */
+static void doubt_shared_senders(combination_t *combination, bool fit, GPtrArray *warnings)
+{
+    for (unsigned i = 0; i < combination->count && combination->scope->track == TRACK_PARTIAL;
+         i++) {
+        const struct voter *voter = &combination->voters[i];
+        g_autoptr(catches_t) catches = catches_read(combination->scope, voter->product);
+
+        if (catches->unproven == 0)
+            continue;
+        if (fit)
+            combination_discount(combination, i, catches->unproven_mail);
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%s caught %s by listing senders or hosts that many people "
+                                        "share (%s). The lab's legitimate mail "
+                                        "does not show that to be safe%s.",
+                                        voter->product->name,
+                                        figure_counted(catches->unproven, "mail").str,
+                                        catches->unproven_owners,
+                                        fit ? ", so those catches count for nothing here" : ""));
+    }
+}
+
 static struct fit fit_fairly(combination_t *combination, const assessment_t *assessment,
                              bool keep_threshold)
 {
@@ -207,6 +230,7 @@ static bool score_vote(const scope_t *scope, const GArray *terms,
         !check_mail(combination, warnings, error))
         return false;
     closing_warn(warnings, scope);
+    doubt_shared_senders(combination, request->fit, warnings);
     if (request->threshold)
         combination->weights.threshold = (int)*request->threshold;
     if (request->fit)

@@ -38,8 +38,8 @@ static void add_periods(GPtrArray *choices, const struct calendar *calendar)
 
 GPtrArray *lab_choices(lab_t *lab, const char *field)
 {
-    static const char *const of_products[] = { "product", "blocked-by", "passed-by",
-                                               "not-blocked-by", NULL };
+    static const char *const of_products[] = { "product", "blocked-by", "passed-by", "judged-by",
+                                               NULL };
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
 

@@ -46,8 +46,8 @@ struct selection {
     struct ip_net net;
     char *domain;
 
-    GPtrArray *blockers, *passers, *non_blockers; /* of struct scope_product */
-    const char *outcome;                          /* as its table spells it */
+    GPtrArray *blockers, *passers, *judges; /* of struct scope_product */
+    const char *outcome;                    /* as its table spells it */
     int cause, step;
     evidence_reader_t *reader;
     bool only_scored; /* mail, and then by the label that the scope gives it */
@@ -63,7 +63,7 @@ void selection_free(selection_t *selection)
     g_clear_pointer(&selection->scope, scope_free);
     g_ptr_array_unref(selection->blockers);
     g_ptr_array_unref(selection->passers);
-    g_ptr_array_unref(selection->non_blockers);
+    g_ptr_array_unref(selection->judges);
     g_clear_pointer(&selection->reader, evidence_reader_free);
     txn_free(selection->txn);
     g_free(selection->trials);
@@ -155,12 +155,12 @@ static bool choose_trials(selection_t *selection, GError **error)
     selection->outcome = outcomes[outcome];
     selection->trials = g_new(struct found_trial, BATCH_MAILS * selection->scope->products->len);
     selection->only_scored = query->scored || query->misjudged || query->blocked_by ||
-                             query->passed_by || query->not_blocked_by;
+                             query->passed_by || query->judged_by;
     if (selection->only_scored)
         scope_read_mail(selection->scope);
     return choose_products(selection->scope, query->blocked_by, selection->blockers, error) &&
            choose_products(selection->scope, query->passed_by, selection->passers, error) &&
-           choose_products(selection->scope, query->not_blocked_by, selection->non_blockers, error);
+           choose_products(selection->scope, query->judged_by, selection->judges, error);
 }
 
 selection_t *selection_new(lab_t *lab, const struct query *query, enum selected what,
@@ -174,7 +174,7 @@ selection_t *selection_new(lab_t *lab, const struct query *query, enum selected 
     selection->txn = store_read(lab_store(lab));
     selection->blockers = g_ptr_array_new();
     selection->passers = g_ptr_array_new();
-    selection->non_blockers = g_ptr_array_new();
+    selection->judges = g_ptr_array_new();
     selection->scope = (of_trials ? scope_resolve : scope_of_mail)(selection->txn,
                                                                    lab_settings(lab), query, error);
     if (!selection->scope || !choose_mail(selection, error) ||
@@ -381,7 +381,7 @@ static void read_batch(selection_t *selection)
         count++;
     count = keep_judged(selection, count, selection->blockers, BLOCKED);
     count = keep_judged(selection, count, selection->passers, PASSED);
-    count = keep_judged(selection, count, selection->non_blockers, PASSED | NO_VERDICT);
+    count = keep_judged(selection, count, selection->judges, PASSED | BLOCKED);
     for (guint p = 0; p < products->len; p++) {
         for (guint i = 0; i < count; i++) {
             struct found_trial *found = &selection->trials[i * products->len + p];

@@ -5,6 +5,7 @@
 #include "conf/partial_product.h"
 #include "dns/packet.h"
 #include "dnsq/codes.h"
+#include "report/partial/sections.h"
 #include "score/mail_set.h"
 #include "store/trials/evidence.h"
 
@@ -93,6 +94,7 @@ static void append_sites(GString *out, const struct voter *voter, int weight, un
         second == 0 &&
         (voter->sublist == WHOLE_LIST ? list->dns->listed : list->sublists[voter->sublist].codes)
             .ranges;
+    g_autofree char *zone = zone_without_key(list->dns->zone, "{key}.");
     g_autofree struct octets *fourths = g_new0(struct octets, OCTETS);
 
     for (unsigned code = 0; code < OCTETS * OCTETS; code++)
@@ -113,18 +115,27 @@ static void append_sites(GString *out, const struct voter *voter, int weight, un
         }
         if (!is_wanted)
             continue;
-        g_string_append_printf(out, "%s%s=127.%u.", out->len > 0 ? ", " : "", list->dns->zone,
-                               second);
+        g_string_append_printf(out, "%s%s=127.%u.", out->len > 0 ? ", " : "", zone, second);
         append_octets(out, &thirds);
         append_octets(g_string_append_c(out, '.'), &fourth);
         g_string_append_printf(out, "*%d", weight);
     }
 }
 
+/* postscreen names the zone to each client that it rejects, and so would give a key away. */
+static void append_public_name(GString *names, const char *zone)
+{
+    g_autofree char *keyed = zone_without_key(zone, "{key}."), *shown = zone_without_key(zone, "");
+    g_autofree char *pair = g_strdup_printf(" %s=%s", keyed, shown);
+
+    if (!g_str_equal(zone, shown) && !strstr(names->str, pair))
+        g_string_append(names, pair);
+}
+
 GPtrArray *postscreen_settings(const combination_t *combination)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GString) sites = g_string_new(NULL);
+    g_autoptr(GString) sites = g_string_new(NULL), names = g_string_new(NULL);
 
     for (unsigned i = 0; i < combination->count; i++) {
         const struct voter *voter = &combination->voters[i];
@@ -141,11 +152,15 @@ GPtrArray *postscreen_settings(const combination_t *combination)
         for (unsigned second = 0; second < OCTETS; second++)
             if (second == 0 || !is_empty(&seen[second]))
                 append_sites(sites, voter, weight, second, &seen[second]);
+        append_public_name(names, list->dns->zone);
     }
     if (sites->len > 0) {
         g_ptr_array_add(lines, g_strconcat("postscreen_dnsbl_sites = ", sites->str, NULL));
         g_ptr_array_add(lines, g_strdup_printf("postscreen_dnsbl_threshold = %d",
                                                combination->weights.threshold));
     }
+    if (sites->len > 0 && names->len > 0)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("postscreen_dnsbl_reply_map = inline:{%s }", names->str));
     return lines;
 }

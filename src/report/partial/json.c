@@ -1,6 +1,8 @@
 /* json.c - the partial track's report as JSON; docs/report.schema.json describes it. */
 #include "report/formats.h"
 
+#include "report/partial/sections.h"
+
 static void put_hits(json_object *parent, const char *key, struct hits hits)
 {
     put_counts(parent, key, side_words, hits.on);
@@ -81,6 +83,9 @@ static void put_product(json_object *products, const struct partial_result *resu
     put_spread(object, "latency", result->latency);
     put_count(object, "rechecked", result->rechecked);
     put_spread(object, "time_to_list", result->time_to_list);
+    put_catches(object, result);
+    put_holding(object, result);
+    put_asking(object, &result->results);
 }
 
 static void put_overlaps(json_object *object, const struct ranking *group)
@@ -117,6 +122,7 @@ static void put_group(json_object *groups, const struct ranking *group)
                    tally_scores(&gain->tally, group->scope->method).final_score);
     }
     put_overlaps(object, group);
+    put_races(object, group);
     put_comparisons(object, group);
 }
 

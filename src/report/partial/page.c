@@ -3,7 +3,7 @@
 
 #include "report/chart/chart.h"
 #include "report/figure.h"
-#include "report/sections.h"
+#include "report/partial/sections.h"
 
 /* Items and sub-lists are not counted by campaign, so they get no interval. */
 static void share_cell(struct grid *grid, uint64_t part, uint64_t whole)
@@ -15,10 +15,20 @@ static void share_cell(struct grid *grid, uint64_t part, uint64_t whole)
 
 #define COSTLY_IN_TEXT 5
 
-/* Narrows the last cell's link to the mail that another list let through, or has no verdict on. */
-static void link_not_blocked(struct grid *grid, const struct results *other)
+/* To the mail that the step's list adds, of that which all ranked lists judged. */
+static void link_gain(struct grid *grid, const struct ranking *group, const struct gain *gains,
+                      guint step, enum side side)
 {
-    grid_link(grid, "not-blocked-by", "%s", other->name);
+    link_blocked(grid, &gains[step].added->results, side_categories(side));
+    for (guint i = 0; i < group->ranked; i++) {
+        const struct results *other = group->products->pdata[i];
+        bool is_above = false;
+
+        for (guint above = 0; above < step; above++)
+            is_above |= &gains[above].added->results == other;
+        if (other != &gains[step].added->results)
+            grid_link(grid, is_above ? "passed-by" : "judged-by", "%s", other->name);
+    }
 }
 
 static void put_gains(page_t *page, const struct ranking *group)
@@ -37,15 +47,14 @@ static void put_gains(page_t *page, const struct ranking *group)
         grid_text(grid, added->name);
         for (enum side side = 0; side < SIDE_COUNT; side++) {
             count_cell(grid, gain->more.on[side]);
-            link_blocked(grid, added, side_categories(side));
-            for (guint above = 0; above < i; above++)
-                link_not_blocked(grid, &g_array_index(gains, struct gain, above).added->results);
+            link_gain(grid, group, gain - i, i, side);
         }
         count_cell(grid, gain->added->alone.on[SIDE_SPAM]);
         link_blocked(grid, added, side_categories(SIDE_SPAM));
         for (guint other = 0; other < group->ranked; other++)
             if (group->products->pdata[other] != added)
-                link_not_blocked(grid, group->products->pdata[other]);
+                grid_link(grid, "passed-by", "%s",
+                          ((const struct results *)group->products->pdata[other])->name);
         grid_text(grid,
                   figure_score(tally_scores(&gain->tally, group->scope->method).final_score).str);
         grid_text(grid, figure_share(spam.blocked, spam.total).str);
@@ -55,7 +64,8 @@ static void put_gains(page_t *page, const struct ranking *group)
         page, BLOCK_SUBSECTION, "The gain from each next list", grid,
         "Each next list is the one that gives the best final score with those above it, where any "
         "one blocks. Stop where the score falls; spamlab combine --fit tries weights. A catch is "
-        "its alone if no other list in this table made it.");
+        "its alone if no other list in this table made it. Only mail on which all of them have a "
+        "verdict counts.");
 }
 
 static void put_overlap(page_t *page, const struct ranking *group)
@@ -298,15 +308,18 @@ void partial_details(page_t *page, const struct ranking *group)
         section_differences(page, heading, group);
         put_gains(page, group);
         put_overlap(page, group);
+        section_catches(page, products);
         section_categories_blocked(page, heading, products);
         section_feeds(page, heading, products);
     }
+    section_asking(page, products);
     put_sublists(page, products);
     put_lookups(page, products);
     section_outcomes(page, heading, products);
     put_unanswered(page, products);
     put_whole_urls(page, products);
     if (!group->allowlist) {
+        section_holding(page, group);
         put_time_to_list(page, products);
         if (!group->scope->of_items) {
             section_trend(page, heading, products);

@@ -2,6 +2,7 @@
 #include "report/formats.h"
 
 #include "report/figure.h"
+#include "report/partial/sections.h"
 
 static char *flag_causes(const struct partial_result *result)
 {
@@ -46,6 +47,23 @@ static void warn_of_listings(GPtrArray *warnings, const struct partial_result *r
              scope_unit(results->scope));
 }
 
+static void warn_of_sample(GPtrArray *warnings, const struct results *results)
+{
+    const uint64_t *left_out = results->left_out;
+
+    if (left_out[COUNTING_NOT_SAMPLED] > 0)
+        warn(warnings, "sampled", results,
+             "Its quota covered a sample, without %s of the %s. It is compared with each other "
+             "product on the mail that both were asked about.",
+             figure_count(left_out[COUNTING_NOT_SAMPLED]).str,
+             figure_counted(results_offered(results), "mail").str);
+    if (left_out[COUNTING_TOO_LATE] > 0)
+        warn(warnings, "too_late", results,
+             "%s could not be asked about in time, which is in none of its rates and is not held "
+             "against it.",
+             figure_counted(left_out[COUNTING_TOO_LATE], "mail").str);
+}
+
 static void warn_of_product(GPtrArray *warnings, const struct partial_result *result)
 {
     const struct results *results = &result->results;
@@ -63,7 +81,10 @@ static void warn_of_product(GPtrArray *warnings, const struct partial_result *re
              figure_counted(results->left_out[COUNTING_UNKNOWN_ORIGIN], "mail").str);
     if (result->without_queries > 0)
         warn(warnings, "without_queries", results,
-             "Was shown URLs without their queries, since those may be private.");
+             "Was shown URLs without their queries and tokens, since those may be private. That "
+             "hides listings of whole URLs.");
+    warn_of_sample(warnings, results);
+    warn_of_canaries(warnings, results);
     warn_of_health(warnings, result);
     warn_of_listings(warnings, result);
     if (result->old_mail > 0)

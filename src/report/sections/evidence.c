@@ -171,6 +171,8 @@ static void put_missed(struct grid *grid, const struct results *results)
                     figure_count(missed->mails).str);
         grid_link(grid, "campaign", "%u", missed->campaign);
         link_mistakes(grid, results, side_categories(SIDE_SPAM));
+        if (!catch_times_are_observed(results->scope))
+            continue;
         grid_text(grid, !missed->was_caught          ? "never"
                         : missed->time_to_catch == 0 ? "at once"
                                                      : figure_duration(missed->time_to_catch).str);
@@ -187,15 +189,13 @@ void section_campaigns(page_t *page, enum block heading, const GPtrArray *produc
     struct grid *grid = products_grid();
 
     grid_column(grid, COLUMN_TEXT, "Campaign");
-    number_columns(grid, "Missed", "First caught", NULL);
+    number_columns(grid, "Missed", catch_times_are_observed(scope) ? "First caught" : NULL, NULL);
     for (guint i = 0; i < products->len; i++)
         put_missed(grid, products->pdata[i]);
     page_put(page, heading, "Campaigns");
     page_put(page, BLOCK_TEXT, "The spam is %s in %s.%s",
              figure_counted(scope->categories[CATEGORY_SPAM], "mail").str,
              figure_counted(scope->campaigns->counts[SIDE_SPAM], "campaign").str,
-             grid_rows(grid) > 0 ? " These are the ones that each product missed most, and how "
-                                   "long after their first mail it first caught one."
-                                 : "");
+             grid_rows(grid) > 0 ? " These are the ones that each product missed most." : "");
     page_grid(page, grid);
 }

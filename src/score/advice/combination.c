@@ -80,6 +80,12 @@ void combination_add(combination_t *combination, const struct scope_product *pro
     combination->weights.of[combination->count++] = weight;
 }
 
+void combination_discount(combination_t *combination, unsigned voter, const uint64_t *mails)
+{
+    for (size_t w = 0; w < mail_set_words(combination->scope); w++)
+        combination->voters[voter].votes[w] &= ~mails[w];
+}
+
 char *combination_describe(const combination_t *combination)
 {
     GString *text = g_string_new(NULL);

@@ -59,6 +59,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(combination_t, combination_free)
 void combination_add(combination_t *combination, const struct scope_product *product, int sublist,
                      int weight);
 
+/* Takes a voter's votes on this mail away. */
+void combination_discount(combination_t *combination, unsigned voter, const uint64_t *mails);
+
 /* "a*2 b wl*-1", without those that weigh nothing. The caller frees it. */
 char *combination_describe(const combination_t *combination);
 

@@ -18,9 +18,22 @@ struct hits partial_overlap(const struct results *a, const struct results *b)
     return hits;
 }
 
+/* A list gains nothing over a rival that was not asked. The caller frees the set. */
+static uint64_t *judged_by_all(const struct ranking *ranking)
+{
+    uint64_t *judged = mail_set_new(ranking->scope);
+
+    for (guint i = 0; i < ranking->ranked; i++)
+        for (size_t w = 0; w < mail_set_words(ranking->scope); w++)
+            judged[w] = ((const struct results *)ranking->products->pdata[i])->judged[w] &
+                        (i == 0 ? UINT64_MAX : judged[w]);
+    return judged;
+}
+
 void count_lone_hits(const struct ranking *ranking)
 {
     struct partial_result **products = (struct partial_result **)ranking->products->pdata;
+    g_autofree uint64_t *judged = judged_by_all(ranking);
 
     for (size_t w = 0; w < mail_set_words(ranking->scope); w++) {
         uint64_t once = 0, twice = 0;
@@ -30,20 +43,20 @@ void count_lone_hits(const struct ranking *ranking)
             once |= products[i]->results.blocked[w];
         }
         for (guint i = 0; i < ranking->ranked; i++)
-            hits_add(&products[i]->alone, products[i]->results.blocked[w] & ~twice,
+            hits_add(&products[i]->alone, products[i]->results.blocked[w] & judged[w] & ~twice,
                      products[i]->results.spam[w]);
     }
 }
 
-/* The step after last, if this list is added. covered is the mail that is blocked already. */
+/* The step after last, if this list is added. open is the mail that is not blocked yet. */
 static struct gain gain_from(const struct partial_result *list, const struct gain *last,
-                             const uint64_t *covered)
+                             const uint64_t *open)
 {
     const scope_t *scope = list->results.scope;
     struct gain gain = { list, .so_far = last->so_far, .tally = last->tally };
 
     for (size_t w = 0; w < mail_set_words(scope); w++) {
-        for (uint64_t rest = list->results.blocked[w] & ~covered[w]; rest != 0;) {
+        for (uint64_t rest = list->results.blocked[w] & open[w]; rest != 0;) {
             const struct scope_mail *mail = &scope->mails[mail_take(&rest, w)];
 
             gain.tally.of[mail->stratum].blocked++;
@@ -68,26 +81,25 @@ GArray *gains_find(const struct ranking *ranking, guint most)
 {
     const scope_t *scope = ranking->scope;
     g_autoptr(GPtrArray) unused = g_ptr_array_copy(ranking->products, NULL, NULL);
-    g_autofree uint64_t *judged = mail_set_new(scope), *covered = mail_set_new(scope);
+    g_autofree uint64_t *open = judged_by_all(ranking), *nothing = mail_set_new(scope);
     GArray *gains = g_array_new(FALSE, FALSE, sizeof(struct gain));
 
     g_ptr_array_set_size(unused, ranking->ranked > 1 ? (gint)ranking->ranked : 0);
-    for (guint i = 0; i < unused->len; i++)
-        mail_set_join(scope, judged, ((const struct results *)unused->pdata[i])->judged);
 
-    struct gain last = { .tally = verdicts_tally(scope, judged, covered) };
+    struct gain last = { .tally = verdicts_tally(scope, open, nothing) };
 
     while (unused->len > 0 && gains->len < most) {
-        struct gain best = gain_from(unused->pdata[0], &last, covered);
+        struct gain best = gain_from(unused->pdata[0], &last, open);
 
         for (guint i = 1; i < unused->len; i++) {
-            struct gain gain = gain_from(unused->pdata[i], &last, covered);
+            struct gain gain = gain_from(unused->pdata[i], &last, open);
 
             if (merit_of(&gain) > merit_of(&best))
                 best = gain;
         }
         g_ptr_array_remove(unused, (void *)best.added);
-        mail_set_join(scope, covered, best.added->results.blocked);
+        for (size_t w = 0; w < mail_set_words(scope); w++)
+            open[w] &= ~best.added->results.blocked[w];
         g_array_append_val(gains, best);
         last = best;
     }

@@ -48,6 +48,8 @@ static void count_items(struct partial_result *result, struct samples *samples,
     const struct evidence *evidence =
         evidence_read(samples->reader, result->results.scope->txn, trial->id, trial->partial);
 
+    if (result->holding && side == SIDE_SPAM)
+        holding_add(result->holding, trial, evidence);
     for (size_t i = 0; i < evidence->count && evidence->lookups[i].round == 0; i++) {
         const struct lookup *lookup = &evidence->lookups[i];
 
@@ -170,6 +172,10 @@ struct partial_result *partial_result_read(const scope_t *scope,
         result->sublists = product->settings->partial->sublists;
         result->sublist_count = product->settings->partial->sublist_count;
     }
+    if (with_items && !result->allowlist) {
+        result->catches = catches_read(scope, product);
+        result->holding = holding_new(scope, product);
+    }
     results_start(&result->results, scope, product);
     while (scope_walk_next(walk, &trial)) {
         if (!results_add(&result->results, &trial))
@@ -186,6 +192,8 @@ struct partial_result *partial_result_read(const scope_t *scope,
 void partial_result_free(struct partial_result *result)
 {
     results_clear(&result->results);
+    catches_free(result->catches);
+    holding_free(result->holding);
     g_ptr_array_unref(result->costly);
     g_free(result);
 }

@@ -3,6 +3,8 @@
 #define SCORE_RESULTS_PARTIAL_RESULT_H
 
 #include "conf/partial_product.h"
+#include "score/results/catches.h"
+#include "score/results/holding.h"
 #include "score/results/ranking.h"
 
 struct spread {
@@ -46,13 +48,15 @@ struct partial_result {
 
     bool has_items;
     struct item_coverage items[SIDE_COUNT];
-    GPtrArray *costly; /* of struct costly_item; empty in a public report */
+    GPtrArray *costly;       /* of struct costly_item; empty in a public report */
+    catches_t *catches;      /* with has_items, unless it is an allowlist; else NULL */
+    struct holding *holding; /* the same, and only in a live run */
 
     struct spread latency;
     uint64_t rechecked; /* missed spam that was asked about again */
     struct spread time_to_list;
 
-    struct hits alone; /* what no other ranked product of its group blocked */
+    struct hits alone; /* what all other ranked products of its group let through */
 };
 
 /* with_items also counts distinct items, which means reading every lookup. */
@@ -70,7 +74,7 @@ struct hits partial_overlap(const struct results *a, const struct results *b);
 struct gain {
     const struct partial_result *added; /* the list that gives the best score */
     struct hits more, so_far;
-    struct tally tally; /* of the set so far, on the mail that any ranked list judged */
+    struct tally tally; /* of the set so far, on the mail that every ranked list judged */
 };
 
 /* Of struct gain: the first most steps, or none unless two are ranked. The caller frees it. */

@@ -99,6 +99,13 @@ struct missed_campaign {
     usec_t time_to_catch; /* from its first mail to the first that was blocked */
 };
 
+/* Whether the products met the mail in its own time, so that the time to a first catch is theirs.
+ * In a replay it is only the distance between two old mails. */
+static inline bool catch_times_are_observed(const scope_t *scope)
+{
+    return scope->run->live || (scope->track == TRACK_FULL && scope->run->training == TRAIN_ONLINE);
+}
+
 /* Of struct missed_campaign, most missed first; only those of two mails or more.
  * The caller frees the array. */
 GArray *missed_campaigns(const struct results *results, guint most);
