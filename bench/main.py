@@ -13,6 +13,7 @@ import lookups
 import reading
 import relaying
 import sketching
+import tables
 import transports
 import upkeep
 from workload import Plan
@@ -29,6 +30,8 @@ ROWS = {
         lookups.http,
         lookups.file,
         importing.archive,
+        tables.table,
+        tables.predictions,
         reading.extract,
         reading.report,
         reading.lists,

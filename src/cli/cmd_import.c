@@ -8,7 +8,7 @@
 #include "lab/import.h"
 
 struct typed {
-    char *feed, *category, *labels, *since, *ca_file;
+    char *feed, *category, *labels, *since, *ca_file, *spam_label;
     char **folders, **variables;
     gboolean items, internal, dry_run;
 };
@@ -71,6 +71,7 @@ static bool import(struct invocation *call, const struct typed *typed, GError **
                                       .folders = (const char *const *)typed->folders,
                                       .ca_file = typed->ca_file ? typed->ca_file
                                                                 : g_getenv("SSL_CERT_FILE"),
+                                      .spam_label = typed->spam_label,
                                       .items = typed->items,
                                       .internal = typed->internal,
                                       .dry_run = typed->dry_run };
@@ -106,6 +107,8 @@ static bool run(struct invocation *call, GError **error)
                     "PATTERN=CAT|skip"),
         TEXT_OPTION("labels", &typed.labels,
                     "Take each file's label from a TREC index or a CSV file", "FILE"),
+        TEXT_OPTION("spam-label", &typed.spam_label, "In a table, the labels that mean spam",
+                    "1[,2]"),
         TEXT_OPTION("since", &typed.since, "Skip mail that arrived earlier", "DATE"),
         FLAG_OPTION("internal", &typed.internal, "Also take mail that never came in from outside"),
         FLAG_OPTION("dry-run", &typed.dry_run, "Print the summary, and store nothing"),
@@ -121,7 +124,8 @@ static bool run(struct invocation *call, GError **error)
         G_OPTION_ENTRY_NULL,
     };
     bool done = command_parse(call, options, 0, ANY_NUMBER, error) && import(call, &typed, error);
-    char *texts[] = { typed.feed, typed.category, typed.labels, typed.since, typed.ca_file };
+    char *texts[] = { typed.feed,  typed.category, typed.labels,
+                      typed.since, typed.ca_file,  typed.spam_label };
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
@@ -141,6 +145,7 @@ const struct command cmd_import = {
         "  spamlab import imaps://me@mail.example\n"
         "  spamlab import --feed traps --category spam traps.mbox\n"
         "  spamlab import --labels trec07p/full/index\n"
+        "  spamlab import --spam-label 1 emails.csv\n"
         "  spamlab import --items --category spam bad-ips.txt\n"
         "\n"
         "A PATH is a mail, an mbox, a Maildir, an Outlook file, a folder or archive of those, an\n"

@@ -157,7 +157,9 @@ static bool export_lookups(struct invocation *call, GError **error)
 static bool export_mail(struct invocation *call, GError **error)
 {
     g_autofree char *out = NULL, *labels = NULL;
+    gboolean fair = FALSE;
     const GOptionEntry own[] = {
+        FLAG_OPTION("fair", &fair, "As filters get it, with its id, for scoring elsewhere"),
         TEXT_OPTION("out", &out, "A new file or folder (default: standard output)", "PATH"),
         TEXT_OPTION("labels", &labels, "Also write a CSV file for import --labels", "FILE"),
         G_OPTION_ENTRY_NULL,
@@ -170,10 +172,10 @@ static bool export_mail(struct invocation *call, GError **error)
         g_clear_pointer(&out, g_free);
     if (!out && (labels || call->format == EXPORT_MAILDIR))
         return fail_usage(error, "%s needs --out PATH", labels ? "--labels" : "a Maildir");
-    if (!command_open(call, LAB_READ, error) ||
+    if (!command_open(call, fair ? LAB_WRITE : LAB_READ, error) ||
         !lab_export_mail(call->lab, &call->query,
-                         &(struct export_request){ call->format, out, stdout, labels }, &written,
-                         &pruned, error))
+                         &(struct export_request){ call->format, out, stdout, labels, fair },
+                         &written, &pruned, error))
         return false;
     if (pruned > 0)
         log_warning("mails left out, because their bodies were pruned: %" PRIu64, pruned);
@@ -189,8 +191,8 @@ static bool run_export(struct invocation *call, GError **error)
         { "export lookups", NULL, NULL,
           "Writes each question to a partial solution, with its reply, one a line.",
           .run = export_lookups, .fields = QUERY_TRIALS, .formats = "csv|json" },
-        { "export mail", NULL, NULL, "Writes the mail as it was stored.", .run = export_mail,
-          .fields = QUERY_MAIL, .formats = "mbox|maildir" },
+        { "export mail", NULL, NULL, "Writes the mail as it was stored, or its fair copy.",
+          .run = export_mail, .fields = QUERY_MAIL, .formats = "mbox|maildir|json" },
         { 0 },
     };
 
@@ -207,6 +209,6 @@ const struct command cmd_export = {
         "  spamlab export mail --feed traps --out traps.mbox --labels traps.csv\n"
         "\n"
         "Writes one track's trials, or the partial track's lookups, as CSV or JSON lines; or\n"
-        "the mail as an mbox or a Maildir. Each has its own --help.",
+        "the mail as an mbox, a Maildir or JSON lines. Each has its own --help.",
     .run = run_export,
 };

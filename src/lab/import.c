@@ -139,12 +139,12 @@ static void note_inbound(struct import *import)
 static enum omission why_omitted(struct import *import, const struct folder *folder,
                                  const struct source_mail *mail)
 {
-    bool takes_own = import->request->internal || folder->as.role == FOLDER_OWN ||
+    bool takes_own = import->request->internal || mail->is_row || folder->as.role == FOLDER_OWN ||
                      (import->request->categories && !*folder->as.title);
     bool is_inbound = mail_is_inbound(spam_report_original(mail->bytes), import->trusted);
     usec_t arrived = import->request->since ? mail_arrival(mail->bytes) : 0;
 
-    if (is_inbound && !import->has_inbound)
+    if (is_inbound && !import->has_inbound && !mail->is_row)
         note_inbound(import);
     if (folder->is_skipped)
         return SKIPPED_FOLDER;
@@ -168,7 +168,9 @@ static bool on_mail(const struct source_mail *mail, void *context, GError **erro
                                mail->bytes,
                                mail->name,
                                from_line,
-                               indexed ? indexed : given,
+                               indexed ? indexed
+                               : given ? given
+                                       : mail->categories,
                                .rebuilt = mail->rebuilt,
                                .is_unchecked = mail->is_unchecked };
     struct sighting sighting = { folder, .serial = (uint32_t)counts->mails,
@@ -222,10 +224,11 @@ static uint64_t imap_terms(const struct source_folder *as, void *context)
     if (!import->filing->is_judged)
         filing_judge(import->filing);
 
-    uint64_t terms[] = { import->request->categories, import->request->internal, folder->label,
-                         import->filing->by_names,    import->index != NULL,     folder->filed };
+    g_autofree char *terms = g_strdup_printf(
+        "%u %d %u %d %d %u", import->request->categories, import->request->internal, folder->label,
+        import->filing->by_names, import->index != NULL, folder->filed);
 
-    return fingerprint((struct span){ (const char *)terms, sizeof terms });
+    return fingerprint(span_of(terms));
 }
 
 /* A later import of an account sees only its new mail, which may all be the owner's own. */
@@ -330,6 +333,8 @@ static void begin_source(struct import *import, const char *path, const char *fe
     import->categories =
         import->request->categories ? import->request->categories : feed->categories;
     import->has_inbound = false;
+    import->reader.spam_label = import->request->spam_label;
+    import->reader.has_own_labels = import->request->categories != 0;
     import->filing = filing_new(
         title, origin, !import->categories && !import->index && feed->conditions->len == 0);
     g_ptr_array_add(import->result.filings, import->filing);
@@ -425,6 +430,8 @@ bool lab_import(lab_t *lab, const struct import_request *request, document_t *su
 
     if (!done || request->dry_run)
         return done;
+    if (stored > 0)
+        lab_note_present_filter(lab);
     return catalogue_catch_up(lab_store(lab), lab_settings(lab), error) &&
            (stored == 0 || lab_warn_of_forwarders(lab, "before you run it", error));
 }

@@ -15,8 +15,9 @@ struct import_request {
     usec_t since; /* or 0 */
     const char *const *imap_secrets; /* one for each IMAP account among the paths */
     const char *ca_file;
-    bool items;    /* the files name IPs, domains and the like, and hold no mail */
-    bool internal; /* also mail that never came in from outside */
+    const char *spam_label; /* as in struct source_reader */
+    bool items;             /* the files name IPs, domains and the like, and hold no mail */
+    bool internal;          /* also mail that never came in from outside */
     bool dry_run;
 };
 
@@ -40,5 +41,8 @@ uint64_t import_summarise(const import_result_t *result, document_t *summary);
 
 /* Names them by log_warning, with the line to paste. then is what must follow a change. */
 bool lab_warn_of_forwarders(lab_t *lab, const char *then, GError **error);
+
+/* By log_note: the line that makes a product of the filter which delivered the stored mail. */
+void lab_note_present_filter(lab_t *lab);
 
 #endif

@@ -20,7 +20,10 @@ bool text_is_whole_mail(struct span text)
                                          "Received", "Return-Path", "MIME-Version", NULL };
     unsigned found = 0;
 
-    for (struct field field; found < 3 && header_next(&text, &field);)
+    /* A text that was cut into words may have lines such as "to : bob". */
+    for (struct field field; found < 3 && header_next(&text, &field) &&
+                             field.name.data == field.whole.data &&
+                             span_at(field.whole, field.name.len) == ':';)
         found += span_listed(field.name, usual) || span_is(field.name, "Subject");
     return found == 3;
 }
@@ -162,5 +165,5 @@ void mail_build(GString *out, const struct mail_cells *cells)
     append_field(out, "Subject", cells->subject, false);
     append_date(out, cells->date);
     append_field(out, "Message-ID", span_of(bracketed), false);
-    append_body(out, cells->body);
+    append_body(out, span_trim_set(cells->body, " \t")); /* as CSV has it without quotes */
 }

@@ -116,6 +116,10 @@ def test_exported_trials_are_a_baseline_in_another_lab(lab, tmp_path):
     lab.run("run")
     baseline = lab.write("baseline.csv", lab.run("export", "trials").stdout)
 
+    rows = lab.json_lines("export", "mail", "--fair", "--format", "json")
+    assert [(row["id"], row["subject"]) for row in rows] == [(1, "a"), (2, "b"), (3, "c")]
+    assert "with ESMTP id 2;" in rows[1]["raw"] and "collector" not in rows[1]["raw"]
+
     (tmp_path / "other").mkdir()
     with Lab(tmp_path / "other") as other:
         other.configure([{"name": "base", "type": "predictions", "path": str(baseline)}])
@@ -142,7 +146,8 @@ def test_a_chat_model_gets_the_mail_as_text_and_must_answer_in_one_word(lab, sta
 
     api = start(FakeApi(answer))
     url = f"http://{api.address}/v1/chat/completions"
-    lab.configure([{"name": "chat", "preset": "openai-chat", "url": url, "model": "small"}])
+    chat = {"name": "chat", "preset": "openai-chat", "url": url, "model": "small"}
+    lab.configure([chat | {"text_limit": 12}])
     page = {"Content-Type": "text/html; charset=utf-8"}
     lab.import_mails([make_mail(s, "<p>Grüße &amp; <b>so</b>\n", headers=page) for s in script])
     lab.run("run")
@@ -151,7 +156,7 @@ def test_a_chat_model_gets_the_mail_as_text_and_must_answer_in_one_word(lab, sta
     assert lab.report("full")["chat"]["classifier"]["tokens_per_mail"] == 120
     for _, fields, body in api.requests:
         assert json.loads(body)["model"] == "small"
-        assert json.loads(body)["messages"][1]["content"].endswith("\n\nGrüße & so\n")
+        assert json.loads(body)["messages"][1]["content"].endswith("\n\nGrüße & so")
         assert "Authorization" not in fields and "Spamlab-Recipient" not in fields
 
 

@@ -42,15 +42,17 @@ def fill(lab):
 def test_some_tens_of_keys_show_that_the_candidate_is_better(lab):
     is_spam = fill(lab)
     lab.configure()
-    lab.run("import", "box")
+    assert 'type = "recorded"; preset = "spamassassin";' in lab.run("import", "box").stderr
     lab.configure(
         [
             {"name": "today", "type": "recorded", "preset": "spamassassin"},
+            {"name": "filed", "type": "recorded", "folder": True},
             {"name": "new", "type": "predictions", "path": str(lab.scratch / "p.csv")},
         ]
     )
     lab.run("run")
 
+    assert lab.outcomes("filed") == lab.outcomes("today")
     before = lab.json("diff", "today", "new")["disagreement"]
     assert (before["mails"], before["undecided"], before["better"]) == (48, 48, None)
     console = Console(lab).log_in()

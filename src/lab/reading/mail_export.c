@@ -4,13 +4,18 @@
 #include "base/draft.h"
 #include "base/log.h"
 #include "lab/reading/selection.h"
+#include "mail/header.h"
 #include "mail/mailbox/mailbox.h"
+#include "page/json_put.h"
+#include "parser/confined.h"
+#include "relay/attempt.h"
 #include "store/names.h"
 
 #include <errno.h>
 
 typedef struct mail_export {
     const struct export_request *request;
+    const settings_t *settings;
     draft_t *mailbox, *labels; /* either may be NULL */
     char *prefix;              /* the mailbox, as the label file calls it */
     listing_t *rows;
@@ -61,23 +66,78 @@ static bool open_files(mail_export_t *export, GError **error)
     return true;
 }
 
+static bool put_entry(mail_export_t *export, const GString *entry, GError **error)
+{
+    return fwrite(entry->str, 1, entry->len,
+                  export->mailbox ? draft_stream(export->mailbox) : export->request->stream) ==
+               entry->len ||
+           fail(error, "cannot write the mail: %s", g_strerror(errno));
+}
+
+static bool add_as_json(mail_export_t *export, mail_id mail, struct span content, GError **error)
+{
+    g_autofree char *body = confined_body_text(content, error);
+    g_autofree char *subject = header_decode(header_find(content, "Subject"));
+    g_autofree char *raw = g_utf8_make_valid(content.data, (gssize)content.len);
+
+    if (!body)
+        return false;
+
+    json_object *row = json_object_new_object();
+
+    put_count(row, "id", mail);
+    put_text(row, "subject", subject);
+    put_text(row, "body", body);
+    put_text(row, "raw", raw);
+
+    g_autoptr(GString) line =
+        g_string_new(json_object_to_json_string_ext(row, JSON_C_TO_STRING_NOSLASHESCAPE));
+
+    json_object_put(row);
+    return put_entry(export, g_string_append_c(line, '\n'), error);
+}
+
+/* As a command gets it, but with the mail's id in the lab's Received field. NULL comes with an
+ * error in the transaction. */
+static GBytes *fair_content(txn_t *txn, const settings_t *settings, mail_id mail)
+{
+    static const struct full_product command = {
+        TRANSPORT_COMMAND,
+        .received =
+            "from {helo} ({client} [{ip_literal}]) by {hostname} with {protocol} id {id}; {date}"
+    };
+    g_autoptr(GBytes) stored = mail_content(txn, mail);
+    copy_plan_t *plan = fair_copy_plan(txn, settings, mail, span_of_bytes(stored));
+    struct trial_id id;
+
+    if (!plan)
+        return NULL;
+
+    g_snprintf(id.text, sizeof id.text, "%u", mail);
+
+    struct attempt *attempt =
+        attempt_new(settings, &command, plan, copy_apply(plan, span_of_bytes(stored)), id);
+    GString *whole = g_string_new(attempt->stamp);
+
+    span_append(whole, span_of_bytes(attempt->content));
+    attempt_free(attempt);
+    return g_string_free_to_bytes(whole);
+}
+
 static bool add_to_mbox(mail_export_t *export, const struct mail_record *record,
                         struct span content, usec_t arrived, GError **error)
 {
     g_autoptr(GString) entry = g_string_new(NULL);
 
     mbox_append(entry, content, span_of(record->from_line), record->sender, arrived);
-    return fwrite(entry->str, 1, entry->len,
-                  export->mailbox ? draft_stream(export->mailbox) : export->request->stream) ==
-               entry->len ||
-           fail(error, "cannot write the mbox: %s", g_strerror(errno));
+    return put_entry(export, entry, error);
 }
 
 /* An excluded mail has no label that could be relied on. */
 static void add_label(mail_export_t *export, txn_t *txn, mail_id mail, const struct mail_row *row,
                       const char *name)
 {
-    g_autofree char *file = export->request->format == EXPORT_MBOX
+    g_autofree char *file = export->request->format != EXPORT_MAILDIR
                                 ? g_strdup_printf("%s:%u", export->prefix, export->count)
                                 : g_strdup_printf("%s/cur/%s:2,", export->prefix, name);
 
@@ -90,7 +150,8 @@ static void add_label(mail_export_t *export, txn_t *txn, mail_id mail, const str
 static bool add_mail(mail_export_t *export, txn_t *txn, mail_id mail, const struct mail_row *row,
                      GError **error)
 {
-    g_autoptr(GBytes) content = mail_content(txn, mail);
+    g_autoptr(GBytes) content =
+        export->request->fair ? fair_content(txn, export->settings, mail) : mail_content(txn, mail);
     struct mail_record record = mail_record_get(txn, mail);
     g_autofree char *name = g_strdup_printf("%010u.spamlab", mail);
 
@@ -101,6 +162,10 @@ static bool add_mail(mail_export_t *export, txn_t *txn, mail_id mail, const stru
         add_label(export, txn, mail, row, name);
     if (export->request->format == EXPORT_MAILDIR)
         return maildir_add(draft_path(export->mailbox), name, span_of_bytes(content), error);
+    if (export->request->format == EXPORT_JSON)
+        return add_as_json(export, mail, span_of_bytes(content), error);
+    if (export->request->fair) /* its From line gives the id, as a Maildir's file name does */
+        record = (struct mail_record){ .sender = name };
     return add_to_mbox(export, &record, span_of_bytes(content), row->arrived, error);
 }
 
@@ -109,7 +174,7 @@ bool lab_export_mail(lab_t *lab, const struct query *query, const struct export_
 {
     g_autoptr(selection_t) selection = selection_new(lab, query, SELECT_MAIL, error);
     txn_t *txn = selection ? selection_scope(selection)->txn : NULL;
-    g_auto(mail_export_t) export = { .request = request };
+    g_auto(mail_export_t) export = { request, .settings = lab_settings(lab) };
     struct progress progress = progress_start("exporting", "mails");
     struct mail_row row;
 

@@ -57,6 +57,7 @@ GPtrArray *lab_choices(lab_t *lab, const char *field);
 enum mailbox_format {
     EXPORT_MBOX,
     EXPORT_MAILDIR,
+    EXPORT_JSON, /* a line for each mail, without its label */
 };
 
 struct export_request {
@@ -64,6 +65,7 @@ struct export_request {
     const char *path; /* or NULL, for an mbox on stream */
     FILE *stream;
     const char *labels; /* a file for import --labels, or NULL */
+    bool fair;          /* the fair copies, which needs a lab that can be written */
 };
 
 /* Overwrites nothing, and leaves its files whole or absent. Shows progress. */

@@ -11,6 +11,7 @@
 #include "mail/header.h"
 #include "mail/mailbox/formats.h"
 #include "mail/mailbox/stream.h"
+#include "mail/mailbox/table.h"
 #include "mail/scan.h"
 
 enum {
@@ -194,7 +195,7 @@ static void give_mail(const struct file *file, const stream_t *stream,
                                 notes.keywords,
                                 notes.deleted,
                                 file->rebuilt || is_partial,
-                                stream_is_unchecked(stream) };
+                                .is_unchecked = stream_is_unchecked(stream) };
     g_autofree char *label = notes.label;
     G_GNUC_UNUSED g_autofree char *title = label ? enter_label(reading, &mail.folder, label) : NULL;
 
@@ -254,6 +255,15 @@ static void read_mails(const struct file *file, stream_t *stream)
         }
     }
     mbox_free(mbox);
+}
+
+static void read_table(const struct file *file, stream_t *stream)
+{
+    struct reading *reading = file->reading;
+    struct source_mail table = { file->name, .folder = folder_around(file),
+                                 .is_unchecked = stream_is_unchecked(stream) };
+
+    reading->stopped = !table_read(&table, stream_read, stream, reading->reader, reading->error);
 }
 
 static void read_empty(const struct file *file)
@@ -402,6 +412,8 @@ static void read_content(const struct file *file, stream_t *stream)
         read_empty(file);
     else if (span_is(base_name(file), DOVECOT_KEYWORDS))
         read_keywords(file, stream);
+    else if (container == CONTAINER_NONE && !file->in_maildir && is_table(start, file->name))
+        read_table(file, stream);
     else if (container == CONTAINER_NONE)
         read_mails(file, stream);
     else if (container == CONTAINER_REFUSED)

@@ -64,6 +64,9 @@ struct source_mail {
     bool deleted;      /* marked so, but not yet removed */
     bool rebuilt;      /* from a format that does not keep the original bytes */
     bool is_unchecked; /* the checksum that covers it is still to come */
+
+    bool is_row;         /* of a table */
+    unsigned categories; /* that its row gives it; or 0 */
 };
 
 /* Why something that a source holds is not taken. */
@@ -111,6 +114,10 @@ struct source_reader {
     void *context;
     size_t max_size; /* of a mail */
     struct source_counts counts;
+
+    /* For tables. */
+    const char *spam_label; /* the labels that mean spam, between commas; or NULL */
+    bool has_own_labels;    /* so that the table's are not read */
 };
 
 /* For a source: hands a mail, or the reason for its absence, to the reader. */

@@ -1,7 +1,6 @@
 /* given.c - the one event of such a trial. */
 #include "relay/given/given.h"
 
-#include "mail/mailbox/source.h"
 #include "mail/recorded.h"
 #include "relay/attempt.h"
 #include "store/mail/place.h"
@@ -31,20 +30,16 @@ static void write_prediction(GString *reply, const GArray *predictions, mail_id 
 
 /* By the first folder that the mail was found in, since a later one may be its owner's doing. Mail
  * from an earlier release has only its path. */
+/* A reader may have moved it since, which was not the filter's doing. */
 static void write_folder(GString *reply, txn_t *txn, mail_id mail)
 {
     static const char *const verdicts[] = {
         [FILED_UNKNOWN] = "", [FILED_KEPT] = "ham", [FILED_JUNK] = "spam"
     };
     g_autoptr(GArray) places = places_of(txn, mail);
-    enum filed filed = FILED_UNKNOWN;
 
-    if (places->len == 0)
-        filed =
-            folder_role(mail_record_get(txn, mail).source) == FOLDER_JUNK ? FILED_JUNK : FILED_KEPT;
-    for (guint i = 0; i < places->len && filed == FILED_UNKNOWN; i++)
-        filed = g_array_index(places, struct place, i).filed;
-    g_string_append(reply, verdicts[MIN(filed, FILED_JUNK)]);
+    for (guint i = 0; i < places->len && reply->len == 0; i++)
+        g_string_append(reply, verdicts[g_array_index(places, struct place, i).filed]);
 }
 
 static void add_names(GPtrArray *names, const GArray *conditions)

@@ -107,6 +107,8 @@ static void fill_body(GString *request, const struct poster *poster,
     g_autofree char *sender = header_decode(header_find(content, "From"));
     g_autofree char *subject = header_decode(header_find(content, "Subject"));
 
+    if (text && strlen(text) > product->text_limit)
+        *g_utf8_prev_char(text + product->text_limit + 1) = '\0';
     template_fill(g_string_truncate(request, 0), product->body, product->body_escape,
                   &(struct template_values){ NULL, poster->secret, product->model, whole, sender,
                                              subject, text });

@@ -1,0 +1,58 @@
+"""Tables with a mail in each row."""
+
+import csv
+import email.policy
+import gzip
+import io
+import json
+
+from harness import make_mail
+
+ROWS = [
+    ("lunch", 'see you\nat "noon"', "0"),
+    ("Grüße\nBcc: x@y.example", "ä " * 900, "1"),
+    ("empty", "", "0"),
+]
+TITLES = ("Subject", "Email Text", "Label")
+
+
+def delimited(rows, **options):
+    out = io.StringIO()
+    csv.writer(out, **options).writerows(rows)
+    return out.getvalue()
+
+
+def stored(lab, *args):
+    return [(mail["categories"], mail["rebuilt"]) for mail in lab.trials("--mails", *args)]
+
+
+def test_every_form_of_a_table_gives_the_same_mails(lab):
+    records = [dict(zip(TITLES, (*row[:2], int(row[2])), strict=True)) for row in ROWS]
+    lab.configure()
+    first = lab.write("t.csv", delimited([TITLES, *ROWS]))
+    assert "--spam-label" in lab.run("import", first, expect=2).stderr
+    others = [
+        lab.write("excel.csv", "\ufeffMy mail\n" + delimited([TITLES, (), *ROWS], delimiter=";")),
+        lab.write("t.tsv.gz", gzip.compress(delimited([TITLES, *ROWS], delimiter="\t").encode())),
+        lab.write("t.json", json.dumps(records, indent=1)),
+        lab.write("lines", "\n".join(map(json.dumps, records))),
+    ]
+    lab.run("import", "--feed", "t", "--spam-label", "1", first, *others)
+    assert stored(lab) == [(["ham"], True), (["spam"], True), (["ham"], True)]
+
+    text = lab.run("explain", 2, "--stored").stdout
+    mail = email.message_from_string(text, policy=email.policy.strict)
+    assert (mail["Subject"], mail["Bcc"]) == ("Grüße Bcc: x@y.example", None)
+    assert mail.get_content().strip() == ROWS[1][1].strip()
+
+
+def test_raw_mails_stay_whole_and_no_lost_row_is_quoted(lab):
+    raw = [make_mail(str(n)).decode() for n in range(2)]
+    rows = [("message", "class"), (raw[0], "Safe Email"), ("secret",), (raw[1], "Phishing Email")]
+    lab.configure()
+    done = lab.run("import", lab.write("t.csv", delimited(rows) + '"secret, open'), expect=1)
+    assert "t.csv:2" in done.stderr and "t.csv:4" in done.stderr
+    assert "secret" not in done.stderr + done.stdout
+    assert stored(lab) == [(["ham"], False), (["spam", "phishing"], False)]
+    assert lab.run("explain", 2, "--stored").stdout == raw[1]
+    assert "to_csv" in lab.run("import", lab.write("t.parquet", b"PAR1\0\0"), expect=1).stderr
