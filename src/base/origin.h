@@ -14,6 +14,8 @@ struct origin {
     char helo[HOST_NAME_SIZE];
     char rdns[HOST_NAME_SIZE];
     bool rdns_unconfirmed; /* that name does not lead back to the address */
+    bool rdns_unrecorded;  /* rdns is empty, but the client may well have a name */
+    unsigned gaps; /* in a fair copy: what it cannot show of this arrival, as a set of enum gap */
 };
 
 void pack_origin(GString *out, const struct origin *origin);

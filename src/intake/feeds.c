@@ -176,6 +176,7 @@ static void on_client_name(const char *name, bool confirmed, void *job)
         g_strlcpy(mail->incoming->origin.rdns, name, HOST_NAME_SIZE);
         mail->incoming->origin.rdns_unconfirmed = !confirmed;
     }
+    mail->incoming->origin.rdns_unrecorded = !*mail->incoming->origin.rdns && !confirmed;
     writer_offer(runner_writer(mail->runner), write_mail, mail_written, mail);
 }
 

@@ -38,8 +38,8 @@ bool maildir_check(const struct feed *feed, GError **error);
 
 struct reverse_dns;
 
-/* name is NULL if there is none, or none was given within a few seconds. It is confirmed if it
- * leads back to the address. */
+/* name is NULL if there is none, or none was given within a few seconds. A name is confirmed if it
+ * leads back to the address, and the lack of one if the DNS said so. */
 typedef void reverse_dns_fn(const char *name, bool confirmed, void *context);
 
 /* resolvers holds struct endpoint; NULL takes the system's. */

@@ -63,7 +63,7 @@ static void on_reply(const struct query_end *end, void *context)
              (has_failed(end) && ++question->failures < MOST_FAILURES))
         ask(question);
     else
-        answer(question, false);
+        answer(question, !question->name && !has_failed(end));
 }
 
 static void ask(struct question *question)

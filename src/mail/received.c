@@ -274,11 +274,21 @@ static void name_client(struct origin *client, const struct from_clause *from, s
         copy_reverse_name(client->rdns, from->name);
 }
 
+/* Postfix, qmail and OpenSMTPD write "unknown" for a client without a name. Exim, Sendmail and
+ * Gmail leave a place empty that they fill otherwise. Other servers may never have looked. */
+static bool records_reverse_names(const struct from_clause *from, struct span server,
+                                  struct span tail)
+{
+    return span_contains(from->rdns, "unknown") || span_is(from->name, "unknown") ||
+           from->by_exim || span_contains(tail, " (8.") || span_is(server, "mx.google.com");
+}
+
 void received_parse(struct span value, struct hop *hop)
 {
     /* None of these carries mail from one site to another. */
     static const char *const inner_protocols[] = { "POP*",  "APOP*", "KPOP*", "RPOP*",
                                                    "IMAP*", "LMTP*", NULL };
+    static const char *const tls_protocols[] = { "*SMTPS", "*SMTPSA", NULL };
     struct from_clause from = { 0 };
 
     *hop = (struct hop){ 0 };
@@ -299,13 +309,44 @@ void received_parse(struct span value, struct hop *hop)
         (from.ip.version && !ip_is_private(&from.ip) && is_within_provider(server, &from.ip));
     hop->is_garbled = !from.ip.version && !hop->is_inner && has_garbled_address(clause);
     hop->client.ip = from.ip;
-    if (from.ip.version)
-        name_client(&hop->client, &from, value);
+    hop->by_tls = span_listed(span_trim_set(word_after(value, "with"), ";"), tls_protocols) ||
+                  span_contains(clause, "(using TLS") || span_contains(value, "version=TLS");
+    if (!from.ip.version)
+        return;
+    name_client(&hop->client, &from, value);
+    hop->client.rdns_unrecorded =
+        !*hop->client.rdns && !records_reverse_names(&from, server, value);
 }
 
 bool relay_is_trusted(const struct ip *ip, const GArray *trusted)
 {
     return ip_is_private(ip) || ip_nets_contain(trusted, ip);
+}
+
+static struct span report_entry(struct span report, const char *key)
+{
+    while (report.len > 0) {
+        struct span entry =
+            span_trim_set(span_take(&report, span_index(report, ';') + 1), "; \t\r\n");
+
+        if (span_skip(&entry, key))
+            return entry;
+    }
+    return report;
+}
+
+/* Microsoft notes it apart from the hop. A report on another address is the sending side's. */
+static void find_reverse_name(struct span header, struct origin *origin)
+{
+    struct span report = header_find(header, "X-Forefront-Antispam-Report");
+    struct span name = report_entry(report, "PTR:");
+    struct ip ip;
+
+    if (!parse_address(report_entry(report, "CIP:"), &ip) || !ip_equal(&ip, &origin->ip))
+        return;
+    copy_reverse_name(origin->rdns, span_head(name, span_index(name, ',')));
+    origin->rdns_unrecorded = !*origin->rdns && !span_is(name, "InfoDomainNonexistent") &&
+                              !span_is(name, "InfoNoRecords");
 }
 
 struct span received_origin(struct span mail, const GArray *trusted, struct origin *origin)
@@ -314,7 +355,7 @@ struct span received_origin(struct span mail, const GArray *trusted, struct orig
     struct hop hop;
 
     mail = header_within_limit(mail);
-    while (header_next(&mail, &field)) {
+    for (struct span rest = mail; header_next(&rest, &field);) {
         if (!span_is(field.name, "Received"))
             continue;
         received_parse(field.value, &hop);
@@ -322,6 +363,8 @@ struct span received_origin(struct span mail, const GArray *trusted, struct orig
             break;
         if (hop.client.ip.version && !hop.is_inner && !relay_is_trusted(&hop.client.ip, trusted)) {
             *origin = hop.client;
+            if (origin->rdns_unrecorded)
+                find_reverse_name(mail, origin);
             return field.whole;
         }
     }

@@ -9,6 +9,7 @@ struct hop {
     struct origin client;
     bool is_inner;   /* within the receiving side: a mailbox fetch, LMTP, or a provider's own hop */
     bool is_garbled; /* it names its client in a way that cannot be read */
+    bool by_tls;
 };
 
 void received_parse(struct span value, struct hop *hop);

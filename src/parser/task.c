@@ -16,6 +16,8 @@ void pack_copy_request(GString *out, const struct copy_input *input,
     pack_texts(out, options->addresses);
     pack_texts(out, options->drop);
     pack_texts(out, options->keep);
+    pack_texts(out, options->on_many);
+    pack_texts(out, options->on_junk);
     pack_span(out, trusted ? (struct span){ trusted->data, trusted->len * sizeof(struct ip_net) }
                            : span_of(""));
     pack_text(out, options->domain);
@@ -23,6 +25,7 @@ void pack_copy_request(GString *out, const struct copy_input *input,
     pack_uint(out, options->unlist);
     pack_uint(out, options->renew_date);
     pack_uint(out, options->only_hides);
+    pack_uint(out, options->completes);
     pack_text(out, input->sender);
     pack_text(out, input->recipient);
     pack_int(out, input->now);
@@ -35,12 +38,16 @@ static void plan_copy(struct unpack *in, struct parser_memory *memory, GString *
 {
     bool afresh = unpack_uint(in);
     g_auto(GStrv) news = unpack_texts(in), addresses = unpack_texts(in), drop = unpack_texts(in),
-                  keep = unpack_texts(in);
+                  keep = unpack_texts(in), on_many = unpack_texts(in), on_junk = unpack_texts(in);
     g_autoptr(GArray) trusted = g_array_new(FALSE, FALSE, sizeof(struct ip_net));
     struct span nets = unpack_span(in);
-    struct copy_options options = { unpack_text(in), (const char *const *)addresses,
-                                    .trusted = trusted, .drop = (const char *const *)drop,
-                                    .keep = (const char *const *)keep };
+    struct copy_options options = { unpack_text(in),
+                                    (const char *const *)addresses,
+                                    .trusted = trusted,
+                                    .drop = (const char *const *)drop,
+                                    .keep = (const char *const *)keep,
+                                    .on_many = (const char *const *)on_many,
+                                    .on_junk = (const char *const *)on_junk };
     struct copy_input input = { 0 };
     struct origin client;
 
@@ -57,6 +64,7 @@ static void plan_copy(struct unpack *in, struct parser_memory *memory, GString *
     options.unlist = unpack_uint(in);
     options.renew_date = unpack_uint(in);
     options.only_hides = unpack_uint(in);
+    options.completes = unpack_uint(in);
     input.sender = unpack_text(in);
     input.recipient = unpack_text(in);
     input.now = unpack_int(in);

@@ -8,8 +8,12 @@ struct attempt *attempt_new(const settings_t *settings, const struct full_produc
                             copy_plan_t *plan, GBytes *content, struct trial_id id)
 {
     struct attempt *attempt = g_new(struct attempt, 1);
-    struct stamp stamp = { id.text, &plan->origin, plan->sender, plan->recipient,
-                           plan->arrived ? plan->arrived : wall_now() };
+    struct stamp stamp = { id.text,
+                           &plan->origin,
+                           plan->sender,
+                           plan->recipient,
+                           plan->arrived ? plan->arrived : wall_now(),
+                           plan->by_tls };
 
     *attempt = (struct attempt){
         .id = id, .plan = plan, .stamp = stamp_format(settings, product, &stamp), .content = content

@@ -5,8 +5,10 @@
 #include "mail/header.h"
 #include "parser/confined.h"
 #include "relay/fair_copy.h"
+#include "relay/rules/excused.h"
 #include "relay/rules/rule_list.h"
 #include "store/official/guard.h"
+#include "store/trials/copies.h"
 
 static struct span span_or_empty(GBytes *bytes)
 {
@@ -60,7 +62,7 @@ static bool may_hold_mail(const struct full_event *event)
 
 dossier_t dossier_read(txn_t *txn, struct trial trial)
 {
-    dossier_t dossier = { .trial = trial };
+    dossier_t dossier = { .trial = trial, .gaps = gaps_get(txn, trial.run, trial.mail) };
 
     dossier.begun = full_row_get(txn, trial, &dossier.row);
     if (dossier.row.flags & FULL_HAS_RETURN)
@@ -85,6 +87,7 @@ struct full_verdict dossier_judge(const dossier_t *dossier, const struct full_pr
     struct full_verdict verdict =
         judge_full(dossier->events, span_or_empty(dossier->sent), product);
 
+    verdict_excuse(&verdict, dossier->gaps, span_or_empty(dossier->sent), product);
     verdict.row.last_event = dossier->row.last_event;
     return verdict;
 }
@@ -103,8 +106,12 @@ static void store_rules(txn_t *txn, const dossier_t *dossier, struct full_verdic
     g_auto(rule_list_t) list = applied_rules(&verdict, span_or_empty(dossier->sent), product);
     g_autoptr(GString) packed = g_string_new(NULL);
 
-    for (guint i = 0; i < list.hits->len; i++)
-        rule_hit_pack(packed, g_array_index(list.hits, struct rule_hit, i));
+    for (guint i = 0; i < list.hits->len; i++) {
+        struct rule_hit hit = g_array_index(list.hits, struct rule_hit, i);
+
+        if (!(hit.points > 0 && rule_is_excused(dossier->gaps, hit.name)))
+            rule_hit_pack(packed, hit);
+    }
     rule_hits_put(txn, dossier->trial,
                   list.is_known ? &(struct rule_hits){ list.threshold, span_of_string(packed) }
                                 : NULL);

@@ -9,6 +9,7 @@ typedef struct dossier {
     struct trial trial;
     bool begun;
     struct full_row row;
+    unsigned gaps;     /* of the copy: a set of enum gap */
     GPtrArray *events; /* of struct full_event, oldest first */
     GBytes *header;    /* the stored mail's; NULL unless something came back */
     GBytes *sent;      /* the same, as the product got it */

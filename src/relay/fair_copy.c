@@ -4,7 +4,9 @@
 #include "mail/marks.h"
 #include "mail/spam_report.h"
 #include "parser/confined.h"
+#include "relay/survey.h"
 #include "store/names.h"
+#include "store/trials/copies.h"
 #include "store/trials/journal.h"
 
 copy_plan_t *fair_copy_find(txn_t *txn, uint32_t run, mail_id mail)
@@ -54,8 +56,9 @@ static GPtrArray *fields_to_drop(const settings_t *settings, struct span content
 copy_plan_t *fair_copy_plan(txn_t *txn, const settings_t *settings, mail_id mail,
                             struct span content)
 {
-    const char *feed_name = name_of(txn, NAME_FEED, mail_row_get(txn, mail).feed);
-    const struct feed *feed = settings_feed(settings, feed_name);
+    uint16_t feed_number = mail_row_get(txn, mail).feed;
+    const struct feed *feed = settings_feed(settings, name_of(txn, NAME_FEED, feed_number));
+    g_auto(additions_t) additions = additions_of(txn, feed_number);
     struct mail_record record = mail_record_get(txn, mail);
     g_autoptr(GPtrArray) drop = fields_to_drop(settings, spam_report_original(content));
     struct copy_input input = { .stored = content,
@@ -69,6 +72,9 @@ copy_plan_t *fair_copy_plan(txn_t *txn, const settings_t *settings, mail_id mail
                                     .trusted = feed->trusted_relays,
                                     .drop = (const char *const *)drop->pdata,
                                     .keep = settings->keep_headers,
+                                    .on_many = (const char *const *)additions.on_many,
+                                    .on_junk = (const char *const *)additions.on_junk,
+                                    .completes = true,
                                     .unlist = feed->unlist,
                                     .renew_date = settings->renew_date };
 
@@ -84,6 +90,7 @@ copy_plan_t *fair_copy_obtain(txn_t *txn, const settings_t *settings, uint32_t r
         g_autoptr(GString) record = g_string_sized_new(512);
         pack_copy_plan(record, plan);
         copy_record_put(txn, run, mail, span_of_string(record));
+        gaps_put(txn, run, mail, plan->origin.gaps);
     }
     return plan;
 }

@@ -41,7 +41,7 @@ static void append_field(GString *out, enum stamp_field field, const settings_t 
         g_string_append(out, "spamlab");
         break;
     case STAMP_PROTOCOL:
-        g_string_append(out, "ESMTP");
+        g_string_append(out, stamp->by_tls ? "ESMTPS" : "ESMTP");
         break;
     case STAMP_ID:
         g_string_append(out, stamp->id);

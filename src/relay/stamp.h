@@ -10,6 +10,7 @@ struct stamp {
     const struct origin *origin;
     const char *sender, *recipient;
     usec_t date;
+    bool by_tls;
 };
 
 /* Return-Path unless the mail goes by SMTP, Received, and X-Forwarded-For on request; each line

@@ -92,7 +92,8 @@ def test_spamassassin_logs_the_same_hits_and_does_as_tune_foretold(lab, start):
 
 def test_rspamd_logs_the_same_hits_and_does_as_tune_foretold(lab, start):
     rspamd = start(Rspamd(**STEADY))
-    lab.configure([{"name": "rs", "type": "rspamd", "server": rspamd.scanner}])
+    # The advice comes from fresh mail, and must hold for the same mail with its old dates.
+    lab.configure([{"name": "rs", "type": "rspamd", "server": rspamd.scanner}], renew_date=True)
     import_mail(lab, 44)
     lab.run("run")
 

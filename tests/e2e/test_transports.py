@@ -87,7 +87,8 @@ def test_rspamd_says_the_same_by_http_by_a_socket_as_a_milter_and_to_rspamc(lab,
     rspamc = ["rspamc", f"--connect={rspamd.scanner}", "--json", *f"{envelope} {client}".split()]
     for trial in lab.trials("--product", "http")[:2]:
         theirs = json.loads(subprocess.check_output(rspamc, input=as_sent(lab, trial)))
-        assert trial["score"] == pytest.approx(theirs["score"])
+        age = theirs["symbols"]["DATE_IN_PAST"]["score"]
+        assert trial["score"] == pytest.approx(theirs["score"] - age)
     assert "NOT FIT" not in lab.run("check").stdout
 
 

@@ -47,7 +47,7 @@ static char *stamp_with(const char *keys, const char *ip, const char *helo, cons
     g_strlcpy(origin.helo, helo, sizeof origin.helo);
     g_strlcpy(origin.rdns, rdns, sizeof origin.rdns);
     return stamp_format(settings, settings_product(settings, "f", NULL)->full,
-                        &(struct stamp){ "1.002", &origin, "", "a@lab.test", DAY });
+                        &(struct stamp){ "1.002", &origin, "", "a@lab.test", DAY, false });
 }
 
 #define BY "by mx.lab.test (spamlab) with ESMTP id 1.002"

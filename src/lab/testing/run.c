@@ -8,6 +8,7 @@
 #include "intake/live.h"
 #include "lab/testing/enrol.h"
 #include "partial/offline.h"
+#include "relay/survey.h"
 #include "store/names.h"
 #include "store/trials/full.h"
 
@@ -55,6 +56,7 @@ bool lab_run(lab_t *lab, const struct run_request *request, struct run_summary *
     chosen.products = products;
     return store_lock_runner(lab_store(lab), error) &&
            intake_catch_up(lab_store(lab), lab_settings(lab), error) &&
+           survey_feeds(lab_store(lab), error) &&
            runner_execute(lab_store(lab), lab_settings(lab),
                           &(struct run_plan){ &chosen, tracks, enrol, steady_now }, summary,
                           error) &&
@@ -82,7 +84,7 @@ bool lab_serve(lab_t *lab, GError **error)
 
     if (!has_live_feed(lab_settings(lab)))
         log_warning("no feed has \"listen\" or \"maildir\", so no new mail can arrive");
-    return store_lock_runner(lab_store(lab), error) &&
+    return store_lock_runner(lab_store(lab), error) && survey_feeds(lab_store(lab), error) &&
            runner_execute(lab_store(lab), lab_settings(lab),
                           &(struct run_plan){ &request, tracks, enrol, steady_now }, &summary,
                           error);

@@ -24,6 +24,9 @@ static const char *const reason_texts[] = {
     [COPY_RECIPIENT] = "the header named the recipient, who is now one of the lab's",
     [COPY_SPAM_REPORT] = "the report in which an earlier filter wrapped the mail",
     [COPY_STRAY_LINE] = "no field, and would end the header",
+    [COPY_ON_MANY] = "the receiver's, as it stands on the mail of many unrelated senders",
+    [COPY_ON_JUNK] = "the receiver's, as it stands on the feed's junk alone",
+    [COPY_STAND_IN] = "stands in for what was not recorded",
 };
 
 void copy_plan_free(struct copy_plan *plan)
@@ -91,6 +94,10 @@ char **copy_describe(const struct copy_plan *plan, struct span stored)
     for (guint i = 0; i < plan->edits->len; i++)
         g_ptr_array_add(lines,
                         describe_edit(&g_array_index(plan->edits, struct copy_edit, i), stored));
+    if (gaps_have(plan->origin.gaps, GAP_REVERSE_NAME))
+        g_ptr_array_add(lines, g_strdup("gave a stand-in for the reverse name: none was recorded"));
+    if (gaps_have(plan->origin.gaps, GAP_HELO))
+        g_ptr_array_add(lines, g_strdup("gave a stand-in for the HELO: none was recorded"));
     if (plan->mended_ends > 0)
         g_ptr_array_add(lines,
                         g_strdup_printf("mended %" PRIu64 " line end%s: SMTP allows only CRLF",
@@ -122,6 +129,8 @@ void pack_copy_plan(GString *out, const struct copy_plan *plan)
     pack_uint(out, plan->mended_ends);
     pack_uint(out, plan->hiding_cut_short);
     pack_int(out, plan->arrived / SECOND);
+    pack_uint(out, plan->origin.gaps);
+    pack_uint(out, plan->by_tls);
 }
 
 static void unpack_edits(struct unpack *in, GArray *edits)
@@ -163,5 +172,7 @@ struct copy_plan *unpack_copy_plan(struct unpack *in)
     plan->mended_ends = unpack_uint(in);
     plan->hiding_cut_short = unpack_uint(in) != 0;
     plan->arrived = (usec_t)(unpack_int(in) % (INT64_MAX / SECOND)) * SECOND;
+    plan->origin.gaps = unpack_uint(in) % gap_bit(GAP_COUNT);
+    plan->by_tls = unpack_uint(in) != 0;
     return plan;
 }

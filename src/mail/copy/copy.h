@@ -7,6 +7,7 @@
 #define MAIL_COPY_COPY_H
 
 #include "base/clock.h"
+#include "base/gap.h"
 #include "base/origin.h"
 #include "mail/copy/traps.h"
 
@@ -19,7 +20,10 @@ struct copy_options {
     /* Fields to drop besides the usual ones, and fields to keep in spite of both. An entry is a
      * name, in which * stands for any text, or a tag such as "Subject: [SPAM]". */
     const char *const *drop, *const *keep;
+    /* The keys (additions.h) of what was found on the mail of many senders, and on junk alone. */
+    const char *const *on_many, *const *on_junk;
     const traps_t *traps; /* or NULL */
+    bool completes;       /* give imported mail without any hop the fields that it lacks */
     bool unlist;          /* make list mail look as if its author had sent it */
     bool renew_date;      /* set Date to copy_input.now */
     bool only_hides;      /* for a mail that is a copy already */
@@ -33,7 +37,7 @@ struct copy_input {
     /* NULL for imported mail. For live mail, the client that connected (or that XCLIENT or PROXY
      * named), not yet traced through trusted relays. */
     const struct origin *client;
-    usec_t now; /* only for renew_date */
+    usec_t now; /* for renew_date, and for a Date that is missing */
 };
 
 /* Why something was changed. The numbers are stored. */
@@ -49,6 +53,9 @@ enum copy_reason {
     COPY_RECIPIENT,
     COPY_SPAM_REPORT,
     COPY_STRAY_LINE,
+    COPY_ON_MANY,
+    COPY_ON_JUNK,
+    COPY_STAND_IN,
 };
 
 enum {
@@ -69,6 +76,7 @@ struct copy_plan {
     uint64_t mended_ends;     /* bare LFs and CRs, and a missing last line end, made CRLF */
     bool hiding_cut_short;    /* a limit was reached, so a hidden name may be left in the body */
     usec_t arrived;           /* the date for the lab's Received field; 0 for the time of sending */
+    bool by_tls;              /* as the hop has it that the lab's replaces */
 };
 
 /* Never fails. The same input and options give the same plan. */

@@ -2,6 +2,7 @@
 #include "mail/copy/copy.h"
 
 #include "mail/address.h"
+#include "mail/copy/additions.h"
 #include "mail/copy/edits.h"
 #include "mail/copy/steps.h"
 #include "mail/encoding.h"
@@ -24,29 +25,6 @@ struct readdressing {
     const char *new_field; /* or the name of a field to put on top */
 };
 
-/* The tag h= of RFC 6376 3.5. A name in it also forbids adding such a field. */
-static bool signature_covers(struct span signature, const char *name)
-{
-    while (signature.len > 0) {
-        struct span tag = span_take(&signature, span_index(signature, ';') + 1);
-
-        if (!span_is(span_trim(span_take(&tag, span_index(tag, '='))), "h"))
-            continue;
-        while (span_take(&tag, 1).len > 0)
-            if (span_is(span_trim(span_take(&tag, span_count_until(tag, ":;"))), name))
-                return true;
-    }
-    return false;
-}
-
-static bool is_signed(struct span header, const char *name)
-{
-    for (struct field field; header_next(&header, &field);)
-        if (span_is(field.name, "DKIM-Signature") && signature_covers(field.value, name))
-            return true;
-    return false;
-}
-
 static struct span find_address(struct span list, const char *wanted, bool whole)
 {
     for (struct span address; address_next(&list, &address);)
@@ -57,12 +35,14 @@ static struct span find_address(struct span list, const char *wanted, bool whole
 
 /* recipient is the one that the mail had when it arrived. All but in_hops is empty if To and Cc
  * name neither it nor its domain. */
-static struct readdressing readdressing_plan(struct span header, struct span recipient)
+static struct readdressing readdressing_plan(struct span header, GHashTable *signs,
+                                             struct span recipient)
 {
     g_autofree char *address = span_dup(recipient), *domain = span_dup(address_domain(recipient));
     struct span to = header_find(header, "To"), cc = header_find(header, "Cc");
     struct span in_to = find_address(to, address, true);
-    struct readdressing how = { .in_hops = is_signed(header, "Received") ? span_of("") : recipient,
+    struct readdressing how = { .in_hops =
+                                    is_signed(signs, span_of("Received")) ? span_of("") : recipient,
                                 .original =
                                     in_to.len > 0 ? in_to : find_address(cc, address, true) };
 
@@ -73,9 +53,9 @@ static struct readdressing readdressing_plan(struct span header, struct span rec
     }
     if (how.original.len == 0)
         return how;
-    if (!how.by_domain && !is_signed(header, in_to.len > 0 ? "To" : "Cc"))
+    if (!how.by_domain && !is_signed(signs, span_of(in_to.len > 0 ? "To" : "Cc")))
         how.replaced = how.original;
-    else if (is_signed(header, "Cc"))
+    else if (is_signed(signs, span_of("Cc")))
         how.new_field =
             "Delivered-To"; /* as a mail server does that passes a mail on to an alias */
     else if (cc.data)
@@ -93,6 +73,8 @@ struct planner {
     struct span header; /* as header_within_limit gives it */
     struct span hop;    /* the Received field that the lab's replaces, or empty */
     char *recipient;    /* the stored one */
+    GHashTable *signs;  /* the names of the signed fields */
+    bool was_received;  /* by a server before the lab */
     struct readdressing readdressing;
     struct edits edits;
     uint64_t mail_hash;
@@ -134,6 +116,14 @@ static struct span last_named_hop(struct span mail)
     return last;
 }
 
+static bool hop_is_by_tls(struct span field)
+{
+    struct hop hop;
+
+    received_parse(header_find(field, "Received"), &hop);
+    return hop.by_tls;
+}
+
 /* The hop that names the sending IP is dropped too: the lab's own Received field replaces it. */
 static void trace_origin(struct planner *planner)
 {
@@ -151,9 +141,12 @@ static void trace_origin(struct planner *planner)
         *origin = *client;
     planner->hop = hop.data ? hop : last_named_hop(mail);
     planner->collector_end = span_end(planner->hop);
+    planner->was_received =
+        client ? planner->hop.len > 0 : header_find(mail, "Received").data != NULL;
     if (planner->unlisting && hop.data)
         planner->hop = list_author_hop(mail, hop, trusted, origin);
     planner->list_end = span_end(planner->hop);
+    planner->plan->by_tls = hop_is_by_tls(planner->hop);
     if (client || planner->options->renew_date)
         return;
     planner->plan->arrived = mail_arrival(planner->hop);
@@ -179,6 +172,12 @@ static char *with_names_hidden(const struct planner *planner, const char *text)
     return g_string_free(out, FALSE);
 }
 
+static void hide_between(struct planner *planner, const char *start, const char *end)
+{
+    if (planner->hider)
+        hide_in_field(planner->hider, span_between(start, end), &planner->edits);
+}
+
 static void hide_in_name(const struct planner *planner, char name[HOST_NAME_SIZE])
 {
     g_autofree char *hidden = with_names_hidden(planner, name);
@@ -199,8 +198,8 @@ static void learn_traps(const struct planner *planner, const char *recipient)
 static void plan_recipient(struct planner *planner, const char *recipient)
 {
     struct span at_hop = received_recipient(planner->hop);
-    struct readdressing readdressing =
-        readdressing_plan(planner->header, at_hop.len > 0 ? at_hop : span_of(recipient));
+    struct readdressing readdressing = readdressing_plan(
+        planner->header, planner->signs, at_hop.len > 0 ? at_hop : span_of(recipient));
     g_autofree char *address = span_dup(readdressing.original);
 
     /* The hider gives a trap the same stand-in wherever it stands. */
@@ -245,6 +244,7 @@ static void plan_envelope(struct planner *planner)
     /* Spam often greets with the name of the host that it is talking to. */
     hide_in_name(planner, plan->origin.helo);
     hide_in_name(planner, plan->origin.rdns);
+    stand_in_for_names(plan);
 }
 
 static bool must_drop(const struct planner *planner, const struct field *field,
@@ -266,34 +266,92 @@ static bool must_drop(const struct planner *planner, const struct field *field,
                                     (is_trace && field->whole.data < planner->list_end)))
         *reason = COPY_UNLISTED;
     else
-        return false;
+        return planner->was_received && field_is_addition(field->name, planner->options, reason) &&
+               !is_signed(planner->signs, field->name);
     return true;
 }
 
-static struct span drop_leftover_tags(struct planner *planner, struct span subject)
+/* Returns the untouched rest of the subject. */
+static struct span drop_plain_tags(struct planner *planner, struct span subject)
 {
-    const char *start = subject.data;
+    enum copy_reason reason;
 
-    while (subject_skip_leftover(&subject, planner->options))
-        continue;
-    if (subject.data > start)
-        edits_add(&planner->edits, span_between(start, subject.data), span_of(""),
-                  COPY_DROPPED_FIELD);
-    return subject;
+    for (;;) {
+        struct span tag =
+            subject_next_leftover(subject, planner->was_received, planner->options, &reason);
+
+        /* A tag that comes before it may be the list's, which must not be passed. */
+        if (tag.len == 0 || (tag.data > subject.data && planner->unlisting &&
+                             list_subject_tag(subject).data == subject.data))
+            return subject;
+        hide_between(planner, subject.data, tag.data);
+        edits_add(&planner->edits, tag, span_of(""), reason);
+        subject = span_between(span_end(tag), span_end(subject));
+    }
+}
+
+/* Text in ASCII stays plain, since filters charge for needless encoding. */
+static void append_subject(GString *out, const char *text)
+{
+    enum {
+        WORD_BYTES = 42,
+        PLAIN_BYTES = 900
+    };
+
+    if (g_str_is_ascii(text) && strlen(text) <= PLAIN_BYTES) {
+        g_string_append(out, text);
+        return;
+    }
+    for (const char *end = text; *text; text = end) {
+        while (*end && end - text < WORD_BYTES)
+            end = g_utf8_next_char(end);
+        g_string_append(out, "=?UTF-8?B?");
+        base64_append(out, span_between(text, end));
+        g_string_append(out, *end ? "?=\r\n " : "?=");
+    }
+}
+
+/* A tag within encoded words cannot be cut out, so the subject is written anew. */
+static bool drop_encoded_tags(struct planner *planner, struct span subject)
+{
+    if (subject.len > SUBJECT_TAGS_BYTES || !header_find_encoded(subject, &(struct span){ 0 }))
+        return false;
+
+    g_autofree char *decoded = header_decode(subject);
+    g_autoptr(GString) text = g_string_new(g_strchug(decoded));
+    enum copy_reason reason = COPY_DROPPED_FIELD, next;
+    struct span tag;
+
+    while ((tag = subject_next_leftover(span_of_string(text), planner->was_received,
+                                        planner->options, &next))
+               .len > 0) {
+        g_string_erase(text, tag.data - text->str, (gssize)tag.len);
+        reason = next;
+    }
+    if (g_str_equal(text->str, decoded))
+        return false;
+
+    g_autofree char *hidden = with_names_hidden(planner, text->str);
+    g_autofree char *valid = g_utf8_make_valid(hidden, -1);
+
+    append_subject(g_string_truncate(text, 0), valid);
+    edits_add(&planner->edits, subject, span_of_string(text), reason);
+    return true;
 }
 
 /* Returns where the untouched rest of the subject starts. */
 static const char *plan_subject(struct planner *planner, struct span subject)
 {
-    subject = drop_leftover_tags(planner, subject);
+    subject = drop_plain_tags(planner, subject);
 
     struct span tag = list_subject_tag(subject);
 
-    if (!planner->unlisting || tag.len == 0)
-        return subject.data;
-    edits_add(&planner->edits, tag, span_of(""), COPY_UNLISTED);
-    /* The list's own filter tags a mail before the list does. */
-    return drop_leftover_tags(planner, span_between(span_end(tag), span_end(subject))).data;
+    if (planner->unlisting && tag.len > 0) {
+        edits_add(&planner->edits, tag, span_of(""), COPY_UNLISTED);
+        /* The list's own filter tags a mail before the list does. */
+        subject = drop_plain_tags(planner, span_between(span_end(tag), span_end(subject)));
+    }
+    return drop_encoded_tags(planner, subject) ? span_end(subject) : subject.data;
 }
 
 static bool is_to_list(const struct planner *planner, const struct field *field)
@@ -306,12 +364,6 @@ static bool is_to_list(const struct planner *planner, const struct field *field)
     return address_next(&value, &address) &&
            span_hash(0, address) == span_hash(0, planner->list.address) &&
            !address_next(&value, &address);
-}
-
-static void hide_between(struct planner *planner, const char *start, const char *end)
-{
-    if (planner->hider)
-        hide_in_field(planner->hider, span_between(start, end), &planner->edits);
 }
 
 /* The address that is put into To or Cc. */
@@ -386,19 +438,34 @@ static void plan_field(struct planner *planner, const struct field *field)
     }
 }
 
+static void plan_missing_fields(struct planner *planner)
+{
+    g_autoptr(GString) fields = g_string_new(NULL);
+    bool completes =
+        planner->options->completes && !planner->input->client && !planner->was_received;
+
+    if (completes)
+        stand_in_for_fields(planner->plan, planner->header, planner->input->now, planner->mail_hash,
+                            fields);
+    else if (!header_find(planner->header, "Message-ID").data)
+        g_string_printf(fields, "Message-ID: <%016" PRIx64 "@%s>\r\n", planner->mail_hash,
+                        planner->options->domain);
+    if (fields->len == 0)
+        return;
+    /* In a mail without a header, the first line must not pass for part of this one. */
+    if (header_section(planner->mail).len == 0)
+        g_string_append(fields, "\r\n");
+    edits_add(&planner->edits, span_head(planner->header, 0), span_of_string(fields),
+              completes ? COPY_STAND_IN : COPY_MESSAGE_ID);
+}
+
 static void plan_header(struct planner *planner)
 {
     struct span mail = planner->header;
     struct field field;
 
-    if (!header_find(mail, "Message-ID").data) {
-        /* In a mail without a header, the first line must not pass for part of this one. */
-        g_autofree char *id = g_strdup_printf("Message-ID: <%016" PRIx64 "@%s>\r\n%s",
-                                              planner->mail_hash, planner->options->domain,
-                                              header_section(planner->mail).len == 0 ? "\r\n" : "");
-
-        edits_add(&planner->edits, span_head(mail, 0), span_of(id), COPY_MESSAGE_ID);
-    }
+    plan_missing_fields(planner);
+    note_age(planner->plan, mail);
     if (planner->readdressing.new_field) {
         const struct readdressing *how = &planner->readdressing;
         g_autofree char *value =
@@ -475,6 +542,7 @@ struct copy_plan *copy_plan_new(const struct copy_input *input, const struct cop
         edits_add(&planner.edits, span_between(stored.data, mail.data), span_of(""),
                   COPY_SPAM_REPORT);
     planner.hider = hider_new(options, planner.mail_hash);
+    planner.signs = signed_names(header);
     planner.unlisting = options->unlist && list_traces_find(header, &planner.list);
     trace_origin(&planner);
     plan_envelope(&planner);
@@ -484,6 +552,7 @@ struct copy_plan *copy_plan_new(const struct copy_input *input, const struct cop
         plan_header(&planner);
     plan_body(&planner);
     hider_free(planner.hider);
+    g_hash_table_unref(planner.signs);
     g_free(planner.recipient);
     edit_list_apply(plan->edits, stored, edited);
     plan->mended_ends = line_ends_mend(span_of_string(edited), NULL);

@@ -2,9 +2,8 @@
 #include "mail/copy/steps.h"
 
 #include "base/text.h"
+#include "mail/copy/additions.h"
 #include "mail/scan.h"
-
-#define SUBJECT_TAG "Subject:"
 
 // clang-format off
 static const char *const leftovers[] = {
@@ -68,8 +67,59 @@ static bool skip_tag(struct span *subject, const char *const *list, const char *
     return false;
 }
 
-bool subject_skip_leftover(struct span *subject, const struct copy_options *options)
+static bool was_found(const char *key, const struct copy_options *options, enum copy_reason *reason)
 {
-    return skip_tag(subject, leftovers, options->keep) ||
-           skip_tag(subject, options->drop, options->keep);
+    if (options->on_junk && g_strv_contains(options->on_junk, key))
+        *reason = COPY_ON_JUNK;
+    else if (options->on_many && g_strv_contains(options->on_many, key))
+        *reason = COPY_ON_MANY;
+    else
+        return false;
+    return true;
+}
+
+bool field_is_addition(struct span name, const struct copy_options *options,
+                       enum copy_reason *reason)
+{
+    g_autofree char *key = g_ascii_strdown(name.data, (gssize)name.len);
+
+    return was_found(key, options, reason) && !span_listed(name, options->keep);
+}
+
+static bool tag_is_kept(const char *key, const char *const *keep)
+{
+    for (; keep && *keep; keep++) {
+        struct span tag = span_of(*keep);
+
+        if (!span_skip(&tag, SUBJECT_TAG))
+            continue;
+        tag = span_trim(tag);
+
+        g_autofree char *kept = subject_take_tag(&tag);
+
+        if (g_strcmp0(kept, key) == 0)
+            return true;
+    }
+    return false;
+}
+
+struct span subject_next_leftover(struct span subject, bool was_received,
+                                  const struct copy_options *options, enum copy_reason *reason)
+{
+    for (int i = 0; i < SUBJECT_TAGS_MAX; i++) {
+        const char *start = subject.data;
+
+        *reason = COPY_DROPPED_FIELD;
+        if (skip_tag(&subject, leftovers, options->keep) ||
+            skip_tag(&subject, options->drop, options->keep))
+            return span_between(start, subject.data);
+
+        g_autofree char *key = was_received ? subject_take_tag(&subject) : NULL;
+
+        if (!key)
+            break;
+        if (was_found(key, options, reason) && !tag_is_kept(key, options->keep))
+            return span_between(start, subject.data);
+    }
+    return (struct span){ 0 };
 }

@@ -21,8 +21,24 @@ bool hide_in_body(struct hider *hider, struct span mail, const char *start, stru
 
 bool field_is_leftover(struct span name, const struct copy_options *options);
 
-/* Takes an earlier filter's tag, with the blanks after it, off the front of a subject. */
-bool subject_skip_leftover(struct span *subject, const struct copy_options *options);
+/* For a field that no table knows, and that is not signed, in mail that a receiver has handled. */
+bool field_is_addition(struct span name, const struct copy_options *options,
+                       enum copy_reason *reason);
+
+/* The first of the tags at the start of a subject that is the receiving side's, with the blanks
+ * after it; empty if there is none. */
+struct span subject_next_leftover(struct span subject, bool was_received,
+                                  const struct copy_options *options, enum copy_reason *reason);
+
+/* What stands in for that which was never recorded. Each notes its gaps in the plan. */
+
+void stand_in_for_names(struct copy_plan *plan);
+
+/* Appends the fields that the header lacks. The plan has its envelope. */
+void stand_in_for_fields(struct copy_plan *plan, struct span header, usec_t now, uint64_t hash,
+                         GString *out);
+
+void note_age(struct copy_plan *plan, struct span header);
 
 /* What a mailing list has added to a mail. Spans are borrowed from the mail. */
 

@@ -2,6 +2,7 @@
 #include "relay/transport/exchange.h"
 
 #include "mail/scan.h"
+#include "relay/rules/excused.h"
 
 static struct post *post_to(void *poster, const struct smtp_sender_options *server,
                             const char *path, post_reply_fn *replied,
@@ -49,10 +50,30 @@ static void on_checked(struct call *call, unsigned status, struct span body)
     call_end(call, SMTP_ACCEPTED, "HTTP 200");
 }
 
+static void forget(G_GNUC_UNUSED const struct transport_end *end, G_GNUC_UNUSED void *context)
+{
+}
+
+/* Only rspamd knows whether it would mark the mail without an excused rule, so it is asked again.
+ * It is not asked so at once, since Settings displaces the user's own rules in settings.conf. */
+static void on_first_reply(struct call *call, unsigned status, struct span body)
+{
+    g_autofree char *settings =
+        status == 200 ? excused_in_reply(call->mail->origin->gaps, body) : NULL;
+
+    on_checked(call, status, body);
+    if (!settings)
+        return;
+    post_add_field(post_to(call->calls, &call->calls->product->server, "/checkv2", on_checked,
+                           call->mail, call->done, call->context),
+                   "Settings", settings);
+    call->done = forget;
+}
+
 static void rspamd_send(void *poster, const struct transport_mail *mail, transport_done_fn *done,
                         void *context)
 {
-    post_to(poster, &post_product(poster)->server, "/checkv2", on_checked, mail, done, context);
+    post_to(poster, &post_product(poster)->server, "/checkv2", on_first_reply, mail, done, context);
 }
 
 /* 204 is a mail that it will not learn. One that it knows gets 208, or with SQLite 404. */

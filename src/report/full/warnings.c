@@ -85,8 +85,13 @@ static void warn_of_product(GPtrArray *warnings, const struct full_result *resul
              figure_counted(result->late, "mail").str);
     if (result->old_mail > 0)
         warn(warnings, "old_mail", results,
-             "Was sent mail that was more than a day old. The copy bears the time of its first "
-             "arrival, but a filter that goes by its own clock may still hold its age against it.");
+             "Tests of the date against its own clock could not be put to %s more than a day old.",
+             figure_counted(result->old_mail, "mail").str);
+    if (result->by_stock_threshold > 0)
+        warn(warnings, "stock_threshold", results,
+             "%s marked only for age or a missing hop, and passed, if it marks at rspamd's stock "
+             "score of 6. If it does not, give the product a threshold.",
+             figure_counted(result->by_stock_threshold, "mail").str);
     warn_of_learning(warnings, result);
     if (!results->barred)
         warn_of_marks(warnings, result);
@@ -104,12 +109,37 @@ static void warn_of_little_ham(GPtrArray *warnings, const struct results *result
              figure_counted(ham, "mail").str, figure_count(needed).str);
 }
 
+static void warn_of_gaps(GPtrArray *warnings, const scope_t *scope)
+{
+    static const char *const tests[GAP_COUNT] = {
+        [GAP_REVERSE_NAME] = "of the reverse name",
+        [GAP_HELO] = "of the HELO",
+        [GAP_CLIENT] = "of the sending host",
+        [GAP_FIELDS] = "of the basic header fields",
+    };
+    g_autoptr(GString) parts = g_string_new(NULL);
+    uint64_t counts[GAP_COUNT];
+
+    gaps_count(scope, counts);
+    for (enum gap gap = 0; gap < GAP_COUNT; gap++)
+        if (tests[gap] && counts[gap] > 0)
+            g_string_append_printf(parts, "%s%s to %s (%s)", parts->len > 0 ? ", " : "", tests[gap],
+                                   figure_counted(counts[gap], "mail").str,
+                                   figure_share(counts[gap], scope->counts[STANDING_SCORED]).str);
+    if (parts->len > 0)
+        warn(warnings, "not_recorded", NULL,
+             "Some of a filter's tests could not be put, as the mail does not record what they "
+             "need: those %s. On live mail it may block more.",
+             parts->str);
+}
+
 void full_warnings(GPtrArray *warnings, const assessment_t *assessment)
 {
     const struct ranking *ranking = assessment->rankings->pdata[0];
 
     for (guint i = 0; i < ranking->products->len; i++)
         warn_of_product(warnings, ranking->products->pdata[i]);
+    warn_of_gaps(warnings, ranking->scope);
     if (assessment->unmatched > 0)
         warn(warnings, "unmatched", NULL,
              "%s at the back end matched no trial. A product may be removing the Received header "

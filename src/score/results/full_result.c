@@ -2,6 +2,7 @@
 #include "score/results/full_result.h"
 
 #include "base/text.h"
+#include "store/trials/copies.h"
 
 #include <math.h>
 
@@ -52,6 +53,7 @@ static void count_row(struct full_result *result, const struct scope_trial *tria
     if (row->outcome == FULL_VANISHED && !stratum_is_spam(trial->mail->stratum))
         result->legitimate_vanished += trial->blocked;
     result->old_mail += row->started - trial->mail->arrived > OLD_MAIL && row->started != 0;
+    result->by_stock_threshold += (row->flags & FULL_STOCK_THRESHOLD) != 0;
     result->late += (row->flags & FULL_LATE) != 0;
     result->duplicates += (row->flags & FULL_DUPLICATE) != 0;
     result->side_door += (row->flags & FULL_SIDE_DOOR) != 0;
@@ -104,6 +106,31 @@ void full_result_free(struct full_result *result)
 {
     results_clear(&result->results);
     g_free(result);
+}
+
+struct gap_tally {
+    const scope_t *scope;
+    uint64_t sets[1 << GAP_COUNT];
+};
+
+static void count_gaps(mail_id mail, unsigned gaps, void *context)
+{
+    struct gap_tally *tally = context;
+
+    tally->sets[gaps % gap_bit(GAP_COUNT)] +=
+        scope_mail(tally->scope, mail)->standing == STANDING_SCORED;
+}
+
+void gaps_count(const scope_t *scope, uint64_t counts[GAP_COUNT])
+{
+    struct gap_tally tally = { .scope = scope };
+
+    gaps_walk(scope->txn, scope->run->number, count_gaps, &tally);
+    for (enum gap gap = 0; gap < GAP_COUNT; gap++) {
+        counts[gap] = 0;
+        for (unsigned set = 0; set < G_N_ELEMENTS(tally.sets); set++)
+            counts[gap] += gaps_have(set, gap) ? tally.sets[set] : 0;
+    }
 }
 
 static struct candidate candidate_of(const struct full_result *result)

@@ -3,6 +3,7 @@
 #ifndef SCORE_RESULTS_FULL_RESULT_H
 #define SCORE_RESULTS_FULL_RESULT_H
 
+#include "base/gap.h"
 #include "score/results/results.h"
 #include "score/tally.h"
 #include "store/trials/lesson.h"
@@ -18,6 +19,9 @@ struct candidate {
  * The caller frees the result with g_strfreev. */
 char **award_lacks(const struct award *award, const struct method *method,
                    const struct candidate *candidate);
+
+/* How many of the scored mails have a copy with each gap. */
+void gaps_count(const scope_t *scope, uint64_t counts[GAP_COUNT]);
 
 /* The highest award earned, or NULL. */
 const struct award *award_earned(const struct method *method, const struct candidate *candidate);
@@ -65,6 +69,7 @@ struct full_result {
     uint64_t legitimate_vanished;
     uint64_t late, duplicates, side_door;
     uint64_t old_mail; /* whose copy showed its age */
+    uint64_t by_stock_threshold;
 
     struct delay delay;
     double pace; /* first attempts a second, while the lab was sending; NAN if unknown */

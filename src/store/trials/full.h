@@ -22,6 +22,7 @@ enum full_flag {
     FULL_DUPLICATE = 1 << 3,  /* it came back more than once */
     FULL_LATE = 1 << 4,       /* it came back, but only after the deadline */
     FULL_HAS_RETURN = 1 << 5, /* something with its id came, be it only a notice or before a redo */
+    FULL_STOCK_THRESHOLD = 1 << 6, /* its mark was excused, by a threshold that the lab assumed */
 };
 
 struct full_row {
