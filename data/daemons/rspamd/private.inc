@@ -9,7 +9,7 @@ rrd = "$DBDIR/rspamd.rrd";
 stats_file = "$DBDIR/stats.ucl";
 tempdir = "$DBDIR";
 
-# Compiling for Hyperscan would keep a core busy for the first minute of each start.
+# rspamd would change to Hyperscan once it has compiled the rules, so in the middle of a run.
 disable_hyperscan = true;
 
 # On a busy machine the usual 8s would cut a scan short, and so change its score.
