@@ -161,6 +161,7 @@ const struct full_product *full_product_read(struct section *section, const sett
     conditions_read(section, full);
     full->received = received_read(section, full->transport);
     full->forwarded_for = section_bool(section, "forwarded_for", false);
+    full->learnt_until = section_moment(section, "learnt_until", DAY, 0);
     full->interval = section_rate(section, "rate");
     full->deadline = section_duration(section, "deadline", settings->deadline);
     full->retry_delay = section_duration(

@@ -107,8 +107,9 @@ struct full_product {
     struct filter_command command;
     struct daemon_settings daemon; /* if there is one, the addresses above are left empty */
     struct given_product given;
-    bool learns;      /* it can be taught, and may be */
-    double threshold; /* the least score of spam; NAN if its own verdict counts */
+    bool learns;         /* it can be taught, and may be */
+    usec_t learnt_until; /* mail from before then may be in its memory; or 0 */
+    double threshold;    /* the least score of spam; NAN if its own verdict counts */
     struct text_conditions text_conditions;
     GArray *spam_if, *scanned_if; /* of struct header_condition; any one will do */
     GArray *score_from;   /* of struct header_condition; the first that gives a number counts */

@@ -144,6 +144,12 @@ static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
              figure_time(outage->from).str, figure_time(outage->to).str,
              outage->accepted.reason ? outage->accepted.reason : "no reason was given");
     }
+    if (results->left_out[COUNTING_LEARNT] > 0)
+        warn(warnings, "learnt", results,
+             "Is scored without the %s that it may have learnt. --from \"%s\" scores all products "
+             "on the same mail.",
+             figure_counted(results->left_out[COUNTING_LEARNT], "mail").str,
+             figure_time(product->learnt_until).str);
     if (product->withdrawn)
         warn(warnings, "withdrawn", results, "Withdrawn, and so absent from the public report.");
 }

@@ -43,6 +43,7 @@ enum counting {
     /* Why it is left out. */
     COUNTING_OUTAGE,         /* the lab accepted an outage */
     COUNTING_DISPUTED,       /* a dispute decided so */
+    COUNTING_LEARNT,         /* the mail is from the time in which the filter learnt */
     COUNTING_UNKNOWN_ORIGIN, /* the product is shown only the sender, and the lab knows of none */
     COUNTING_NOT_SAMPLED,    /* a live mail that the product's quota did not cover */
     COUNTING_TOO_LATE,       /* one that it was not asked about in time */
@@ -109,6 +110,8 @@ static inline void trial_count(struct scope_trial *trial, const struct scope_pro
         trial->counting = COUNTING_OUTAGE;
     else if (correction != NULL && correction->verdict == CORRECTED_LEFT_OUT)
         trial->counting = COUNTING_DISPUTED;
+    else if (product->learnt_until != 0 && trial->mail->arrived < product->learnt_until)
+        trial->counting = COUNTING_LEARNT;
     else if (trial->partial && (trial->partial->flags & PARTIAL_UNKNOWN_ORIGIN))
         trial->counting = COUNTING_UNKNOWN_ORIGIN;
     else if (trial->partial && trial->partial->passed_over)

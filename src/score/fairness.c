@@ -6,6 +6,7 @@ static const struct {
     void (*run)(fairness_t *);
 } all_controls[] = {
     { TRACK_FULL, control_lessons },
+    { TRACK_FULL, control_own_memory },
     { TRACK_FULL, control_fools },
     { TRACK_PARTIAL, control_relays },
 };

@@ -64,9 +64,6 @@ const char *control_text(const struct control *control, const scope_t *scope);
 /* The same after the name of its product, if it has one. The caller frees it. */
 char *control_describe(const struct control *control, const scope_t *scope);
 
-/* Whether a filter's rule speaks from what the filter has learnt, as BAYES_99 does. */
-bool rule_shows_memory(struct span name);
-
 /* Whether a rule's hits, among the judged mail, go by what a fool knows. Both are sets of mail. */
 bool fairness_suspects_hits(const fairness_t *fairness, const uint64_t *judged,
                             const uint64_t *hits);
@@ -77,6 +74,7 @@ bool fairness_suspects_hits(const fairness_t *fairness, const uint64_t *judged,
 
 void control_relays(fairness_t *fairness);
 void control_lessons(fairness_t *fairness);
+void control_own_memory(fairness_t *fairness);
 void control_fools(fairness_t *fairness);
 
 /* It has passed so far. about is NULL for a control of the mail. name and bar are constants. */

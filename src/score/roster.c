@@ -37,6 +37,17 @@ static bool was_public(txn_t *txn, const struct roster_request *request,
     return words_find((const char *const *)frozen, product->name) >= 0;
 }
 
+/* Live mail reached the filter's trial before anything else could teach it. */
+static usec_t learnt_until(const struct roster_request *request,
+                           const struct scope_product *product)
+{
+    if (request->closing)
+        return closing_learnt_until(request->closing, product->entry);
+    return !request->run->live && product->settings && product->settings->full
+               ? product->settings->full->learnt_until
+               : 0;
+}
+
 static struct scope_product *product_new(txn_t *txn, const settings_t *settings,
                                          const struct roster_request *request, entry_t *entry)
 {
@@ -52,6 +63,7 @@ static struct scope_product *product_new(txn_t *txn, const settings_t *settings,
         product->shape.group = product->shape.first_group; /* its ranks stay put */
     product->outages = outages_within(txn, request, entry->name);
     product->corrections = corrections_of(txn, request->run->name, entry->name);
+    product->learnt_until = learnt_until(request, product);
     product->is_public = was_public(txn, request, product);
     product->withdrawn = withdrawal_get(txn, entry->name, &withdrawal) &&
                          withdrawal.effective < (request->to ? request->to : wall_now());

@@ -16,6 +16,7 @@ struct scope_product {
 
     GPtrArray *outages; /* of struct outage: those that may touch its trials */
     GPtrArray *corrections;
+    usec_t learnt_until; /* earlier mail is left out of its results; or 0 */
     bool is_public, withdrawn;
 };
 

@@ -11,7 +11,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from harness import FakeFilter, Lab, add_header, make_mail, make_mbox
+from harness import FakeFilter, Lab, add_header, libconfig, make_mail, make_mbox
 from planned import altered, checked_report, prose
 
 ROUNDS = int(os.environ.get("SPAMLAB_ROUNDS", 1))
@@ -96,10 +96,9 @@ def read_mail(delivery):
 
 
 def take(lab, feed, make, chance, hams=40, spams=40):
-    """Returns what import said at the end."""
     for category, count in (("ham", hams), ("spam", spams)):
         mails = [make(chance, category == "spam") for _ in range(count)]
-        said = lab.run(
+        lab.run(
             "import",
             "--feed",
             feed,
@@ -107,7 +106,6 @@ def take(lab, feed, make, chance, hams=40, spams=40):
             category,
             lab.write(f"{feed}.{category}", make_mbox(mails)),
         )
-    return said.stderr
 
 
 def configure(lab, server, **settings):
@@ -223,13 +221,92 @@ def one_stream(chance):
     return make
 
 
-def test_seeded_labs_of_one_stream_pass(start, tmp_path):
+def test_seeded_labs_of_one_stream_pass(tmp_path):
     labs, failed = 5 * ROUNDS, 0
     for seed in range(labs):
         chance = random.Random(seed)
         with Lab(tmp_path / str(seed) / "lab") as lab:
-            lab.configure(keep_headers=KEPT)
+            idle = {"name": "idle", "type": "command", "command": ["true"], "spam_exit": 1}
+            lab.configure([idle], keep_headers=KEPT)
             sizes = chance.choices([30, 100, 300], k=2)
-            failed += "unfair" in take(lab, "test", one_stream(chance), chance, *sizes)
+            take(lab, "test", one_stream(chance), chance, *sizes)
+            said = lab.run("check", expect=None).stderr
+            assert "sending three mails" in said
+            failed += "unfair" in said
     print(f"a control failed in {failed} of {labs} labs")
     assert failed <= labs // 20
+
+
+def test_a_learner_gets_no_rank_from_the_calendar_and_check_says_so_early(lab):
+    learner = {"command": ["true"], "learn_spam": ["true"], "learn_ham": ["true"]}
+    lab.configure([{"name": "it", "type": "command", "spam_exit": 1} | learner])
+    take(lab, "test", PLANTS["era"][1], random.Random(1), 15, 15)
+
+    assert "knows only the day" in lab.run("check", expect=None).stderr
+    lab.run("run", "--train", "online")
+    assert lab.report("full")["it"]["rank"] is None
+
+
+def score_mail(delivery):
+    points = float(re.search(rb"points=(\S+)", delivery.data)[1])
+    marks = f"X-Scanned: yes\r\nX-Verdicts: {'it' * (points >= 5)}\r\nX-Points: {points}"
+    return add_header(delivery.data, f"{marks}\r\nX-Why: {'BAYES_99' if points >= 5 else 'NONE'}")
+
+
+def scored_lab(lab, fake_filter, wrong_labels=0):
+    """Ham scores under 4 and spam over 6, on each of 100 days. Returns a way to set the product."""
+    chance, server = random.Random(1), fake_filter(change=score_mail, early=True)
+    for category in ("ham", "spam"):
+        points = [
+            chance.uniform(0, 4) if category == "ham" else chance.uniform(6, 20) for _ in range(100)
+        ]
+        if category == "ham":
+            points[:wrong_labels] = [19] * wrong_labels
+        mails = [
+            mail(chance, False, day + 0.5, text=f"points={p:.1f} {prose(chance.random())}")
+            for day, p in enumerate(points)
+        ]
+        lab.run("import", "--category", category, lab.write(category, make_mbox(mails)))
+
+    def settle(**more):
+        marks = {
+            "spam_if": [{"header": "X-Verdicts", "match": "it"}],
+            "score_from": {"header": "X-Points"},
+        }
+        lab.configure([server.product("it", **marks | more)])
+        period = {"periods": [{"name": "Q1", "from": "2025-01-01", "to": "2025-06-01"}]}
+        lab.conf.write_text(lab.conf.read_text() + libconfig(period))
+
+    return settle
+
+
+def test_advice_waits_for_the_few_labels_on_which_it_hangs(lab, fake_filter):
+    scored_lab(lab, fake_filter, wrong_labels=3)()
+    lab.run("run")
+    waiting = lab.json("tune", "--max-fp", "0.1%")
+
+    assert (waiting["threshold"], waiting["settings"]) == (None, [])
+    assert sorted(re.findall(r"\d+", waiting["finding"])) == ["1", "2", "3"]
+    lab.run("label", 1, 2, 3, "ham")
+    assert lab.json("tune", "--max-fp", "0.1%")["threshold"] > 19
+
+
+def test_a_memory_of_its_own_counts_only_later_mail_and_a_closing_keeps_that(lab, fake_filter):
+    settle = scored_lab(lab, fake_filter)
+    rules = {"rules_from": {"header": "X-Why"}}
+    settle(**rules)
+    lab.run("run")
+    lab.run("period", "close", "Q1")
+
+    assert failures(checked_report(lab, "full")) == [("own_memory", "it")]
+    assert "learnt_until" in lab.run("hits").stdout and lab.json("tune")["threshold"] is None
+
+    settle(learnt_until="2025-02-14", **rules)
+    later = lab.report("full")["it"]
+
+    assert (later["rank"], later["categories"]["spam"]["total"]) == (1, 60)
+    assert failures(checked_report(lab, "full", "--period", "Q1")) == [("own_memory", "it")]
+    lab.run("period", "verify", "Q1")
+    lab.run("period", "close", "Q1", "--again", "--reason", "its memory is known")
+    settle(**rules)
+    assert lab.report("full", "--period", "Q1")["it"]["categories"] == later["categories"]

@@ -142,6 +142,19 @@ static struct span draft_keep(draft_t *draft, const GString *bytes)
                           bytes->len };
 }
 
+static void draft_memories(draft_t *draft, const scope_t *scope)
+{
+    g_autoptr(GString) packed = g_string_new(NULL);
+
+    for (guint i = 0; i < scope->products->len; i++) {
+        const struct scope_product *product = scope->products->pdata[i];
+
+        pack_uint(packed, product->entry->product);
+        pack_int(packed, product->learnt_until);
+    }
+    draft->closing.memories = draft_keep(draft, packed);
+}
+
 /* Relays in doubt can be named in a minute, so no period is closed over them. */
 static bool draft_controls(draft_t *draft, const scope_t *scope, GError **error)
 {
@@ -151,6 +164,8 @@ static bool draft_controls(draft_t *draft, const scope_t *scope, GError **error)
 
     pack_fairness(packed, assessment->fairness);
     draft->closing.controls[scope->track] = draft_keep(draft, packed);
+    if (scope->track == TRACK_FULL)
+        draft_memories(draft, scope);
     return !relays || fail(error, "the period cannot be closed yet. %s", relays->text);
 }
 

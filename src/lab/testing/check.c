@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "conf/settings.h"
+#include "lab/testing/foresight.h"
 #include "relay/check/check.h"
 #include "relay/given/given.h"
 #include "smtp/listener.h"
@@ -139,6 +140,8 @@ bool lab_check(settings_t *settings, const struct check_request *request, GPtrAr
 
     *results = g_ptr_array_new_with_free_func(result_free);
     check_given(full, *results);
+    if (full->len > 0 && store && !warn_of_unfair_mail(store, settings, error))
+        return false;
     if (full->len > 0)
         check_filters(settings, request, store, full, *results);
     for (guint i = 0; i < partial->len; i++) {

@@ -196,11 +196,31 @@ static bool could_explain(const struct heaps *heaps)
     return alike < LEAST_ALIKE || sway_of(heaps, 1) > 0;
 }
 
-static char *remedy_for_time(const scope_t *scope)
+/* Whether it does well even in the time that has both kinds, to which fits keep. */
+static bool spoils_common_time(const scope_t *scope, const struct fool *fool)
+{
+    struct common_time time = common_time_of(scope);
+    g_autofree uint64_t *mails = mail_set_new(scope);
+
+    if (fool->clue != CLUE_TIME || time.overlap != OVERLAP_PART)
+        return true;
+    for (mail_id mail = scope->first; mail <= scope->last; mail++)
+        mail_set_put(mails, mail,
+                     mail_set_has(fool->tried, mail) &&
+                         common_time_holds(&time, &scope->mails[mail]));
+
+    struct fool *within = fool_of_calendar(scope, mails);
+    bool spoils = within && does_well(scope, within);
+
+    g_clear_pointer(&within, fool_free);
+    return spoils;
+}
+
+static char *remedy_for_time(const scope_t *scope, const struct fool *fool)
 {
     struct common_time time = common_time_of(scope);
 
-    if (time.overlap != OVERLAP_PART)
+    if (spoils_common_time(scope, fool))
         return g_strdup("add spam and legitimate mail of the same time with spamlab import");
 
     g_autofree char *from = time_format_day(time.from), *to = time_format_day(time.to - DAY);
@@ -227,7 +247,7 @@ static char *describe(const scope_t *scope, const struct fool *fool)
     };
     struct feat feat = feat_of(scope, fool);
     g_autofree char *remedy =
-        fool->clue == CLUE_TIME ? remedy_for_time(scope) : g_strdup(remedies[fool->clue]);
+        fool->clue == CLUE_TIME ? remedy_for_time(scope, fool) : g_strdup(remedies[fool->clue]);
 
     return g_strdup_printf("A fool that knows only %s%s would catch %.0f %% of the spam and lose "
                            "%.0f %% of the legitimate mail; for a fair test, %s.",
@@ -275,26 +295,6 @@ static void fail_by(struct control *control, const scope_t *scope, const struct 
         control->plain = g_strdup_printf("The test is %s.", control->bar);
 }
 
-/* Fits keep to the time that has both kinds, where the calendar may tell nothing. */
-static bool spoils_fits(const scope_t *scope, const struct fool *fool)
-{
-    struct common_time time = common_time_of(scope);
-    g_autofree uint64_t *mails = mail_set_new(scope);
-
-    if (fool->clue != CLUE_TIME || time.overlap != OVERLAP_PART)
-        return true;
-    for (mail_id mail = scope->first; mail <= scope->last; mail++)
-        mail_set_put(mails, mail,
-                     mail_set_has(fool->tried, mail) &&
-                         common_time_holds(&time, &scope->mails[mail]));
-
-    struct fool *within = fool_of_calendar(scope, mails);
-    bool spoils = within && does_well(scope, within);
-
-    g_clear_pointer(&within, fool_free);
-    return spoils;
-}
-
 /* A learner may have learnt the clue, so its place among the others says nothing either. */
 static unsigned claims_of(const struct results *results)
 {
@@ -305,7 +305,7 @@ static unsigned claims_of(const struct results *results)
 /* A fit seizes on whatever parts the sides, also in a product whose verdicts do not. */
 static void withhold_for(fairness_t *fairness, struct control *control, const struct fool *fool)
 {
-    unsigned advice = spoils_fits(fairness->scope, fool) ? CONCLUSION_ADVICE : 0;
+    unsigned advice = spoils_common_time(fairness->scope, fool) ? CONCLUSION_ADVICE : 0;
 
     for (guint i = 0; i < fairness->products->len; i++) {
         const struct results *results = fairness->products->pdata[i];

@@ -3,16 +3,107 @@
 
 #include "mail/scan.h"
 #include "score/results/full_result.h"
+#include "store/trials/rule_hits.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-bool rule_shows_memory(struct span name)
+/* A filter may learn by itself as a run goes on, so only its first trials show what it came with.
+ */
+enum {
+    FIRST_TRIALS = 50,
+    LEAST_PERCENT = 10,
+};
+
+struct start {
+    usec_t at;
+    mail_id mail;
+};
+
+static bool rule_shows_memory(struct span name)
 {
     static const char *const rules[] = { "BAYES_*", "NEURAL_*",      "TXREP",
                                          "AWL",     "LOCAL_FUZZY_*", NULL };
 
     return span_listed(name, rules);
+}
+
+static bool trial_shows_memory(const struct results *results, mail_id mail)
+{
+    const entry_t *entry = results->product->entry;
+    struct rule_hits hits = { 0 };
+    struct rule_hit hit;
+
+    rule_hits_get(results->scope->txn, (struct trial){ entry->run, entry->product, mail }, &hits);
+    while (rule_hit_next(&hits.packed, &hit))
+        if (rule_shows_memory(hit.name))
+            return true;
+    return false;
+}
+
+/* On an even sample, which spares most filters a second walk over their trials. */
+static bool ever_shows_memory(const struct results *results)
+{
+    uint64_t step = slice_mails(&results->all) / (UINT64_C(4) * FIRST_TRIALS) + 1, seen = 0;
+
+    for (size_t w = 0; w < mail_set_words(results->scope); w++) {
+        for (uint64_t rest = results->judged[w]; rest != 0;) {
+            mail_id mail = mail_take(&rest, w);
+
+            if (seen++ % step == 0 && trial_shows_memory(results, mail))
+                return true;
+        }
+    }
+    return false;
+}
+
+static int earliest_first(const void *left, const void *right)
+{
+    const struct start *a = left, *b = right;
+
+    return (a->at > b->at) - (a->at < b->at);
+}
+
+static double percent_remembering(const struct results *results)
+{
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(struct start));
+    g_autoptr(scope_walk_t) walk = scope_walk_new(results->scope, results->product);
+    unsigned remembering = 0;
+
+    for (struct scope_trial trial; scope_walk_next(walk, &trial);)
+        if (trial.counting == COUNTING_VERDICT)
+            g_array_append_vals(starts, &(struct start){ trial.full->started, trial.id }, 1);
+    g_array_sort(starts, earliest_first);
+    g_array_set_size(starts, MIN(starts->len, FIRST_TRIALS));
+    for (guint i = 0; i < starts->len; i++)
+        remembering += trial_shows_memory(results, g_array_index(starts, struct start, i).mail);
+    return 100.0 * remembering / starts->len;
+}
+
+/* Live mail is new to every filter. Stored mail may be the very mail that it learnt from. */
+static void check_own_memory(fairness_t *fairness, const struct full_result *result)
+{
+    const struct results *results = &result->results;
+
+    if (results->scope->run->live || result->learning.is_trained || !ever_shows_memory(results))
+        return;
+
+    struct control *control =
+        control_add(fairness, "own_memory", results, percent_remembering(results));
+
+    if (control->figure < LEAST_PERCENT || results->product->learnt_until != 0)
+        return;
+    control_fail(control, "on mail that it may have learnt",
+                 "Its rules show a memory that the lab did not fill, which may hold this very "
+                 "mail; give the last day on which it learnt as learnt_until in its settings, so "
+                 "that only later mail counts, or test it on live mail with spamlab serve.");
+    control_withhold(control, results, CONCLUSIONS_ALL);
+}
+
+void control_own_memory(fairness_t *fairness)
+{
+    for (guint i = 0; i < fairness->products->len; i++)
+        check_own_memory(fairness, fairness->products->pdata[i]);
 }
 
 static void check_lessons(fairness_t *fairness, const struct full_result *result)

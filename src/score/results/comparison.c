@@ -43,7 +43,7 @@ static struct contest contest_between(const struct results *a, const struct resu
                                       enum side side)
 {
     g_autoptr(GArray) clustered = g_array_new(FALSE, FALSE, sizeof(mail_id));
-    struct contest contest = { 0 };
+    struct contest contest = { .is_unfair = a->against_claims || b->against_claims };
 
     for (size_t w = 0; w < MIN(mail_set_words(a->scope), mail_set_words(b->scope)); w++) {
         uint64_t shared = results_side(a, side, w) & results_side(b, side, w);

@@ -70,6 +70,18 @@ void closing_add(txn_t *txn, struct closing *closing, const run_t *run)
     closing->number = ledger_put(txn, &closings, 0, packed);
 }
 
+usec_t closing_learnt_until(const struct closing *closing, const entry_t *entry)
+{
+    for (struct unpack in = { .rest = closing->memories }; in.rest.len > 0 && !in.damaged;) {
+        uint64_t product = unpack_uint(&in);
+        usec_t until = unpack_int(&in);
+
+        if (product == entry->product && entry->track == TRACK_FULL)
+            return until;
+    }
+    return 0;
+}
+
 GPtrArray *closings_all(txn_t *txn)
 {
     return ledger_read(txn, &closings, NULL, NULL);

@@ -39,7 +39,7 @@ struct closing {
     struct span entrants;
     const char *method_text;           /* nor did 1.1.0 keep these */
     struct span controls[TRACK_COUNT]; /* as pack_fairness gives them */
-    struct span memories; /* each filter's number and its learnt_until, if it has one */
+    struct span memories;              /* each filter's number and its learnt_until, or 0 */
 };
 
 struct frozen_report {
@@ -66,6 +66,9 @@ run_t *closing_run(txn_t *txn, const struct closing *closing, GError **error);
 
 /* Whether the product had entered that run by then. */
 bool closing_holds_entry(const struct closing *closing, const entry_t *entry);
+
+/* As the filter's settings had it then; or 0. */
+usec_t closing_learnt_until(const struct closing *closing, const entry_t *entry);
 
 /* The products in one of its reports. Never NULL; free it with g_strfreev. */
 char **closing_products(txn_t *txn, const struct closing *closing, enum track_kind track,
