@@ -41,6 +41,7 @@ struct import {
     unsigned categories; /* that the request or the feed gives all its mail */
     bool has_inbound;
     spool_t *waiting; /* until it has; or NULL */
+    uint64_t waiting_rebuilt;
 };
 
 static bool names_one_mail(const char *path)
@@ -139,8 +140,7 @@ static void note_inbound(struct import *import)
 static enum omission why_omitted(struct import *import, const struct folder *folder,
                                  const struct source_mail *mail)
 {
-    bool takes_own = import->request->internal || mail->is_row || folder->as.role == FOLDER_OWN ||
-                     (import->request->categories && !*folder->as.title);
+    bool takes_own = import->request->internal || mail->is_row || folder->as.role == FOLDER_OWN;
     bool is_inbound = mail_is_inbound(spam_report_original(mail->bytes), import->trusted);
     usec_t arrived = import->request->since ? mail_arrival(mail->bytes) : 0;
 
@@ -188,6 +188,7 @@ static bool on_mail(const struct source_mail *mail, void *context, GError **erro
         return true;
     }
     folder->waiting++;
+    import->waiting_rebuilt += mail->rebuilt;
     return (import->waiting || (import->waiting = spool_new(error))) &&
            spool_add(import->waiting, &arrival, &sighting, error);
 }
@@ -203,6 +204,8 @@ static bool end_source(struct import *import, GError **error)
 {
     g_autoptr(spool_t) waiting = g_steal_pointer(&import->waiting);
 
+    import->result.rebuilt += waiting ? import->waiting_rebuilt : 0;
+    import->waiting_rebuilt = 0;
     return !import->filing ||
            ((!waiting || spool_import(waiting, import->importer, error)) && settle(import, error));
 }
