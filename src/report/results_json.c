@@ -194,6 +194,7 @@ static void put_statistics(json_object *object, const struct results *results)
                 *campaigns = put_array(object, "missed_campaigns");
 
     put_number(object, "lam", results->lam);
+    put_causes(object, results);
     put_text(resampled, "by", "campaigns");
     put_intervals(resampled, &results->scores);
     for (guint i = 0; i < missed->len; i++) {

@@ -102,7 +102,7 @@ def test_equal_products_are_told_apart_rarely_and_a_worse_one_is_caught(start, t
     for seed in range(ROUNDS):
         lab = run_world(start, tmp_path / f"lab{seed}", seed)
         full, partial = lab.json("report", "full"), lab.json("report", "partial", "--no-items")
-        assert full["mail"]["campaigns"]["spam"] <= CAMPAIGNS * 1.1
+        assert full["mail"]["campaigns"]["spam"] >= CAMPAIGNS, "the banner has joined some"
         note_report(full, full["comparisons"], notes["full"])
         note_report(partial, partial["groups"]["ip"]["comparisons"], notes["partial"])
 

@@ -10,6 +10,7 @@ enum {
     PASSAGE_WORDS = 6, /* at least */
     OWN_WORDS = 5,     /* in a row, at least; fewer are a name or a date that was filled in */
     OWN_PERCENT = 10,  /* of the mail, at least */
+    NEW_PERCENT = 60,  /* of those words are not in the other mail, at least */
     ANCHORS = 4,
     ANCHOR_BITS = 1 << 19,
     TRIES_PER_MAIL = 4 * PASSAGES_PER_MAIL,
@@ -226,6 +227,27 @@ static void add_passage(txn_t *txn, const uint32_t *shingles, size_t count)
               (struct span){ (const char *)bits, ANCHOR_BITS / 8 });
 }
 
+/* A few altered words that stand close together also leave a stretch without a shared shingle, but
+ * the other mail has most of its words. */
+static bool has_new_words(const struct reading *reading, const struct sketch *sketch,
+                          const struct sketch *other)
+{
+    uint8_t in_other[(UINT16_MAX + 1) / 8] = { 0 };
+    size_t own = 0, new = 0;
+
+    for (size_t i = 0; i < other->count; i++)
+        set_bit(in_other, other->words[i] >> 16);
+    for (size_t word = 0, run; word < reading->words; word += run) {
+        run = run_at(reading, word);
+        for (size_t i = word; reading->marks[word] == 0 && run >= OWN_WORDS && i < word + run;
+             i++) {
+            own++;
+            new += !has_bit(in_other, sketch->words[i] >> 16);
+        }
+    }
+    return new >= OWN_WORDS &&new * 100 >= own *NEW_PERCENT;
+}
+
 bool boilerplate_learn(txn_t *txn, const struct sketch *sketch, const struct sketch *other)
 {
     struct reading reading;
@@ -235,7 +257,7 @@ bool boilerplate_learn(txn_t *txn, const struct sketch *sketch, const struct ske
 
     read_mail(txn, sketch, &reading);
     mark_passage(&reading, &whole, 0, MARK_SHARED);
-    if (own_text_of(&reading) != OWN_TEXT)
+    if (own_text_of(&reading) != OWN_TEXT || !has_new_words(&reading, sketch, other))
         return false;
     for (size_t word = 0, run; word < reading.words && learned < PASSAGES_PER_MAIL; word += run) {
         run = run_at(&reading, word);
