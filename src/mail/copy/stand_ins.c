@@ -8,8 +8,10 @@
 #include <inttypes.h>
 
 #define NAMELESS_DOMAIN "unrecorded.invalid"
-#define NAMELESS_HOST "host." NAMELESS_DOMAIN
 #define NAMELESS_SENDER "sender@" NAMELESS_DOMAIN
+
+/* SpamAssassin charges for a name of over 14 characters that differs from the HELO. */
+#define NAMELESS_HOST "no.ptr.invalid"
 
 /* One with an address in it would be charged twice, as the name of a dial-up line. */
 static bool is_plain_host_name(const char *name)
