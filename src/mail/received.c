@@ -20,6 +20,8 @@
 /* Raise it when a change here can give another sending IP, so that labs derive theirs again. */
 #define READER_VERSION 3
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 enum place {
     PLACE_NONE,
     PLACE_FIRST_WORD,
@@ -283,7 +285,7 @@ static bool records_reverse_names(const struct from_clause *from, struct span se
            from->by_exim || span_contains(tail, " (8.") || span_is(server, "mx.google.com");
 }
 
-void received_parse(struct span value, struct hop *hop)
+static void parse_hop(struct span value, struct hop *hop)
 {
     /* None of these carries mail from one site to another. */
     static const char *const inner_protocols[] = { "POP*",  "APOP*", "KPOP*", "RPOP*",
@@ -292,6 +294,10 @@ void received_parse(struct span value, struct hop *hop)
     struct from_clause from = { 0 };
 
     *hop = (struct hop){ 0 };
+    /* The whole clause may stand in brackets. Sendmail's "(from user@host)" names no client. */
+    if (span_starts(value, "[from") ||
+        (span_starts(value, "(from") && span_has(span_head(value, span_index(value, ')')), '[')))
+        span_take(&value, 1);
     if (!span_skip(&value, "from") || !char_in(span_at(value, 0), " \t\r\n(["))
         return;
     value = span_trim(value);
@@ -316,6 +322,21 @@ void received_parse(struct span value, struct hop *hop)
     name_client(&hop->client, &from, value);
     hop->client.rdns_unrecorded =
         !*hop->client.rdns && !records_reverse_names(&from, server, value);
+}
+
+/* A header that was copied from a web page has no-break spaces. */
+void received_parse(struct span value, struct hop *hop)
+{
+    g_autoptr(GString) spaced =
+        span_has(value, '\xa0') ? g_string_new_len(value.data, (gssize)value.len) : NULL;
+
+    if (spaced) {
+        for (char *c = spaced->str; c < spaced->str + spaced->len; c++)
+            if (*c == '\xa0' || g_str_has_prefix(c, NO_BREAK_SPACE))
+                *c = ' ';
+        value = span_trim(span_of_string(spaced));
+    }
+    parse_hop(value, hop);
 }
 
 bool relay_is_trusted(const struct ip *ip, const GArray *trusted)

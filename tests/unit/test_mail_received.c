@@ -18,6 +18,9 @@ static const struct row {
       "from h (r.test [" IP "]) (Client CN \"" FAKE "\", Issuer \"x by y\" (verified OK)) "
       "(Authenticated sender: " FAKE ") by mx",
       IP " h r.test" },
+    { "no-break spaces", "from\xc2\xa0h\xc2\xa0(r.test\xa0[" IP "]) by mx", IP " h r.test" },
+    { "all in brackets", "[from h (r.test [" IP "])] by mx", IP " h r.test" },
+    { "all in parentheses", "(from h [" IP "]) by mx", IP " h " },
     { "Sendmail, ident", "from h (IDENT:root@r.test [" IP "] (may be forged)) by mx",
       IP " h r.test" },
     { "Sendmail, ident alone", "from h (root@[" IP "]) by mx", IP " h " },
