@@ -10,6 +10,7 @@
 #include "intake/imap.h"
 #include "intake/label_file.h"
 #include "intake/spool.h"
+#include "lab/item_file.h"
 #include "mail/inbound.h"
 #include "mail/mailbox/mailbox.h"
 #include "mail/scan.h"
@@ -298,7 +299,7 @@ static bool read_items(struct import *import, const char *path, GError **error)
     struct item_file file = { import->categories, contents, labels };
     struct folder *folder = folder_of(import, &(struct source_folder){ .title = "" });
 
-    if (!label_file_read(path, LABELS_BY_ITEM, on_item, &file, error))
+    if (!item_file_read(path, on_item, &file, error))
         return false;
     for (guint i = 0; i < contents->len; i++) {
         struct arrival arrival = { import->feed, span_of(contents->pdata[i]), path,

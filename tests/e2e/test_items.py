@@ -81,3 +81,19 @@ def test_a_bad_item_is_named_and_nothing_is_stored(lab, item):
     said = lab.run("import", "--items", "--category=spam", path, expect=2).stderr
     assert f'bad.txt:2: "{item}" is no' in said
     assert lab.json("status")["mails"] == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "127.0.0.1 localhost\n0.0.0.0 bad.example missed.example # two\n",
+        "! Mine\n||bad.example^\n||missed.example^\n||ok.example^\n@@||ok.example^\na.example##b\n",
+        "hxxps://bad[.]example/a\nmissed[.]example\n",
+    ],
+)
+def test_items_are_read_as_a_list_is(lab, lists, text):
+    lab.configure(lists[1:])
+    path = lab.write("list.txt", text)
+    assert "2 stored" in lab.run("import", "--items", "--category=spam", path).stdout
+    lab.run("run")
+    assert rates(lab) == {"names": (50, None)}
