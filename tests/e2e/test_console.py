@@ -235,7 +235,7 @@ def test_a_decision_and_its_undo_hold_to_the_mail_that_was_shown(lab, visit):
     browser.press("h")
     # The second click of a double click, which has landed on the next page.
     assert not browser.execute_script(
-        "return document.querySelector('[value=ham]').dispatchEvent("
+        "return document.querySelector('.decide [value=ham]').dispatchEvent("
         "new MouseEvent('click', {detail: 2, bubbles: true, cancelable: true}))"
     )
     browser.press("6")
