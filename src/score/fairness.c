@@ -9,6 +9,8 @@ static const struct {
     { TRACK_FULL, control_own_memory },
     { TRACK_FULL, control_fools },
     { TRACK_PARTIAL, control_relays },
+    /* Last, so that a comparison by disagreement sees any other that has failed. */
+    { TRACK_FULL, control_own_folders },
 };
 
 struct control *control_add(fairness_t *fairness, const char *name, const struct results *about,

@@ -53,6 +53,8 @@ def test_some_tens_of_keys_show_that_the_candidate_is_better(lab):
     lab.run("run")
 
     assert lab.outcomes("filed") == lab.outcomes("today")
+    ranks = {name: result["rank"] for name, result in lab.report("full").items()}
+    assert ranks == {"today": None, "filed": None, "new": 1}
     before = lab.json("diff", "today", "new")["disagreement"]
     assert (before["mails"], before["undecided"], before["better"]) == (48, 48, None)
     console = Console(lab).log_in()

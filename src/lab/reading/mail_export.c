@@ -9,6 +9,7 @@
 #include "page/json_put.h"
 #include "parser/confined.h"
 #include "relay/attempt.h"
+#include "relay/survey.h"
 #include "store/names.h"
 
 #include <errno.h>
@@ -172,6 +173,9 @@ static bool add_mail(mail_export_t *export, txn_t *txn, mail_id mail, const stru
 bool lab_export_mail(lab_t *lab, const struct query *query, const struct export_request *request,
                      uint64_t *written, uint64_t *pruned, GError **error)
 {
+    if (request->fair && !survey_feeds(lab_store(lab), error))
+        return false;
+
     g_autoptr(selection_t) selection = selection_new(lab, query, SELECT_MAIL, error);
     txn_t *txn = selection ? selection_scope(selection)->txn : NULL;
     g_auto(mail_export_t) export = { request, .settings = lab_settings(lab) };
