@@ -1,6 +1,8 @@
 /* fairness.c - runs the controls, and marks the results from which they withhold something. */
 #include "score/fairness.h"
 
+#include "score/results/catches.h"
+
 static const struct {
     enum track_kind track;
     void (*run)(fairness_t *);
@@ -9,6 +11,7 @@ static const struct {
     { TRACK_FULL, control_own_memory },
     { TRACK_FULL, control_fools },
     { TRACK_PARTIAL, control_relays },
+    { TRACK_PARTIAL, control_shared_senders },
     /* Last, so that a comparison by disagreement sees any other that has failed. */
     { TRACK_FULL, control_own_folders },
 };

@@ -36,7 +36,7 @@ def test_catches_on_a_provider_earn_no_rank_and_no_weight_without_its_ham(lab):
     report = lab.json("report", "partial")
     jsonschema.validate(report, SCHEMA)
     google, own = sorted(report["products"], key=lambda product: product["name"])
-    assert google["catch_rate"] == 50
+    assert (google["catch_rate"], google["rank"], own["rank"]) == (50, None, 1)
     assert google["catches"] == {"dedicated": 0, "shared": 100, "not_shown_safe": 100, "items": []}
     assert (own["catches"]["dedicated"], own["canaries"]["listed"]) == (70, [])
     assert "no list should hold: 209.85.160.197, 209.85.160.199" in said(lab, "report", "partial")
