@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .daemon import Daemon, find_program
 from .net import address, free_port, is_listening
+from .sites import SUFFIXES
 
 NETWORK_MODULES = (
     "arc asn bimi dkim dkim_signing dmarc fuzzy_check greylist mid multimap neural phishing rbl "
@@ -25,24 +26,15 @@ OVERRIDES = dict.fromkeys(NETWORK_MODULES.split(), "enabled = false;") | {
 }
 
 
-BAYES = """backend = "sqlite3"; min_learns = 5; new_schema = false;
-    cache { type = "sqlite3"; path = "STATE/learnt.sqlite"; }
-    statfile { symbol = "BAYES_HAM"; spam = false; path = "STATE/ham.sqlite"; }
-    statfile { symbol = "BAYES_SPAM"; spam = true; path = "STATE/spam.sqlite"; }
-"""
-
-
 class Rspamd(Daemon):
     """Adds headers, or rejects spam for an MTA that calls itself "rejecting". A Subject with
-    LAB-TEST-SPAM is spam. With learns, Bayes works from five mails of each kind. Each other keyword
-    gives the local settings of the module of that name."""
+    LAB-TEST-SPAM is spam. Each keyword gives
+    the local settings of the module of that name."""
 
-    def __init__(self, *, learns: bool = False, **modules: str) -> None:
-        self._learns = learns
+    def __init__(self, **modules: str) -> None:
         self.port = free_port()
         self.address = address(self.port)
         self.scanner = address(free_port())
-        self.controller = address(free_port())
         self.rspamc = ["rspamc", f"--connect={self.scanner}", "--mime"]
         self._modules = modules
 
@@ -54,10 +46,7 @@ class Rspamd(Daemon):
         for folder, modules in (("override.d", OVERRIDES), ("local.d", self._modules)):
             for module, text in modules.items():
                 self.write(f"{folder}/{module}.conf", text + "\n")
-        if self._learns:
-            self.write("override.d/classifier-bayes.conf", BAYES.replace("STATE", str(state)))
-        # Compiling the whole Public Suffix List would add ten seconds to each start.
-        suffixes = self.write("suffixes", "com\nnet\norg\nexample\ntest\n")
+        suffixes = self.write("suffixes", SUFFIXES)
         options = self.write(
             "override.d/options.inc",
             f"""filters = "chartable,regexp"; disable_hyperscan = true; tempdir = "{state}";
@@ -80,9 +69,6 @@ class Rspamd(Daemon):
                     bind_socket = "{self.scanner}"; count = 1;
                     bind_socket = "{self.socket} mode=0666";
                 }}
-                worker "controller" {{
-                    bind_socket = "{self.controller}"; secure_ip = "127.0.0.1";
-                }}
                 worker "rspamd_proxy" {{
                     bind_socket = "{self.address}"; milter = yes; count = 1;
                     upstream "local" {{ default = yes; self_scan = yes; }}
@@ -97,10 +83,6 @@ class Rspamd(Daemon):
             *(f"--var={name}={state}" for name in ("DBDIR", "RUNDIR", "LOGDIR")),
             *(["--user=nobody", "--group=nogroup"] if os.geteuid() == 0 else []),
         ]
-
-    def count_marked(self) -> int:
-        """How many mails its own log calls spam. The log is whole once it has stopped."""
-        return self.log().count("(add header)")
 
     @property
     def socket(self) -> Path:

@@ -9,7 +9,7 @@
 
 enum {
     TEMPLATE_MAX = 300,
-    JUDGE_VERSION = 1, /* raise it to have all stored trials judged again */
+    JUDGE_VERSION = 2, /* raise it to have all stored trials judged again */
 };
 
 /* The method's long wait is for an outage, which the lab itself would mend at once. */

@@ -143,7 +143,7 @@ def test_a_run_that_is_killed_in_a_lesson_scores_as_an_unbroken_one(lab, train, 
     assert lab.report("full")["f"]["rank"] == 1
 
 
-def test_a_memory_outside_the_lab_that_is_in_doubt_is_counted(lab):
+def test_a_memory_outside_the_lab_that_is_in_doubt_gets_no_rank(lab):
     kill = "[ $n != 2 ] || kill -KILL $PPID"
     lab.configure([counter(lab, after=kill, memory=lab.scratch)])
     fill(lab, 6)
@@ -151,7 +151,7 @@ def test_a_memory_outside_the_lab_that_is_in_doubt_is_counted(lab):
     assert [lab.spawn("run", "--train", "online").wait(None) for _ in range(2)] == [-9, 0]
 
     assert scores(lab) == list(range(6))
-    assert lab.report("full")["f"]["training"]["lessons"]["unconfirmed"] == 1
+    assert lab.report("full")["f"]["rank"] is None
 
 
 def test_a_learner_that_fails_stops_the_run_which_goes_on_once_it_is_mended(lab):
@@ -166,7 +166,7 @@ def test_a_learner_that_fails_stops_the_run_which_goes_on_once_it_is_mended(lab)
     lab.configure([counter(lab, "[ $n != 5 ] || exit 1")])
     lab.run("run", "--name", "lossy", "--train", "online")
     result = lab.report("full")["f"]
-    assert result["training"]["lessons"]["failed"] == 1
+    assert (result["training"]["lessons"]["failed"], result["rank"]) == (1, None)
 
 
 def test_a_memory_that_is_half_prepared_or_gone_is_made_again(lab):

@@ -130,6 +130,7 @@ def test_each_action_of_rspamd(lab, start):
     assert judge(lab, {"name": "f", "type": "rspamd", "server": api.address}, expected) == expected
     path, fields, _ = api.requests[0]
     assert (path, fields["IP"], fields["Rcpt"]) == ("/checkv2", "198.51.100.200", "<bob@lab.test>")
+    assert fields.get_all("User-Agent") == ["rspamc"]  # whose mail is not greylisted
     assert fields["Hostname"] == fields["Helo"] == "mail.sender.example"
 
 

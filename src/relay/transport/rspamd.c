@@ -23,6 +23,8 @@ static struct post *post_to(void *poster, const struct smtp_sender_options *serv
     post_add_secret(post, "Content-Type: message/rfc822");
     if (post_product(poster)->password_env)
         post_add_secret(post, "Password: {key}");
+    /* rspamd takes this client's mail for a test: no greylisting, rate limit or reputation. */
+    post_add_field(post, "User-Agent", "rspamc");
     post_add_field(post, "Queue-Id", mail->id);
     post_add_field(post, "From", sender);
     post_add_field(post, "Rcpt", recipient);

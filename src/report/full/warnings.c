@@ -55,7 +55,8 @@ static void warn_of_learning(GPtrArray *warnings, const struct full_result *resu
 {
     const struct learning *learning = &result->learning;
     const struct results *results = &result->results;
-    uint64_t taught = learning->taught[SIDE_SPAM] + learning->taught[SIDE_LEGITIMATE];
+    uint64_t taught = learning->taught[SIDE_SPAM] + learning->taught[SIDE_LEGITIMATE] +
+                      learning->results[LESSON_DECLINED];
 
     if (learning->results[LESSON_FAILED] > 0)
         warn(warnings, "lessons_failed", results,

@@ -132,8 +132,27 @@ static void check_lessons(fairness_t *fairness, const struct full_result *result
     control_withhold(control, results, CONCLUSIONS_ALL);
 }
 
+/* A few mails may upset any learner. More, or a lesson in doubt, and the scores are not its own. */
+static void check_lost_lessons(fairness_t *fairness, const struct full_result *result)
+{
+    const uint64_t *lessons = result->learning.results;
+    uint64_t lost = lessons[LESSON_FAILED] + lessons[LESSON_UNCONFIRMED];
+    uint64_t all = lost + lessons[LESSON_LEARNT] + lessons[LESSON_DECLINED];
+
+    if (lessons[LESSON_UNCONFIRMED] == 0 && lost * 100 <= all)
+        return;
+    struct control *control = control_add(fairness, "lost_lessons", &result->results, (double)lost);
+    control_fail(control, "with lessons lost",
+                 "Of %" PRIu64 " lessons, %" PRIu64 " failed or were cut short by a stop. Mend the "
+                 "cause, and begin a new run with --name.",
+                 all, lost);
+    control_withhold(control, &result->results, CONCLUSION_RANK);
+}
+
 void control_lessons(fairness_t *fairness)
 {
-    for (guint i = 0; i < fairness->products->len; i++)
+    for (guint i = 0; i < fairness->products->len; i++) {
         check_lessons(fairness, fairness->products->pdata[i]);
+        check_lost_lessons(fairness, fairness->products->pdata[i]);
+    }
 }
