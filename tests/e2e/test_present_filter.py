@@ -8,7 +8,7 @@ from harness.console import Console, links_in
 
 MARKS = {
     True: b"X-Spam-Flag: YES\nX-Spam-Checker-Version: 4\n",
-    False: b"X-Spam-Checker-Version: 4\n",
+    False: b"X-Spam-Status: No, score=-1.9 tests=BAYES_00=-1.9\nX-Spam-Checker-Version: 4\n",
 }
 
 # How many mails are spam or not, were blocked by today's filter, and are by the candidate.

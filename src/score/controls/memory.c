@@ -80,12 +80,17 @@ static double percent_remembering(const struct results *results)
     return 100.0 * remembering / starts->len;
 }
 
-/* Live mail is new to every filter. Stored mail may be the very mail that it learnt from. */
+/* Live mail is new to every filter, as recorded mail was. Other stored mail may be the very mail
+ * that it learnt from. */
 static void check_own_memory(fairness_t *fairness, const struct full_result *result)
 {
     const struct results *results = &result->results;
 
-    if (results->scope->run->live || result->learning.is_trained || !ever_shows_memory(results))
+    bool is_recorded =
+        g_str_equal(results->product->shape.type, transport_words[TRANSPORT_RECORDED]);
+
+    if (results->scope->run->live || is_recorded || result->learning.is_trained ||
+        !ever_shows_memory(results))
         return;
 
     struct control *control =
