@@ -12,6 +12,7 @@ static const struct {
     { TRACK_FULL, control_fools },
     { TRACK_PARTIAL, control_relays },
     { TRACK_PARTIAL, control_shared_senders },
+    { TRACK_FULL, control_tables },
     /* Last, so that a comparison by disagreement sees any other that has failed. */
     { TRACK_FULL, control_own_folders },
 };

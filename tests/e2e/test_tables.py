@@ -56,3 +56,17 @@ def test_raw_mails_stay_whole_and_no_lost_row_is_quoted(lab):
     assert stored(lab) == [(["ham"], False), (["spam", "phishing"], False)]
     assert lab.run("explain", 2, "--stored").stdout == raw[1]
     assert "to_csv" in lab.run("import", lab.write("t.parquet", b"PAR1\0\0"), expect=1).stderr
+
+
+def test_a_control_fails_where_source_and_label_go_together(lab):
+    rows = lab.write("p.csv", "id,verdict\n1,spam\n")
+    lab.configure([{"name": "p", "type": "predictions", "path": str(rows)}])
+    for feed, ham_sender in (("mixed", "a@x.example"), ("merged", "")):
+        kinds = [("spam", "a@x.example"), ("ham", ham_sender)] * 20
+        table = [(f"{feed} {n}", *kind) for n, kind in enumerate(kinds)]
+        path = lab.write(f"{feed}.csv", delimited([("text", "label", "sender"), *table]))
+        lab.run("import", "--feed", feed, path)
+    lab.run("run")
+    for feed, passed in (("mixed", True), ("merged", False)):
+        controls = lab.json("report", "full", "--feed", feed)["fairness"]
+        assert [one["passed"] for one in controls if one["control"] == "tables"] == [passed]
