@@ -130,7 +130,7 @@ def keys(tmp_path_factory):
         "/CN=x",
         "-addext",
     ]
-    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", pair[0], "-keyout", pair[1]]
+    names = ["subjectAltName=IP:127.0.0.1", "-out", pair[0], "-keyout", pair[1]]
     subprocess.run(command + names, check=True, capture_output=True)
     return pair
 
