@@ -3,12 +3,13 @@
 #include "cli/commands.h"
 #include "lab/lab.h"
 #include "lab/official/official.h"
+#include "lab/official/record.h"
 
 static bool close_period(struct invocation *call, GError **error)
 {
     gboolean again = FALSE, force = FALSE;
     const GOptionEntry options[] = {
-        FLAG_OPTION("force", &force, "Despite pending trials or open disputes"),
+        FLAG_OPTION("force", &force, "Despite pending trials, disputes or the time for them"),
         FLAG_OPTION("again", &again, "Freeze a closed period anew"),
         G_OPTION_ENTRY_NULL,
     };
@@ -51,6 +52,14 @@ static bool verify(struct invocation *call, GError **error)
            lab_period_verify(call->lab, call->args[0], &call->result, error);
 }
 
+static bool redate(struct invocation *call, GError **error)
+{
+    return command_parse(call, NULL, 1, 1, error) &&
+           command_open(call, LAB_WRITE | LAB_AS_IS, error) &&
+           lab_period_redate(call->lab, call->args[0], command_signature(call), &call->result,
+                             error);
+}
+
 static bool list(struct invocation *call, GError **error)
 {
     return command_parse(call, NULL, 0, 0, error) &&
@@ -63,6 +72,9 @@ static bool run(struct invocation *call, GError **error)
     static const struct command actions[] = {
         { "period list", NULL, NULL, "Lists official periods, holidays and maintenance.",
           .run = list, .formats = LISTING_FORMATS },
+        { "period redate", "NAME", NULL,
+          "Gives a period that has begun the dates now in the settings. Its reports say so.",
+          .run = redate, .decides = true },
         { "period close", "NAME", NULL, "Freezes the reports of a period that has ended.",
           .run = close_period, .fields = QUERY_RUN | QUERY_METHOD, .decides = true },
         { "period show", "NAME [full|partial]", NULL,
@@ -79,7 +91,7 @@ static bool run(struct invocation *call, GError **error)
 
 const struct command cmd_period = {
     .name = "period",
-    .operands = "list|close|show|verify",
+    .operands = "list|redate|close|show|verify",
     .summary = "list official periods, freeze their results, and check them later",
     .description =
         "  spamlab period close 2026-Q1\n"

@@ -132,6 +132,9 @@ static bool run_status(struct invocation *call, GError **error)
         !command_open(call, LAB_READ | LAB_AS_IS, error) ||
         !lab_status(call->lab, name, &status, error))
         return false;
+    if (writers[call->format] == status_write_prometheus &&
+        !lab_status_add_rates(call->lab, &status, error))
+        return false;
     writers[call->format](stdout, &status);
     return true;
 }

@@ -71,7 +71,8 @@ static bool read_limit(const char *before, const char *older_than, usec_t *limit
     usec_t age;
 
     if (!before == !older_than)
-        return fail_usage(error, "prune needs either --before DATE or --older-than AGE");
+        return fail_usage(
+            error, "prune needs either --before DATE or --older-than AGE, or else --mail ID");
     if (before)
         return time_parse(before, limit, NULL, error);
     if (!duration_parse(older_than, &age, error))
@@ -84,17 +85,25 @@ static bool run_prune(struct invocation *call, GError **error)
 {
     g_autofree char *before = NULL;
     g_autofree char *older_than = NULL;
+    g_autofree char *mail = NULL;
     gboolean dry_run = FALSE;
     usec_t limit = 0;
     const GOptionEntry options[] = {
         TEXT_OPTION("before", &before, "Mail that arrived before this", "DATE"),
         TEXT_OPTION("older-than", &older_than, "Or that is older, such as 90d", "AGE"),
         FLAG_OPTION("dry-run", &dry_run, "Only count"),
+        TEXT_OPTION("mail", &mail, "Erase this one mail, header too, even in a period", "ID"),
         G_OPTION_ENTRY_NULL,
     };
 
-    return command_parse(call, options, 0, 0, error) &&
-           read_limit(before, older_than, &limit, error) &&
+    if (!command_parse(call, options, 0, 0, error))
+        return false;
+    if (mail && (before || older_than || dry_run))
+        return fail_usage(error, "--mail goes with no date, and has no dry run");
+    if (mail)
+        return command_open(call, LAB_WRITE, error) &&
+               lab_erase(call->lab, mail, command_signature(call), &call->result, error);
+    return read_limit(before, older_than, &limit, error) &&
            command_open(call, dry_run ? LAB_READ | LAB_AS_IS : LAB_WRITE, error) &&
            lab_prune(call->lab, &(struct prune_request){ limit, dry_run }, &call->result, error);
 }
@@ -104,12 +113,14 @@ const struct command cmd_prune = {
     .summary = "drop the bodies of old mail, and keep the scores",
     .description =
         "  spamlab prune --older-than 90d\n"
+        "  spamlab prune --mail 4711 --reason \"its sender asked for it\"\n"
         "\n"
         "Drops the bodies of old mail for good. Headers, labels, evidence and scores stay. Mail\n"
         "is spared if it belongs to an official period, an open dispute or a pending trial.\n"
         "Later runs leave pruned mail out. The store reuses the room but does not shrink; a\n"
         "copy made by backup is smaller.",
     .run = run_prune,
+    .decides = true,
 };
 
 static bool run_rescore(struct invocation *call, GError **error)

@@ -6,11 +6,12 @@
 static bool run_feedback(struct invocation *call, GError **error)
 {
     g_autofree char *out = NULL;
-    gboolean all = FALSE, with_ham = FALSE;
+    gboolean all = FALSE, with_ham = FALSE, if_due = FALSE;
     const GOptionEntry options[] = {
         FLAG_OPTION("all", &all, "Every product, each on the mail since its last bundle"),
         TEXT_OPTION("out", &out, "A new or empty folder", "DIR"),
         FLAG_OPTION("with-ham", &with_ham, "Give a list or an API whole legitimate mails too"),
+        FLAG_OPTION("if-due", &if_due, "In a time without feedback, do nothing and exit 0"),
         G_OPTION_ENTRY_NULL,
     };
 
@@ -19,8 +20,8 @@ static bool run_feedback(struct invocation *call, GError **error)
     if (!call->query.products == !all || !out)
         return fail_usage(error, "feedback needs --product NAME or --all, and --out DIR");
     return command_open(call, LAB_WRITE, error) &&
-           lab_feedback(call->lab, &call->query, &(struct feedback_request){ out, with_ham },
-                        &call->result, error);
+           lab_feedback(call->lab, &call->query,
+                        &(struct feedback_request){ out, with_ham, if_due }, &call->result, error);
 }
 
 const struct command cmd_feedback = {
@@ -41,13 +42,14 @@ const struct command cmd_feedback = {
 
 static bool add(struct invocation *call, GError **error)
 {
-    g_autofree char *product = NULL, *from = NULL, *to = NULL;
+    g_autofree char *product = NULL, *from = NULL, *to = NULL, *public_reason = NULL;
     gboolean all = FALSE;
     const GOptionEntry options[] = {
         FLAG_OPTION("all", &all, "All products were, as when the lab's own line is down"),
         TEXT_OPTION("product", &product, "The product that was down", "NAME"),
         TEXT_OPTION("from", &from, "When it began, in UTC", "TIME"),
         TEXT_OPTION("to", &to, "When it ended", "TIME"),
+        TEXT_OPTION("public-reason", &public_reason, "For the public and vendors", "TEXT"),
         G_OPTION_ENTRY_NULL,
     };
 
@@ -56,7 +58,7 @@ static bool add(struct invocation *call, GError **error)
     if (!product == !all || !from || !to)
         return fail_usage(error, "outage add needs --product or --all, and --from and --to");
     return command_open(call, LAB_WRITE | LAB_AS_IS, error) &&
-           lab_outage_add(call->lab, &(struct outage_request){ product, from, to },
+           lab_outage_add(call->lab, &(struct outage_request){ product, from, to, public_reason },
                           command_signature(call), &call->result, error);
 }
 
@@ -100,7 +102,8 @@ const struct command cmd_outage = {
         "      --reason \"power cut in the lab's rack\"\n"
         "\n"
         "The mail that arrived during an accepted outage is left out of that product's score,\n"
-        "whether the product got it right or wrong. Reports show the time and the reason.",
+        "whether the product got it right or wrong. Reports show the time. Only your own\n"
+        "show --reason; those for the public and for vendors show --public-reason.",
     .run = run_outage,
 };
 

@@ -88,6 +88,19 @@ const struct calendar *calendar_read(struct section *root)
     return calendar;
 }
 
+void calendar_impose(const struct calendar *calendar, const struct period *period)
+{
+    for (guint i = calendar->periods->len; i-- > 0;) {
+        const struct period *other = calendar_entry(calendar, i);
+
+        if (other->kind == PERIOD_OFFICIAL &&
+            (g_ascii_strcasecmp(other->name, period->name) == 0 ||
+             (other->from < period->to && period->from < other->to)))
+            g_array_remove_index(calendar->periods, i);
+    }
+    g_array_sort(g_array_append_vals(calendar->periods, period, 1), by_start);
+}
+
 const struct period *calendar_entry(const struct calendar *calendar, size_t index)
 {
     if (index >= calendar->periods->len)

@@ -28,6 +28,9 @@ static inline bool period_holds(const struct period *period, usec_t moment)
 /* Reads "periods", "holidays" and "maintenance". The reader keeps the result, and any error. */
 const struct calendar *calendar_read(struct section *root);
 
+/* Puts an official period in place of those that have its name or any of its time. */
+void calendar_impose(const struct calendar *calendar, const struct period *period);
+
 /* Everything below is borrowed from the calendar. */
 
 /* Entries of every kind, in order of their start; NULL past the last. */

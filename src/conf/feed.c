@@ -113,6 +113,7 @@ const struct feed *feed_read(struct section *section, const settings_t *settings
     const GArray *own_relays = section_nets(section, "trusted_relays");
 
     feed->name = section_name(section, "name");
+    feed->was = section_text(section, "was", NULL);
     feed->categories = section_categories(section, "category");
     feed->conditions = label_conditions_read(section);
     feed->trusted_relays = section_keep(section, g_array_copy(settings->trusted_relays),

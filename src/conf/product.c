@@ -68,6 +68,7 @@ static struct product *read_undated(struct section *section, const settings_t *s
     struct product *product = section_new0(section, struct product);
 
     product->name = section_name(section, "name");
+    product->was = section_text(section, "was", NULL);
     product->preset = apply_preset(section);
     product->description = section_text(section, "description", NULL);
     product->contact = section_text(section, "contact", NULL);

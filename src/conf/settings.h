@@ -25,6 +25,7 @@ struct label_condition {
 /* One source of mail. */
 struct feed {
     const char *name;
+    const char *was;     /* its earlier name, or NULL */
     unsigned categories; /* the default label, or 0 */
     GArray *conditions;  /* of struct label_condition; the first that fits wins over the default */
     GArray *trusted_relays; /* of struct ip_net: its own and the lab's */
@@ -53,6 +54,7 @@ struct site {
 
 struct product {
     const char *name;
+    const char *was; /* its earlier name, or NULL */
     enum track_kind track;
     const char *type;                           /* the word in the settings, such as "smtp" */
     const char *preset, *description, *contact; /* or NULL */

@@ -2,6 +2,7 @@
 #include "intake/intake.h"
 
 #include "base/fingerprints.h"
+#include "conf/calendar.h"
 #include "mail/copy/traps.h"
 #include "mail/header.h"
 #include "mail/marks.h"
@@ -187,7 +188,7 @@ mail_id intake_store(txn_t *txn, const intake_t *intake, bool *is_new)
 
 bool intake_restore(txn_t *txn, const intake_t *intake, mail_id mail)
 {
-    if (!(mail_row_get(txn, mail).flags & MAIL_PRUNED))
+    if ((mail_row_get(txn, mail).flags & (MAIL_PRUNED | MAIL_ERASED)) != MAIL_PRUNED)
         return false;
 
     struct mail_record record = mail_record_get(txn, mail);
@@ -306,8 +307,10 @@ bool intake_refresh(store_t *store, const settings_t *settings, uint64_t *change
 
     for (mail_id mail = 1; mail <= mail_last(txn); mail++, txn_yield(txn)) {
         struct mail_row row = mail_row_get(txn, mail);
+        bool is_official = (row.flags & MAIL_LIVE) &&
+                           calendar_at(settings->calendar, PERIOD_OFFICIAL, row.arrived);
 
-        if (guard_keeps_mail(txn, mail, &row))
+        if (is_official || (row.flags & MAIL_ERASED) || guard_keeps_mail(txn, mail, &row))
             continue;
         refresh_traits(txn, settings, mail);
         *changed += refresh_label(txn, settings, mail);

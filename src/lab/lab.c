@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 
 #include "intake/catalogue.h"
+#include "lab/official/record.h"
 #include "lab/testing/enrol.h"
 #include "lab/testing/testing.h"
 #include "store/mail/catalogue.h"
@@ -72,7 +73,8 @@ lab_t *lab_open(const char *folder, unsigned access, GError **error)
 
     lab->settings = settings_load(folder, error);
     lab->store = lab->settings ? store_open(folder, mode, error) : NULL;
-    return lab->store && ((access & LAB_AS_IS) || catch_up(lab, mode, error))
+    return lab->store && record_open(lab->store, lab->settings, error) &&
+                   ((access & LAB_AS_IS) || catch_up(lab, mode, error))
                ? g_steal_pointer(&lab)
                : NULL;
 }

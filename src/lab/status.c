@@ -2,6 +2,7 @@
 #include "lab/status.h"
 
 #include "lab/official/official.h"
+#include "score/trials.h"
 #include "store/mail/damage.h"
 #include "store/mail/feed.h"
 #include "store/names.h"
@@ -98,12 +99,16 @@ static void add_product(lab_status_t *status, txn_t *txn, const struct product *
     g_array_append_val(status->products, health);
 }
 
-static void add_feed(lab_status_t *status, txn_t *txn, const char *name)
+static void add_feed(lab_status_t *status, txn_t *txn, const settings_t *settings, const char *name)
 {
     uint16_t number = name_find(txn, NAME_FEED, name);
     struct flow flow = flow_get(txn, number, wall_now());
-    struct feed_flow feed = { g_string_chunk_insert(status->names, name), flow.total,
-                              flow.last_hour, live_count_held(txn, number), flow.last_arrival };
+    struct feed_flow feed = { g_string_chunk_insert(status->names, name),
+                              flow.total,
+                              flow.last_hour,
+                              live_count_held(txn, number),
+                              flow.last_arrival,
+                              settings_feed(settings, name)->name != NULL };
 
     g_array_append_val(status->feeds, feed);
 }
@@ -144,15 +149,50 @@ bool lab_status(lab_t *lab, const char *run, lab_status_t *status, GError **erro
         status->unmatched = stray_count(txn, status->run->number);
     }
     for (unsigned number = 1; number <= name_count(txn, NAME_FEED); number++)
-        add_feed(status, txn, name_of(txn, NAME_FEED, number));
+        add_feed(status, txn, settings, name_of(txn, NAME_FEED, number));
     for (guint i = 0; i < settings->feeds->len; i++) {
         const struct feed *feed = settings->feeds->pdata[i];
 
         if (!name_find(txn, NAME_FEED, feed->name))
-            add_feed(status, txn, feed->name);
+            add_feed(status, txn, settings, feed->name);
     }
     for (guint i = 0; i < settings->products->len; i++)
         add_product(status, txn, settings->products->pdata[i]);
+    return txn_finish(txn, error);
+}
+
+static void count_recent(const scope_t *scope, struct product_health *health)
+{
+    const struct scope_product *product = scope_product(scope, health->product->name, NULL);
+
+    if (!product || product->shape.is_allowlist)
+        return;
+
+    g_autoptr(scope_walk_t) walk = scope_walk_new(scope, product);
+
+    for (struct scope_trial trial; scope_walk_next(walk, &trial);) {
+        struct count *count =
+            stratum_is_spam(trial.mail->stratum) ? &health->spam : &health->legitimate;
+
+        count->total += trial.counting == COUNTING_VERDICT;
+        count->blocked += trial.counting == COUNTING_VERDICT && trial.blocked;
+    }
+}
+
+bool lab_status_add_rates(lab_t *lab, lab_status_t *status, GError **error)
+{
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+
+    for (enum track_kind track = 0; status->run && status->run->live && track < TRACK_COUNT;
+         track++) {
+        struct query query = { RUN_LIVE, .track = track_words[track], .since = wall_now() - DAY };
+        g_autoptr(scope_t) scope = scope_new(txn, lab_settings(lab), &query, error);
+
+        if (!scope)
+            return false;
+        for (guint i = 0; i < status->products->len; i++)
+            count_recent(scope, &g_array_index(status->products, struct product_health, i));
+    }
     return txn_finish(txn, error);
 }
 

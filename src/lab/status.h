@@ -9,6 +9,9 @@
  * else of the latest that has the product. */
 bool lab_status(lab_t *lab, const char *run, lab_status_t *status, GError **error);
 
+/* Adds how each product has judged the last day's live mail. */
+bool lab_status_add_rates(lab_t *lab, lab_status_t *status, GError **error);
+
 /* Declare it as g_auto(lab_tasks_t) tasks = { 0 }. It borrows from the settings. */
 typedef struct lab_tasks {
     bool has_run;

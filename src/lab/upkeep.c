@@ -3,6 +3,7 @@
 
 #include "base/draft.h"
 #include "lab/testing/testing.h"
+#include "store/mail/branch.h"
 #include "store/upkeep/upkeep.h"
 
 #include <inttypes.h>
@@ -18,6 +19,19 @@ static bool copy_settings(const char *lab, const char *copy, GError **error)
            g_file_set_contents_full(to, text, (gssize)len, G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
+static bool begin_branch(const char *copy, GError **error)
+{
+    g_autoptr(store_t) store = store_open(copy, STORE_WRITE, error);
+
+    if (!store)
+        return false;
+
+    g_autoptr(txn_t) txn = store_write(store);
+
+    branch_begin(txn);
+    return txn_finish(txn, error);
+}
+
 bool lab_backup(lab_t *lab, const char *folder, char **lacking, GError **error)
 {
     g_autoptr(draft_t) draft = draft_folder(folder, error);
@@ -26,7 +40,8 @@ bool lab_backup(lab_t *lab, const char *folder, char **lacking, GError **error)
     if (!draft && error && g_file_test(folder, G_FILE_TEST_EXISTS))
         (*error)->code = ERROR_USAGE;
     if (!draft || !copy_settings(lab_settings(lab)->folder, draft_path(draft), error) ||
-        !store_copy(lab_store(lab), draft_path(draft), error) || !draft_publish(draft, error))
+        !store_copy(lab_store(lab), draft_path(draft), error) ||
+        !begin_branch(draft_path(draft), error) || !draft_publish(draft, error))
         return false;
     settings_unref(settings_load(folder, &problem));
     *lacking = problem ? g_strdup(problem->message) : NULL;

@@ -20,6 +20,10 @@ struct prune_request {
 /* Says how much went, and what was spared and why. */
 bool lab_prune(lab_t *lab, const struct prune_request *request, document_t *result, GError **error);
 
+/* Erases the content of one mail, and of those with the same bytes. Labels and outcomes stay. */
+bool lab_erase(lab_t *lab, const char *id, struct signature who, document_t *result,
+               GError **error);
+
 /* Makes the folder if need be, and writes its settings, with a product for each filter that is
  * installed. It looks at PATH and at files, and opens no socket. *found gets those products' names,
  * for g_strfreev. */

@@ -60,14 +60,12 @@ struct attempt *attempt_of_trial(txn_t *txn, const settings_t *settings,
     g_autoptr(GBytes) stored = mail_content(txn, trial.mail);
     g_autoptr(copy_plan_t) plan =
         fair_copy_obtain(txn, settings, trial.run, trial.mail, span_of_bytes(stored));
-    uint8_t secret[ID_SECRET_SIZE];
+    struct trial_id id = trial_id_of(txn, trial);
 
-    journal_secret(txn, secret);
     if (!txn_check(txn, NULL))
         return NULL;
     GBytes *content = copy_apply(plan, span_of_bytes(stored));
-    struct attempt *attempt = attempt_new(settings, product, g_steal_pointer(&plan), content,
-                                          trial_id_make(secret, trial));
+    struct attempt *attempt = attempt_new(settings, product, g_steal_pointer(&plan), content, id);
     attempt->trial = trial;
     return attempt;
 }

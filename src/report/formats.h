@@ -75,4 +75,7 @@ void put_comparison(json_object *object, const struct comparison *comparison, co
                     const char *b);
 void put_comparisons(json_object *parent, const struct ranking *ranking);
 
+/* For a period of the live run: what the lab changed once it had begun. */
+void warn_of_amendments(GPtrArray *warnings, const scope_t *scope);
+
 #endif

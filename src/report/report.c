@@ -49,6 +49,20 @@ static void write_page(GString *out, const struct track_report *track,
     page_end(page);
 }
 
+/* Once, so that no format can forget it. */
+static void drop_private_reasons(const GPtrArray *products)
+{
+    for (guint p = 0; p < products->len; p++) {
+        const struct scope_product *product = products->pdata[p];
+
+        for (guint i = 0; i < product->outages->len; i++) {
+            struct outage *outage = product->outages->pdata[i];
+
+            outage->accepted.reason = outage->public_reason;
+        }
+    }
+}
+
 bool report_write(GString *out, const scope_t *scope, const struct report_options *options,
                   GError **error)
 {
@@ -59,8 +73,11 @@ bool report_write(GString *out, const scope_t *scope, const struct report_option
     g_autoptr(assessment_t) assessment = assessment_new(scope, scope->products, depth);
     g_autoptr(GPtrArray) warnings = warnings_new(scope, options);
 
+    if (scope_is_for_outsiders(scope))
+        drop_private_reasons(scope->products);
     warn_of_controls(warnings, assessment->fairness);
     track->warnings(warnings, assessment);
+    warn_of_amendments(warnings, scope);
     if (options->format == REPORT_JSON) {
         json_object *root = scope_json(scope, options, warnings);
 

@@ -129,7 +129,7 @@ static void full_cells(GString *out, const struct results *results)
     csv_text(out, result->award ? result->award->name : "none");
     put_count_cells(out, result->outcomes, FULL_OUTCOME_COUNT);
     for (int p = 0; p < PERCENTILE_COUNT; p++)
-        put_duration(out, delay->count > 0, delay->at[p]);
+        put_duration(out, delay->count > 0 && !results->scope->public_only, delay->at[p]);
     for (int p = 0; p < PERCENTILE_COUNT; p++)
         csv_text(out, delay->count > 0 ? colour_names[delay->colour[p]] : NULL);
 }

@@ -7,6 +7,7 @@
 #include "store/mail/damage.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 void lab_status_clear(lab_status_t *status)
 {
@@ -236,9 +237,17 @@ static void print_feed_metrics(FILE *out, const GArray *feeds)
             uint64_t values[] = { feed->mails, feed->held, feed->last_arrival / SECOND };
             g_autofree char *name = label_value(feed->name);
 
-            fprintf(out, "spamlab_%s{feed=\"%s\"} %" PRIu64 "\n", metrics[m].name, name, values[m]);
+            /* A feed that has left the settings must not look like one that has dried up. */
+            if (feed->is_set || !g_str_has_suffix(metrics[m].name, "_seconds"))
+                fprintf(out, "spamlab_%s{feed=\"%s\"} %" PRIu64 "\n", metrics[m].name, name,
+                        values[m]);
         }
     }
+}
+
+static double share_blocked(struct count count)
+{
+    return count.total > 0 ? (double)count.blocked / (double)count.total : NAN;
 }
 
 static void print_product_metrics(FILE *out, const GArray *products)
@@ -248,19 +257,33 @@ static void print_product_metrics(FILE *out, const GArray *products)
         { "product_failing", "1 if its latest attempt, lookup or test point failed." },
         { "product_last_answer_timestamp_seconds", "When it last answered; 0 for never." },
         { "product_last_error_timestamp_seconds", "When it last failed; 0 for never." },
+        { "product_recent_spam_mails", "Live spam of the last day that it has judged." },
+        { "product_recent_catch_ratio", "The share of that which it blocked." },
+        { "product_recent_legitimate_mails", "The same for ham and newsletters." },
+        { "product_recent_false_positive_ratio", "The share of those that it blocked." },
     };
 
     for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {
         print_heading(out, metrics[m]);
         for (guint i = 0; i < products->len; i++) {
             const struct product_health *each = &g_array_index(products, struct product_health, i);
-            uint64_t values[] = { each->pending, each->noted.failing,
-                                  each->noted.last_answer_at / SECOND,
-                                  each->noted.last_error_at / SECOND };
+            uint64_t answered = each->noted.last_answer_at / SECOND;
+            uint64_t failed = each->noted.last_error_at / SECOND;
+            double values[] = { (double)each->pending,
+                                each->noted.failing,
+                                (double)answered,
+                                (double)failed,
+                                (double)each->spam.total,
+                                share_blocked(each->spam),
+                                (double)each->legitimate.total,
+                                share_blocked(each->legitimate) };
+            char digits[G_ASCII_DTOSTR_BUF_SIZE];
             g_autofree char *name = label_value(each->product->name);
 
-            fprintf(out, "spamlab_%s{product=\"%s\",track=\"%s\"} %" PRIu64 "\n", metrics[m].name,
-                    name, track_words[each->product->track], values[m]);
+            if (!isnan(values[m]))
+                fprintf(out, "spamlab_%s{product=\"%s\",track=\"%s\"} %s\n", metrics[m].name, name,
+                        track_words[each->product->track],
+                        g_ascii_formatd(digits, sizeof digits, "%.12g", values[m]));
         }
     }
 }

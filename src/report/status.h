@@ -4,6 +4,7 @@
 
 #include "conf/settings.h"
 #include "page/listing.h"
+#include "score/tally.h"
 #include "store/trials/run.h"
 #include "store/trials/status.h"
 
@@ -12,6 +13,7 @@ struct feed_flow {
     uint64_t mails, last_hour; /* stored */
     uint64_t held;             /* waiting for their turn in its pace */
     usec_t last_arrival;
+    bool is_set; /* the settings have it, so more mail can be expected */
 };
 
 struct product_health {
@@ -19,6 +21,7 @@ struct product_health {
     struct product_status noted;
     const char *run; /* in which so many of its trials are pending; NULL if it is in none */
     uint64_t pending;
+    struct count spam, legitimate; /* of the last day's live mail; see lab_status_add_rates */
 };
 
 /* Declare it as g_auto(lab_status_t) status = { 0 }. It borrows from the settings. */

@@ -137,12 +137,13 @@ static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
 
     for (guint i = 0; i < product->outages->len && results->left_out[COUNTING_OUTAGE] > 0; i++) {
         const struct outage *outage = product->outages->pdata[i];
+        const char *reason = outage->accepted.reason;
 
         warn(warnings, "outage", results,
-             "Mail %s from %s to %s UTC is left out, as the lab accepted an outage: %s",
+             "Mail %s from %s to %s UTC is left out, as the lab accepted an outage%s%s",
              results->scope->run->live ? "that arrived" : "put to it",
-             figure_time(outage->from).str, figure_time(outage->to).str,
-             outage->accepted.reason ? outage->accepted.reason : "no reason was given");
+             figure_time(outage->from).str, figure_time(outage->to).str, reason ? ": " : ".",
+             reason ? reason : "");
     }
     if (results->left_out[COUNTING_LEARNT] > 0)
         warn(warnings, "learnt", results,

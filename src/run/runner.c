@@ -260,6 +260,9 @@ static uint64_t save_status(struct runner *runner)
                 part->ops->status(part->self, txn, product, &report.status);
         if (runner->request->limit || runner->request->feeds)
             report.status.backlog_kind = BACKLOG_PART;
+        if (old.failing && !report.status.failing && !runner->paused &&
+            report.status.last_answer_at > old.last_answer_at)
+            log_note("%s: answers again", product->name);
         backlog += report.status.backlog;
         if (runner->paused || status_differs(&old, &report.status))
             g_array_append_val(job.reports, report);

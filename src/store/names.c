@@ -1,9 +1,12 @@
 /* names.c - feeds and products by number. Names ignore ASCII case, and keep their first spelling.
- */
+ *
+ * A record holds today's name, and then any earlier ones, oldest first. */
 #include "store/names.h"
 
 #include "base/text.h"
 #include "store/lmdb/env.h"
+
+#define META_RENAMED "renamed"
 
 static const struct {
     enum table table;
@@ -24,12 +27,22 @@ static const char *name_in(txn_t *txn, struct span record)
     return name ? name : "";
 }
 
+static bool has_name(txn_t *txn, struct span record, const char *name)
+{
+    struct unpack in = { .rest = record };
+    bool found = g_ascii_strcasecmp(name_in(txn, record), name) == 0;
+
+    for (const char *each; !found && (each = unpack_text(&in));)
+        found = g_ascii_strcasecmp(each, name) == 0;
+    return found;
+}
+
 uint16_t name_find(txn_t *txn, enum name_kind kind, const char *name)
 {
     g_auto(cursor_t) names = cursor_open(txn, kinds[kind].table, NULL);
 
     while (cursor_next(&names))
-        if (g_ascii_strcasecmp(name_in(txn, names.value), name) == 0)
+        if (has_name(txn, names.value, name))
             return key_read(names.key, 0, sizeof(uint16_t));
     return 0;
 }
@@ -58,6 +71,38 @@ const char *name_of(txn_t *txn, enum name_kind kind, uint16_t number)
 
     table_get(txn, kinds[kind].table, &key, &record);
     return name_in(txn, record);
+}
+
+char **name_history(txn_t *txn, enum name_kind kind, const char *name)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    struct key key = key_number(name_find(txn, kind, name), sizeof(uint16_t));
+    struct unpack in = { 0 };
+    const char *today =
+        table_get(txn, kinds[kind].table, &key, &in.rest) ? unpack_string(&in) : name;
+
+    for (const char *earlier; (earlier = unpack_text(&in));)
+        g_strv_builder_add(names, earlier);
+    g_strv_builder_add(names, today);
+    return g_strv_builder_end(names);
+}
+
+void name_change(txn_t *txn, enum name_kind kind, uint16_t number, const char *name)
+{
+    g_auto(GStrv) earlier = name_history(txn, kind, name_of(txn, kind, number));
+    g_autoptr(GString) record = g_string_new(NULL);
+    struct key key = key_number(number, sizeof number);
+
+    pack_text(record, name);
+    for (char **each = earlier; *each; each++)
+        pack_text(record, *each);
+    table_put(txn, kinds[kind].table, &key, span_of_string(record));
+    meta_put(txn, META_RENAMED, (uint64_t)wall_now());
+}
+
+usec_t names_last_changed(txn_t *txn)
+{
+    return (usec_t)meta_get(txn, META_RENAMED);
 }
 
 uint16_t name_count(txn_t *txn, enum name_kind kind)

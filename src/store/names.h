@@ -2,6 +2,7 @@
 #ifndef STORE_NAMES_H
 #define STORE_NAMES_H
 
+#include "base/clock.h"
 #include "store/store.h"
 
 #include <stdint.h>
@@ -17,7 +18,7 @@ enum {
     MAX_PRODUCTS = 999
 };
 
-/* 0 if the store does not know the name. */
+/* By today's name or an earlier one. 0 if the store does not know it. */
 uint16_t name_find(txn_t *txn, enum name_kind kind, const char *name);
 
 /* Finds or adds it. Past the limit the transaction fails. */
@@ -25,6 +26,15 @@ uint16_t name_register(txn_t *txn, enum name_kind kind, const char *name);
 
 /* Borrowed from the transaction. */
 const char *name_of(txn_t *txn, enum name_kind kind, uint16_t number);
+
+/* Its earlier names still find it. */
+void name_change(txn_t *txn, enum name_kind kind, uint16_t number, const char *name);
+
+/* Every name that the bearer of this one has had, oldest first. Free them with g_strfreev. */
+char **name_history(txn_t *txn, enum name_kind kind, const char *name);
+
+/* When a feed or a product was last renamed; 0 for never. */
+usec_t names_last_changed(txn_t *txn);
 
 /* The highest number in use. */
 uint16_t name_count(txn_t *txn, enum name_kind kind);

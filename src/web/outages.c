@@ -48,7 +48,7 @@ bool view_outages(visit_t *visit, GError **error)
 bool add_outage(visit_t *visit, GError **error)
 {
     struct outage_request request = { visit_field(visit, "product"), visit_field(visit, "from"),
-                                      visit_field(visit, "to") };
+                                      visit_field(visit, "to"), NULL };
     g_auto(document_t) result = { 0 };
 
     if (!request.from || !request.to)

@@ -34,7 +34,7 @@ class Season:
         self.periods = PERIODS
         self.configure()
         self.serve("2026-02-10", PLAN)
-        self.lab.clock.set("2026-03-01")
+        self.lab.clock.set("2026-03-03")
 
     def copy_to(self, lab):
         other = copy.copy(self)
@@ -43,7 +43,7 @@ class Season:
             setattr(other, name, copy.deepcopy(getattr(self, name)))
         shutil.copytree(self.lab.path / "store", lab.path / "store")
         other.configure()
-        lab.clock.set("2026-03-01")
+        lab.clock.set("2026-03-03")
         return other
 
     def configure(self):
@@ -60,10 +60,10 @@ class Season:
         serving = self.lab.spawn("serve", ports=self.ports.values())
         for mail in plan:
             assert send_mail(self.ports[mail.category], mail.content())[0] == 250
-        serving.wait_for(until or self._is_settled)
+        serving.wait_for(until or self.is_settled)
         serving.stop()
 
-    def _is_settled(self):
+    def is_settled(self):
         pending = ("list", "--run", "live", "--outcome", "pending", "--format", "json", "--track")
         return not any(self.lab.run(*pending, track).stdout for track in ("full", "partial"))
 

@@ -46,7 +46,8 @@ def test_a_side_run_is_never_taken_for_the_official_one(season, lab, start):
 
     assert lab.json("status")["run"] == "live"
     assert "10 misjudged" in lab.run("feedback", "--product=half", "--period=Q1", "--out=o").stdout
-    assert "run live" in lab.run("period", "close", "Q1").stdout
+    assert "until 2026-03-10" in lab.run("period", "close", "Q1", expect=1).stderr
+    assert "run live" in lab.run("period", "close", "Q1", "--force").stdout
     assert frozen_scores(lab) == season.scores() == EARNED
 
 
@@ -138,7 +139,7 @@ def test_a_later_outage_is_no_part_of_a_replayed_periods_seal(lab, fake_filter):
     lab.import_mails([make_mail()])
     lab.run("run")
     lab.run("period", "close", "Q1")
-    lab.clock.set("2026-09-02")
+    lab.clock.set("2026-09-01 12:00")
     day = ("--from", "2026-09-01", "--to", "2026-09-01")
     assert lab.run("outage", "add", "--product", "acme", *day, "--reason", "why").stderr == ""
     lab.run("period", "verify", "Q1")
@@ -183,7 +184,7 @@ def test_a_period_does_not_close_while_its_mail_waits_for_its_turn(season, lab):
     season.feeds[1]["pace"] = "1h"
     season.configure()
     season.serve("2026-02-22", [Planned("ham") for _ in range(3)], until=lambda: True)
-    lab.clock.set("2026-03-01")
+    lab.clock.set("2026-03-03")
     assert "held back by its feed's pace" in lab.run("period", "close", "Q1", expect=1).stderr
 
 
@@ -196,7 +197,7 @@ def test_a_sub_category_is_added_to_the_label_that_stands(season, lab):
 
 
 def test_misjudged_means_the_same_in_every_command(season, lab):
-    lab.run("dispute", "open", 1, "--product", "half", "--reason", "we held it")
+    lab.run("dispute", "open", 1, "--product", "half", "--reason", "we held it", "--late")
     lab.run("dispute", "accept", 1, "--verdict", "blocked", "--reason", "its log shows it")
     missed = lab.report("full")["half"]["misjudged"]["spam"]["ids"]
     listed = lab.trials("--product", "half", "--product", "HALF", "--misjudged")

@@ -126,6 +126,8 @@ def test_an_outage_holds_for_one_product_until_it_is_revoked(quarter):
     dates = ("--from", "2026-03-10", "--to", "2026-03-10")
     quarter.run("outage", "add", "--product", "acne", *dates, "--reason", "typo", expect=2)
     quarter.run("outage", "add", "--product", "acme", *dates, expect=2)
+    own_date = ("--from", "2026-03-02", "--to", "2026-03-02", "--reason", "why")
+    assert "no trial" in quarter.run("outage", "add", "--all", *own_date, expect=1).stderr
     quarter.run("outage", "add", "--product", "ACME", *dates, "--reason", "power cut")
     assert counts(quarter, "acme") == [(0, 0), (0, 0)]
     assert counts(quarter, "hush") == [(1, 2), (1, 2)]

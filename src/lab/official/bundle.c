@@ -6,6 +6,7 @@
 #include "page/csv.h"
 #include "report/report.h"
 #include "score/trials.h"
+#include "store/mail/branch.h"
 
 #include <errno.h>
 
@@ -77,14 +78,15 @@ static bool write_miss(bundle_t *bundle, const struct miss *miss, GError **error
 {
     const struct scope_mail *mail = &bundle->scope->mails[miss->mail];
     g_autofree char *folder = g_build_filename(bundle->folder, stratum_words[mail->stratum], NULL);
-    g_autofree char *stem = g_strdup_printf("%s/%u", folder, miss->mail);
-    g_autofree char *name = g_strdup_printf("%s/%u%s", stratum_words[mail->stratum], miss->mail,
+    g_autofree char *id = branch_id(bundle->scope->txn, miss->mail);
+    g_autofree char *stem = g_strdup_printf("%s/%s", folder, id);
+    g_autofree char *name = g_strdup_printf("%s/%s%s", stratum_words[mail->stratum], id,
                                             case_main_file(bundle->writer, miss->mail));
     g_autofree char *categories = categories_format(mail->categories);
     g_autofree char *arrived = time_format(mail->arrived);
 
     bundle->pruned += mail->pruned;
-    csv_count(bundle->index, miss->mail);
+    csv_text(bundle->index, id);
     csv_text(bundle->index, categories);
     csv_text(bundle->index, miss->outcome);
     csv_text(bundle->index, arrived);
@@ -138,7 +140,7 @@ static void end_readme(const bundle_t *bundle)
         out, "\nsummary.txt and summary.json hold your results; misjudged.csv lists the mails.\n");
     if (bundle->scope->track == TRACK_FULL)
         g_string_append(out,
-                        "ID.eml is a mail as it was sent to you, ID.log holds what was said when "
+                        "ID.eml is the mail that was sent to you, ID.log holds what was said when "
                         "it was sent, and\nID.returned the headers with which it came back.\n");
     else
         g_string_append(out,
@@ -149,8 +151,10 @@ static void end_readme(const bundle_t *bundle)
             out, "The bodies of %u of these mails were pruned. Each has only ID.header.\n",
             bundle->pruned);
     g_string_append(
-        out,
-        "The addresses of spam traps are replaced. To contest a result, give the lab its ID.\n");
+        out, "The addresses of spam traps are replaced in every file, also where they were not "
+             "when the\n"
+             "mail was tested. So a mail may differ in those places from the one that you logged.\n"
+             "To contest a result, give the lab its ID.\n");
 }
 
 static bool write_summary(bundle_t *bundle, enum report_format format, const char *name,

@@ -6,6 +6,7 @@
 #include "report/explain/explain.h"
 #include "report/figure.h"
 #include "score/trials.h"
+#include "store/mail/branch.h"
 #include "store/mail/history.h"
 #include "store/official/guard.h"
 
@@ -70,7 +71,7 @@ static uint64_t open_dispute(txn_t *txn, const settings_t *settings,
 {
     g_auto(contested_t) found = { 0 };
     struct dispute dispute = { 0, complaint->run, complaint->product,
-                               mail_id_parse(txn, complaint->mail, error), .opened = who };
+                               branch_id_parse(txn, complaint->mail, error), .opened = who };
     usec_t arrived = dispute.mail ? mail_row_get(txn, dispute.mail).arrived : 0, limit = INT64_MAX;
 
     dispute.period = period_holding(txn, settings, arrived);

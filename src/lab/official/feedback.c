@@ -5,8 +5,10 @@
 
 #include "base/draft.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "conf/calendar.h"
 #include "lab/official/bundle.h"
+#include "mail/copy/traps.h"
 #include "score/trials.h"
 #include "store/official/dispute.h"
 
@@ -98,9 +100,10 @@ static bool give_all(struct giving *giving, GError **error)
             asked->by_name ? g_ptr_array_ref(asked->products) : scope_roster(asked, track);
 
         for (guint i = 0; i < products->len; i++) {
-            const entry_t *entry = ((const struct scope_product *)products->pdata[i])->entry;
+            const struct scope_product *product = products->pdata[i];
+            bool has_left = !product->settings && !asked->by_name;
 
-            if (entry->track == track && !give(giving, entry, error))
+            if (product->entry->track == track && !has_left && !give(giving, product->entry, error))
                 return false;
         }
     }
@@ -116,8 +119,9 @@ static bool note_given(store_t *store, const GArray *given, GError **error)
     return txn_finish(txn, error);
 }
 
-bool lab_feedback(lab_t *lab, const struct query *query, const struct feedback_request *request,
-                  document_t *result, GError **error)
+static bool write_bundles(lab_t *lab, const struct query *query,
+                          const struct feedback_request *request, document_t *result,
+                          GError **error)
 {
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autoptr(GArray) given = g_array_new(FALSE, FALSE, sizeof(struct feedback));
@@ -127,10 +131,7 @@ bool lab_feedback(lab_t *lab, const struct query *query, const struct feedback_r
 
     official.official = true;
     official.usual_track = track_words[TRACK_FULL];
-    if (query->products && query->products[1])
-        return fail_usage(error, "a bundle is for one product; --all gives each its own");
-    if (!check_season(lab_settings(lab)->calendar, wall_now(), error) ||
-        !(asked = scope_resolve(txn, lab_settings(lab), &official, error)) ||
+    if (!(asked = scope_resolve(txn, lab_settings(lab), &official, error)) ||
         !(draft = draft_folder(request->folder, error)))
         return false;
     document_init(result);
@@ -139,4 +140,23 @@ bool lab_feedback(lab_t *lab, const struct query *query, const struct feedback_r
                     error) &&
            txn_finish(txn, error) && draft_publish(draft, error) &&
            note_given(lab_store(lab), given, error);
+}
+
+bool lab_feedback(lab_t *lab, const struct query *query, const struct feedback_request *request,
+                  document_t *result, GError **error)
+{
+    g_autoptr(GError) season = NULL;
+
+    if (query->products && query->products[1])
+        return fail_usage(error, "a bundle is for one product; --all gives each its own");
+    if (!check_season(lab_settings(lab)->calendar, wall_now(), request->if_due ? &season : error)) {
+        if (season)
+            log_note("%s", season->message);
+        return request->if_due;
+    }
+
+    g_autoptr(txn_t) txn = store_write(lab_store(lab));
+
+    traps_remember_imported(txn, lab_settings(lab));
+    return txn_finish(txn, error) && write_bundles(lab, query, request, result, error);
 }

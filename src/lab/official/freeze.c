@@ -10,6 +10,7 @@
 #include "score/method_file.h"
 #include "score/trials.h"
 #include "store/mail/history.h"
+#include "store/names.h"
 #include "store/official/dispute.h"
 #include "store/official/guard.h"
 #include "store/trials/live.h"
@@ -119,6 +120,26 @@ static bool check_undisputed(txn_t *txn, const struct period *period, GError **e
                         dispute->number);
     }
     return true;
+}
+
+/* Each vendor's time runs from the period's end, or from its first feedback if that came later. */
+static bool check_uncontestable(const scope_t *scope, usec_t now, GError **error)
+{
+    g_autoptr(GPtrArray) entries = entries_of_run(scope->txn, scope->run);
+    usec_t limit = scope->to;
+
+    for (guint i = 0; i < entries->len; i++) {
+        const entry_t *entry = entries->pdata[i];
+        usec_t given = feedback_first_given(scope->txn, scope->run->name, entry->name, scope->from);
+
+        limit = MAX(limit, given);
+    }
+    limit += scope->method->procedure.dispute_limit;
+
+    g_autofree char *end = time_format(limit);
+
+    return now >= limit ||
+           fail(error, "vendors can contest the period until %s; wait, or close with --force", end);
 }
 
 static bool check_released(txn_t *txn, const struct period *period, GError **error)
@@ -234,8 +255,11 @@ static bool draft_closing(draft_t *draft, lab_t *lab, const struct period *perio
     if (!check_open(txn, request, error) ||
         !(scope = scope_resolve(txn, settings, &draft->query, error)) ||
         !check_tracks(scope, draft->query, error) ||
-        (!request->force && (!check_undisputed(txn, period, error) ||
-                             (scope->run->live && !check_released(txn, period, error)))))
+        (!request->force &&
+         (!check_undisputed(txn, period, error) ||
+          (scope->run->live &&
+           (!check_released(txn, period, error) ||
+            (!earlier && !check_uncontestable(scope, request->who.when, error)))))))
         return false;
     /* Both tracks rest on this run. */
     draft->run = g_steal_pointer(&scope->run);
@@ -331,7 +355,8 @@ void closing_describe(GString *out, const struct closing *closing)
 }
 
 /* The CSV report holds the figures and nothing of the settings, which may change freely. Another
- * release may draw other intervals from the same evidence, so then the seal alone decides. */
+ * release may draw other intervals from the same evidence, and a renaming changes its text, so then
+ * the seal alone decides. */
 static char *find_changes(const scope_t *scope, const struct closing *closing,
                           struct edition edition)
 {
@@ -341,7 +366,8 @@ static char *find_changes(const scope_t *scope, const struct closing *closing,
     char *changes = seal_changes(seal_of(closing, edition), &now);
     g_autoptr(GString) again = g_string_new(NULL);
 
-    if (changes || g_strcmp0(closing->release, PACKAGE_VERSION) != 0)
+    if (changes || g_strcmp0(closing->release, PACKAGE_VERSION) != 0 ||
+        names_last_changed(scope->txn) > closing->closed.when)
         return changes;
     g_autofree struct frozen_report *found = frozen_report_find(scope->txn, &frozen);
     if (found && render(again, scope, closing, REPORT_CSV, NULL) &&

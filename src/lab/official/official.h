@@ -28,7 +28,7 @@ bool lab_calendar(lab_t *lab, listing_t *listing, GError **error);
 struct close_request {
     const struct query *query; /* the period, and perhaps the run and the method */
     bool again;                /* after an earlier closing */
-    bool force;                /* despite pending trials and open disputes */
+    bool force;                /* despite pending trials, open disputes and the time for them */
     struct signature who;
 };
 
@@ -56,8 +56,9 @@ bool lab_period_show(lab_t *lab, const struct frozen_request *request, document_
 bool lab_period_verify(lab_t *lab, const char *period, document_t *result, GError **error);
 
 struct outage_request {
-    const char *product;   /* NULL for all */
-    const char *from, *to; /* as a user types them; a date alone as to takes in that day */
+    const char *product;       /* NULL for all */
+    const char *from, *to;     /* as a user types them; a date alone as to takes in that day */
+    const char *public_reason; /* or NULL */
 };
 
 bool lab_outage_add(lab_t *lab, const struct outage_request *request, struct signature who,
@@ -86,6 +87,7 @@ bool lab_withdrawals(lab_t *lab, listing_t *listing, GError **error);
 struct feedback_request {
     const char *folder; /* new or empty; it is written whole or not at all */
     bool with_ham;      /* a partial product gets legitimate mail too, not only what it was asked */
+    bool if_due;        /* a time without feedback is no error */
 };
 
 /* For the query's one product, or else for all, each in a folder of its name. Without dates it

@@ -3,6 +3,7 @@
 
 #include "conf/calendar.h"
 #include "report/figure.h"
+#include "score/trials.h"
 #include "store/names.h"
 #include "store/official/closing.h"
 #include "store/official/guard.h"
@@ -41,32 +42,92 @@ static void record(txn_t *txn, struct outage *outage, document_t *result)
                            outage->number, outage->product, from, to, decisions);
 }
 
+/* Of a live run, also the mail that the product was never sent. */
+static uint64_t count_in_run(txn_t *txn, const run_t *run, const entry_t *entry,
+                             const struct period *range)
+{
+    g_autoptr(mail_scan_t) scan = mail_scan_new(txn);
+    struct trial trial = { run->number, entry->product, 0 };
+    struct mail_row mail;
+    union trial_row row;
+    uint64_t count = 0;
+
+    while (mail_scan_next(scan, &trial.mail, &mail)) {
+        if (run->live)
+            count += run_covers(run, trial.mail, &mail) && period_holds(range, mail.arrived);
+        else if (entry->track == TRACK_FULL)
+            count += full_row_get(txn, trial, &row.full) && period_holds(range, row.full.started);
+        else
+            count += partial_row_get(txn, trial, &row.partial) &&
+                     period_holds(range, row.partial.asked_at);
+    }
+    return count;
+}
+
+/* product is NULL for all. */
+static uint64_t count_trials(txn_t *txn, const char *product, const struct period *range)
+{
+    g_autoptr(GPtrArray) runs = run_list(txn);
+    uint64_t count = 0;
+
+    for (guint r = 0; r < runs->len; r++) {
+        g_autoptr(GPtrArray) entries = entries_of_run(txn, runs->pdata[r]);
+
+        for (guint i = 0; i < entries->len; i++) {
+            const entry_t *entry = entries->pdata[i];
+
+            if (!product || entry->product == name_find(txn, NAME_PRODUCT, product))
+                count += count_in_run(txn, runs->pdata[r], entry, range);
+        }
+    }
+    return count;
+}
+
+/* An outage that has not ended may yet cover some trials. */
+static bool check_outage(lab_t *lab, const char *product, const struct period *range,
+                         uint64_t *covered, GError **error)
+{
+    g_autoptr(txn_t) txn = store_read(lab_store(lab));
+
+    if (product && !name_find(txn, NAME_PRODUCT, product) &&
+        !settings_product(lab_settings(lab), product, error))
+        return false;
+    if (!product && name_count(txn, NAME_PRODUCT) == 0)
+        return fail(error, "no product has been tested yet");
+    *covered = count_trials(txn, product, range);
+    return txn_finish(txn, error) &&
+           (*covered > 0 || range->to > wall_now() ||
+            fail(error, "that time covers no trial. In a replay, give the time at which the mail "
+                        "was tested, not its own date; all times are in UTC"));
+}
+
 bool lab_outage_add(lab_t *lab, const struct outage_request *request, struct signature who,
                     document_t *result, GError **error)
 {
-    const settings_t *settings = lab_settings(lab);
     struct period range;
+    uint64_t covered = 0;
 
     if (!signature_needs_reason(&who, error) ||
-        !calendar_range(settings->calendar, NULL, request->from, request->to, &range, error))
+        !calendar_range(lab_settings(lab)->calendar, NULL, request->from, request->to, &range,
+                        error) ||
+        !check_outage(lab, request->product, &range, &covered, error))
         return false;
 
     g_autoptr(txn_t) txn = store_write(lab_store(lab));
-    struct outage outage = { 0, request->product, range.from, range.to, .accepted = who };
+    unsigned count = request->product ? 1 : name_count(txn, NAME_PRODUCT);
 
-    if (request->product && !name_find(txn, NAME_PRODUCT, request->product) &&
-        !settings_product(settings, request->product, error))
-        return false;
-    if (!request->product && name_count(txn, NAME_PRODUCT) == 0)
-        return fail(error, "no product has been tested yet");
-    if (request->product)
-        record(txn, &outage, result);
-    for (unsigned number = 1; !request->product && number <= name_count(txn, NAME_PRODUCT);
-         number++) {
-        g_autofree char *name = g_strdup(name_of(txn, NAME_PRODUCT, (uint16_t)number));
+    for (unsigned number = 1; number <= count; number++) {
+        g_autofree char *name = g_strdup(
+            request->product ? request->product : name_of(txn, NAME_PRODUCT, (uint16_t)number));
 
-        record(txn, &(struct outage){ 0, name, range.from, range.to, .accepted = who }, result);
+        record(txn,
+               &(struct outage){ 0, name, range.from, range.to, .accepted = who,
+                                 .public_reason = request->public_reason },
+               result);
     }
+    g_string_append_printf(result->text, "That covers %s%s.\n",
+                           figure_counted(covered, "trial").str,
+                           range.to > wall_now() ? " so far" : "");
     return decision_finish(txn, result, error);
 }
 

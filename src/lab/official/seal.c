@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "relay/dossier.h"
 #include "score/trials.h"
+#include "store/names.h"
 #include "store/trials/evidence.h"
 #include "store/trials/journal.h"
 
@@ -95,33 +96,35 @@ static bool is_sealed(const scope_t *scope, const struct scope_product *product,
     return false;
 }
 
-static void add_rulings(GChecksum *sum, const scope_t *scope, const struct scope_product *product)
+static void add_rulings(GChecksum *sum, const scope_t *scope, const struct scope_product *product,
+                        const char *name)
 {
-
     for (guint i = 0; i < product->outages->len; i++) {
         const struct outage *outage = product->outages->pdata[i];
 
         if (!is_sealed(scope, product, outage))
             continue;
-        add_span(sum, span_of(product->name));
+        add_span(sum, span_of(name));
         add_number(sum, outage->from);
         add_number(sum, outage->to);
         add_span(sum, span_of(outage->accepted.reason));
+        if (outage->public_reason)
+            add_span(sum, span_of(outage->public_reason));
     }
     for (guint i = 0; i < product->corrections->len; i++) {
         const struct correction *correction = product->corrections->pdata[i];
 
         if (scope_holds_moment(scope, mail_row_get(scope->txn, correction->mail).arrived)) {
-            add_span(sum, span_of(product->name));
+            add_span(sum, span_of(name));
             add_number(sum, correction->mail);
             add_number(sum, correction->verdict);
         }
     }
 }
 
-static void add_verdict(GChecksum *sum, const struct scope_trial *trial)
+static void add_verdict(GChecksum *sum, const struct scope_trial *trial, const char *name)
 {
-    add_span(sum, span_of(trial->product->name));
+    add_span(sum, span_of(name));
     add_number(sum, trial->id);
     add_span(sum, span_of(trial_outcome(trial)));
     add_number(sum, trial->blocked);
@@ -171,7 +174,7 @@ static void add_lookups(GChecksum *sum, const struct evidence *evidence)
 }
 
 static void add_trials(GChecksum *const *sums, const scope_t *scope,
-                       const struct scope_product *product, bool with_evidence)
+                       const struct scope_product *product, const char *name, bool with_evidence)
 {
     g_autoptr(evidence_reader_t) reader = evidence_reader_new();
     g_autoptr(mail_scan_t) scan = mail_scan_new(scope->txn);
@@ -184,7 +187,7 @@ static void add_trials(GChecksum *const *sums, const scope_t *scope,
     for (mail_id id; mail_scan_next(scan, &id, &mail);) {
         if (!scope_holds(scope, &mail) || !trial_get(scope, product, id, &mail, &row, &trial))
             continue;
-        add_verdict(sums[SEAL_VERDICTS], &trial);
+        add_verdict(sums[SEAL_VERDICTS], &trial, name);
         if (with_evidence && trial.full)
             add_events(sums[SEAL_EVIDENCE], scope->txn, &trial);
         else if (with_evidence && trial.counting != COUNTING_PENDING)
@@ -194,11 +197,20 @@ static void add_trials(GChecksum *const *sums, const scope_t *scope,
     progress_clear();
 }
 
-static int by_name(const void *a, const void *b)
+/* A product is sealed under its first name, so that a seal outlives a renaming. */
+static char *first_name(txn_t *txn, const struct scope_product *product)
 {
-    const struct scope_product *x = *(const void *const *)a, *y = *(const void *const *)b;
+    g_auto(GStrv) names = name_history(txn, NAME_PRODUCT, product->name);
 
-    return strcmp(x->name, y->name);
+    return g_strdup(names[0]);
+}
+
+static int by_first_name(const void *a, const void *b, void *txn)
+{
+    g_autofree char *x = first_name(txn, *(const void *const *)a);
+    g_autofree char *y = first_name(txn, *(const void *const *)b);
+
+    return strcmp(x, y);
 }
 
 static void seal_method(struct seal *seal, const method_t *method)
@@ -219,12 +231,13 @@ struct seal seal_make(const scope_t *scope, bool with_evidence)
     for (enum seal_part part = 0; part < SEAL_PART_COUNT; part++)
         sums[part] = g_checksum_new(G_CHECKSUM_SHA256);
     add_mails(sums, scope);
-    g_ptr_array_sort(products, by_name);
+    g_ptr_array_sort_with_data(products, by_first_name, scope->txn);
     for (guint i = 0; i < products->len; i++) {
         const struct scope_product *product = products->pdata[i];
+        g_autofree char *name = first_name(scope->txn, product);
 
-        add_rulings(sums[SEAL_RULINGS], scope, product);
-        add_trials(sums, scope, product, with_evidence);
+        add_rulings(sums[SEAL_RULINGS], scope, product, name);
+        add_trials(sums, scope, product, name, with_evidence);
     }
     for (enum seal_part part = 0; part < SEAL_PART_COUNT; part++) {
         if (with_evidence || part != SEAL_EVIDENCE)

@@ -3,6 +3,7 @@
 
 #include "conf/daemon.h"
 #include "conf/shape.h"
+#include "lab/official/record.h"
 #include "mail/copy/traps.h"
 #include "relay/daemon/recipe.h"
 #include "store/mail/feed.h"
@@ -48,6 +49,17 @@ static void record_change(run_t *run, const char *whose, const char *change)
     g_autofree char *now = time_format(wall_now());
 
     g_ptr_array_add(run->changes, g_strdup_printf("%s %s: %s", now, whose, change));
+}
+
+void enrol_note_judging(txn_t *txn, const entry_t *entry)
+{
+    g_autoptr(run_t) run = run_get(txn, entry->run);
+    g_autofree char *whose = g_strdup_printf("product %s: " CHANGE_OF_CONDITIONS, entry->name);
+
+    if (!run || !run->live)
+        return;
+    record_change(run, whose, "were changed, which gave some stored answers another outcome");
+    run_put(txn, run);
 }
 
 static bool keep_shape(run_t *run, const char *whose, GPtrArray *kept, GPtrArray *today,
@@ -150,6 +162,20 @@ static void record_new_daemon(run_t *run, const char *whose, GPtrArray *kept, GP
     }
 }
 
+/* The facts have only a digest of a zone, which may hold a key. The shape has it without. */
+static void record_new_zone(run_t *run, const char *whose, GPtrArray *kept, GPtrArray *today)
+{
+    g_autoptr(GHashTable) before = shape_by_key(kept), after = shape_by_key(today);
+    const char *old = g_hash_table_lookup(before, "zone"),
+               *new = g_hash_table_lookup(after, "zone");
+
+    if (run->live && old && new && !g_str_equal(old, new)) {
+        g_autofree char *change = g_strdup_printf("zone: was %s; is now %s", old, new);
+
+        record_change(run, whose, change);
+    }
+}
+
 static bool enter_product(txn_t *txn, run_t *run, const settings_t *settings,
                           const struct product *product, GError **error)
 {
@@ -169,6 +195,9 @@ static bool enter_product(txn_t *txn, run_t *run, const settings_t *settings,
             live_mark_put(txn, product->track, number, live_last_place(txn));
     }
     record_new_daemon(run, whose, entry->shape, shape);
+    record_new_zone(run, whose, entry->shape, shape);
+    if (product->hosted && !run->live)
+        traps_remember_imported(txn, settings);
     if (!keep_shape(run, whose, entry->shape, shape, error))
         return false;
     if (!open_range(entry)) {
@@ -203,6 +232,35 @@ static void close_entries(txn_t *txn, run_t *run, enum track_kind track, const s
     }
 }
 
+/* The keys of something that was renamed are still the same keys. */
+static void rename_facts(GPtrArray *facts, const char *kind, const char *was, const char *name)
+{
+    g_autofree char *old = g_strdup_printf("%s %s: ", kind, was ? was : name);
+
+    for (guint i = 0; was && i < facts->len; i++) {
+        char *line = facts->pdata[i];
+
+        if (g_ascii_strncasecmp(line, old, strlen(old)) == 0) {
+            facts->pdata[i] = g_strdup_printf("%s %s: %s", kind, name, line + strlen(old));
+            g_free(line);
+        }
+    }
+}
+
+static void follow_renamings(run_t *run, const settings_t *settings)
+{
+    for (guint i = 0; i < settings->products->len; i++) {
+        const struct product *product = settings->products->pdata[i];
+
+        rename_facts(run->facts, "product", product->was, product->name);
+    }
+    for (guint i = 0; i < settings->feeds->len; i++) {
+        const struct feed *feed = settings->feeds->pdata[i];
+
+        rename_facts(run->facts, "feed", feed->was, feed->name);
+    }
+}
+
 static void record_changed_keys(run_t *run, const GPtrArray *facts, GHashTable *before,
                                 GHashTable *after)
 {
@@ -212,7 +270,7 @@ static void record_changed_keys(run_t *run, const GPtrArray *facts, GHashTable *
         g_autofree char *change = g_strdup_printf("was %.300s; is now %.300s",
                                                   old ? old : "not set", new ? new : "not set");
 
-        if (g_strcmp0(old, new) != 0)
+        if (g_strcmp0(old, new) != 0 && !g_str_has_suffix(key, ": zone"))
             record_change(run, key, change);
         g_hash_table_remove(before, key);
         g_hash_table_remove(after, key);
@@ -288,8 +346,13 @@ run_t *enrol(txn_t *txn, const struct run_request *request, const settings_t *se
 {
     g_autoptr(run_t) run = find_or_begin(txn, request, settings);
 
+    if (!record_follow_names(txn, settings, error))
+        return NULL;
+    follow_renamings(run, settings);
     enrol_remember_traps(txn, settings);
-    if (!run->live)
+    if (run->live)
+        record_note_dates(txn, settings);
+    else
         adopt_unused_feeds(txn, run, settings);
     if (!keep_shape(run, "lab", run->shape, settings->shape, error))
         return NULL;

@@ -12,6 +12,9 @@ run_t *enrol(txn_t *txn, const struct run_request *request, const settings_t *se
 /* Stores every name that the settings or any run have hidden. enrol does that too. */
 void enrol_remember_traps(txn_t *txn, const settings_t *settings);
 
+/* Records, in a live run, that changed conditions gave a product's trials other outcomes. */
+void enrol_note_judging(txn_t *txn, const entry_t *entry);
+
 /* How a run teaches the filters that learn, and which products it can test. */
 
 /* From the values of --train ("50%" or "online") and --train-before (a date), which may be NULL. */

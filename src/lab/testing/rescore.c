@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "intake/intake.h"
+#include "lab/testing/enrol.h"
 #include "partial/offline.h"
 #include "relay/revise.h"
 #include "score/scope.h"
@@ -30,6 +31,14 @@ static bool note(store_t *store, const entry_t *entry, uint64_t conditions,
     return txn_finish(txn, error);
 }
 
+static bool note_changed_outcomes(store_t *store, const entry_t *entry, GError **error)
+{
+    g_autoptr(txn_t) txn = store_write(store);
+
+    enrol_note_judging(txn, entry);
+    return txn_finish(txn, error);
+}
+
 static bool judge_again(store_t *store, const entry_t *entry, const struct product *product,
                         struct revision *revision, GError **error)
 {
@@ -37,6 +46,7 @@ static bool judge_again(store_t *store, const entry_t *entry, const struct produ
            (product->full ? revise_verdicts(store, entry, product, revision, error)
                           : partial_rescore(store, entry->run, product, &revision->trials,
                                             &revision->changed, error)) &&
+           (revision->changed == 0 || note_changed_outcomes(store, entry, error)) &&
            note(store, entry, product->fingerprint, judging_end, error);
 }
 

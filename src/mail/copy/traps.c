@@ -7,6 +7,7 @@
 #include "mail/links/url.h"
 #include "mail/scan.h"
 #include "store/mail/feed.h"
+#include "store/mail/mail.h"
 
 struct traps {
     GHashTable *domains, *addresses, *address_hosts;
@@ -154,4 +155,33 @@ void traps_remember_recipient(txn_t *txn, const settings_t *settings, const stru
     /* The lab's own addresses are those that it shows. */
     if (feed_is_trap(feed) && host.len > 0 && !span_is(host, settings->domain))
         trap_remember(txn, address);
+}
+
+static void collect_recipients(txn_t *txn, GHashTable *of_spam, GHashTable *of_legitimate)
+{
+    g_autoptr(mail_scan_t) scan = mail_scan_new(txn);
+    struct mail_row row;
+
+    for (mail_id mail; mail_scan_next(scan, &mail, &row);) {
+        bool is_spam = categories_have(row.categories, CATEGORY_SPAM);
+
+        if (row.categories == 0 || (is_spam && (row.flags & MAIL_LIVE)))
+            continue;
+        g_hash_table_add(is_spam ? of_spam : of_legitimate,
+                         g_ascii_strdown(mail_record_get(txn, mail).recipient, -1));
+        g_free(txn_take_damage(txn));
+    }
+}
+
+void traps_remember_imported(txn_t *txn, const settings_t *settings)
+{
+    g_autoptr(GHashTable) of_spam = name_set_new(), of_legitimate = name_set_new();
+    const struct feed any_trap = { .categories = category_bit(CATEGORY_SPAM) };
+    GHashTableIter each;
+    void *address;
+
+    collect_recipients(txn, of_spam, of_legitimate);
+    for (g_hash_table_iter_init(&each, of_spam); g_hash_table_iter_next(&each, &address, NULL);)
+        if (!g_hash_table_contains(of_legitimate, address))
+            traps_remember_recipient(txn, settings, &any_trap, address);
 }

@@ -49,4 +49,7 @@ void traps_remember(txn_t *txn, const settings_t *settings);
 void traps_remember_recipient(txn_t *txn, const settings_t *settings, const struct feed *feed,
                               const char *address);
 
+/* Stores the recipients of imported spam, less those that legitimate mail has too. */
+void traps_remember_imported(txn_t *txn, const settings_t *settings);
+
 #endif

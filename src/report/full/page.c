@@ -86,27 +86,45 @@ static void delay_row(struct grid *grid, const struct full_result *result, int f
     grid_graphic(grid, delay->count > 0 ? strip_delay(delay, first, last) : NULL);
 }
 
-static void put_delay(page_t *page, const GPtrArray *products, const method_t *method)
+/* The method publishes the colours, and no times. */
+static void colour_row(struct grid *grid, const struct full_result *result)
 {
-    const usec_t *limits = method->delay_limits;
+    const struct delay *delay = &result->delay;
+
+    grid_text(grid, result->results.name);
+    for (int p = 0; p < PERCENTILE_COUNT; p++) {
+        grid_text(grid, delay->count > 0 ? colour_names[delay->colour[p]] : "n/a");
+        grid_tone(grid, delay->count > 0 ? TONE_GREEN + delay->colour[p] : TONE_FAINT);
+    }
+}
+
+static void put_delay(page_t *page, const GPtrArray *products, const scope_t *scope)
+{
+    const usec_t *limits = scope->method->delay_limits;
     struct grid *grid = products_grid();
     int first, last;
 
     for (int p = 0; p < PERCENTILE_COUNT; p++)
         grid_column(grid, COLUMN_NUMBER, percentile_names[p]);
-    number_columns(grid, "Mails", "Pace", NULL);
-    grid_column(grid, COLUMN_GRAPHIC, "Distribution");
+    if (!scope->public_only) {
+        number_columns(grid, "Mails", "Pace", NULL);
+        grid_column(grid, COLUMN_GRAPHIC, "Distribution");
+    }
     find_bins(products, &first, &last);
     for (guint i = 0; i < products->len; i++)
-        delay_row(grid, products->pdata[i], first, last);
+        if (scope->public_only)
+            colour_row(grid, products->pdata[i]);
+        else
+            delay_row(grid, products->pdata[i], first, last);
     page_put(page, BLOCK_SECTION, "Delay");
     page_grid(page, grid);
     page_put(page, BLOCK_NOTE,
-             "Of the ham that came back. Green is up to %s, yellow up to %s and orange up to %s. "
-             "Pace is the mails that the lab sent a second: a fast replay can swamp a product that "
-             "would keep up with live mail.",
+             "Of the ham that came back. Green is up to %s, yellow up to %s and orange up to %s.%s",
              figure_duration(limits[COLOUR_GREEN]).str, figure_duration(limits[COLOUR_YELLOW]).str,
-             figure_duration(limits[COLOUR_ORANGE]).str);
+             figure_duration(limits[COLOUR_ORANGE]).str,
+             scope->public_only ? ""
+                                : " Pace is the mails that the lab sent a second: a fast replay "
+                                  "can swamp a product that would keep up with live mail.");
 }
 
 static void rejection_rows(struct grid *grid, const struct full_result *result)
@@ -165,7 +183,7 @@ void full_details(page_t *page, const struct ranking *ranking)
     put_learning(page, products);
     section_categories_blocked(page, BLOCK_SECTION, products);
     section_feeds(page, BLOCK_SECTION, products);
-    put_delay(page, products, method);
+    put_delay(page, products, ranking->scope);
     section_outcomes(page, BLOCK_SECTION, products);
     put_odd_returns(page, products);
     put_rejections(page, products);

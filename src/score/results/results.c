@@ -2,6 +2,7 @@
 #include "score/results/results.h"
 
 #include "score/fairness.h"
+#include "score/grouping.h"
 
 #include <math.h>
 
@@ -17,6 +18,7 @@ struct counter {
     struct feed_counter *feeds;
     GHashTable *false_positives; /* a sender to their number */
     struct roc_builder *roc;
+    uint64_t undelivered[SIDE_COUNT];
 
     /* For a list. */
     uint64_t *deciders; /* by mail; NULL until a trial has one */
@@ -132,6 +134,8 @@ bool results_add(struct results *results, const struct scope_trial *trial)
     results->trials++;
     results->corrected += trial->corrected;
     results->flagged += trial->flagged;
+    if (trial->flagged && trial->full && trial->full->outcome == FULL_UNDELIVERED)
+        results->counter->undelivered[side_of(trial->mail)]++;
     return true;
 }
 
@@ -247,12 +251,37 @@ const char *results_doubt(const struct results *results)
     return results->against_claims->bar;
 }
 
+/* A filter that takes all legitimate mail, and defers some spam until the retries end, has not
+ * failed: by the method it has blocked that spam. */
+static uint64_t count_failures(const struct results *results, struct count legitimate)
+{
+    const uint64_t *undelivered = results->counter->undelivered;
+    bool is_choice = legitimate.total > 0 && undelivered[SIDE_LEGITIMATE] == 0;
+
+    return results->flagged - (is_choice ? undelivered[SIDE_SPAM] : 0);
+}
+
+/* An outage also covers the mail that came while the product was out of the settings. */
+static void excuse_unsent(struct results *results)
+{
+    const scope_t *scope = results->scope;
+    const struct scope_product *product = results->product;
+
+    if (!scope->run->live || product->outages->len == 0)
+        return;
+    for (uint64_t id = scope->first; id <= scope->last; id++)
+        results->left_out[COUNTING_OUTAGE] += scope->mails[id].standing == STANDING_SCORED &&
+                                              !entry_covers(product->entry, (mail_id)id) &&
+                                              outage_holds(product, scope->mails[id].arrived);
+}
+
 void results_finish(struct results *results)
 {
     const method_t *method = results->scope->method;
     struct counter *counter = results->counter;
 
     sum_feeds(results);
+    excuse_unsent(results);
 
     struct tally plain = results->all.tally;
 
@@ -261,7 +290,7 @@ void results_finish(struct results *results)
 
     struct count ham = tally_legitimate(&plain), spam = tally_spam(&plain);
 
-    results->reliable = results->flagged * TRIALS_PER_FLAG <= results->trials;
+    results->reliable = count_failures(results, ham) * TRIALS_PER_FLAG <= results->trials;
     results->took_part =
         results_offered(results) * 100 >= results->scope->counts[STANDING_SCORED] * LEAST_COVERAGE;
     results->lam = lam_percent(ham.blocked, ham.total, spam.total - spam.blocked, spam.total);

@@ -419,6 +419,42 @@ void mail_prune(txn_t *txn, mail_id mail)
     body_put(txn, record.body, span_of_string(frame));
 }
 
+GArray *mail_twins(txn_t *txn, mail_id mail)
+{
+    struct mail_record record = mail_record_get(txn, mail);
+    struct key prefix = digest_key(record.digest);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+    GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
+
+    while (cursor_next(&twins))
+        g_array_append_vals(mails, &(mail_id){ twin_at(&twins) }, 1);
+    return mails;
+}
+
+void mail_erase(txn_t *txn, mail_id mail, struct span stand_in, const char *note)
+{
+    struct mail_record old = mail_record_get(txn, mail);
+    struct mail_record record = { note,
+                                  NULL,
+                                  "",
+                                  "",
+                                  .relays = old.relays,
+                                  .domain = old.domain,
+                                  .stored = old.stored,
+                                  .size = old.size,
+                                  .body = old.body };
+    g_autoptr(GString) frame = g_string_new(NULL);
+    struct key key = mail_key(mail);
+
+    memcpy(record.digest, old.digest, DIGEST_SIZE);
+    mail_record_put(txn, mail, &record);
+    mail_set_flag(txn, mail, MAIL_PRUNED, true);
+    mail_set_flag(txn, mail, MAIL_ERASED, true);
+    table_delete(txn, TABLE_LINKS, &key);
+    body_compress(frame, stand_in);
+    body_put(txn, record.body, span_of_string(frame));
+}
+
 void mail_restore(txn_t *txn, mail_id mail, GBytes *compressed)
 {
     body_put(txn, mail_record_get(txn, mail).body, span_of_bytes(compressed));

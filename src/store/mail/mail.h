@@ -35,6 +35,7 @@ enum mail_flag {
     MAIL_GIVEN_BOTH = 1 << 7, /* found in another place too, with the opposite label */
     MAIL_ITEM = 1 << 16, /* no mail, but an IP, a domain or the like, stored as a Subject field */
     MAIL_UNDATED = 1 << 20, /* it does not say when it arrived, so its row has the time of import */
+    MAIL_ERASED = 1 << 24,  /* pruned for good, with its header: it is never judged again */
 };
 
 struct mail_row {
@@ -127,7 +128,14 @@ void mail_compare_twins(txn_t *txn, mail_id mail);
 /* Marks it MAIL_PRUNED, and cuts its bytes down to the header unless another mail needs them. */
 void mail_prune(txn_t *txn, mail_id mail);
 
-/* Undoes that, with the bytes from mail_compress. */
+/* Of mail_id: all mails with its bytes, itself too. The caller frees the array. */
+GArray *mail_twins(txn_t *txn, mail_id mail);
+
+/* Gives it and its twins these bytes in place of their own. It loses its envelope, and has the note
+ * as its source. */
+void mail_erase(txn_t *txn, mail_id mail, struct span stand_in, const char *note);
+
+/* Undoes mail_prune, with the bytes from mail_compress. */
 void mail_restore(txn_t *txn, mail_id mail, GBytes *compressed);
 
 /* Every row, by rising id. Free it before its transaction ends. */

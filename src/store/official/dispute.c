@@ -1,6 +1,13 @@
 #include "store/official/dispute.h"
 
+#include "store/names.h"
 #include "store/official/ledger.h"
+
+/* Either may be an earlier name. */
+static bool is_same_product(txn_t *txn, const char *a, const char *b)
+{
+    return a && name_find(txn, NAME_PRODUCT, a) == name_find(txn, NAME_PRODUCT, b);
+}
 
 static void unpack_feedback(struct unpack *in, G_GNUC_UNUSED uint64_t number, void *record)
 {
@@ -35,8 +42,9 @@ usec_t feedback_first_given(txn_t *txn, const char *run, const char *product, us
     for (guint i = 0; i < all->len; i++) {
         const struct feedback *feedback = all->pdata[i];
 
-        if (g_strcmp0(feedback->run, run) == 0 && g_strcmp0(feedback->product, product) == 0 &&
-            feedback->from <= arrived && arrived < feedback->to)
+        if (g_strcmp0(feedback->run, run) == 0 &&
+            is_same_product(txn, feedback->product, product) && feedback->from <= arrived &&
+            arrived < feedback->to)
             return feedback->given;
     }
     return 0;
@@ -50,7 +58,7 @@ usec_t feedback_covered_until(txn_t *txn, const char *run, const char *product)
     for (guint i = 0; i < all->len; i++) {
         const struct feedback *feedback = all->pdata[i];
 
-        if (g_strcmp0(feedback->run, run) == 0 && g_strcmp0(feedback->product, product) == 0)
+        if (g_strcmp0(feedback->run, run) == 0 && is_same_product(txn, feedback->product, product))
             until = MAX(until, feedback->to);
     }
     return until;
@@ -129,7 +137,7 @@ GPtrArray *corrections_of(txn_t *txn, const char *run, const char *product)
         struct correction correction = { dispute->mail, dispute->verdict, dispute->number };
 
         if (dispute->state == DISPUTE_TRIAL_CORRECTED && dispute->mail != last &&
-            g_str_equal(dispute->run, run) && g_str_equal(dispute->product, product)) {
+            g_str_equal(dispute->run, run) && is_same_product(txn, dispute->product, product)) {
             g_ptr_array_add(corrections, g_memdup2(&correction, sizeof correction));
             last = dispute->mail;
         }

@@ -21,7 +21,9 @@ const struct closing *guard_closing_of_trial(txn_t *txn, struct trial trial);
 
 static inline bool guard_keeps_trial(txn_t *txn, struct trial trial)
 {
-    return guard_closing_of_trial(txn, trial) != NULL;
+    /* Of an erased mail nothing is left to judge. */
+    return guard_closing_of_trial(txn, trial) != NULL ||
+           (mail_row_get(txn, trial.mail).flags & MAIL_ERASED);
 }
 
 /* Notes that a decision touches a closed period. Accepts NULL. */

@@ -17,6 +17,8 @@ enum ledger_id {
     LEDGER_CLOSINGS,
     LEDGER_FROZEN_REPORTS,
     LEDGER_PUBLICITY,
+    LEDGER_PERIOD_DATES,
+    LEDGER_BRANCHES,
 };
 
 struct ledger {

@@ -1,5 +1,7 @@
 #include "store/official/ruling.h"
 
+#include "base/text.h"
+#include "store/names.h"
 #include "store/official/ledger.h"
 
 static void unpack_outage(struct unpack *in, uint64_t number, void *record)
@@ -12,6 +14,7 @@ static void unpack_outage(struct unpack *in, uint64_t number, void *record)
     outage->to = unpack_int(in);
     outage->accepted = unpack_signature(in);
     outage->revoked = unpack_signature(in);
+    outage->public_reason = unpack_text(in);
     in->damaged |= !outage->product;
 }
 
@@ -27,6 +30,7 @@ void outage_put(txn_t *txn, struct outage *outage)
     pack_int(packed, outage->to);
     pack_signature(packed, &outage->accepted);
     pack_signature(packed, &outage->revoked);
+    pack_text(packed, outage->public_reason);
     outage->number = ledger_put(txn, &outages, outage->number, packed);
 }
 
@@ -40,16 +44,18 @@ GPtrArray *outages_all(txn_t *txn)
     return ledger_read(txn, &outages, NULL, NULL);
 }
 
-static bool outage_stands(const void *record, const void *product)
+static bool outage_stands(const void *record, const void *names)
 {
     const struct outage *outage = record;
 
-    return outage->revoked.when == 0 && g_ascii_strcasecmp(outage->product, product) == 0;
+    return outage->revoked.when == 0 && words_find(names, outage->product) >= 0;
 }
 
 GPtrArray *outages_in_force(txn_t *txn, const char *product)
 {
-    return ledger_read(txn, &outages, outage_stands, product);
+    g_auto(GStrv) names = name_history(txn, NAME_PRODUCT, product);
+
+    return ledger_read(txn, &outages, outage_stands, names);
 }
 
 static void unpack_withdrawal(struct unpack *in, G_GNUC_UNUSED uint64_t number, void *record)
@@ -85,11 +91,12 @@ GPtrArray *withdrawals_all(txn_t *txn)
 bool withdrawal_get(txn_t *txn, const char *product, struct withdrawal *withdrawal)
 {
     g_autoptr(GPtrArray) all = withdrawals_all(txn);
+    g_auto(GStrv) names = name_history(txn, NAME_PRODUCT, product);
 
     for (guint i = all->len; i-- > 0;) {
         const struct withdrawal *each = all->pdata[i];
 
-        if (g_ascii_strcasecmp(each->product, product) == 0) {
+        if (words_find((const char *const *)names, each->product) >= 0) {
             *withdrawal = (struct withdrawal){ product, each->effective, each->technical,
                                                .decided.when = each->decided.when };
             return each->effective != WITHDRAWAL_UNDONE;
@@ -111,14 +118,15 @@ static void unpack_publicity(struct unpack *in, G_GNUC_UNUSED uint64_t number, v
 static const struct ledger publicities = { LEDGER_PUBLICITY, "note of publicity",
                                            sizeof(struct publicity), unpack_publicity };
 
-static bool is_publicity_of(const void *publicity, const void *product)
+static bool is_publicity_of(const void *publicity, const void *names)
 {
-    return g_ascii_strcasecmp(((const struct publicity *)publicity)->product, product) == 0;
+    return words_find(names, ((const struct publicity *)publicity)->product) >= 0;
 }
 
 bool publicity_at(txn_t *txn, const char *product, usec_t moment, bool *is_public)
 {
-    g_autoptr(GPtrArray) all = ledger_read(txn, &publicities, is_publicity_of, product);
+    g_auto(GStrv) names = name_history(txn, NAME_PRODUCT, product);
+    g_autoptr(GPtrArray) all = ledger_read(txn, &publicities, is_publicity_of, names);
     bool is_known = false;
 
     for (guint i = 0; i < all->len; i++) {

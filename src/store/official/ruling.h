@@ -12,7 +12,8 @@ struct outage {
     const char *product;
     usec_t from, to;
     struct signature accepted;
-    struct signature revoked; /* when is 0 while the outage stands */
+    struct signature revoked;  /* when is 0 while the outage stands */
+    const char *public_reason; /* for outsiders, who never see the signature's; or NULL */
 };
 
 /* Stores a new outage, which gets its number, or replaces the one of that number. */

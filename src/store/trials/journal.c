@@ -192,6 +192,32 @@ GPtrArray *journal_read(txn_t *txn, const struct full_row *row, struct span head
     return events;
 }
 
+void journal_blank(txn_t *txn, const struct full_row *row, struct span header)
+{
+    for (uint64_t serial = row->last_event, previous; serial != 0; serial = previous) {
+        struct key key = key_number(serial, sizeof serial);
+        g_autoptr(GString) out = g_string_new(NULL);
+        struct span record = { 0 };
+        struct unpack in;
+
+        previous = open_event(txn, serial, &in);
+        table_get(txn, TABLE_FULL_EVENTS, &key, &record);
+        span_append(out, (struct span){ record.data, record.len - in.rest.len });
+
+        g_autofree struct full_event *event = previous < serial ? unpack_event(&in, header) : NULL;
+
+        if (!event) {
+            txn_damaged(txn, "event %" G_GUINT64_FORMAT " cannot be read", serial);
+            return;
+        }
+        event->text = span_of("");
+        event->answer = span_of(event->answer.len > 0 ? "(erased)" : "");
+        event->reply = event->sender = event->recipient = "";
+        pack_event(out, event, header);
+        table_put(txn, TABLE_FULL_EVENTS, &key, span_of_string(out));
+    }
+}
+
 /* In their own order, which writes far fewer pages than that of the trials would. The newest stays,
  * as the lab clock goes on from it. */
 void journal_erase(txn_t *txn, GHashTable *runs)

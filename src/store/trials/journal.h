@@ -57,6 +57,9 @@ void journal_add(txn_t *txn, struct trial trial, struct full_row *row,
 /* The trial's events, oldest first, as an array of pointers that owns them and their text. */
 GPtrArray *journal_read(txn_t *txn, const struct full_row *row, struct span header);
 
+/* Takes all text out of the trial's events. Their times and results stay. */
+void journal_blank(txn_t *txn, const struct full_row *row, struct span header);
+
 /* Empties the events of these runs, a set of numbers, once their rows have gone. It yields. */
 void journal_erase(txn_t *txn, GHashTable *runs);
 
@@ -88,6 +91,9 @@ struct trial_id {
 };
 
 struct trial_id trial_id_make(const uint8_t secret[ID_SECRET_SIZE], struct trial trial);
+
+/* The same with the lab's own secret, which differs on each of its branches. */
+struct trial_id trial_id_of(txn_t *txn, struct trial trial);
 
 /* A made-up id gives false, or a trial that almost surely does not exist. */
 bool trial_id_read(const uint8_t secret[ID_SECRET_SIZE], const char *text, struct trial *trial);

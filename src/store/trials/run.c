@@ -231,7 +231,8 @@ static entry_t *entry_at(const cursor_t *cursor)
     entry_t *entry = entry_new(key_read(cursor->key, 0, 4), key_read(cursor->key, 4, 1),
                                key_read(cursor->key, 5, 2), NULL);
 
-    entry->name = g_strdup(unpack_string(&in));
+    unpack_text(&in); /* its name at the time */
+    entry->name = g_strdup(name_of(cursor->txn, NAME_PRODUCT, entry->product));
     entry->entered = unpack_int(&in);
     g_array_set_size(entry->ranges, unpack_count(&in));
     for (guint i = 0; i < entry->ranges->len; i++) {

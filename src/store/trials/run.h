@@ -7,6 +7,9 @@
 #define RUN_DEFAULT "default"
 #define RUN_LIVE "live"
 
+/* Stands for a key in the changes of a run, where its stored answers were judged again. */
+#define CHANGE_OF_CONDITIONS "conditions"
+
 /* How filters that learn are taught in a run. The numbers are stored. */
 enum training {
     TRAIN_NONE,

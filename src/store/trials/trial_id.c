@@ -4,6 +4,8 @@
  * no index. The product goes into every round, so one product's id says nothing of another's. */
 #include "store/trials/journal.h"
 
+#include "store/mail/branch.h"
+
 #include <inttypes.h>
 
 #define HALF UINT64_C(10000000000)
@@ -69,11 +71,34 @@ bool trial_id_read(const uint8_t secret[ID_SECRET_SIZE], const char *text, struc
     return halves[0] <= UINT32_MAX && halves[1] <= UINT32_MAX;
 }
 
+static void secret_of_branch(txn_t *txn, uint32_t mark, uint8_t secret[ID_SECRET_SIZE])
+{
+    journal_secret(txn, secret);
+    for (size_t i = 0; i < sizeof mark; i++)
+        secret[i] ^= (uint8_t)(mark >> 8 * i);
+}
+
+struct trial_id trial_id_of(txn_t *txn, struct trial trial)
+{
+    uint8_t secret[ID_SECRET_SIZE];
+
+    secret_of_branch(txn, branch_mark(txn, trial.mail), secret);
+    return trial_id_make(secret, trial);
+}
+
 bool trial_find(txn_t *txn, const char *text, struct trial *trial)
 {
+    g_autoptr(GArray) marks = branch_marks(txn);
     uint8_t secret[ID_SECRET_SIZE];
     struct full_row row;
 
-    journal_secret(txn, secret);
-    return trial_id_read(secret, text, trial) && full_row_get(txn, *trial, &row);
+    for (guint i = marks->len; i-- > 0;) {
+        uint32_t mark = g_array_index(marks, uint32_t, i);
+
+        secret_of_branch(txn, mark, secret);
+        if (trial_id_read(secret, text, trial) && branch_mark(txn, trial->mail) == mark &&
+            full_row_get(txn, *trial, &row))
+            return true;
+    }
+    return false;
 }
