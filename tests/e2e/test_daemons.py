@@ -137,6 +137,38 @@ def test_a_start_that_fails_gives_its_last_words_and_spares_the_others(lab):
     assert outcomes == {"model": "pending", "plain": "passed"}
 
 
+def test_last_words_do_not_give_the_key_away(lab):
+    halves = "printf 'bad key s3cret' >&2; sleep 0.1; echo -of-model {port} >&2"
+    keyed = {"key_env": "KEY", "headers": ["Key: {key}"]}
+    lab.configure([model(lab) | keyed | {"start": ["sh", "-c", halves]}])
+    lab.env = {"KEY": "s3cret-of-model"}
+
+    assert f"bad key {'x' * 15} " in lab.run("check", expect=1).stdout
+
+
+def test_a_killed_keeper_takes_its_server_along_and_does_not_hold_up_the_lab(lab):
+    product = model(lab)
+    product["start"] = ["sh", "-c", 'trap "" TERM; sleep 300 & exec "$@"', "-", *product["start"]]
+    process, port = serve(lab, [product])
+    send_mail(port, make_mail("0.1"))
+    process.wait_for(settled(lab, 1))
+    family = descendants(process.pid)
+    (keeper,) = (pid for pid, words in family.items() if words[0] == "lab-keeper")
+    server = int(starts(lab)[0][0])
+    group = [pid for pid in family if os.getpgid(pid) == server]
+    (stray,) = set(descendants(keeper)) - set(group)
+
+    os.kill(keeper, signal.SIGKILL)
+    try:
+        send_mail(port, make_mail("0.9"))
+        process.wait_for(settled(lab, 2))
+    finally:
+        os.kill(stray, signal.SIGKILL)
+
+    assert len(group) == 2 and not any(read(Path(f"/proc/{pid}/cmdline")) for pid in group)
+    assert [trial["outcome"] for trial in lab.trials()] == ["passed", "marked"]
+
+
 def test_serve_keeps_its_server_over_a_reload_unless_that_changes_it(lab):
     product = model(lab)
     process, port = serve(lab, [product])
@@ -256,7 +288,8 @@ def test_outside_tests_are_on_for_live_mail_alone(lab, kind):
 
 def test_a_line_that_spamd_cannot_read_is_not_passed_over(lab):
     lab.configure([own(lab, "spamd", local_cf="scroe MISSING_DATE 3")])
-    assert "scroe MISSING_DATE" in lab.run("check", expect=1).stdout
+    said = lab.run("check", expect=1).stdout
+    assert "spamd/local.cf (line 1): scroe MISSING_DATE" in said
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 For the manual's figures: SPAMLAB_ROUNDS=40 pytest -s tests/e2e/test_fairness.py -k seeded
 """
 
+import itertools
 import os
 import random
 import re
@@ -188,6 +189,43 @@ def test_every_command_obeys_the_controls(planted):
     assert "its date gives away" in gate.stderr and "its date gives away" in diff.stderr
     assert "withheld" in diff.stdout and "significantly" not in diff.stdout
     assert cause in fit["finding"] and fit["weights"] == {}
+
+
+def test_a_fit_leaves_alone_a_rule_that_goes_by_a_clue(lab):
+    """ODD and LOUD are worth the same to the filter, but in one feed a tag goes with ODD."""
+    points = {"PILLS": 6, "ODD": 2.5, "LOUD": 2.5, "HTML": 3}
+    spam, ham = ["ODD", "LOUD"] + ["PILLS"] * 6, ["HTML"] * 8
+
+    def score(delivery):
+        rule = re.search(rb"plan=(\w+)", delivery.data)[1].decode()
+        return add_header(delivery.data, f"X-Scanned: yes\r\nX-Why: {rule}={points[rule]}")
+
+    def planned(tag):
+        rules = {True: itertools.cycle(spam), False: itertools.cycle(ham)}
+        days = {True: itertools.count(), False: itertools.count()}
+
+        def make(chance, is_spam):
+            rule = next(rules[is_spam])
+            subject = "{}" + tag * (rule == "ODD")
+            text = f"plan={rule} {prose(chance.random())}"
+            return mail(chance, is_spam, next(days[is_spam]) / 2, subject, text=text)
+
+        return make
+
+    with FakeFilter(lab.backend_port, change=score, early=True) as server:
+        why = {"header": "X-Why"}
+        reading = {"rules_from": why, "score_from": why | {"match": "=(.*)"}, "threshold": 5}
+        lab.configure([server.product("it", **reading)], keep_headers=KEPT)
+        for seed, (feed, tag) in enumerate({"plain": "", "tagged": " (kehricht)"}.items()):
+            take(lab, feed, planned(tag), random.Random(seed), 400, 400)
+        lab.run("run")
+
+    def changed(feed):
+        fit = lab.json("tune", "--fit", "--feed", feed)["fit"]
+        return {change["rule"] for change in fit["changes"]}
+
+    assert changed("plain") >= {"ODD", "LOUD"}
+    assert changed("tagged") & {"ODD", "LOUD"} == {"LOUD"}
 
 
 def test_outsiders_do_not_learn_the_collector(planted):

@@ -215,12 +215,14 @@ static void give_up(struct daemon *daemon, const char *output)
 static char *complaints_of_config(struct daemon *daemon)
 {
     g_auto(GStrv) lines = g_strsplit(process_output(daemon->process), "\n", -1);
-    const char *config = path_of(daemon, DAEMON_SETTINGS "/config/");
+    const char *copy = path_of(daemon, DAEMON_SETTINGS "/config");
     GString *complaints = g_string_new(NULL);
 
     for (char **line = lines; *line; line++)
-        if (strstr(*line, " config: ") && strstr(*line, config))
+        if (strstr(*line, " config: ") && strstr(*line, copy))
             g_string_append_printf(complaints, "%s\n", *line);
+    if (daemon->full.daemon.config)
+        g_string_replace(complaints, copy, daemon->full.daemon.config, 0);
     return g_string_free(complaints, complaints->len == 0);
 }
 
@@ -309,6 +311,7 @@ void daemon_need(struct daemon *daemon)
         .environment = daemon->environment,
         .directory = is_own(daemon) ? path_of(daemon, DAEMON_SCRATCH) : lab,
         .folder = daemon->place.folder,
+        .key = daemon->full.password_env ? g_getenv(daemon->full.password_env) : NULL,
         .offline = daemon->recipe->offline,
         .socket = daemon->place.port ? NULL : daemon->full.server.host,
         .port = daemon->place.port,

@@ -38,7 +38,19 @@ static bool cut_network(void)
     return result == 0;
 }
 
-G_GNUC_NORETURN static void become_server(char **argv, bool offline)
+/* In case the keeper is killed too. When one end of its pipe closes, the kernel signals the owner
+ * of the other, which here is the caller's process group. PR_SET_PDEATHSIG would reach no worker,
+ * and lapses when a server changes its user, as spamd does. */
+static bool tie_group_to(const int tether[2])
+{
+    for (int i = 0; i < 2; i++)
+        if (fcntl(tether[i], F_SETOWN, -getpid()) != 0 ||
+            fcntl(tether[i], F_SETSIG, SIGKILL) != 0 || fcntl(tether[i], F_SETFL, O_ASYNC) != 0)
+            return false;
+    return true;
+}
+
+G_GNUC_NORETURN static void become_server(char **argv, bool offline, const int tether[2])
 {
     sigset_t none;
 
@@ -47,8 +59,7 @@ G_GNUC_NORETURN static void become_server(char **argv, bool offline)
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGTERM); /* in case the keeper is killed too */
-    if (dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
+    if (tie_group_to(tether) && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
         (!offline || cut_network()))
         execvp(argv[0], argv);
     dprintf(STDERR_FILENO, "%s could not be started: %s\n", argv[0], g_strerror(errno));
@@ -121,6 +132,7 @@ int keeper_main(char **argv)
 {
     struct keeper keeper = { 0 };
     sigset_t signals;
+    int tether[2];
 
     if (g_strv_length(argv) < 4)
         return 2;
@@ -131,14 +143,14 @@ int keeper_main(char **argv)
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
     prctl(PR_SET_NAME, KEEPER_NAME);
-    if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 ||
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 || pipe2(tether, O_CLOEXEC) != 0 ||
         (keeper.deaths = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK)) < 0 ||
         (keeper.server = fork()) < 0) {
         perror(KEEPER_NAME);
         return 1;
     }
     if (keeper.server == 0)
-        become_server(argv + 3, g_str_equal(argv[2], KEEPER_OFFLINE));
+        become_server(argv + 3, g_str_equal(argv[2], KEEPER_OFFLINE), tether);
 
     watch(&keeper);
     bool died = !keeper.server, stopped = !died && stop_server(&keeper);

@@ -4,9 +4,10 @@
  *
  *     lab-keeper FOLDER online|offline PROGRAM ARGUMENT...
  *
- * Its standard input is a pipe that only the lab holds open. A byte on it asks for a stop. An end
- * without one means that the lab was killed, and then the keeper also removes FOLDER. Either way it
- * ends the server with all its descendants, as it does when the server dies, and then exits. */
+ * Its standard input is a socket whose other end only the lab holds. A byte on it asks for a stop.
+ * An end without one means that the lab was killed, and then the keeper also removes FOLDER. Either
+ * way it ends the server with all its descendants, as it does when the server dies, and then exits.
+ * If it is killed itself, the server's process group dies with it. */
 #ifndef RELAY_DAEMON_KEEPER_H
 #define RELAY_DAEMON_KEEPER_H
 

@@ -1,13 +1,14 @@
-/* process.c - the lab's end of a keeper's two pipes. The one for output closes when the last of the
- * server's processes has ended. */
+/* process.c - the lab's end of a keeper's lifeline, and of the pipe for its server's output. */
 #include "relay/daemon/process.h"
 
 #include "base/clock.h"
+#include "base/lookup.h"
 #include "relay/daemon/keeper.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,23 +23,29 @@ enum {
 struct process {
     struct process_options options;
     pid_t keeper;
-    int lifeline[2]; /* the lab keeps both ends, so that a write can raise no SIGPIPE */
+    int lifeline; /* readable once the keeper has ended */
     int output;
     GString *said;
-    struct event *readable, *timer;
+    struct event *readable, *ended, *timer;
 
     int knock; /* a connection that waits for the reply to a ping, or -1 */
     usec_t awaited_since;
 };
 
-/* Returns false at the end of the output. */
+/* Returns false at the end of the output. That comes with the keeper's end, even if a worker that
+ * has outlived a killed keeper holds the pipe open. */
 static bool read_output(struct process *process)
 {
+    struct pollfd sources[] = { { process->output, POLLIN, 0 }, { process->lifeline, POLLIN, 0 } };
     char buffer[OUTPUT_KEPT_BYTES];
-    ssize_t len = read(process->output, buffer, sizeof buffer);
+
+    if (poll(sources, G_N_ELEMENTS(sources), -1) < 0)
+        return errno == EINTR;
+    ssize_t len = sources[0].revents ? read(process->output, buffer, sizeof buffer) : 0;
 
     for (ssize_t i = 0; i < len; i++)
         g_string_append_c(process->said, buffer[i] ? buffer[i] : '?');
+    key_mask(process->said->str, process->said->len, process->options.key);
     if (process->said->len > OUTPUT_KEPT_BYTES)
         g_string_erase(process->said, 0, (gssize)(process->said->len - OUTPUT_KEPT_BYTES));
     return len > 0 || (len < 0 && errno == EINTR);
@@ -47,6 +54,7 @@ static bool read_output(struct process *process)
 static void report_end(struct process *process)
 {
     event_del(process->readable);
+    event_del(process->ended);
     event_del(process->timer);
     process->options.changed(false, process->options.context);
 }
@@ -125,7 +133,7 @@ void process_await(struct process *process)
     event_add(process->timer, &interval);
 }
 
-static bool spawn_keeper(struct process *process, int output, GError **error)
+static bool spawn_keeper(struct process *process, int lifeline, int output, GError **error)
 {
     const struct process_options *options = &process->options;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -137,43 +145,44 @@ static bool spawn_keeper(struct process *process, int output, GError **error)
     g_auto(GStrv) argv = g_strv_builder_end(words);
     return g_spawn_async_with_fds(options->directory, argv, options->environment,
                                   G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD, NULL,
-                                  NULL, &process->keeper, process->lifeline[0], output, output,
-                                  &problem) ||
+                                  NULL, &process->keeper, lifeline, output, output, &problem) ||
            fail(error, "%s", problem->message);
 }
 
-static void close_pipes(const struct process *process)
+static void close_both(int one, int other)
 {
-    const int ends[] = { process->lifeline[0], process->lifeline[1], process->output };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
-        if (ends[i] >= 0)
-            close(ends[i]);
+    if (one >= 0)
+        close(one);
+    if (other >= 0)
+        close(other);
 }
 
 struct process *process_start(struct event_base *base, const struct process_options *options,
                               GError **error)
 {
     g_autofree struct process *process = g_new(struct process, 1);
-    int output[2];
+    int lifeline[2] = { -1, -1 }, output[2] = { -1, -1 };
     bool started = false;
 
-    *process = (struct process){ *options, .lifeline = { -1, -1 }, .output = -1, .knock = -1 };
-    if (pipe2(process->lifeline, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0) {
+    *process = (struct process){ *options, .knock = -1 };
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) != 0 ||
+        pipe2(output, O_CLOEXEC) != 0)
         fail(error, "%s", g_strerror(errno));
-    } else {
-        process->output = output[0];
-        started = spawn_keeper(process, output[1], error);
-        close(output[1]);
-    }
+    else
+        started = spawn_keeper(process, lifeline[1], output[1], error);
+    close_both(lifeline[1], output[1]);
     if (!started) {
-        close_pipes(process);
+        close_both(lifeline[0], output[0]);
         return NULL;
     }
+    process->lifeline = lifeline[0];
+    process->output = output[0];
     process->said = g_string_new(NULL);
     process->readable = event_new(base, process->output, EV_READ | EV_PERSIST, on_output, process);
+    process->ended = event_new(base, process->lifeline, EV_READ | EV_PERSIST, on_output, process);
     process->timer = event_new(base, -1, EV_PERSIST, on_timer, process);
     event_add(process->readable, NULL);
+    event_add(process->ended, NULL);
     process_await(process);
     return g_steal_pointer(&process);
 }
@@ -186,15 +195,16 @@ const char *process_output(const struct process *process)
 bool process_stop(struct process *process)
 {
     int status = -1;
-    bool asked = write(process->lifeline[1], "", 1) == 1;
+    bool asked = send(process->lifeline, "", 1, MSG_NOSIGNAL) == 1;
 
     event_free(process->readable);
+    event_free(process->ended);
     event_free(process->timer);
     hang_up(process);
     /* A server that could not print its farewell would not end by itself. */
     while (asked && read_output(process))
         continue;
-    close_pipes(process);
+    close_both(process->lifeline, process->output);
     while (waitpid(process->keeper, &status, 0) < 0 && errno == EINTR)
         continue;
     g_string_free(process->said, TRUE);

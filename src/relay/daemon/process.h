@@ -13,6 +13,7 @@ struct process_options {
     char **argv, **environment;
     const char *directory; /* in which it runs */
     const char *folder;    /* to be removed if the lab is killed */
+    const char *key;       /* to be masked in what it prints; or NULL */
     bool offline;
 
     const char *socket; /* where it will listen; NULL for that port on 127.0.0.1 */
