@@ -6,11 +6,12 @@ import os
 import random
 import re
 import shutil
+import signal
 from contextlib import ExitStack
 
 import pytest
 
-from harness import Lab, make_mail, send_mail
+from harness import Lab, address, free_port, make_mail, send_mail
 from planned import Planned
 from season import Season
 
@@ -54,8 +55,18 @@ def test_a_period_keeps_its_dates_but_for_a_decision(season, lab):
 
 
 def test_another_name_does_not_free_a_period(season, lab):
+    serving = lab.spawn("serve", ports=season.ports.values())
     season.periods[0] = {"name": "Spring", "from": "2026-02-11"}
+    season.periods[1]["from"] = "2026-03-01"
     season.configure()
+    serving.popen.send_signal(signal.SIGHUP)
+    serving.wait_for(lambda: "settings reloaded" in serving.stderr)
+    serving.stop()
+    listed = lab.json_lines("period", "list", "--format=json")
+    assert [(each["name"], each["from"][:10]) for each in listed] == [
+        ("Q1", "2026-02-07"),
+        ("Q2", "2026-05-01"),
+    ]
     assert season.scores() == EARNED
     lab.run("report", "full", "--period", "Spring", expect=2)
 
@@ -219,6 +230,19 @@ def test_deferring_some_spam_for_good_costs_no_award(lab, fake_filter):
     lab.import_mails([make_mail("hello, later")], "ham")
     lab.run("run", expect=None)
     assert not lab.report("full")["grey"]["reliable"]
+
+
+def test_the_log_says_when_a_filter_answers_again(lab, fake_filter):
+    is_down, port = True, free_port()
+    acme = fake_filter(dot=lambda _: "451 4.3.0 Down" if is_down else "250 Ok")
+    feed = {"name": "in", "category": "ham", "listen": address(port)}
+    lab.configure([acme.product("acme", retries=0)], [feed])
+    serving = lab.spawn("serve", ports=[port])
+    send_mail(port, make_mail())
+    serving.wait_for(lambda: lab.json("status")["products"][0]["health"] == "failing")
+    is_down = False
+    send_mail(port, make_mail())
+    serving.wait_for(lambda: "acme: answers again" in serving.stderr)
 
 
 # Another value for each key that this lab can have.

@@ -23,6 +23,13 @@ static bool are_same(const struct period_dates *a, const struct period_dates *b)
     return a->from == b->from && a->to == b->to;
 }
 
+/* Whether only a decision can lead from the stored dates to today's. A period that is moved into
+ * the past would take mail whose results are known. */
+static bool needs_decision(const struct period_dates *stored, const struct period_dates *today)
+{
+    return !are_same(stored, today) && stored->to != 0 && (has_begun(stored) || has_begun(today));
+}
+
 static bool is_closed(txn_t *txn, const char *period)
 {
     g_autofree struct closing *closing = closing_find(txn, period);
@@ -36,7 +43,7 @@ static void note_period(txn_t *txn, const struct calendar *calendar, const char 
     const struct period_dates *last = history->len ? history->pdata[history->len - 1] : NULL;
     struct period_dates today = dates_in(calendar, name);
 
-    if (!last || (!has_begun(last) && !are_same(last, &today)))
+    if (!last || (!are_same(last, &today) && !needs_decision(last, &today)))
         period_dates_add(txn, &today);
 }
 
@@ -45,6 +52,7 @@ void record_note_dates(txn_t *txn, const settings_t *settings)
     g_autoptr(GPtrArray) known = period_dates_in_force(txn);
     const struct period *period;
 
+    record_hold_dates(txn, settings); /* those of a reload come straight from the file */
     for (guint i = 0; i < known->len; i++)
         note_period(txn, settings->calendar, ((struct period_dates *)known->pdata[i])->period);
     for (size_t i = 0; (period = calendar_entry(settings->calendar, i)); i++)
@@ -60,7 +68,7 @@ void record_hold_dates(txn_t *txn, const settings_t *settings)
         const struct period_dates *dates = known->pdata[i];
         struct period_dates today = dates_in(settings->calendar, dates->period);
 
-        if (!has_begun(dates) || are_same(dates, &today) || is_closed(txn, dates->period))
+        if (!needs_decision(dates, &today) || is_closed(txn, dates->period))
             continue;
         calendar_impose(settings->calendar,
                         &(struct period){ g_intern_string(dates->period), PERIOD_OFFICIAL,
@@ -69,6 +77,20 @@ void record_hold_dates(txn_t *txn, const settings_t *settings)
                     "them. Put them back in the settings, or see spamlab period redate --help",
                     dates->period);
     }
+}
+
+static bool check_time_is_free(txn_t *txn, const struct period_dates *wanted, GError **error)
+{
+    g_autoptr(GPtrArray) known = period_dates_in_force(txn);
+
+    for (guint i = 0; i < known->len; i++) {
+        const struct period_dates *other = known->pdata[i];
+
+        if (!g_str_equal(other->period, wanted->period) && has_begun(other) &&
+            other->from < wanted->to && wanted->from < other->to && !is_closed(txn, other->period))
+            return fail(error, "\"%s\" has some of that time; redate it first", other->period);
+    }
+    return true;
 }
 
 bool lab_period_redate(lab_t *lab, const char *period, struct signature who, document_t *result,
@@ -88,10 +110,12 @@ bool lab_period_redate(lab_t *lab, const char *period, struct signature who, doc
 
     if (is_closed(txn, period))
         return fail(error, "\"%s\" is closed; period close --again takes new dates", period);
-    if (!last || !has_begun(last))
-        return fail(error, "no period \"%s\" has begun in the live test", period);
-    if (are_same(last, &today))
+    if (last && are_same(last, &today))
         return fail(error, "first give \"%s\" its new dates in %s", period, SETTINGS_FILE);
+    if (!last || !needs_decision(last, &today))
+        return fail(error, "no period \"%s\" has begun in the live test", period);
+    if (!check_time_is_free(txn, &today, error))
+        return false;
     today.decided = who;
     period_dates_add(txn, &today);
     document_init(result);
