@@ -1,7 +1,9 @@
 /* health_watch.c - when to check, and which stretches a check makes void. */
 #include "partial/health_watch.h"
 
+#include "base/fingerprints.h"
 #include "base/log.h"
+#include "conf/shape.h"
 #include "partial/judge.h"
 
 enum {
@@ -103,6 +105,14 @@ static void announce(const struct health_watch *watch, const struct checking *ch
     }
 }
 
+static uint64_t target_of(const struct product *product)
+{
+    g_autoptr(GHashTable) shape = shape_by_key(product->shape);
+    const char *zone = g_hash_table_lookup(shape, "zone");
+
+    return fingerprint(span_of(zone ? zone : g_hash_table_lookup(shape, "url")));
+}
+
 static void record_check(struct checking *checking)
 {
     struct health_watch *watch = checking->watch;
@@ -112,6 +122,8 @@ static void record_check(struct checking *checking)
     *check = test_points_read(&checking->inquiry, watch->product->partial);
     check->concludes = checking->concludes;
     check->number = ++watch->last;
+    check->target = target_of(watch->product);
+    trend_follow_target(&watch->trend, check);
     checking->void_cause =
         judge_stretches(&watch->trend, check->number, check->health, &checking->voided);
     if (checking->void_cause != CAUSE_NONE)
@@ -178,9 +190,12 @@ static void recall(struct health_watch *watch, txn_t *txn)
          number--) {
         if (number == watch->last) {
             watch->trend.last_health = check.health;
+            watch->trend.target = check.target;
             watch->owes_check = !check.concludes;
         }
-        if (check.health != CAUSE_LIST_UNREACHABLE) {
+        if (check.target != 0 && check.target != watch->trend.target) {
+            watch->trend.anchor = number + 1;
+        } else if (check.health != CAUSE_LIST_UNREACHABLE) {
             watch->trend.anchor = number;
             watch->trend.anchor_health = check.health;
         }

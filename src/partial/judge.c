@@ -122,6 +122,13 @@ enum cause judge_health(const struct lookup points[TEST_POINT_COUNT])
     return cause_gravity(listed) >= cause_gravity(clear) ? listed : clear;
 }
 
+void trend_follow_target(struct health_trend *trend, const struct health_check *check)
+{
+    if (trend->target != 0 && trend->target != check->target)
+        *trend = (struct health_trend){ .anchor = check->number };
+    trend->target = check->target;
+}
+
 /* A fault may have begun right after the last good check, and may last until just before the next.
  * A check without replies shows neither health nor a fault, but two in a row leave nothing to
  * vouch for the stretch between them. */

@@ -22,7 +22,11 @@ enum cause judge_health(const struct lookup points[TEST_POINT_COUNT]);
 struct health_trend {
     uint32_t anchor; /* the last check that got replies */
     enum cause anchor_health, last_health;
+    uint64_t target; /* of the last check */
 };
+
+/* Before judge_stretches. A check of another zone or URL says nothing of the earlier lookups. */
+void trend_follow_target(struct health_trend *trend, const struct health_check *check);
 
 /* Takes in the next check. Returns why the stretches in *voided are void, or CAUSE_NONE. */
 enum cause judge_stretches(struct health_trend *trend, uint32_t number, enum cause health,

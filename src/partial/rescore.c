@@ -68,6 +68,8 @@ static void rescore_health(txn_t *txn, const struct rescoring *work)
             health_put(txn, work->run, work->number, &check);
         }
 
+        trend_follow_target(&trend, &check);
+
         enum cause cause = judge_stretches(&trend, number, check.health, &voided);
         if (cause != CAUSE_NONE)
             stretches_make_void(txn, work->run, work->number, voided, cause);

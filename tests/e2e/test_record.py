@@ -88,6 +88,14 @@ def test_changes_in_a_period_are_shown_and_relabel_nothing(season, lab):
     assert not re.search(f"hush|{TRAP}", public + warnings(lab, "--public"))
 
 
+def test_a_dead_new_zone_voids_no_lookup_in_the_old_one(season, lab):
+    season.change("list", zone="other.example")
+    season.serve("2026-02-25", [Planned("spam")])
+    assert season.scores(track="partial") == {"list": 50}
+    lab.run("rescore")
+    assert season.scores(track="partial") == {"list": 50}
+
+
 def test_a_renamed_product_and_feed_keep_their_history(season, lab):
     lab.run("dispute", "open", 1, "--product", "half", "--reason", "held", "--late")
     lab.run("dispute", "accept", 1, "--verdict", "blocked", "--reason", "its log")

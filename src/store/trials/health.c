@@ -51,6 +51,7 @@ bool health_get(txn_t *txn, uint32_t run, uint16_t product, uint32_t number,
     check->concludes = unpack_uint(&in) != 0;
     for (int i = 0; i < TEST_POINT_COUNT; i++)
         unpack_lookup_annex(&in, &check->points[i]);
+    check->target = unpack_uint(&in);
     if (!in.damaged && check->health < CAUSE_COUNT)
         return true;
     txn_damaged(txn, "check %u of a product's test points is unreadable", number);
@@ -69,6 +70,7 @@ void health_put(txn_t *txn, uint32_t run, uint16_t product, const struct health_
     pack_uint(record, check->concludes);
     for (int i = 0; i < TEST_POINT_COUNT; i++)
         pack_lookup_annex(record, &check->points[i]);
+    pack_uint(record, check->target);
     table_put(txn, TABLE_PARTIAL_HEALTH, &key, span_of_string(record));
 }
 

@@ -108,6 +108,7 @@ struct health_check {
     enum cause health;
     bool concludes;                         /* it was meant as the last of its session */
     struct lookup points[TEST_POINT_COUNT]; /* item is NULL for one that was not asked */
+    uint64_t target; /* the fingerprint of the zone or URL that was asked; 0 if unknown */
 };
 
 /* The number of the last check; 0 if there is none. */
