@@ -21,7 +21,7 @@ AM_TESTS_ENVIRONMENT = export SPAMLAB_SOURCE='$(abs_srcdir)' SPAMLAB_DATA='$(abs
 # The assembler reads these, so the compiler cannot note that they are needed.
 src/base/data.$(OBJEXT): data/tables/entities data/tables/folders data/tables/providers \
 	data/tables/redirectors data/tables/refusals data/tables/canaries data/tables/shared \
-	data/web/page.css
+	data/web/page.css data/web/site.css
 
 EXTRA_PROGRAMS = bench/rows bench/sketches
 bench_sketches_LDADD = $(spamlab_LDADD)

@@ -20,6 +20,7 @@ EMBED(redirectors_text, "redirectors");
 EMBED(refusals_text, "refusals");
 EMBED(shared_text, "shared");
 EMBED(page_style, "../web/page.css");
+EMBED(site_style, "../web/site.css");
 
 static const struct file {
     const char *text;

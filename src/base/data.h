@@ -30,8 +30,8 @@ struct data_table {
 
 const struct data_table *data_table(enum data_table_name name);
 
-/* data/web/page.css. */
-extern const char page_style[];
+/* data/web/page.css and site.css. */
+extern const char page_style[], site_style[];
 
 /* The folder "rules" or "presets" under $SPAMLAB_DATA, else in the source tree of a program that
  * is not installed, else in the installed data. The caller frees the result. */

@@ -12,10 +12,17 @@
 
 #define HIDDEN_SUFFIX ".unfinished"
 
+enum draft_kind {
+    DRAFT_FILE,
+    DRAFT_FOLDER,
+    DRAFT_REPLACEMENT,
+};
+
 struct draft {
     char *name; /* of its place, as typed */
     char *place, *hidden, *path;
     bool fills; /* the place is an empty folder, perhaps a mount point, and holds the hidden one */
+    bool replaces;
     int lock;
     FILE *stream;
 };
@@ -108,8 +115,9 @@ static bool lock_hidden_folder(draft_t *draft, GError **error)
     return true;
 }
 
-static draft_t *draft_new(const char *place, bool is_folder, GError **error)
+static draft_t *draft_new(const char *place, enum draft_kind kind, GError **error)
 {
+    bool is_folder = kind != DRAFT_FILE;
     g_autoptr(draft_t) draft = g_new0(draft_t, 1);
     struct stat taken;
 
@@ -121,8 +129,9 @@ static draft_t *draft_new(const char *place, bool is_folder, GError **error)
     }
     draft->name = g_strdup(place);
     draft->place = g_canonicalize_filename(place, NULL);
-    draft->fills = is_folder && is_empty_folder(draft->place);
-    if (!draft->fills && lstat(draft->place, &taken) == 0) {
+    draft->fills = kind == DRAFT_FOLDER && is_empty_folder(draft->place);
+    draft->replaces = kind == DRAFT_REPLACEMENT;
+    if (!draft->fills && !draft->replaces && lstat(draft->place, &taken) == 0) {
         fail(error, "%s is there already; name a new %s", place, is_folder ? "folder" : "file");
         return NULL;
     }
@@ -136,7 +145,7 @@ static draft_t *draft_new(const char *place, bool is_folder, GError **error)
 
 draft_t *draft_file(const char *place, GError **error)
 {
-    g_autoptr(draft_t) draft = draft_new(place, false, error);
+    g_autoptr(draft_t) draft = draft_new(place, DRAFT_FILE, error);
     int file = draft ? open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
 
     if (file >= 0 && (draft->stream = fdopen(file, "w")))
@@ -146,15 +155,27 @@ draft_t *draft_file(const char *place, GError **error)
     return NULL;
 }
 
-draft_t *draft_folder(const char *place, GError **error)
+static draft_t *folder_new(const char *place, enum draft_kind kind, GError **error)
 {
-    g_autoptr(draft_t) draft = draft_new(place, true, error);
+    g_autoptr(draft_t) draft = draft_new(place, kind, error);
 
     if (draft && mkdir(draft->path, 0700) != 0) {
         fail(error, "cannot create %s: %s", place, g_strerror(errno));
         return NULL;
     }
     return g_steal_pointer(&draft);
+}
+
+draft_t *draft_folder(const char *place, GError **error)
+{
+    return folder_new(place, DRAFT_FOLDER, error);
+}
+
+draft_t *draft_replacement(const char *place, GError **error)
+{
+    g_autofree char *folder = realpath(place, NULL); /* a link to it stays a link */
+
+    return folder_new(folder ? folder : place, DRAFT_REPLACEMENT, error);
 }
 
 FILE *draft_stream(const draft_t *draft)
@@ -196,13 +217,21 @@ static bool move_entries(const char *from, const char *to)
     return moved;
 }
 
+/* The old folder ends up in the hidden one, and goes with that. */
+static bool exchange(const char *from, const char *to)
+{
+    return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0;
+}
+
 static bool put_in_place(const draft_t *draft)
 {
     sigset_t all, usual;
 
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &usual);
-    bool moved = (draft->fills ? move_entries : move)(draft->path, draft->place);
+    bool moved = (draft->fills      ? move_entries
+                  : draft->replaces ? exchange
+                                    : move)(draft->path, draft->place);
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     return moved;
 }

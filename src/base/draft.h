@@ -16,6 +16,10 @@ typedef struct draft draft_t;
 draft_t *draft_file(const char *place, GError **error);
 draft_t *draft_folder(const char *place, GError **error);
 
+/* One that takes the place of a folder that is there, in one step. All that it held is then gone.
+ */
+draft_t *draft_replacement(const char *place, GError **error);
+
 /* Where to write: a file's stream, or a folder's path. Both belong to the draft. */
 FILE *draft_stream(const draft_t *draft);
 const char *draft_path(const draft_t *draft);

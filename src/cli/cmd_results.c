@@ -105,15 +105,17 @@ static bool run_diff(struct invocation *call, GError **error)
 const struct command cmd_diff = {
     .name = "diff",
     .operands = "A B",
-    .summary = "compare two runs, or two products of one track",
+    .summary = "compare two runs, two periods, or two products of one track",
     .description =
         "  spamlab diff before after --track full --fail-if-worse\n"
         "  spamlab diff rspamd spamassassin\n"
+        "  spamlab diff 2026-Q1 2026-Q2\n"
         "\n"
         "Shows which mails changed verdict from A to B, and whether the change is significant.\n"
         "A and B are two runs, in which each product is compared with itself, or two products.\n"
         "Given twice, --product names that of A and that of B. A gate judges each run by the\n"
-        "settings that it was made with.",
+        "settings that it was made with. Two periods have different mail, so only their scores\n"
+        "are set side by side.",
     .run = run_diff,
     .fields = QUERY_SCOPE | QUERY_TRACK | QUERY_PRODUCT,
     .formats = REPORT_FORMATS "|markdown",

@@ -29,6 +29,7 @@ extern const struct command cmd_exclude;
 extern const struct command cmd_review;
 extern const struct command cmd_rescore;
 extern const struct command cmd_period;
+extern const struct command cmd_publish;
 extern const struct command cmd_outage;
 extern const struct command cmd_withdraw;
 extern const struct command cmd_feedback;

@@ -26,8 +26,8 @@ static const struct job {
     { "Look into the mail",
       COMMANDS(&cmd_list, &cmd_campaigns, &cmd_explain, &cmd_extract, &cmd_lookup, &cmd_export) },
     { "Correct the labels", COMMANDS(&cmd_review, &cmd_label, &cmd_exclude) },
-    { "Hold official tests",
-      COMMANDS(&cmd_period, &cmd_feedback, &cmd_dispute, &cmd_outage, &cmd_withdraw) },
+    { "Hold official tests", COMMANDS(&cmd_period, &cmd_publish, &cmd_feedback, &cmd_dispute,
+                                      &cmd_outage, &cmd_withdraw) },
     { "Look after the lab", COMMANDS(&cmd_backup, &cmd_verify, &cmd_prune, &cmd_rescore) },
     { NULL, COMMANDS(&cmd_parser) },
 };

@@ -70,6 +70,8 @@ static struct product *read_undated(struct section *section, const settings_t *s
     product->name = section_name(section, "name");
     product->was = section_text(section, "was", NULL);
     product->preset = apply_preset(section);
+    product->title = section_has(section, "title") ? section_name(section, "title") : NULL;
+    product->vendor = section_has(section, "vendor") ? section_name(section, "vendor") : NULL;
     product->description = section_text(section, "description", NULL);
     product->contact = section_text(section, "contact", NULL);
     product->changes = section_texts(section, "changes");

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "conf/calendar.h"
+#include "conf/identity.h"
 
 #include <inttypes.h>
 
@@ -107,6 +108,7 @@ static void lab_read(struct section *lab, settings_t *settings)
     g_autofree char *usual_hostname = g_strconcat("mx.", settings->domain, NULL);
     settings->hostname = host_name_read(lab, "hostname", usual_hostname);
     settings->note = section_text(lab, "note", NULL);
+    settings->identity = identity_read(lab);
     settings->resolvers = section_endpoints(lab, "resolvers", 53);
     settings->trusted_relays = nets_read(lab, "trusted_relays");
     settings->not_relays = nets_read(lab, "not_relays");

@@ -58,6 +58,7 @@ struct product {
     enum track_kind track;
     const char *type;                           /* the word in the settings, such as "smtp" */
     const char *preset, *description, *contact; /* or NULL */
+    const char *title, *vendor;                 /* for readers; or NULL */
     const char *const *changes;                 /* declared by the vendor, or NULL */
     bool is_public, hosted;
     unsigned concurrency; /* 0 if not set: the type has its own default */
@@ -86,7 +87,8 @@ typedef struct settings {
     const char *digest; /* of the whole file */
 
     const char *domain, *hostname;
-    const char *note;  /* for the reports, or NULL */
+    const char *note; /* for the reports, or NULL */
+    const struct identity *identity;
     GArray *resolvers; /* of struct endpoint; NULL for the system's */
     GArray *trusted_relays;
     GArray *not_relays; /* of struct ip_net: real senders, though they hand over much mail */

@@ -26,8 +26,22 @@ static void put_head(GString *out, const char *title)
                     "'none'; style-src 'unsafe-inline'; img-src data:\">\n"
                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                     "<link rel=\"icon\" href=\"data:,\">\n");
-    put_element(out, "<title>", title, " - spamlab</title>\n");
+    put_element(out, "<title>", title, "</title>\n");
     g_string_append_printf(out, "<style>\n%s</style>\n</head>\n<body>\n", page_style);
+}
+
+static void put_masthead(GString *out, const struct masthead *masthead)
+{
+    if (!masthead->name && !masthead->logo)
+        return;
+    g_string_append(out, "<p class=\"brand\">");
+    if (masthead->logo)
+        put_element(out, "<img alt=\"\" src=\"", masthead->logo, "\">");
+    if (masthead->name && masthead->link)
+        put_element(out, "<a href=\"", masthead->link, "\">");
+    if (masthead->name)
+        put_element(out, "", masthead->name, masthead->link ? "</a>" : "");
+    g_string_append(out, "</p>\n");
 }
 
 static void put_title(page_t *page, const char *title, const char *subtitle)
@@ -36,8 +50,9 @@ static void put_title(page_t *page, const char *title, const char *subtitle)
 
     if (!page->terms)
         put_head(out, title);
-    g_string_append(out, page->terms ? "<header>\n"
-                                     : "<header>\n<p class=\"brand\">spamlab report</p>\n");
+    g_string_append(out, "<header>\n");
+    if (!page->terms)
+        put_masthead(out, &page->masthead);
     put_element(out, "<h1>", title, "</h1>\n");
     put_element(out, "<p>", subtitle, "</p>\n<nav>");
     page->contents_at = out->len;

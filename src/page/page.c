@@ -39,6 +39,11 @@ bool page_is_html(const page_t *page)
     return page->writer == &html_writer;
 }
 
+void page_masthead(page_t *page, struct masthead masthead)
+{
+    page->masthead = masthead;
+}
+
 void page_title(page_t *page, const char *title, const char *subtitle)
 {
     g_autofree char *safe_title = text_printable(span_of(title));

@@ -36,6 +36,13 @@ void page_end(page_t *page);
  * borrows, are those that every link's search has: "run=live&feed=traps", or "". */
 page_t *page_begin_in_console(GString *out, const char *terms);
 
+/* Who speaks, for the head of a whole HTML document; call it before page_title. Any of the three
+ * may be NULL, and the logo is a data: URL. They are borrowed until then. */
+struct masthead {
+    const char *name, *logo, *link;
+};
+void page_masthead(page_t *page, struct masthead masthead);
+
 /* Put first, this makes the page a whole document. Without it, the page can go inside another. */
 void page_title(page_t *page, const char *title, const char *subtitle);
 

@@ -10,6 +10,7 @@ struct page {
     bool colour;
     const char *terms; /* NULL outside the console */
     enum block last;
+    struct masthead masthead;
 
     unsigned sections;
     size_t contents_at; /* where HTML lists the next section; 0 on a page without a title */

@@ -100,7 +100,8 @@ static bool came_or_went(const run_t *run, const char *time, const char *owner)
 /* After the period's end, only judging again can reach back into it. */
 static void warn_of_setting(GPtrArray *warnings, const scope_t *scope, char *const *parts)
 {
-    static const char *const idle[] = { "contact", "description", "note", "public", NULL };
+    static const char *const idle[] = { "contact", "description", "note", "public", "title",
+                                        "vendor",  "logo",        "link", "awards", NULL };
     const char *time = parts[1], *owner = parts[2], *key = parts[3], *change = parts[4];
     bool is_judging = g_str_equal(key, CHANGE_OF_CONDITIONS);
     usec_t when = 0, end = !is_judging      ? scope->to

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "conf/identity.h"
 #include "config.h"
 #include "report/figure.h"
 #include "report/formats.h"
@@ -18,6 +19,7 @@ static void put_method(json_object *root, const scope_t *scope,
     json_object *method = put_object(root, "method");
     g_autofree char *digest = provenance_settings_digest(scope);
 
+    put_text(method, "lab", scope->settings->identity->title);
     put_text(method, "version", PACKAGE_VERSION);
     put_text(method, "rules_digest", scope->method->digest);
     put_text(method, "settings_digest", digest);
@@ -246,6 +248,8 @@ static void put_particulars(json_object *object, const struct results *results)
 
     if (settings == NULL)
         settings = &gone;
+    put_text(object, "title", settings->title);
+    put_text(object, "vendor", settings->vendor);
     put_text(object, "description", settings->description);
     put_bool(object, "public", results->product->is_public);
     put_bool(object, "hosted", settings->hosted);

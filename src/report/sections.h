@@ -26,6 +26,7 @@ char *provenance_settings_digest(const scope_t *scope);
 page_t *section_opening(GString *out, const scope_t *scope, const struct report_options *options,
                         const char *title);
 void section_warnings(page_t *page, const scope_t *scope, const GPtrArray *warnings);
+void put_method_fact(struct grid *facts, const method_t *method); /* its weights and limits */
 void section_method(page_t *page, const scope_t *scope, const struct report_options *options);
 
 /* In sections/scores.c. A grid of products, and the name, rank and scores that begin a ranking's

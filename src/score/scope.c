@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "conf/calendar.h"
+#include "conf/identity.h"
 #include "score/causes.h"
 #include "score/method_file.h"
 #include "store/names.h"
@@ -65,6 +66,11 @@ static bool choose_method(scope_t *scope, const struct query *query, GError **er
     scope->method = closing && !query->method
                         ? method_restore(closing->method, closing->method_text, error)
                         : method_load(query->method, error);
+    for (size_t i = 0; scope->method && i < scope->method->award_count; i++) {
+        struct award *award = &scope->method->awards[i];
+
+        award->title = identity_award(scope->settings->identity, award->name, award->title);
+    }
     return scope->method != NULL;
 }
 

@@ -2,6 +2,7 @@
 #include "lab/official/bundle.h"
 
 #include "base/shuffle.h"
+#include "conf/identity.h"
 #include "lab/official/freeze.h"
 #include "page/csv.h"
 #include "report/report.h"
@@ -132,6 +133,19 @@ char *bundle_covers(const scope_t *scope)
     return g_strdup_printf("the mail from %s until %s", from, to);
 }
 
+static void begin_readme(const bundle_t *bundle, const struct scope_product *product,
+                         const char *covered)
+{
+    const struct identity *lab = bundle->scope->settings->identity;
+    const char *title = product->settings ? product->settings->title : NULL;
+
+    g_string_append_printf(bundle->readme, "Private feedback for %s\n",
+                           title ? title : product->name);
+    if (lab->title)
+        g_string_append_printf(bundle->readme, "From %s\n", lab->title);
+    g_string_append_printf(bundle->readme, "\nAmong %s:\n\n", covered);
+}
+
 static void end_readme(const bundle_t *bundle)
 {
     GString *out = bundle->readme;
@@ -184,8 +198,7 @@ bool bundle_write(const scope_t *scope, const char *folder, bool with_ham,
     for (int c = 0; c < CATEGORY_COUNT; c++)
         bundle.misses[c] = g_array_new(FALSE, FALSE, sizeof(struct miss));
     find_misses(&bundle);
-    g_string_append_printf(bundle.readme, "Private feedback for %s\n\nAmong %s:\n\n", product->name,
-                           covered);
+    begin_readme(&bundle, product, covered);
     csv_header(bundle.index, columns);
     if (g_file_test(readme, G_FILE_TEST_EXISTS))
         return fail(error, "%s would share its folder with another product; rename it",

@@ -1,8 +1,10 @@
-/* diff.c - comparing two runs, or two products of one track. */
+/* diff.c - comparing two runs, two periods, or two products of one track. */
 #include "lab/reading/results.h"
 
+#include "conf/calendar.h"
 #include "lab/official/freeze.h"
 #include "report/figure.h"
+#include "report/period_diff.h"
 #include "score/results/diff.h"
 #include "store/names.h"
 
@@ -173,6 +175,48 @@ static void check_pair(GPtrArray *failures, const struct diff_request *request,
                                                   unfair->results->against_claims->bar));
 }
 
+/* A run or a product of the same name comes first. */
+static bool is_period(txn_t *txn, const settings_t *settings, const char *name)
+{
+    g_autofree struct closing *closing = name ? closing_find(txn, name) : NULL;
+
+    return name && !is_run(txn, name) && name_find(txn, NAME_PRODUCT, name) == 0 &&
+           (closing || calendar_find(settings->calendar, name, NULL));
+}
+
+static bool diff_periods(txn_t *txn, const settings_t *settings, const struct query *query,
+                         const struct diff_request *request, document_t *result, GError **error)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    struct query first = *query, second = *query;
+
+    if (is_gate(request))
+        return fail_usage(error, "two periods have different mail, so no gate can judge them");
+    if (query->period || query->from || query->to)
+        return fail_usage(error, "two periods take no --period, --from or --to");
+    first.period = request->names[0];
+    first.usual_track = track_words[TRACK_FULL];
+
+    g_autoptr(scope_t) a = scope_new(txn, settings, &first, error);
+
+    if (!a)
+        return false;
+    second.period = request->names[1];
+    second.track = track_words[a->track];
+
+    g_autoptr(scope_t) b = scope_new(txn, settings, &second, error);
+
+    if (!b)
+        return false;
+    closing_warn(warnings, a);
+    closing_warn(warnings, b);
+    document_init(result);
+    period_diff_write(result->text, a, b, warnings, &request->options);
+    if (request->options.format == REPORT_CSV)
+        g_ptr_array_extend_and_steal(result->warnings, g_steal_pointer(&warnings));
+    return txn_check(txn, error);
+}
+
 bool lab_diff(lab_t *lab, const struct query *query, const struct diff_request *request,
               document_t *result, GError **error)
 {
@@ -181,6 +225,8 @@ bool lab_diff(lab_t *lab, const struct query *query, const struct diff_request *
     struct report_options options = request->options;
     struct sides sides = { 0 };
 
+    if (request->names[1] && is_period(txn, settings, request->names[0]))
+        return diff_periods(txn, settings, query, request, result, error);
     if (!choose_sides(&sides, txn, query, request->names, error))
         return false;
     share_run(&sides, txn, settings);

@@ -1,6 +1,7 @@
 /* json.c - the full track's report as JSON; docs/report.schema.json describes it. */
 #include "report/formats.h"
 
+#include "conf/identity.h"
 #include "report/advice/advice.h"
 
 static void put_rejections(json_object *object, const struct full_result *result)
@@ -47,6 +48,10 @@ static void put_award(json_object *object, const struct full_result *result)
     size_t first_missed = result->award ? (size_t)(result->award - method->awards) + 1 : 0;
 
     put_text(object, "award", result->award ? result->award->name : "none");
+    put_text(object, "award_title",
+             result->award ? identity_award(result->results.scope->settings->identity,
+                                            result->award->name, NULL)
+                           : NULL);
 
     json_object *lacked = put_object(object, "lacked");
 

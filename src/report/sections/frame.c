@@ -3,6 +3,7 @@
 
 #include <gsl/gsl_version.h>
 
+#include "conf/identity.h"
 #include "config.h"
 #include "mail/links/url.h"
 #include "report/figure.h"
@@ -35,13 +36,22 @@ char *provenance_settings_digest(const scope_t *scope)
 page_t *section_opening(GString *out, const scope_t *scope, const struct report_options *options,
                         const char *title)
 {
+    const struct identity *lab = scope->settings->identity;
+    g_autofree char *logo = options->format == REPORT_HTML ? identity_logo(lab, NULL) : NULL;
     g_autoptr(GString) subtitle = g_string_new(scope->public_only ? "Public" : "Private");
 
-    g_string_append(subtitle, options->summary ? " summary of " : " report on ");
+    g_string_append(subtitle, options->summary ? " summary" : " report");
+    if (lab->title != NULL)
+        g_string_append_printf(subtitle, " by %s", lab->title);
     if (scope->period != NULL)
-        g_string_append_printf(subtitle, "the period %s in ", scope->period);
-    g_string_append_printf(subtitle, "the run \"%s\", under rules %s: %s", scope->run->name,
-                           scope->method->name,
+        g_string_append_printf(subtitle, " on the period %s", scope->period);
+    if (!scope->run->live || !scope_is_for_outsiders(scope))
+        g_string_append_printf(subtitle, " %s the run \"%s\"",
+                               scope->period      ? "in"
+                               : options->summary ? "of"
+                                                  : "on",
+                               scope->run->name);
+    g_string_append_printf(subtitle, ", under rules %s: %s", scope->method->name,
                            figure_counted(scope->counts[STANDING_SCORED], scope_unit(scope)).str);
     if (scope->first_day != scope->last_day)
         g_string_append_printf(subtitle, " from %s to %s", figure_day(scope->earliest).str,
@@ -52,6 +62,7 @@ page_t *section_opening(GString *out, const scope_t *scope, const struct report_
 
     page_t *page = report_page_begin(out, options);
 
+    page_masthead(page, (struct masthead){ lab->title, logo, lab->link });
     page_title(page, title, subtitle->str);
     if (provenance_note(scope) != NULL)
         page_put(page, BLOCK_TEXT, "%s", provenance_note(scope));
@@ -88,7 +99,7 @@ void section_warnings(page_t *page, const scope_t *scope, const GPtrArray *warni
     }
 }
 
-static void put_method(struct grid *facts, const method_t *method)
+void put_method_fact(struct grid *facts, const method_t *method)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
@@ -156,6 +167,10 @@ static void put_products(page_t *page, const scope_t *scope)
             grid_fact(facts, product->name, "no longer in the settings");
             continue;
         }
+        if (settings->title != NULL)
+            g_string_append_printf(text, "%s; ", settings->title);
+        if (settings->vendor != NULL)
+            g_string_append_printf(text, "by %s; ", settings->vendor);
         g_string_append(text, product->is_public ? "public" : "private");
         if (settings->track == TRACK_FULL)
             g_string_append(text, settings->hosted ? ", hosted" : ", local");
@@ -175,7 +190,7 @@ void section_method(page_t *page, const scope_t *scope, const struct report_opti
     struct grid *facts = grid_new(GRID_FACTS);
     g_autofree char *digest = provenance_settings_digest(scope);
 
-    put_method(facts, scope->method);
+    put_method_fact(facts, scope->method);
     put_mail(facts, scope);
     if (options->closing != NULL)
         grid_fact(facts, "Period", "%s", options->closing);

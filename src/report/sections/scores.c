@@ -76,6 +76,8 @@ void ranking_cells(struct grid *grid, const struct results *results)
         grid_text(grid, results->name);
     if (results_obstacle(results))
         grid_detail(grid, "%s", results_obstacle(results));
+    else if (results->product->settings && results->product->settings->title)
+        grid_detail(grid, "%s", results->product->settings->title);
     link_trials(grid, results, NULL);
     linked_score_cells(grid, results, &results->scores, NULL);
     link_mistakes(grid, results, NULL);
