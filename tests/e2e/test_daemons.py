@@ -15,6 +15,7 @@ from harness import PROGRAM, SOURCE, Lab, address, free_port, make_mail, send_ma
 from harness.filters import outcomes_of
 from labkit.net import wait_until
 from labkit.sites import quick_site
+from planned import checked_report
 from test_training import fill
 
 # Scores a mail by its subject. It has a worker that leaves its session and ignores SIGTERM.
@@ -254,6 +255,9 @@ def test_own_daemons_learn_and_keep_their_memory_in_the_lab(lab):
         evidence = lab.run("explain", mail).stdout
         assert re.search("BAYES_(SP|H)AM", evidence) and re.search(r"BAYES_\d", evidence)
     assert re.search(r"SpamAssassin \d[\d.]+, settings \w{12}, outside tests off", evidence)
+    daemon = checked_report(lab, "full")["products"]["spamd"]["daemon"]
+    assert "{program}, settings {digest},".format(**daemon) in evidence
+    assert daemon["network"] is False
     assert re.search(r"Rspamd \d", " ".join(lab.run("report", "full").stdout.split()))
     assert not list(lab.scratch.glob("sites-bayes*"))
     (lab.path / "spamd/bayes.cf").write_text("required_score 3\n")

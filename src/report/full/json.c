@@ -1,6 +1,7 @@
 /* json.c - the full track's report as JSON; docs/report.schema.json describes it. */
 #include "report/formats.h"
 
+#include "conf/daemon.h"
 #include "conf/identity.h"
 #include "report/advice/advice.h"
 
@@ -62,6 +63,23 @@ static void put_award(json_object *object, const struct full_result *result)
     }
 }
 
+static void put_daemon(json_object *product, const GPtrArray *shape)
+{
+    struct daemon_shape daemon = daemon_shape_read(shape);
+
+    if (!daemon.program) {
+        put_null(product, "daemon");
+        return;
+    }
+    json_object *object = put_object(product, "daemon");
+    put_text(object, "program", daemon.program);
+    put_text(object, "digest", daemon.digest);
+    if (daemon.is_own)
+        put_bool(object, "network", daemon.has_network);
+    else
+        put_null(object, "network");
+}
+
 static void put_product(json_object *products, const struct full_result *result,
                         const struct report_options *options)
 {
@@ -76,6 +94,7 @@ static void put_product(json_object *products, const struct full_result *result,
     put_delay(object, result);
     put_award(object, result);
     put_text(object, "type", result->results.product->shape.type);
+    put_daemon(object, result->results.product->entry->shape);
     put_product_training(object, result);
     put_classifier(object, &result->results, options->spam_share);
     if (!result->results.scope->public_only)
