@@ -21,7 +21,7 @@ struct dns_client {
     GString *name, *packet;
     GQueue open; /* of struct question */
 
-    /* Questions without a reply wait here until the resolver has shown whether it is there. */
+    /* Questions that failed wait here until the resolver has shown whether it works. */
     bool doubts_resolver;
     GPtrArray *in_doubt;
 };
@@ -32,7 +32,15 @@ struct question {
     reply_fn *done;
     void *context;
     struct reply reply;
+    GString *packet; /* the reply's bytes, while it is in doubt; else NULL */
 };
+
+static void question_free(struct question *question)
+{
+    if (question->packet)
+        g_string_free(question->packet, true);
+    g_free(question);
+}
 
 static char *zone_with_key(const char *zone, const char *key)
 {
@@ -72,7 +80,7 @@ static void dns_close(void *self)
 
     resolver_free(client->resolver);
     while (client->open.head)
-        g_free(g_queue_pop_head_link(&client->open)->data);
+        question_free(g_queue_pop_head_link(&client->open)->data);
     g_ptr_array_unref(client->in_doubt);
     g_string_free(client->name, true);
     g_string_free(client->packet, true);
@@ -85,27 +93,41 @@ static void hand_back(struct question *question)
 {
     g_queue_unlink(&question->client->open, &question->link);
     question->done(&question->reply, question->context);
-    g_free(question);
+    question_free(question);
+}
+
+/* Whether it ended as all do when a resolver is gone or broken. */
+static bool has_failed(const struct query_end *end)
+{
+    struct dns_answer answer;
+
+    if (end->result != QUERY_ANSWERED)
+        return end->result != QUERY_BAD_NAME;
+    dns_answer_read(end->packet, &answer);
+    return answer.kind == DNS_SERVFAIL;
 }
 
 static void on_probed(const struct query_end *end, void *context)
 {
     struct dns_client *client = context;
     g_autoptr(GPtrArray) questions = client->in_doubt;
+    bool is_broken = has_failed(end);
 
     client->in_doubt = g_ptr_array_new();
     for (guint i = 0; i < questions->len; i++) {
         struct question *question = questions->pdata[i];
 
-        if (end->result != QUERY_ANSWERED)
+        if (is_broken)
             question->reply.failure = CAUSE_NO_RESOLVER;
         hand_back(question);
     }
 }
 
-/* A resolver answers for localhost by itself (RFC 6761), and any reply shows that it is there. */
+/* A resolver answers for localhost by itself (RFC 6761), so no list can fail that. */
 static void doubt_resolver(struct dns_client *client, struct question *question)
 {
+    question->packet = g_string_new_len(client->packet->str, (gssize)client->packet->len);
+    question->reply.bytes = span_of_string(question->packet);
     g_ptr_array_add(client->in_doubt, question);
     if (client->in_doubt->len == 1)
         resolver_ask(client->resolver, "localhost", ns_t_a, on_probed, client);
@@ -130,8 +152,7 @@ static void on_query_end(const struct query_end *end, void *context)
                         .os_error = end->os_error,
                         .bytes = packet->len > 0 ? span_of_string(packet) : span_of(""),
                         .latency = end->latency };
-    if (client->doubts_resolver &&
-        (end->result == QUERY_TIMED_OUT || end->result == QUERY_UNREACHABLE))
+    if (client->doubts_resolver && has_failed(end))
         doubt_resolver(client, question);
     else
         hand_back(question);

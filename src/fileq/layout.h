@@ -25,6 +25,9 @@ bool line_is_of_hosts_file(struct span line);
  * before the entry, or Postfix's OK after it, makes it an exception. */
 enum entry_kind line_read(const struct entry_reader *reader, struct span line);
 
+/* Whether its second word or cell is an action that blocks nothing, such as OK. */
+bool line_lets_pass(struct span line);
+
 enum syntax {
     SYNTAX_PLAIN, /* or a table */
     SYNTAX_RBLDNSD,

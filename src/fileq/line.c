@@ -104,12 +104,23 @@ static const char *word_ends(const struct partial_product *product)
     return product->input == INPUT_EMAIL ? ";," BLANKS : BLANKS;
 }
 
-/* As in Postfix's access tables. */
+/* As in the access tables of Postfix and Sendmail. The second kind are also words of a remark, as
+ * in "open relay", and so count only in capitals. */
 static bool lets_pass(struct span action)
 {
-    static const char *const actions[] = { "OK", "DUNNO", "permit", "permit_*", NULL };
+    static const char *const passing[] = { "OK",    "DUNNO",  "permit", "permit_*",
+                                           "allow", "accept", NULL };
+    static const char *const harmless[] = { "RELAY", "WARN", "INFO", "PREPEND", "BCC", NULL };
 
-    return span_listed(action, actions);
+    return span_listed(action, passing) ||
+           (span_listed(action, harmless) && g_ascii_isupper(action.data[action.len - 1]));
+}
+
+bool line_lets_pass(struct span line)
+{
+    take_word(&line, ",;|" BLANKS);
+    span_take(&line, span_count_in(line, ",;|" BLANKS));
+    return lets_pass(take_word(&line, "#,;|" BLANKS));
 }
 
 enum entry_kind line_read(const struct entry_reader *reader, struct span line)

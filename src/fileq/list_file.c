@@ -118,15 +118,28 @@ static bool is_heading(const struct loading *loading, struct span text)
            span_count_in(text, "0123456789abcdefABCDEF") < 8;
 }
 
+/* Tabs between an entry and its action make an access table look like any other. Beside a URL, OK
+ * is how its server answered. */
+static bool is_exception(const struct loading *loading, struct span row)
+{
+    const struct partial_product *product = loading->reader.product;
+
+    return loading->layout.columns[1] == 0 && product->input != INPUT_URL &&
+           !entry_takes_urls(product) && line_lets_pass(row);
+}
+
 /* text starts at the row, and *taken becomes all of it, which may be several lines. */
 static enum entry_kind read_row(struct loading *loading, struct span text, struct span *taken)
 {
     const unsigned *columns = loading->layout.columns;
     struct sheet sheet = sheet_start(span_head(text, LIST_LINE_MAX_BYTES));
     g_auto(GStrv) cells = sheet_next(&sheet, loading->layout.separator);
+    struct entry_reader reader = loading->reader;
 
     if (!cells || sheet.open_quote)
         return ENTRY_BAD;
+    if (is_exception(loading, *taken))
+        reader.sense = SENSE_EXCEPTS;
     if (loading->layout.may_be_whole)
         line_read(&loading->reader, *taken);
     *taken = span_between(text.data, sheet.rest.data);
@@ -137,7 +150,7 @@ static enum entry_kind read_row(struct loading *loading, struct span text, struc
                                  ? g_strconcat(cells[columns[0]], "-", cells[columns[1]], NULL)
                                  : NULL;
     struct span cell = span_of(range ? range : cells[columns[0]]);
-    enum entry_kind kind = line_read(&loading->reader, cell);
+    enum entry_kind kind = line_read(&reader, cell);
     return kind == ENTRY_BAD && is_heading(loading, cell) ? ENTRY_OTHER : kind;
 }
 
@@ -153,6 +166,27 @@ static bool is_comment(const struct loading *loading, struct span line)
            line_is_comment(&loading->reader, line);
 }
 
+/* Postfix's "if NETWORK", up to its "endif". The lines within hold only for that network. */
+static struct span condition_at(struct span text)
+{
+    struct span rest = text, line;
+    int depth = 0;
+
+    do {
+        line = line_take(&rest);
+        depth += span_starts(line, "if ") - span_starts(line, "endif");
+    } while (depth > 0 && rest.len > 0);
+    return span_between(text.data, span_end(line));
+}
+
+static bool is_condition(const struct loading *loading, struct span line)
+{
+    struct entry_reader trying = { .product = loading->reader.product };
+
+    return trying.product->input == INPUT_IP && span_skip(&line, "if ") &&
+           line_read(&trying, span_trim(line)) != ENTRY_BAD;
+}
+
 /* *line is the first line of text, and grows if what it begins takes more. */
 static enum entry_kind read_line(struct loading *loading, struct span text, struct span *line)
 {
@@ -164,6 +198,14 @@ static enum entry_kind read_line(struct loading *loading, struct span text, stru
         return ENTRY_BAD;
     if (is_comment(loading, *line))
         return ENTRY_OTHER;
+    if (syntax == SYNTAX_SETTINGS && span_starts(*line, "/*")) {
+        *line = span_head(from_word, span_find(from_word, "*/") + 1);
+        return ENTRY_OTHER;
+    }
+    if (is_condition(loading, *line)) {
+        *line = condition_at(from_word);
+        return ENTRY_BAD;
+    }
     if (line->data[0] == '{')
         return read_object(loading, *line);
     if (loading->layout.separator)

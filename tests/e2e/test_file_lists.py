@@ -52,6 +52,23 @@ PUBLISHED = {
         {"column": ["start", "end"]},
         *IPS,
     ),
+    "access with tabs": (
+        "192.0.2.0/24\tREJECT\n192.0.2.8\t\tOK a friend\n198.51.100.200\t554 no\n",
+        {},
+        *IPS,
+    ),
+    "actions in cells": ("192.0.2.7,block\n192.0.2.8,allow\n198.51.100.200,relay\n", {}, *IPS),
+    "harmless actions": (
+        "192.0.2.7 REJECT\n192.0.2.8 RELAY\n198.51.100.127 PREPEND X: y\n198.51.100.200 relay\n",
+        {},
+        *IPS,
+    ),
+    "commented zone": (
+        'zone "bad.example" { type master; };\n'
+        '/* once:\nzone "notbad.example" { type master; };\n*/\n',
+        {},
+        *WILD,
+    ),
     "ipv6": ("2001:DB8:bad::/48\n", {}, "ip", ["2001:db8:bad:1::1"], ["2001:db8:bae::1"]),
     "hosts": (
         "127.0.0.1 localhost\n::1 ip6-localhost\n0.0.0.0 0.0.0.0\n"
@@ -273,3 +290,9 @@ def test_serve_follows_a_file_that_is_replaced(lab):
     path.write_text("")
     assert outcome(5) == "unanswered"
     serving.stop()
+
+
+def test_lines_under_a_postfix_condition_are_no_listings(lab):
+    use(lab, "if 203.0.113.0/24\n0.0.0.0/0 REJECT\nendif\n192.0.2.7 REJECT\n")
+    assert look_up(lab, "192.0.2.7", "192.0.2.8") == {"192.0.2.7": "listed", "192.0.2.8": "clear"}
+    assert "list.txt:1: skipped" in lab.run("lookup", "192.0.2.8").stderr

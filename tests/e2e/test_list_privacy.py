@@ -215,3 +215,17 @@ def test_an_attachment_is_asked_about_by_the_hash_of_its_decoded_bytes(lab, star
 def test_a_form_that_does_not_suit_the_input_is_refused(lab, settings, words):
     lab.configure([{"name": "list", "type": "dns", "zone": "bl.test", **settings}])
     assert words in lab.run("lookup", "example.com", expect=2).stderr
+
+
+def test_a_password_in_a_link_is_not_taken_for_an_address(lab, start):
+    api = start(FakeApi(lambda _: CLEAR))
+    lab.configure([api.product(input="email")])
+    links = [
+        "https://pat:hunter2@a.example/",
+        "ftp://pat:x!hunter2@b.example",
+        "mailto:drop@c.example",
+    ]
+    lab.import_mails([make_mail(links=links)])
+    lab.run("run")
+    sent = " ".join(unquote(request.path) for request in api.asked)
+    assert "drop@c.example" in sent and "hunter2" not in sent

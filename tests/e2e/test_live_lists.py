@@ -2,7 +2,19 @@
 
 import threading
 
-from fake_lists import SILENCE, FakeApi, FakeDns, codes, import_ips, outcomes, reverse, zone
+import pytest
+
+from fake_lists import (
+    SERVFAIL,
+    SILENCE,
+    FakeApi,
+    FakeDns,
+    codes,
+    import_ips,
+    outcomes,
+    reverse,
+    zone,
+)
 from harness import make_mail
 from labkit.net import address, free_port
 
@@ -55,7 +67,9 @@ def test_a_quota_gets_a_sample_at_once_and_samples_nest(lab, start):
     assert max(map(int, small)) > 100 and 10 < len(small) < 70
     report = lab.json("report", "partial")
     products = {product["name"]: product for product in report["products"]}
-    assert all(product["rank"] and product["reliable"] for product in products.values())
+    assert all(product["reliable"] for product in products.values())
+    assert len({product["catch_rate"] for product in products.values()}) > 1
+    assert [product["rank"] for product in products.values()] == [1, 1, 1]
     assert products["small"]["left_out"]["not_sampled"] == 200 - len(small)
     assert (
         report["groups"]["ip"]["gains"][0]["adds"]["spam"]
@@ -84,9 +98,10 @@ def test_a_late_lookup_is_no_verdict_and_no_failure(lab, start):
     assert lab.report("partial")["api"]["left_out"]["too_late"] == 7
 
 
-def test_a_pause_of_the_labs_resolver_is_logged_and_no_list_is_blamed(lab, start):
+@pytest.mark.parametrize("fault", [SILENCE, SERVFAIL])
+def test_a_pause_of_the_labs_resolver_is_logged_and_no_list_is_blamed(lab, start, fault):
     healthy, paused = zone({reverse("203.0.113.1"): codes("127.0.0.2")}), threading.Event()
-    resolver = start(FakeDns(lambda question: SILENCE if paused.is_set() else healthy(question)))
+    resolver = start(FakeDns(lambda question: fault if paused.is_set() else healthy(question)))
     product = resolver.product(resolvers=None, timeout="200ms", retries=0)
     flow = Flow(lab, [product], resolvers=[resolver.address])
     paused.set()
@@ -106,13 +121,14 @@ def test_a_run_without_its_resolver_fails_and_leaves_its_trials_pending(lab):
     assert "resolver does not answer" in lab.run("check", expect=1).stdout
 
 
-def test_a_silent_list_behind_a_sound_resolver_is_unanswered(lab, start):
-    resolver = start(FakeDns(zone({reverse("203.0.113.1"): lambda _: SILENCE})))
+@pytest.mark.parametrize(("fault", "cause"), [(SILENCE, "timeout"), (SERVFAIL, "servfail")])
+def test_a_failing_list_behind_a_sound_resolver_is_unanswered(lab, start, fault, cause):
+    resolver = start(FakeDns(zone({reverse("203.0.113.1"): lambda _: fault})))
     product = resolver.product(resolvers=None, timeout="200ms", retries=0)
     lab.configure([product], resolvers=[resolver.address])
     import_ips(lab, ["203.0.113.1"])
     lab.run("run")
-    assert lab.report("partial")["list"]["unanswered"] == {"timeout": 1}
+    assert lab.report("partial")["list"]["unanswered"] == {cause: 1}
 
 
 def test_rechecks_show_who_had_it_first(lab, start):

@@ -43,6 +43,19 @@ def test_catches_on_a_provider_earn_no_rank_and_no_weight_without_its_ham(lab):
     assert lab.json("combine", "--fit", "google", "own")["weights"] == {"google": 0, "own": 1}
 
 
+@pytest.mark.parametrize(
+    ("held", "rival", "ranks", "weight"),
+    [(40, 70, (None, 1), 0), (40, 30, (1, 2), 0), (2, 51, (1, 2), 1)],
+)
+def test_a_list_that_also_sweeps_a_provider(lab, held, rival, ranks, weight):
+    mixed, plain = OWN[::2] + GMAIL[:held], OWN[1::2] + OWN[::2]
+    lab.configure([listed(lab, "mixed", mixed), listed(lab, "plain", plain[:rival])])
+    import_senders(lab, sorted(OWN + GMAIL[:40], key=lambda ip: ip[::-1]), HAM[:100])
+    report = lab.report("partial")
+    assert (report["mixed"]["rank"], report["plain"]["rank"]) == ranks
+    assert lab.json("combine", "--fit", "mixed", "plain")["weights"]["mixed"] == weight
+
+
 @pytest.mark.parametrize(("ham_from_there", "weight"), [(10, 0), (140, 1)])
 def test_ham_from_the_provider_can_show_a_list_safe(lab, ham_from_there, weight):
     lab.configure([listed(lab, "picky", GMAIL[:100])])

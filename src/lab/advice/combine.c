@@ -178,7 +178,16 @@ static bool check_mail(const combination_t *combination, GPtrArray *warnings, GE
            (judged > 0 || fail(error, "no labelled mail has a verdict from all of these products"));
 }
 
-/* A fit must not buy catches with mail of which the lab has seen too little. */
+static bool votes_on_any(const struct voter *voter, const scope_t *scope, const uint64_t *mails)
+{
+    for (size_t w = 0; w < mail_set_words(scope); w++)
+        if (voter->votes[w] & mails[w])
+            return true;
+    return false;
+}
+
+/* A fit must not buy catches with mail of which the lab has seen too little. A weight holds for all
+ * that a voter lists, so one that sweeps a sender can have none. */
 static void doubt_shared_senders(combination_t *combination, bool fit, GPtrArray *warnings)
 {
     for (unsigned i = 0; i < combination->count && combination->scope->track == TRACK_PARTIAL;
@@ -186,18 +195,23 @@ static void doubt_shared_senders(combination_t *combination, bool fit, GPtrArray
         const struct voter *voter = &combination->voters[i];
         g_autoptr(catches_t) catches = catches_read(combination->scope, voter->product);
 
-        if (catches->unproven == 0)
+        if (!votes_on_any(voter, combination->scope, catches->unproven_mail))
             continue;
+
+        bool sweeps = votes_on_any(voter, combination->scope, catches->sweeping_mail);
+        const char *upshot = sweeps ? ", and it would block much of their mail, so it gets no vote"
+                                    : ", so those catches count for nothing here";
+
         if (fit)
-            combination_discount(combination, i, catches->unproven_mail);
+            combination_discount(combination, i,
+                                 sweeps ? combination->judged : catches->unproven_mail);
         g_ptr_array_add(warnings,
                         g_strdup_printf("%s caught %s by listing senders or hosts that many people "
                                         "share (%s). The lab's legitimate mail "
                                         "does not show that to be safe%s.",
                                         voter->product->name,
                                         figure_counted(catches->unproven, "mail").str,
-                                        catches->unproven_owners,
-                                        fit ? ", so those catches count for nothing here" : ""));
+                                        catches->unproven_owners, fit ? upshot : ""));
     }
 }
 

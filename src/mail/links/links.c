@@ -114,8 +114,24 @@ static bool is_in_address(char c, const char *signs)
     return g_ascii_isalnum(c) || char_in(c, signs);
 }
 
-static void search_text_for_addresses(const char *text, struct distinct *addresses)
+/* Whether what starts here stands between a URL's // and its host, as a password does. */
+static bool is_in_login(const char *text, const char *start)
 {
+    enum {
+        LONGEST_LOGIN = 512
+    };
+    const char *at = start;
+
+    while (at > text && start - at < LONGEST_LOGIN && !char_in(at[-1], "/<>\" \t\r\n"))
+        at--;
+    return at - text >= 2 && at[-1] == '/' && at[-2] == '/' &&
+           !span_has(span_between(at, start), '?');
+}
+
+static void search_text_for_addresses(const char *whole, struct distinct *addresses)
+{
+    const char *text = whole;
+
     for (const char *at; (at = strchr(text, '@')); text = at + 1) {
         const char *start = at, *end = at + 1;
 
@@ -127,9 +143,9 @@ static void search_text_for_addresses(const char *text, struct distinct *address
         struct span address = span_trim_set(span_between(start, end), ".-");
         g_autofree char *host = host_canonical(address_domain(address));
 
-        /* Not logo@2x.png, nor the user in a URL. */
+        /* Not logo@2x.png, nor part of a URL's path or login. */
         if (host && (host_has_known_suffix(host) || g_str_has_suffix(host, ".example")) &&
-            (start == text || start[-1] != '/'))
+            (start == text || start[-1] != '/') && !is_in_login(whole, start))
             add_addresses(addresses, address);
     }
 }

@@ -53,8 +53,8 @@ static void warn_of_sample(GPtrArray *warnings, const struct results *results)
 
     if (left_out[COUNTING_NOT_SAMPLED] > 0)
         warn(warnings, "sampled", results,
-             "Its quota covered a sample, without %s of the %s. It is compared with each other "
-             "product on the mail that both were asked about.",
+             "Its quota covered a sample, without %s of the %s. It is ranked against each other "
+             "product, and compared with it, on the mail that both were asked about.",
              figure_count(left_out[COUNTING_NOT_SAMPLED]).str,
              figure_counted(results_offered(results), "mail").str);
     if (left_out[COUNTING_TOO_LATE] > 0)

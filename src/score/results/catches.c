@@ -8,13 +8,17 @@
 #include "score/results/partial_result.h"
 #include "store/trials/evidence.h"
 
-/* A list spares a sender if, with 95 % confidence, it lists less of its legitimate mail. */
+#include <math.h>
+
+/* A list spares a sender if, with 95 % confidence, it lists less of its legitimate mail. Else
+ * it sweeps the sender if, as surely, it lists more of all its mail. */
 #define SPARING_PERCENT 5
 
 enum {
     TOP_ITEMS = 10,
     NAMED_OWNERS = 3,
-    GLANCE = 200, /* catches, which tell whether most may be shared */
+    GLANCE = 200,      /* catches, which tell whether enough are shared to matter */
+    GLANCE_SHARE = 50, /* one in so many is enough */
 };
 
 struct owned_net {
@@ -25,8 +29,8 @@ struct owned_net {
 /* A provider of networks, or a host. */
 struct owner {
     char *name;
-    GArray *caught;          /* of mail_id: spam of which only shared items were listed */
-    struct count legitimate; /* mail with an item of its own that was answered, and listed */
+    GArray *caught;               /* of mail_id: spam of which only shared items were listed */
+    struct count all, legitimate; /* mail with an item of its own that was answered, and listed */
     mail_id last_counted;
 };
 
@@ -184,12 +188,18 @@ static void read_spam(catches_t *catches, const reading_t *reading, GArray *deci
     }
 }
 
-static void read_legitimate(catches_t *catches, const reading_t *reading)
+static void count_mail(struct count *count, const struct lookup *lookup)
+{
+    count->total++;
+    count->blocked += lookup->finding.answer == ANSWER_LISTED;
+}
+
+static void read_owners_mail(catches_t *catches, const reading_t *reading)
 {
     g_autoptr(scope_walk_t) walk = scope_walk_new(reading->scope, reading->product);
 
     for (struct scope_trial trial; scope_walk_next(walk, &trial);) {
-        if (trial.counting != COUNTING_VERDICT || trial.flagged || side_of(trial.mail) == SIDE_SPAM)
+        if (trial.counting != COUNTING_VERDICT || trial.flagged)
             continue;
 
         const struct evidence *evidence =
@@ -203,8 +213,9 @@ static void read_legitimate(catches_t *catches, const reading_t *reading)
             if (!owner || owner->last_counted == trial.id || lookup->finding.answer == ANSWER_NONE)
                 continue;
             owner->last_counted = trial.id;
-            owner->legitimate.total++;
-            owner->legitimate.blocked += lookup->finding.answer == ANSWER_LISTED;
+            count_mail(&owner->all, lookup);
+            if (side_of(trial.mail) != SIDE_SPAM)
+                count_mail(&owner->legitimate, lookup);
         }
     }
 }
@@ -234,10 +245,17 @@ static void settle_owners(catches_t *catches, const scope_t *scope)
         else if (named++ <= NAMED_OWNERS)
             g_string_append_printf(names, "%s%s", named > 1 ? ", " : "",
                                    named > NAMED_OWNERS ? "and others" : owner->name);
+        if (estimate_rate(owner->all.blocked, owner->all.total, 1).low > SPARING_PERCENT)
+            for (guint i = 0; i < owner->caught->len; i++)
+                mail_set_put(catches->sweeping_mail, g_array_index(owner->caught, mail_id, i),
+                             true);
     }
     catches->unproven_owners = g_string_free(names, FALSE);
-    for (size_t w = 0; w < mail_set_words(scope); w++)
+    for (size_t w = 0; w < mail_set_words(scope); w++) {
+        catches->sweeping_mail[w] &= catches->unproven_mail[w];
+        catches->sweeping += mails_in(catches->sweeping_mail[w]);
         catches->unproven += mails_in(catches->unproven_mail[w]);
+    }
 }
 
 static int by_decider(const void *left, const void *right)
@@ -286,12 +304,13 @@ catches_t *catches_read(const scope_t *scope, const struct scope_product *produc
 
     *catches = (catches_t){
         .unproven_mail = mail_set_new(scope),
+        .sweeping_mail = mail_set_new(scope),
         .items = g_array_new(FALSE, FALSE, sizeof(struct catching_item)),
         .owners = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, owner_free),
     };
     read_spam(catches, &reading, decisions);
     if (catches->shared > 0)
-        read_legitimate(catches, &reading);
+        read_owners_mail(catches, &reading);
     settle_owners(catches, scope);
     name_top_items(catches, &reading, decisions);
     return catches;
@@ -306,12 +325,13 @@ void catches_free(catches_t *catches)
     g_array_unref(catches->items);
     g_hash_table_unref(catches->owners);
     g_free(catches->unproven_mail);
+    g_free(catches->sweeping_mail);
     g_free(catches->unproven_owners);
     g_free(catches);
 }
 
 /* By an even sample, so that ranking a sound list needs little of its evidence. */
-static bool may_be_mostly_shared(const struct results *results)
+static bool may_rest_on_shared(const struct results *results)
 {
     g_auto(reading_t) reading = reading_start(results->scope, results->product);
     uint64_t step = tally_spam(&results->all.tally).blocked / GLANCE + 1, turn = 0, seen = 0,
@@ -327,30 +347,71 @@ static bool may_be_mostly_shared(const struct results *results)
             }
         }
     }
-    return 4 * shared > seen;
+    return GLANCE_SHARE * shared > seen;
+}
+
+/* A list's score, as it is and without its sweeping catches. */
+struct claim {
+    const struct results *results;
+    catches_t *catches; /* or NULL, if too few are shared */
+    double score, sound_score;
+};
+
+static struct claim claim_of(const struct results *results)
+{
+    const struct score_estimates *scores = &results->scores;
+    double score =
+        isnan(scores->final_score.value) ? scores->catch_rate.value : scores->final_score.value;
+    struct claim claim = { results, NULL, score, score };
+
+    if (may_rest_on_shared(results)) {
+        claim.catches = catches_read(results->scope, results->product);
+        claim.sound_score -= scores->catch_rate.value * (double)claim.catches->sweeping /
+                             (double)(claim.catches->dedicated + claim.catches->shared);
+    }
+    return claim;
+}
+
+static bool owes_its_place(const struct claim *claim, const struct claim *all, guint count)
+{
+    const char *group = claim->results->product->shape.group;
+
+    for (const struct claim *rival = all; rival < all + count; rival++)
+        if (g_str_equal(rival->results->product->shape.group, group) && rival->results->reliable &&
+            rival->results->took_part && claim->score > rival->score &&
+            claim->sound_score < rival->sound_score)
+            return true;
+    return false;
+}
+
+static void judge_claim(fairness_t *fairness, const struct claim *claim, const struct claim *all)
+{
+    uint64_t caught = tally_spam(&claim->results->all.tally).blocked;
+    bool is_most = 2 * claim->catches->unproven > caught;
+
+    if (!is_most && !owes_its_place(claim, all, fairness->products->len))
+        return;
+
+    struct control *control = control_add(fairness, "shared_senders", claim->results,
+                                          100 * (double)claim->catches->unproven / (double)caught);
+    control_fail(control, "without a rank: it rests on shared senders",
+                 "%s of senders or hosts that many people share (%s), and the lab's legitimate "
+                 "mail does not show that it spares them. It gets a rank once that does.",
+                 is_most ? "Most of its catches are" : "It passes a rival only by catches",
+                 claim->catches->unproven_owners);
+    control_withhold(control, claim->results, CONCLUSION_RANK | CONCLUSION_CLAIMS);
 }
 
 void control_shared_senders(fairness_t *fairness)
 {
-    const scope_t *scope = fairness->scope;
+    guint count = fairness->products->len;
+    g_autofree struct claim *claims = g_new(struct claim, count);
 
-    for (guint i = 0; i < fairness->products->len; i++) {
-        const struct results *results = fairness->products->pdata[i];
-        g_autoptr(catches_t) catches =
-            may_be_mostly_shared(results) ? catches_read(scope, results->product) : NULL;
-        uint64_t caught = tally_spam(&results->all.tally).blocked;
-
-        if (!catches || 2 * catches->unproven <= caught)
-            continue;
-
-        struct control *control = control_add(fairness, "shared_senders", results,
-                                              100 * (double)catches->unproven / (double)caught);
-        control_fail(
-            control, "without a rank: it rests on shared senders",
-            "Most of its catches are of senders or hosts that many people share (%s), and the "
-            "lab's legitimate mail does not show that it spares them. It gets a rank once that "
-            "does.",
-            catches->unproven_owners);
-        control_withhold(control, results, CONCLUSION_RANK | CONCLUSION_CLAIMS);
+    for (guint i = 0; i < count; i++)
+        claims[i] = claim_of(fairness->products->pdata[i]);
+    for (guint i = 0; i < count; i++) {
+        if (claims[i].catches)
+            judge_claim(fairness, &claims[i], claims);
+        g_clear_pointer(&claims[i].catches, catches_free);
     }
 }

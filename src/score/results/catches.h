@@ -22,16 +22,21 @@ typedef struct catches {
     uint64_t *unproven_mail; /* a set */
     char *unproven_owners;   /* the first few, for people; or "" */
 
+    /* The unproven ones on an owner of whose mail the list is known to hold more than a little. */
+    uint64_t sweeping;
+    uint64_t *sweeping_mail; /* a set */
+
     GArray *items; /* of struct catching_item: those that decided most */
     GHashTable *owners;
 } catches_t;
 
-/* Reads the evidence of the product's catches and, if some are shared, of its legitimate mail. */
+/* Reads the evidence of the product's catches and, if some are shared, of all its mail. */
 catches_t *catches_read(const scope_t *scope, const struct scope_product *product);
 void catches_free(catches_t *catches); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(catches_t, catches_free)
 
-/* A control, as in fairness.h: no rank for a list whose catches are mostly unproven. */
+/* A control, as in fairness.h: no rank for a list whose catches are mostly unproven, or that
+ * passes a rival only by sweeping ones. */
 struct fairness;
 void control_shared_senders(struct fairness *fairness);
 

@@ -33,13 +33,10 @@ static int highest_first(double a, double b)
 }
 
 /* Without a final score there is only ham or only spam, so one of the rates decides. */
-static int by_merit(const struct results *a, const struct results *b)
+static int by_scores(const struct score_estimates *x, const struct score_estimates *y)
 {
-    const struct score_estimates *x = &a->scores, *y = &b->scores;
-    int order = can_be_ranked(b) - can_be_ranked(a);
+    int order = highest_first(x->final_score.value, y->final_score.value);
 
-    if (order == 0)
-        order = highest_first(x->final_score.value, y->final_score.value);
     if (order == 0 && isnan(x->final_score.value))
         order = highest_first(x->catch_rate.value, y->catch_rate.value);
     if (order == 0 && isnan(x->final_score.value))
@@ -47,22 +44,70 @@ static int by_merit(const struct results *a, const struct results *b)
     return order;
 }
 
-static int by_merit_and_name(const void *left, const void *right)
+/* The mail that a ranked product was spared, for its quota or as it was late. */
+static uint64_t unasked(const struct results *results)
+{
+    if (!can_be_ranked(results))
+        return 0;
+    return results->left_out[COUNTING_NOT_SAMPLED] + results->left_out[COUNTING_TOO_LATE];
+}
+
+/* A sample may be easy by chance, so its product meets others on the mail that both judged. */
+static int by_merit(const struct results *a, const struct results *b)
+{
+    if (unasked(a) == 0 && unasked(b) == 0)
+        return by_scores(&a->scores, &b->scores);
+
+    g_autofree uint64_t *both = mail_set_new(a->scope);
+    struct tally tally;
+
+    for (size_t w = 0; w < mail_set_words(a->scope); w++)
+        both[w] = a->judged[w] & b->judged[w];
+
+    struct score_estimates x = verdicts_estimate(a->causes, both, a->blocked, &tally),
+                           y = verdicts_estimate(b->causes, both, b->blocked, &tally);
+
+    if (tally_spam(&tally).total + tally_legitimate(&tally).total == 0)
+        return by_scores(&a->scores, &b->scores);
+    return by_scores(&x, &y);
+}
+
+static int fullest_and_best_first(const void *left, const void *right)
 {
     const struct results *a = *(struct results *const *)left, *b = *(struct results *const *)right;
-    int order = by_merit(a, b);
+    int order = can_be_ranked(b) - can_be_ranked(a);
 
+    if (order == 0)
+        order = (unasked(a) > unasked(b)) - (unasked(a) < unasked(b));
+    if (order == 0)
+        order = by_scores(&a->scores, &b->scores);
     return order != 0 ? order : strcmp(a->name, b->name);
+}
+
+/* Merit on different mail is no order to sort by. So each product with a sample moves up past those
+ * that it beats, and a small sample never changes the order of the others. */
+static void place_samples(struct results **products, guint count)
+{
+    for (guint i = 1; i < count; i++) {
+        struct results *sampled = products[i];
+        guint place = i;
+
+        for (; unasked(sampled) > 0 && place > 0 && by_merit(sampled, products[place - 1]) < 0;
+             place--)
+            products[place] = products[place - 1];
+        products[place] = sampled;
+    }
 }
 
 void ranking_settle(struct ranking *ranking)
 {
     if (ranking->allowlist)
         return;
-    g_ptr_array_sort(ranking->products, by_merit_and_name);
+    g_ptr_array_sort(ranking->products, fullest_and_best_first);
 
     struct results **products = (struct results **)ranking->products->pdata;
 
+    place_samples(products, ranking->products->len);
     for (guint i = 0; i < ranking->products->len && can_be_ranked(products[i]); i++) {
         bool tied = i > 0 && by_merit(products[i - 1], products[i]) == 0;
 
