@@ -25,6 +25,17 @@ OVERRIDES = dict.fromkeys(NETWORK_MODULES.split(), "enabled = false;") | {
     "regexp": 'LAB_TEST_SPAM { re = "Subject=/LAB-TEST-SPAM/H"; score = 100; }',
 }
 
+# Local "settings" without the rules whose points the lab takes off stored mail. With these, the
+# lab's scores are rspamd's own, and it asks about each mail once.
+NOTHING_TO_EXCUSE = """stored {
+    rcpt = "/./";
+    apply {
+        symbols_disabled = [
+            "DATE_IN_PAST", "ONCE_RECEIVED", "RCVD_NO_TLS_LAST", "HFILTER_HOSTNAME_UNKNOWN"
+        ];
+    }
+}"""
+
 
 class Rspamd(Daemon):
     """Adds headers, or rejects spam for an MTA that calls itself "rejecting". A Subject with

@@ -122,7 +122,7 @@ const struct feed *feed_read(struct section *section, const settings_t *settings
         g_array_append_vals(feed->trusted_relays, own_relays->data, own_relays->len);
     feed->hide = section_texts(section, "hide");
     for (const char *const *name = feed->hide; name && *name; name++)
-        if (!strchr(*name, '.') || strpbrk(*name, " \t\r\n<>,;:/"))
+        if (!strpbrk(*name, ".@") || strpbrk(*name, " \t\r\n<>,;:/"))
             section_error(section, "hide", "\"%s\" is neither a domain nor an address", *name);
     feed->unlist = section_bool(section, "unlist", false);
 

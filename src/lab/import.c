@@ -11,6 +11,7 @@
 #include "intake/label_file.h"
 #include "intake/spool.h"
 #include "lab/item_file.h"
+#include "lab/testing/foresight.h"
 #include "mail/inbound.h"
 #include "mail/mailbox/mailbox.h"
 #include "mail/scan.h"
@@ -437,7 +438,8 @@ bool lab_import(lab_t *lab, const struct import_request *request, document_t *su
     if (stored > 0)
         lab_note_present_filter(lab);
     return catalogue_catch_up(lab_store(lab), lab_settings(lab), error) &&
-           (stored == 0 || lab_warn_of_forwarders(lab, "before you run it", error));
+           (stored == 0 || (lab_warn_of_forwarders(lab, "before you run it", error) &&
+                            warn_of_unfair_mail(lab_store(lab), lab_settings(lab), error)));
 }
 
 bool lab_warn_of_forwarders(lab_t *lab, const char *then, GError **error)

@@ -97,9 +97,10 @@ def read_mail(delivery):
 
 
 def take(lab, feed, make, chance, hams=40, spams=40):
+    """Returns the last import."""
     for category, count in (("ham", hams), ("spam", spams)):
         mails = [make(chance, category == "spam") for _ in range(count)]
-        lab.run(
+        done = lab.run(
             "import",
             "--feed",
             feed,
@@ -107,6 +108,7 @@ def take(lab, feed, make, chance, hams=40, spams=40):
             category,
             lab.write(f"{feed}.{category}", make_mbox(mails)),
         )
+    return done
 
 
 def configure(lab, server, **settings):
@@ -283,6 +285,38 @@ def test_a_learner_gets_no_rank_from_the_calendar_and_check_says_so_early(lab):
     assert "knows only the day" in lab.run("check", expect=None).stderr
     lab.run("run", "--train", "online")
     assert lab.report("full")["it"]["rank"] is None
+
+
+def early_words(lab, make):
+    """What the import of the second kind says."""
+    lab.configure([{"name": "idle", "type": "command", "command": ["true"], "spam_exit": 1}])
+    return take(lab, "test", make, random.Random(1)).stderr
+
+
+@pytest.mark.parametrize("field", ["To", "Cc"])
+def test_import_names_a_recipient_without_a_dot_and_hiding_it_mends_the_test(lab, field):
+    def make(chance, spam):
+        named = {field: "a@lab.test, phishing@pot"} if spam else {}
+        return mail(chance, spam, **named, DKIM_Signature="h=to:cc")
+
+    assert "by the name pot would catch 100 %" in early_words(lab, make)
+    hidden = {"feeds": [{"name": "test", "hide": ["phishing@pot"]}]}
+    lab.conf.write_text(lab.conf.read_text() + libconfig(hidden))
+    said = lab.run("check", expect=None).stderr
+    assert "sending three mails" in said and "unfair" not in said
+
+
+def test_no_early_word_is_given_of_a_field_that_a_run_would_drop(lab):
+    """The labels come after the import, so check has to survey the feed for itself."""
+    chance = random.Random(1)
+    mails = [mail(chance, n < 30, **({"X_Kehricht": 1} if n < 30 else {})) for n in range(100)]
+    lab.configure([{"name": "idle", "type": "command", "command": ["true"], "spam_exit": 1}])
+    lab.run("import", "--category", "ham", lab.write("all", make_mbox(mails)))
+    lab.run("label", *range(1, 31), "spam")
+    said = lab.run("check", expect=None).stderr
+
+    assert "sending three mails" in said and "unfair" not in said
+    assert "unfair" not in early_words(lab, lambda c, s: mail(c, s, **({"X_Mist": 1} if s else {})))
 
 
 def score_mail(delivery):

@@ -75,9 +75,14 @@ static struct check_result *add_result(GPtrArray *results, const struct product 
 static store_t *open_if_stored(const settings_t *settings)
 {
     g_autofree char *folder = g_build_filename(settings->folder, STORE_FOLDER, NULL);
+    store_t *store = g_file_test(folder, G_FILE_TEST_IS_DIR)
+                         ? store_open(settings->folder, STORE_READ, NULL)
+                         : NULL;
 
-    return g_file_test(folder, G_FILE_TEST_IS_DIR) ? store_open(settings->folder, STORE_READ, NULL)
-                                                   : NULL;
+    /* It surveys the feeds as a run would, but stores nothing. */
+    if (store)
+        store_begin_dry_run(store);
+    return store;
 }
 
 static void check_filters(settings_t *settings, const struct check_request *request, store_t *store,

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "relay/fair_copy.h"
+#include "relay/survey.h"
 #include "score/controls/fool.h"
 #include "score/method_file.h"
 #include "store/names.h"
@@ -42,6 +43,8 @@ bool warn_of_unfair_mail(store_t *store, const settings_t *settings, GError **er
 {
     if (is_for_lists_alone(settings))
         return true;
+    if (!survey_feeds(store, error))
+        return false;
 
     g_autoptr(txn_t) txn = store_read(store);
     g_autoptr(scope_t) scope = scope_of_next_run(txn, settings, error);

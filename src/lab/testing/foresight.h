@@ -5,7 +5,8 @@
 #include "conf/settings.h"
 #include "store/store.h"
 
-/* Gives the sentence of each control that the mail would fail, by log_warning. */
+/* Gives the sentence of each control that the mail would fail, by log_warning. It first surveys the
+ * feeds, as a run does, and so writes to the store. */
 bool warn_of_unfair_mail(store_t *store, const settings_t *settings, GError **error);
 
 #endif

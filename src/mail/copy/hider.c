@@ -161,8 +161,7 @@ static enum trap_host take_listed_host(const struct hider *hider, struct span *r
 
     take_host(rest, trace, &shorter);
 
-    enum trap_host listing =
-        shorter ? traps_find_host(hider->options->traps, trace->name) : HOST_IS_NO_TRAP;
+    enum trap_host listing = traps_find_host(hider->options->traps, trace->name);
 
     if (listing != HOST_IS_NO_TRAP || !shorter)
         return listing;

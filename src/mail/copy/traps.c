@@ -13,6 +13,7 @@ struct traps {
     GHashTable *domains, *addresses, *address_hosts;
     size_t longest_domain;
     GPtrArray *international;
+    bool has_bare_host; /* an address such as joe@pot */
 };
 
 static void add_entry(traps_t *traps, struct span entry)
@@ -39,6 +40,7 @@ static void add_entry(traps_t *traps, struct span entry)
     if (unicode)
         g_ptr_array_add(traps->international, g_strconcat(user, "@", unicode, NULL));
     g_hash_table_add(traps->addresses, g_strconcat(user, "@", name, NULL));
+    traps->has_bare_host |= !strchr(name, '.');
     g_hash_table_add(traps->address_hosts, name);
 }
 
@@ -57,8 +59,8 @@ traps_t *traps_new(const char *const *entries)
 {
     traps_t *traps = g_new(traps_t, 1);
 
-    *traps = (traps_t){ name_set_new(), name_set_new(), name_set_new(), 0,
-                        g_ptr_array_new_with_free_func(g_free) };
+    *traps = (traps_t){ name_set_new(), name_set_new(), name_set_new(),
+                        .international = g_ptr_array_new_with_free_func(g_free) };
     traps_add(traps, entries);
     return traps;
 }
@@ -83,6 +85,11 @@ enum trap_host traps_find_host(const traps_t *traps, const char *host)
 {
     size_t len = strlen(host);
 
+    /* Any word might be such a host, so it is hidden only in an address. */
+    if (!strchr(host, '.'))
+        return traps->has_bare_host && g_hash_table_contains(traps->address_hosts, host)
+                   ? HOST_HAS_TRAPS
+                   : HOST_IS_NO_TRAP;
     for (size_t at = len - MIN(len, traps->longest_domain); at < len; at++)
         if ((at == 0 || host[at - 1] == '.') && g_hash_table_contains(traps->domains, host + at))
             return HOST_IS_TRAP;

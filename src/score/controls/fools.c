@@ -238,8 +238,8 @@ static char *describe(const scope_t *scope, const struct fool *fool)
         [CLUE_TAG] = "the subject tag ",
     };
     static const char *const remedies[CLUE_COUNT] = {
-        [CLUE_COLLECTOR] = "put your own hosts in trusted_relays and your own domains in the "
-                           "feed's hide, and run under a new --name",
+        [CLUE_COLLECTOR] = "put your own hosts in trusted_relays and your own domains or "
+                           "addresses in the feed's hide, and run under a new --name",
         [CLUE_FIELD] =
             "name it in drop_headers and not in keep_headers, and run under a new --name",
         [CLUE_TAG] = "name the whole tag in drop_headers, as in \"Subject: [SPAM]\", and not in "

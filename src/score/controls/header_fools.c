@@ -34,9 +34,6 @@ static const char *const authors_fields[] = {
     "From",
     "Sender",
     "Reply-To",
-    "To",
-    "Cc",
-    "Bcc",
     "Subject",
     "Date",
     "Message-ID",
@@ -161,8 +158,17 @@ static void note_tags(struct survey *survey, struct span value)
 
 static void note_host(struct survey *survey, struct span host)
 {
-    if (span_has(host, '.') && !host_is_within(host, survey->scope->settings->domain))
+    if (!host_is_within(host, survey->scope->settings->domain))
         note(survey, CLUE_COLLECTOR, host, span_of(""));
+}
+
+/* Their domains need no dot: a corpus may have put one such as "pot" in place of its own. */
+static void note_recipients(struct survey *survey, struct span list)
+{
+    struct span address;
+
+    for (int i = 0; i < MOST_WORDS && address_next(&list, &address); i++)
+        note_host(survey, address_domain(address));
 }
 
 /* The host that wrote a Received field. */
@@ -183,24 +189,25 @@ static struct span writer_of(struct span hop)
 /* A list writes at and below its own hop, which is the first that the copy keeps. */
 static void note_copy(struct survey *survey, struct span header, bool is_of_list)
 {
+    static const char *const recipients_fields[] = { "To", "Cc", "Bcc", "Delivered-To", NULL };
     struct span from = header_find(header, "From"), address = { 0 };
+    struct span writer = writer_of(header_find(header, "Received"));
     bool is_past_hop = !header_find(header, "Received").data;
 
     address_next(&from, &address);
     survey->sender = span_hash(0, address_domain(address));
     survey->noted = 0;
     survey->by_list = is_of_list;
-    note_host(survey, writer_of(header_find(header, "Received")));
+    if (span_has(writer, '.'))
+        note_host(survey, writer);
     note_tags(survey, header_find(header, "Subject"));
     for (struct field field; header_next(&header, &field);) {
         is_past_hop |= span_is(field.name, "Received");
         survey->by_list = is_of_list && is_past_hop;
-        if (span_is(field.name, "To") || span_is(field.name, "Delivered-To")) {
-            if (address_next(&field.value, &address))
-                note_host(survey, address_domain(address));
-        } else if (!span_listed(field.name, authors_fields)) {
+        if (span_listed(field.name, recipients_fields))
+            note_recipients(survey, field.value);
+        else if (!span_listed(field.name, authors_fields))
             note_field(survey, &field);
-        }
     }
 }
 
