@@ -146,7 +146,7 @@ def test_the_public_gets_colours_and_no_times(season, lab):
     public = lab.run("report", "full", "--public").stdout
     assert re.search(r"good +green +green +green +green\n", public)
     delay = lab.report("full", "--public")["good"]["delay"]
-    assert delay["p50"]["colour"] == "green"
+    assert delay["p50"] == {"seconds": None, "colour": "green"}
 
 
 def test_the_metrics_have_the_rates_of_the_last_day(season, lab):

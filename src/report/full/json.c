@@ -38,7 +38,10 @@ static void put_delay(json_object *object, const struct full_result *result)
     for (int p = 0; p < PERCENTILE_COUNT; p++) {
         json_object *entry = put_object(delay, percentile_names[p]);
 
-        put_seconds(entry, "seconds", result->delay.at[p]);
+        if (result->results.scope->public_only)
+            put_null(entry, "seconds");
+        else
+            put_seconds(entry, "seconds", result->delay.at[p]);
         put_text(entry, "colour", colour_names[result->delay.colour[p]]);
     }
 }
