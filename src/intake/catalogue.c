@@ -54,17 +54,9 @@ static void on_parsed(enum parse_result result, struct span answer, const char *
 {
     struct card *card = context;
     struct catalogue *catalogue = card->catalogue;
-    struct sketch sketch;
 
     card->is_read = result != PARSE_OUR_FAULT;
-    /* Many cards wait at once, so each keeps only the words that its mail has. */
-    if (answer.len > sizeof sketch) {
-        memcpy(&sketch, answer.data, sizeof sketch);
-        sketch.count = MIN(sketch.count, WORDS_MAX);
-        span_append(card->answer, sketch_bytes(&sketch));
-        span_advance(&answer, sizeof sketch);
-        span_append(card->answer, answer);
-    }
+    span_append(card->answer, answer);
     if (!card->is_read && !catalogue->problem)
         catalogue->problem = g_strdup(problem);
     if (catalogue->runner)

@@ -10,7 +10,7 @@
 /* A request is a mail, unless it says otherwise. */
 enum parser_task {
     PARSER_LINKS,      /* answered by pack_links */
-    PARSER_CATALOGUE,  /* by a struct sketch, and then summary_pack */
+    PARSER_CATALOGUE,  /* by sketch_bytes, and then summary_pack */
     PARSER_BODY_TEXT,  /* by the text */
     PARSER_INERT_HTML, /* by the page */
     PARSER_RETURN,     /* by an enum notice and the ids; the envelope's sender is packed first */

@@ -100,7 +100,7 @@ static void read_links(enum parser_task task, struct span mail, GString *answer)
     } else {
         struct sketch sketch = sketch_of(spam_report_original(mail), links);
 
-        g_string_append_len(answer, (const char *)&sketch, sizeof sketch);
+        span_append(answer, sketch_bytes(&sketch));
         summary_pack(answer, spam_report_original(mail), links);
     }
     links_free(links);

@@ -28,6 +28,12 @@ def test_boilerplate_joins_nothing_wherever_it_stands(lab):
     assert sorted(Counter(campaigns(lab)).values()) == [1] * 90 + [10]
 
 
+def test_a_disclaimer_of_any_length_joins_nothing(lab):
+    disclaimer = prose("disclaimer", 900)
+    lab.import_mails([make_mail(body=prose(n, 200) + disclaimer) for n in range(12)], "ham")
+    assert len(set(campaigns(lab))) == 12
+
+
 def test_an_older_lab_finds_its_campaigns_anew_but_for_closed_periods(lab):
     restore(lab, "format-2")
     with write_lock(lab) as (env, txn):

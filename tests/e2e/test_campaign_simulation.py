@@ -1,6 +1,6 @@
 """Intervals and tests hold on mail with heavy-tailed senders and campaigns, under one banner.
 
-For the manual's figures: SPAMLAB_ROUNDS=30 pytest -s tests/e2e/test_campaign_simulation.py
+For the manual's figures: SPAMLAB_ROUNDS=6 pytest -s tests/e2e/test_campaign_simulation.py
 """
 
 import math
@@ -15,6 +15,11 @@ ROUNDS = int(os.environ.get("SPAMLAB_ROUNDS", 3))
 EQUALS = 6 if "SPAMLAB_ROUNDS" in os.environ else 3
 CAMPAIGNS, SENDERS = 40, 60
 BANNER = prose("banner", 30)
+
+# A copy that strays from its campaign counts as another cause. If a twentieth do, the design effect
+# is about a tenth too small, and an interval a twentieth too narrow: one of 95 % then covers in
+# 93.7 %, which is still within what the manual promises.
+MOST_STRAYS = 0.05
 
 # The chance that each product blocks a mail.
 SKILLS = {f"equal{n}": {"spam": 0.7, "ham": 0.1} for n in range(EQUALS)}
@@ -35,6 +40,7 @@ class World:
         self.chance, self.share = random.Random(seed), SHARES[seed % 3]
         self.addresses = (f"198.18.{n // 250}.{n % 250 + 1}" for n in range(10**4))
         self.listed = defaultdict(list)
+        self.copies = 0
 
     def size(self):
         return min(int(2 * self.chance.paretovariate(1.1)), 100)
@@ -58,6 +64,7 @@ class World:
     def spam(self):
         for _ in range(CAMPAIGNS):
             text, shares, size = prose(self.chance.random(), 80), self.shares("spam"), self.size()
+            self.copies += size - 1
             bots = [self.address(shares) for _ in range(1 + size // 3)]
             for _ in range(size):
                 yield self.mail(altered(text, self.chance), shares, ip=self.chance.choice(bots))
@@ -82,7 +89,7 @@ def run_world(start, path, seed):
     for category, mbox in mboxes.items():
         lab.run("import", "--category", category, lab.write(f"{category}.mbox", mbox))
     lab.run("run")
-    return lab
+    return lab, world.copies
 
 
 def note_report(report, comparisons, notes):
@@ -99,16 +106,20 @@ def note_report(report, comparisons, notes):
 
 def test_equal_products_are_told_apart_rarely_and_a_worse_one_is_caught(start, tmp_path):
     notes = {"full": defaultdict(list), "partial": defaultdict(list)}
+    copies = strays = 0
     for seed in range(ROUNDS):
-        lab = run_world(start, tmp_path / f"lab{seed}", seed)
+        lab, copied = run_world(start, tmp_path / f"lab{seed}", seed)
         full, partial = lab.json("report", "full"), lab.json("report", "partial", "--no-items")
         assert full["mail"]["campaigns"]["spam"] >= CAMPAIGNS, "the banner has joined some"
+        copies, strays = copies + copied, strays + full["mail"]["campaigns"]["spam"] - CAMPAIGNS
         note_report(full, full["comparisons"], notes["full"])
         note_report(partial, partial["groups"]["ip"]["comparisons"], notes["partial"])
 
+    print(f"{strays} of {copies} copies began another campaign")
+    assert strays <= MOST_STRAYS * copies
     for track, noted in notes.items():
         rates = {kind: sum(each) / len(each) for kind, each in noted.items()}
-        print(track, {kind: f"{rate:.1%} of {len(noted[kind])}" for kind, rate in rates.items()})
+        print(track, {kind: f"{sum(each)} of {len(each)}" for kind, each in noted.items()})
         for kind, chance in ("called different", 0.05), ("covered", 0.95), ("worse caught", 0.9):
             slack = 2 * math.sqrt(chance * (1 - chance) / len(noted[kind]))
             assert rates[kind] <= chance + slack if chance < 0.5 else rates[kind] >= chance - slack

@@ -85,7 +85,7 @@ def test_a_report_names_the_missed_campaign_and_cannot_tell_from_one(flood):
     missed = {"campaign": 1, "mails": 30, "missed": 20, "time_to_catch": None}
     assert report["products"]["slow"]["missed_campaigns"] == [missed]
     (pair,) = report["comparisons"]
-    assert pair["spam"]["p"] == 1 and "too few campaigns" in pair["text"]
+    assert pair["spam"]["p"] == 1 and "too few causes" in pair["text"]
     assert "Confidential" in flood.run("report", "full").stdout
     for form in "text", "json", "html":
         assert "Confid" not in flood.run("report", "full", "--public", "--format", form).stdout
@@ -141,6 +141,8 @@ def test_a_campaigns_label_spares_a_persons_and_the_other_side(lab):
     def categories():
         return [mail["categories"][-1] for mail in lab.trials()]
 
+    assert lab.run("label", "--campaign", 1, "malware").stdout == "mail 6: spam -> spam,malware\n"
+    lab.run("label", "--undo")
     said = lab.run("label", "--campaign", 1, "phishing")
     assert said.stdout == "mail 6: spam -> spam,phishing\n"
     assert "1 that a person has decided, and 4 on the other side" in said.stderr

@@ -29,3 +29,15 @@ def test_the_gate_stops_a_fall_and_judges_each_run_by_its_own_settings(lab, star
     assert plain["pairs"][0]["gain"] == 0 and "today's settings" in plain["warnings"][0]
     lab.run("rescore", "--run", "before")
     lab.run(*gate)
+
+
+def test_a_new_name_does_not_get_a_filter_through_the_gate(lab, start):
+    server = start(PlannedFilter(lab.backend_port))
+    import_plan(lab, [Planned("spam", "steady old"), Planned("ham")])
+    for name in "old", "new":
+        lab.configure([server.product("steady"), server.product(name)])
+        lab.run("run", "--name", f"with-{name}")
+
+    gate = "diff", "with-old", "with-new", "--fail-if-worse"
+    assert "old has gone and new has come" in lab.run(*gate, expect=1).stderr
+    lab.run(*gate, "--product", "steady")

@@ -94,10 +94,14 @@ static struct label decided(enum relabel_kind kind, unsigned named, struct label
     return label;
 }
 
+/* Malware takes legitimate mail out of the scores, and so off its side. */
 static bool crosses(const struct relabel_request *request, struct label label)
 {
     struct label after = decided(request->kind, request->named, label);
 
+    if (camp_of(after.categories) == CAMP_LEGITIMATE &&
+        categories_have(after.categories, CATEGORY_MALWARE))
+        return true;
     return label.categories != 0 && camp_of(label.categories) != camp_of(after.categories);
 }
 

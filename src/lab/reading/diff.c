@@ -217,6 +217,29 @@ static bool diff_periods(txn_t *txn, const settings_t *settings, const struct qu
     return txn_check(txn, error);
 }
 
+/* The name of one of the scope's products that the other run lacks, or NULL. */
+static const char *lone_product(const scope_t *scope, const assessment_t *other)
+{
+    for (guint i = 0; i < scope->products->len; i++) {
+        const struct scope_product *product = scope->products->pdata[i];
+
+        if (!assessment_results(other, product->entry->product))
+            return product->name;
+    }
+    return NULL;
+}
+
+/* A run may leave products out, or add some. But one that took another's place was not compared. */
+static void check_replaced(GPtrArray *failures, const diff_t *diff)
+{
+    const char *gone = lone_product(diff->a, diff->of_b), *come = lone_product(diff->b, diff->of_a);
+
+    if (gone && come)
+        g_ptr_array_add(failures, g_strdup_printf("%s has gone and %s has come, and neither was "
+                                                  "compared; name the products with --product",
+                                                  gone, come));
+}
+
 bool lab_diff(lab_t *lab, const struct query *query, const struct diff_request *request,
               document_t *result, GError **error)
 {
@@ -251,6 +274,8 @@ bool lab_diff(lab_t *lab, const struct query *query, const struct diff_request *
     for (guint i = 0; i < diff->warnings->len && request->options.format == REPORT_CSV; i++)
         g_ptr_array_add(result->warnings, g_strdup(diff->warnings->pdata[i]));
     diff_write(result->text, diff, &options, request->all);
+    if (is_gate(request) && !(a->by_name && b->by_name))
+        check_replaced(result->failures, diff);
     for (guint i = 0; i < diff->pairs->len; i++) {
         check_pair(result->failures, request, diff->pairs->pdata[i],
                    &g_array_index(diff->comparisons, struct comparison, i));

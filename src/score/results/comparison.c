@@ -125,7 +125,7 @@ char *comparison_describe(const struct comparison *comparison, const char *a, co
         if (on->campaigns > 0 && on->campaigns < LEAST_CAMPAIGNS &&
             on->only_a + on->only_b >= LEAST_CAMPAIGNS)
             return g_strdup_printf(
-                "%s and %s cannot be told apart: they differ on too few campaigns to tell.", a, b);
+                "%s and %s cannot be told apart: they differ on too few causes to tell.", a, b);
     if (spam == 0 && ham == 0)
         return g_strdup_printf("%s and %s cannot be told apart on this mail.", a, b);
 

@@ -233,7 +233,7 @@ static bool has_new_words(const struct reading *reading, const struct sketch *sk
                           const struct sketch *other)
 {
     uint8_t in_other[(UINT16_MAX + 1) / 8] = { 0 };
-    size_t own = 0, new = 0;
+    size_t own = 0, fresh = 0;
 
     for (size_t i = 0; i < other->count; i++)
         set_bit(in_other, other->words[i] >> 16);
@@ -242,10 +242,10 @@ static bool has_new_words(const struct reading *reading, const struct sketch *sk
         for (size_t i = word; reading->marks[word] == 0 && run >= OWN_WORDS && i < word + run;
              i++) {
             own++;
-            new += !has_bit(in_other, sketch->words[i] >> 16);
+            fresh += !has_bit(in_other, sketch->words[i] >> 16);
         }
     }
-    return new >= OWN_WORDS &&new * 100 >= own *NEW_PERCENT;
+    return fresh >= OWN_WORDS && fresh * 100 >= own * NEW_PERCENT;
 }
 
 bool boilerplate_learn(txn_t *txn, const struct sketch *sketch, const struct sketch *other)

@@ -59,8 +59,6 @@ enum {
 
     /* From here on, a mail is too like the first to have a text of its own. */
     FULL_AGREEMENT = MINHASH_HASHES * 95 / 100,
-    /* Boilerplate that is nearly half of a longer mail is found in the shorter ones. */
-    SPECIMEN_WORDS = 500,
     FIRST_SPECIMENS = 64,
     LATER_SPECIMENS = 256,
     MOST_LESSONS = 3, /* from one mail */
@@ -140,7 +138,7 @@ static void specimen_put(txn_t *txn, mail_id campaign, bool is_first, const stru
     struct key key = specimen_key(campaign, is_first);
     g_autoptr(GString) record = g_string_new(NULL);
 
-    if (sketch->count < WORDS_ENOUGH || sketch->count > SPECIMEN_WORDS)
+    if (sketch->count < WORDS_ENOUGH)
         return;
     pack_uint(record, campaign);
     pack_span(record, sketch_bytes(sketch));
