@@ -15,6 +15,9 @@ enum {
  * through confined_body_text. */
 char *body_text(struct span mail);
 
+/* The same, but the HTML parts come first: a sender can put a decoy in the text part. */
+char *body_seen_text(struct span mail);
+
 /* What its reader sees: the HTML parts without their markup, or else the text parts. Quoted lines
  * start with ">". It is valid UTF-8, and the caller frees it. */
 char *body_words(struct span mail);

@@ -88,7 +88,7 @@ static bool read_part(const struct mime_part *part, void *context)
     return true;
 }
 
-char *body_text(struct span mail)
+static char *text_of(struct span mail, bool prefers_page)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) page = g_string_new(NULL);
@@ -96,8 +96,8 @@ char *body_text(struct span mail)
 
     mime_walk_all(mail, &(struct mime_budget){ 0 }, read_part,
                   &(struct reading){ text, page, attachments });
-    if (text->len == 0)
-        span_append(text, span_of_string(page));
+    if (text->len == 0 || (prefers_page && page->len > 0))
+        span_append(g_string_truncate(text, 0), span_of_string(page));
     span_append(text, span_of_string(attachments));
     if (text->len > BODY_TEXT_MAX) {
         const char *end = g_utf8_prev_char(text->str + BODY_TEXT_MAX + 1);
@@ -106,6 +106,16 @@ char *body_text(struct span mail)
                         "\n[the rest is left off]\n");
     }
     return g_string_free(g_steal_pointer(&text), FALSE);
+}
+
+char *body_text(struct span mail)
+{
+    return text_of(mail, false);
+}
+
+char *body_seen_text(struct span mail)
+{
+    return text_of(mail, true);
 }
 
 char *body_words(struct span mail)

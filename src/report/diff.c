@@ -149,6 +149,11 @@ static void put_rule_moves(json_object *object, const struct diff_pair *pair)
     }
 }
 
+static bool has_own_labels(const struct results *results)
+{
+    return results->against_claims && g_str_equal(results->against_claims->name, "own_folders");
+}
+
 static void put_gain(page_t *page, const struct diff_pair *pair)
 {
     if (pair->gain == 0)
@@ -178,7 +183,8 @@ static void section_disagreement(page_t *page, const disagreement_t *disagreemen
 static void put_disagreement(json_object *object, const disagreement_t *disagreement,
                              const struct diff_pair *pair)
 {
-    bool is_known = disagreement->winner != 0 || disagreement->undecided == 0;
+    bool is_known =
+        disagreement->is_sized && (disagreement->winner != 0 || disagreement->undecided == 0);
     const struct diff_side *winner = disagreement->winner > 0 ? &pair->a : &pair->b;
 
     put_count(object, "mails", disagreement->mails);
@@ -189,6 +195,7 @@ static void put_disagreement(json_object *object, const disagreement_t *disagree
     put_number(object, "more_false_positives",
                is_known ? disagreement->more_blocked[SIDE_LEGITIMATE] : NAN);
     put_number(object, "gain", is_known ? disagreement->gain : NAN);
+    put_number(object, "margin", is_known ? disagreement->margin : NAN);
 }
 
 static void write_page(GString *out, const diff_t *diff, const struct report_options *options,
@@ -221,7 +228,10 @@ static void write_page(GString *out, const diff_t *diff, const struct report_opt
         if (diff->disagreement)
             section_disagreement(page, diff->disagreement, pair);
         page_put(page, BLOCK_TEXT, "%s", finding);
-        put_gain(page, pair);
+        /* Labels that one of the two gave would name that one, whatever a person has decided. */
+        if (!diff->disagreement ||
+            !(has_own_labels(pair->a.results) || has_own_labels(pair->b.results)))
+            put_gain(page, pair);
         page_grid(page, scores);
         put_contests(page, comparison_at(diff, i));
         section_rule_moves(page, pair, all);

@@ -43,7 +43,7 @@ def test_only_marks_of_the_receiving_side_are_believed(lab):
         marked("forged", below=SPAM),
         marked("forged and scanned", HAM, SPAM),
         report.encode(),
-        marked("junk", OUTLOOK, LEVEL.format(1) + LEVEL.format(6), ip=None),
+        marked("junk", OUTLOOK, SPAM + LEVEL.format(1) + LEVEL.format(6), ip=None),
         marked("inbox", OUTLOOK, LEVEL.format(9) + LEVEL.format(1), ip=None),
         marked("skipped", OUTLOOK, LEVEL.format(-1) + SKIPPED, ip=None),
         marked("not by Microsoft", below=LEVEL.format(9)),
@@ -65,6 +65,7 @@ def test_only_marks_of_the_receiving_side_are_believed(lab):
         "wrapped": ("marked", 7.5),
     }
     assert set(verdicts(lab, "sa", "--rule", "LOTTERY")) == {"caught", "wrapped"}
+    assert verdicts(lab, "ms", "--rule", "LOTTERY") == {}
     result = lab.report("full")["sa"]
     assert (result["delay"], result["award"]) == (None, "none")
     assert "sends nothing" in lab.run("check").stdout
@@ -81,6 +82,7 @@ def test_predictions_are_found_by_any_key_and_no_row_is_lost_in_silence(lab):
     files = {
         # Beside a score, the label is the truth, and no verdict.
         "id.csv": "\ufeffMy model\r\nID;Label;Score\r\n1;0;0.9\r\n\r\n2;1;1e-3\r\n",
+        "sheet.csv": "id;score\n1.0;90%\n2.0;0,001\n",
         "source.jsonl": '{"source": "00000.eml", "p": 0.9}\n{"source": "00001.eml", "p": 0.001}',
         "message.tsv": "Message-ID\tprediction\n<a@x>\t0.9\nb@x\t0.001\n",
     }
@@ -103,6 +105,14 @@ def test_predictions_are_found_by_any_key_and_no_row_is_lost_in_silence(lab):
     assert "row 4: its score is no number" in said
     found = verdicts(lab, "message.tsv")
     assert found == {"a": ("passed", 0.1), "b": nothing, "c": nothing, "d": nothing}
+
+    for rows, problem in {
+        "id,score\n0,0.9\n1,0.1\n": "its ids start at 0",
+        "id,label,score\n1,ham,0.99\n2,spam,0.98\n": "like the confidence in a label",
+    }.items():
+        lab.write("id.csv", rows)
+        assert problem in lab.run("run", expect=2).stderr
+    assert verdicts(lab, "id.csv")["a"] == ("marked", 0.9)
 
     lab.configure([products[0] | {"threshold": None}])
     assert "set threshold" in lab.run("check", expect=1).stdout
@@ -148,8 +158,11 @@ def test_a_chat_model_gets_the_mail_as_text_and_must_answer_in_one_word(lab, sta
     url = f"http://{api.address}/v1/chat/completions"
     chat = {"name": "chat", "preset": "openai-chat", "url": url, "model": "small"}
     lab.configure([chat | {"text_limit": 12}])
-    page = {"Content-Type": "text/html; charset=utf-8"}
-    lab.import_mails([make_mail(s, "<p>Grüße &amp; <b>so</b>\n", headers=page) for s in script])
+    both = {"Content-Type": "multipart/alternative; boundary=b"}
+    parts = (
+        "--b\n\n\n--b\nContent-Type: text/html; charset=utf-8\n\n<p>Grüße &amp; <b>so</b>\n--b--\n"
+    )
+    lab.import_mails([make_mail(s, parts, headers=both) for s in script])
     lab.run("run")
 
     assert verdicts(lab, "chat") == {subject: (row[1], None) for subject, row in script.items()}

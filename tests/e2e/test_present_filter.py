@@ -67,6 +67,8 @@ def test_some_tens_of_keys_show_that_the_candidate_is_better(lab):
     assert "Enough are decided: new is better" in said
     assert int(re.search(r"(\d+) decisions recorded", said)[1]) < len(keys) == 48
 
+    assert "has the better final score" not in lab.run("diff", "today", "new").stdout
+
     used = 48 - lab.json("diff", "today", "new")["disagreement"]["undecided"]
     said = lab.run("review", "today", "new", input=keys[used:]).stdout
     assert "new catches 38 more spams and blocks 6 fewer legitimate mails" in said
@@ -75,3 +77,39 @@ def test_some_tens_of_keys_show_that_the_candidate_is_better(lab):
     assert abs(after["disagreement"]["gain"] - (b - a)) < 1e-6
     assert after["disagreement"]["better"] == "new"
     lab.run("review", "today", "new", "--subject", "m1", expect=2)
+
+
+def test_a_rescued_mail_stays_a_false_positive_of_the_folder(lab):
+    rescued, spam, ham = (make_mail(subject, subject) for subject in ("rescued", "spam", "ham"))
+    lab.configure([{"name": "today", "type": "recorded", "folder": True}])
+    for junk, inbox in (([rescued, spam], [ham]), ([spam], [ham, rescued])):
+        lab.write("box/Junk.mbox", make_mbox(junk))
+        lab.write("box/Inbox.mbox", make_mbox(inbox))
+        lab.run("import", "box")
+    lab.run("run")
+
+    outcomes = {trial["subject"]: trial["outcome"] for trial in lab.trials()}
+    assert outcomes == {"rescued": "marked", "spam": "marked", "ham": "passed"}
+    assert [trial["subject"] for trial in lab.trials("--misjudged")] == ["rescued"]
+
+
+def test_labels_from_its_marks_give_no_rank_and_unmarked_mail_is_not_compared(lab):
+    marks = [MARKS[True], MARKS[False], MARKS[False], b""]
+    lab.write("in.mbox", make_mbox([mark + make_mail() for mark in marks]))
+    rows = lab.write("p.csv", "id,verdict\n1,spam\n2,ham\n3,spam\n4,spam\n")
+    rule = {"header": "X-Spam-Flag", "match": "yes", "category": "spam"}
+    lab.configure(
+        [
+            {"name": "today", "type": "recorded", "preset": "spamassassin"},
+            {"name": "new", "type": "predictions", "path": str(rows)},
+        ],
+        feeds=[{"name": "in", "category": "ham", "rules": [rule]}],
+    )
+    lab.run("import", "--feed", "in", "in.mbox")
+    lab.run("run")
+
+    diff = lab.json("diff", "today", "new")
+    (pair,) = diff["pairs"]
+    assert pair["a"]["unfair"] == "own_folders"
+    assert [change["id"] for change in pair["changed"]] == [3]
+    assert (diff["disagreement"]["mails"], pair["gain"]) == (1, -250)

@@ -98,6 +98,58 @@ static void equal_filters_are_seldom_called_different(G_GNUC_UNUSED void **state
                                   CAMPAIGNS) <= 0.05);
 }
 
+/* Today's filter has labelled the mail that nobody has decided. */
+static void label_by_folders(GArray *questions, struct tally *all, guint answers)
+{
+    for (guint i = answers; i < questions->len; i++) {
+        struct question *question = &g_array_index(questions, struct question, i);
+
+        for (int blocker = 0; blocker < 2; blocker++) {
+            enum stratum filed = blocker ? STRATUM_HAM : STRATUM_SPAM;
+            enum stratum other = blocker ? STRATUM_SPAM : STRATUM_HAM;
+            uint32_t *blocked = question->blocked[blocker];
+
+            all->of[other].total -= blocked[other];
+            all->of[filed].total += blocked[other];
+            blocked[filed] += blocked[other];
+            blocked[other] = 0;
+        }
+    }
+}
+
+static void the_margin_holds_the_true_gain(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(method_t) method = method_load(NULL, NULL);
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    double truths = 0, gains = 0, margins = 0;
+    int held = 0;
+
+    for (int lab = 0; lab < LABS; lab++) {
+        g_autoptr(GArray) questions = g_array_new(FALSE, FALSE, sizeof(struct question));
+        struct tally all = { 0 };
+
+        draw_questions(questions, &all, &(struct world){ 0.3, { 0.4, 0.1 }, { 0.01, 0.01 } },
+                       chance);
+
+        double truth = settled(questions, &all, method, CAMPAIGNS).gain;
+
+        assert_false(settled(questions, &all, method, 49).is_sized);
+        label_by_folders(questions, &all, 50);
+
+        disagreement_t found = settled(questions, &all, method, 50);
+
+        assert_true(found.is_sized);
+        truths += truth;
+        gains += found.gain;
+        margins += found.margin;
+        held += fabs(found.gain - truth) <= found.margin;
+    }
+    print_message("%d of %d labs; on average %.1f for %.1f, give or take %.1f\n", held, LABS,
+                  gains / LABS, truths / LABS, margins / LABS);
+    assert_true(fabs(gains / truths - 1) < 0.1 && margins < truths);
+    assert_true(held >= 0.95 * LABS);
+}
+
 static void decisions_out_of_turn_do_not_count(G_GNUC_UNUSED void **state)
 {
     g_autoptr(method_t) method = method_load(NULL, NULL);
@@ -140,6 +192,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_better_candidate_is_found_within_100_decisions),
         cmocka_unit_test(equal_filters_are_seldom_called_different),
+        cmocka_unit_test(the_margin_holds_the_true_gain),
         cmocka_unit_test(decisions_out_of_turn_do_not_count),
         cmocka_unit_test(one_wronged_sender_is_one_piece_of_evidence),
     };

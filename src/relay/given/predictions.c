@@ -48,6 +48,7 @@ struct file {
     GHashTable *places;  /* by key */
     GStringChunk *keys;
     uint64_t unused;
+    bool calls_some_ham; /* in a column beside scores that may be confidences */
 };
 
 static struct row *row_at(const struct file *file, guint place)
@@ -78,9 +79,24 @@ static bool read_verdict(struct span cell, struct prediction *prediction)
     return true;
 }
 
+/* Also as a spreadsheet saves it: 0,9 or 90%. The comma of 1,234 may part thousands. */
+static bool parse_score(struct span cell, double *score)
+{
+    g_autofree char *text = span_dup(span_trim(cell));
+    char *comma = strchr(text, ',');
+    const char *whole = text + (*text == '-');
+
+    if (comma && (*whole == '0' || strspn(comma + 1, G_CSET_DIGITS) != 3))
+        *comma = '.';
+    if (!number_parse(text, score))
+        return false;
+    *score /= strchr(text, '%') ? 100 : 1;
+    return true;
+}
+
 static bool read_score(struct span cell, struct prediction *prediction)
 {
-    prediction->has_score = cell.len > 0 && number_parse(cell.data, &prediction->score);
+    prediction->has_score = cell.len > 0 && parse_score(cell, &prediction->score);
     return prediction->has_score || cell.len == 0 ||
            span_listed(cell, ROWS_NAMES("nan", "na", "null"));
 }
@@ -175,6 +191,10 @@ static void read_row(struct file *file, const rows_t *rows)
     if (product->given.product && !span_is(owner, product->given.product))
         return;
 
+    /* pandas writes whole numbers so, once their column has had a gap. */
+    if (file->key == KEY_ID && span_ends(key, ".0"))
+        key.len -= strlen(".0");
+
     const char *problem =
         key.len == 0 ? "it names no mail" : read_prediction(rows, product, &row.prediction);
 
@@ -182,6 +202,36 @@ static void read_row(struct file *file, const rows_t *rows)
         name_unused(file, row.number, problem);
     else
         add_row(file, row, file->key == KEY_MESSAGE_ID ? bare_message_id(key) : key);
+    file->calls_some_ham |=
+        !product->given.score_column && !rows_field(rows, COLUMN_OUTCOME).data &&
+        (row.prediction.verdict == PREDICTED_HAM ||
+         span_listed(rows_field(rows, COLUMN_LABEL),
+                     ROWS_NAMES("ham", "0", "label_0", "not spam", "not_spam", "legit*", "safe*")));
+}
+
+/* Many libraries give the likelier class and its chance, which is high for sure ham too. */
+static bool has_confidences(const struct file *file)
+{
+    for (guint place = 1; place < file->rows->len; place++) {
+        const struct prediction *prediction = &row_at(file, place)->prediction;
+
+        if (prediction->has_score && (prediction->score < 0.5 || prediction->score > 1))
+            return false;
+    }
+    return file->calls_some_ham && row_at(file, 1)->prediction.has_score;
+}
+
+/* Refuses a file whose rows can all be read, and would give wrong figures. */
+static bool check_rows(const struct file *file, GError **error)
+{
+    if (file->rows->len == 1)
+        return fail_usage(error, "it has no row for this product");
+    if (file->key == KEY_ID && g_hash_table_contains(file->places, "0"))
+        return fail_usage(error, "its ids start at 0, so they are not the lab's; take those that "
+                                 "export mail gives");
+    return !has_confidences(file) ||
+           fail_usage(error, "even its ham scores from 0.5 to 1, like the confidence in a label; "
+                             "give the chance of spam, or if this is it, name it in score_column");
 }
 
 static bool read_rows(struct file *file, rows_t *rows, GError **error)
@@ -202,7 +252,7 @@ static bool read_rows(struct file *file, rows_t *rows, GError **error)
         is_checked = true;
         read_row(file, rows);
     }
-    return file->rows->len > 1 || fail_usage(error, "it has no row for this product");
+    return check_rows(file, error);
 }
 
 static ssize_t read_stream(void *stream, char *buffer, size_t size)

@@ -1,6 +1,7 @@
 /* applied_rules.c - the first place that names rules gives them, and later ones may add points. */
 #include "relay/rules/rule_list.h"
 
+#include "conf/mark_fields.h"
 #include "http/reply.h"
 #include "mail/header.h"
 #include "mail/marks.h"
@@ -18,6 +19,21 @@ static const struct header_condition usual_headers[] = {
     { .header = "X-Spam-Report" },
 };
 
+static void read_field(rule_list_t *list, struct span header, struct span sent,
+                       const struct header_condition *source)
+{
+    g_autofree char *value = new_mark(header, sent, source);
+
+    if (value && !list->is_known) {
+        rule_list_read(list, value, source->match);
+    } else if (value) {
+        g_auto(rule_list_t) more = rule_list_new();
+
+        rule_list_read(&more, value, source->match);
+        rule_list_complete(list, &more);
+    }
+}
+
 static void read_header(rule_list_t *list, struct span header, struct span sent,
                         const GArray *named)
 {
@@ -25,18 +41,24 @@ static void read_header(rule_list_t *list, struct span header, struct span sent,
         named->len > 0 ? (const void *)named->data : usual_headers;
     size_t count = named->len > 0 ? named->len : G_N_ELEMENTS(usual_headers);
 
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *value = new_mark(header, sent, &sources[i]);
+    for (size_t i = 0; i < count; i++)
+        read_field(list, header, sent, &sources[i]);
+}
 
-        if (value && !list->is_known) {
-            rule_list_read(list, value, sources[i].match);
-        } else if (value) {
-            g_auto(rule_list_t) more = rule_list_new();
+/* A server that appends replaces only its own filter's fields, so any other may be the sender's. */
+static void read_recorded(rule_list_t *list, struct span excerpt,
+                          const struct full_product *product)
+{
+    struct span marks = recorded_marks(excerpt, product->given.appended_by);
+    struct span above = recorded_marks(excerpt, NULL);
 
-            rule_list_read(&more, value, sources[i].match);
-            rule_list_complete(list, &more);
-        }
+    if (product->rules_from->len > 0) {
+        read_header(list, marks, span_of(""), product->rules_from);
+        return;
     }
+    for (size_t i = 0; i < G_N_ELEMENTS(usual_headers); i++)
+        read_field(list, is_mark_field(product, usual_headers[i].header) ? marks : above,
+                   span_of(""), &usual_headers[i]);
 }
 
 /* A number, or an object's "score". */
@@ -149,8 +171,7 @@ rule_list_t applied_rules(const struct full_verdict *verdict, struct span sent,
     else if (decider->transport == TRANSPORT_MILTER)
         read_header(&list, answer_text(decider), sent, product->rules_from);
     else if (transport_is_given(decider->transport))
-        read_header(&list, recorded_marks(decider->text, product->given.appended_by), span_of(""),
-                    product->rules_from);
+        read_recorded(&list, decider->text, product);
     else if (decider->transport != TRANSPORT_SMTP)
         read_output(&list, answer_text(decider), sent, product);
     if (!isnan(product->threshold))

@@ -6,7 +6,7 @@
 #include "http/multi.h"
 #include "mail/header.h"
 #include "mail/scan.h"
-#include "parser/confined.h"
+#include "parser/pool.h"
 #include "relay/answer.h"
 
 #include <errno.h>
@@ -19,7 +19,8 @@ enum {
 struct poster {
     struct calls calls;
     struct multi *multi;
-    const char *secret; /* or NULL */
+    const char *secret;         /* or NULL */
+    struct parser_pool *parser; /* if the body has {text} */
 };
 
 struct post {
@@ -98,20 +99,46 @@ void post_add_secret(struct post *post, const char *template)
 
 /* Each value is text in the body, whatever it holds. */
 static void fill_body(GString *request, const struct poster *poster,
-                      const struct transport_mail *mail)
+                      const struct transport_mail *mail, struct span words)
 {
     const struct full_product *product = poster->calls.product;
     struct span content = span_of_bytes(mail->content);
     g_autofree char *whole = g_utf8_make_valid(request->str, (gssize)request->len);
-    g_autofree char *text = product->text_limit ? confined_body_text(content, NULL) : NULL;
+    g_autofree char *text =
+        words.len > 0 ? g_utf8_make_valid(words.data, (gssize)words.len) : g_strdup("");
     g_autofree char *sender = header_decode(header_find(content, "From"));
     g_autofree char *subject = header_decode(header_find(content, "Subject"));
 
-    if (text && strlen(text) > product->text_limit)
+    if (strlen(text) > product->text_limit)
         *g_utf8_prev_char(text + product->text_limit + 1) = '\0';
     template_fill(g_string_truncate(request, 0), product->body, product->body_escape,
                   &(struct template_values){ NULL, poster->secret, product->model, whole, sender,
                                              subject, text });
+}
+
+static void start(struct post *post, struct span text)
+{
+    struct poster *poster = post->poster;
+
+    if (poster->calls.product->body)
+        fill_body(post->request, poster, post->call.mail, text);
+    curl_easy_setopt(post->transfer.handle, CURLOPT_POSTFIELDSIZE_LARGE,
+                     (curl_off_t)post->request->len);
+    curl_easy_setopt(post->transfer.handle, CURLOPT_POSTFIELDS, post->request->str);
+    /* The reply may be the whole mail, with a verdict added. */
+    transfer_start(&post->transfer, poster->multi, post->request->len + ANSWER_MAX_BYTES);
+}
+
+static void on_text(enum parse_result result, struct span text, const char *problem, void *context)
+{
+    struct post *post = context;
+
+    if (result == PARSE_OUR_FAULT) {
+        call_end(&post->call, SMTP_OUR_FAULT, "%s", problem);
+        call_finish(&post->call);
+    } else {
+        start(post, result == PARSE_DONE ? text : span_of("[the text cannot be read]\n"));
+    }
 }
 
 struct post *post_new(void *self, const char *url, const char *socket, post_reply_fn *replied,
@@ -127,18 +154,15 @@ struct post *post_new(void *self, const char *url, const char *socket, post_repl
     post->request = g_string_new(NULL);
     span_append(post->request, mail->stamp);
     span_append(post->request, span_of_bytes(mail->content));
-    if (poster->calls.product->body)
-        fill_body(post->request, poster, mail);
 
     template_expand(address, url, ESCAPE_PERCENT, NULL, poster->secret);
     curl_easy_setopt(post->transfer.handle, CURLOPT_URL, address->str);
     curl_easy_setopt(post->transfer.handle, CURLOPT_UNIX_SOCKET_PATH, socket);
-    curl_easy_setopt(post->transfer.handle, CURLOPT_POSTFIELDSIZE_LARGE,
-                     (curl_off_t)post->request->len);
-    curl_easy_setopt(post->transfer.handle, CURLOPT_POSTFIELDS, post->request->str);
     add_line(post, "Expect:");
-    /* The reply may be the whole mail, with a verdict added. */
-    transfer_start(&post->transfer, poster->multi, post->request->len + ANSWER_MAX_BYTES);
+    if (poster->parser)
+        parser_pool_submit(poster->parser, PARSER_BODY_TEXT, mail->content, on_text, post);
+    else
+        start(post, span_of(""));
     return post;
 }
 
@@ -163,7 +187,10 @@ void *post_open(const struct transport_options *options, GError **error)
     if (!multi)
         return NULL;
     struct poster *poster = g_new(struct poster, 1);
-    *poster = (struct poster){ { product, release, G_QUEUE_INIT }, multi, secret };
+    *poster = (struct poster){ { product, release, G_QUEUE_INIT },
+                               multi,
+                               secret,
+                               product->text_limit ? parser_pool_new(options->base, 1) : NULL };
     return poster;
 }
 
@@ -176,6 +203,7 @@ void post_close(void *self)
 {
     g_autofree struct poster *poster = self;
 
+    parser_pool_free(poster->parser);
     calls_drop(&poster->calls);
     multi_free(poster->multi);
 }

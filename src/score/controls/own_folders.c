@@ -2,7 +2,10 @@
 #include "score/fairness.h"
 
 #include "base/text.h"
+#include "conf/mark_fields.h"
+#include "mail/scan.h"
 #include "store/mail/place.h"
+#include "store/names.h"
 
 #include <inttypes.h>
 
@@ -17,15 +20,47 @@ static bool has_own_label(txn_t *txn, mail_id mail, const struct mail_row *row)
     return places->len > 0 && g_array_index(places, struct place, 0).filed == FILED_JUNK;
 }
 
+static bool tests_mark(const struct header_condition *when, const struct product *product)
+{
+    if (span_is(span_of(when->header), "Subject"))
+        return when->match && span_contains(span_of(pattern_source(when->match)), "spam");
+    return span_contains(span_of(when->header), "spam") ||
+           (product && product->full && is_mark_field(product->full, when->header));
+}
+
+/* Whether a mark tells the feed's spam from its legitimate mail. Its default then says only that
+ * the mark is missing. */
+static bool is_labelled_by_mark(const struct feed *feed, const struct product *product)
+{
+    for (guint i = 0; feed && i < feed->conditions->len; i++) {
+        const struct label_condition *condition =
+            &g_array_index(feed->conditions, struct label_condition, i);
+
+        if (condition->test == TEST_HEADER && tests_mark(&condition->when, product) &&
+            (!feed->categories ||
+             feed_is_trap(feed) != categories_have(condition->categories, CATEGORY_SPAM)))
+            return true;
+    }
+    return false;
+}
+
 static uint64_t count_own_labels(const struct results *results)
 {
     const scope_t *scope = results->scope;
     g_autoptr(mail_scan_t) scan = mail_scan_new(scope->txn);
     uint64_t count = 0;
     struct mail_row row;
+    g_autofree bool *by_mark = g_new0(bool, scope->last_feed + 1);
 
+    for (unsigned feed = 1; feed <= scope->last_feed; feed++)
+        by_mark[feed] = is_labelled_by_mark(
+            settings_feed(scope->settings, name_of(scope->txn, NAME_FEED, feed)),
+            results->product->settings);
     for (mail_id mail; mail_scan_next(scan, &mail, &row) && mail <= scope->last;)
-        count += mail_set_has(results->judged, mail) && has_own_label(scope->txn, mail, &row);
+        if (mail_set_has(results->judged, mail))
+            count += row.source == LABEL_FEED || row.source == LABEL_RULE
+                         ? by_mark[scope->mails[mail].feed]
+                         : has_own_label(scope->txn, mail, &row);
     return count;
 }
 
@@ -43,7 +78,7 @@ void control_own_folders(fairness_t *fairness)
         if (own == 0)
             continue;
         control_fail(control, "by its own labels",
-                     "Sorted the folders that gave %" PRIu64 " of its mails their labels, so its "
+                     "Its folders or marks gave %" PRIu64 " of its mails their labels, so its "
                      "mistakes do not show. To compare it with another filter, use spamlab diff.",
                      own);
         control_withhold(control, results, CONCLUSIONS_ALL);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "score/results/shared_mail.h"
 #include "store/trials/first_row.h"
 
 G_GNUC_PRINTF(2, 3) static void diff_warn(diff_t *diff, const char *format, ...)
@@ -68,10 +69,7 @@ static bool groups_allow(diff_t *diff, const struct scope_product *a, const stru
 static double score_beside(const struct results *results, const struct results *other)
 {
     const scope_t *scope = results->scope;
-    g_autofree uint64_t *shared = mail_set_new(scope);
-
-    for (size_t w = 0; w < MIN(mail_set_words(scope), mail_set_words(other->scope)); w++)
-        shared[w] = results->judged[w] & other->judged[w];
+    g_autofree uint64_t *shared = shared_mail(results, other);
 
     /* Only its own tally knows the limit for one sender. */
     bool is_all = memcmp(shared, results->judged, mail_set_words(scope) * sizeof *shared) == 0;
@@ -221,10 +219,11 @@ bool diff_is_worse(const struct comparison *comparison)
 GArray *diff_changes(const struct diff_pair *pair)
 {
     const struct results *a = pair->a.results, *b = pair->b.results;
+    g_autofree uint64_t *shared = shared_mail(a, b);
     GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
 
     for (size_t w = 0; w < MIN(mail_set_words(a->scope), mail_set_words(b->scope)); w++) {
-        uint64_t changed = a->judged[w] & b->judged[w] & (a->blocked[w] ^ b->blocked[w]);
+        uint64_t changed = shared[w] & (a->blocked[w] ^ b->blocked[w]);
 
         while (changed != 0) {
             mail_id mail = mail_take(&changed, w);

@@ -16,6 +16,9 @@
  * asked. So the gain must also be this many of its standard errors. */
 #define LEAST_ERRORS 2.58
 
+/* The bet is won at the end of a lucky run, so the first answers overstate the gain. */
+#define LEAST_ANSWERS_FOR_SIZE 50
+
 /* The wealth is shared among these stakes on b; a negative one is on a. */
 static const double stakes[] = { -0.95, -0.75, -0.5, -0.25, 0.25, 0.5, 0.75, 0.95 };
 
@@ -87,11 +90,20 @@ static double bet(disagreement_t *disagreement, const double worths[STRATUM_COUN
     return 0;
 }
 
-/* Of the mail that one of the two blocked alone. Large questions come up sooner, so the plain mean
+/* How the answers divide the undecided mail that one of the two blocked alone. */
+struct projection {
+    double counts[STRATUM_COUNT];   /* of all that it blocked alone */
+    double labelled[STRATUM_COUNT]; /* the same, under today's labels */
+    double squares[STRATUM_COUNT];  /* the counts, each times its campaign's mails */
+    double open, open_squares, sampled, sampled_spam;
+};
+
+/* Large questions come up sooner, so the plain mean
  * over the answered ones is the share among mails. */
-static void estimate(disagreement_t *disagreement, int blocker, const double worths[STRATUM_COUNT])
+static struct projection project(const disagreement_t *disagreement, int blocker)
 {
-    double sample[STRATUM_COUNT] = { 0 }, sampled = 0, sign = blocker ? 1 : -1;
+    struct projection found = { 0 };
+    double sample[STRATUM_COUNT] = { 0 };
 
     for (guint i = 0; i < disagreement->questions->len; i++) {
         const struct question *question = question_at(disagreement, i);
@@ -101,17 +113,55 @@ static void estimate(disagreement_t *disagreement, int blocker, const double wor
         for (int s = 0; s < STRATUM_COUNT; s++)
             mails += blocked[s];
         for (int s = 0; s < STRATUM_COUNT; s++) {
-            double count =
-                question->undecided && sampled > 0 ? mails * sample[s] / sampled : blocked[s];
+            double count = question->undecided && found.sampled > 0
+                               ? mails * sample[s] / found.sampled
+                               : blocked[s];
 
-            disagreement->more_blocked[stratum_is_spam(s) ? SIDE_SPAM : SIDE_LEGITIMATE] +=
-                sign * count;
-            disagreement->gain += sign * count * worths[s];
-            disagreement->variance += mails * count * worths[s] * worths[s];
+            found.counts[s] += count;
+            found.labelled[s] += blocked[s];
+            found.squares[s] += mails * count;
             sample[s] += i < disagreement->answered ? count / question->mails : 0;
         }
-        sampled += i < disagreement->answered ? mails / question->mails : 0;
+        found.sampled += i < disagreement->answered ? mails / question->mails : 0;
+        found.open += question->undecided ? mails : 0;
+        found.open_squares += question->undecided ? mails * mails : 0;
     }
+    found.sampled_spam = sample[STRATUM_SPAM] + sample[STRATUM_UNWANTED];
+    return found;
+}
+
+/* Of the number of spams in the undecided mail, with Agresti and Coull's two more of each kind. */
+static double open_variance(const struct projection *found)
+{
+    double size = found->sampled + 4, share = (found->sampled_spam + 2) / size;
+
+    return share * (1 - share) * (found->open * found->open / size + found->open_squares);
+}
+
+static void estimate(disagreement_t *disagreement, struct tally all, const struct method *method)
+{
+    const struct projection found[] = { project(disagreement, 0), project(disagreement, 1) };
+    double worths[STRATUM_COUNT];
+
+    /* Spam that still lies in the inbox is part of all spam too. */
+    for (int s = 0; s < STRATUM_COUNT; s++)
+        all.of[s].total =
+            (uint64_t)fmax(round((double)all.of[s].total + found[0].counts[s] + found[1].counts[s] -
+                                 found[0].labelled[s] - found[1].labelled[s]),
+                           0);
+    find_worths(worths, &all, method);
+    for (int s = 0; s < STRATUM_COUNT; s++) {
+        double more = found[1].counts[s] - found[0].counts[s];
+
+        disagreement->more_blocked[stratum_is_spam(s) ? SIDE_SPAM : SIDE_LEGITIMATE] += more;
+        disagreement->gain += more * worths[s];
+        disagreement->variance +=
+            (found[0].squares[s] + found[1].squares[s]) * worths[s] * worths[s];
+    }
+    disagreement->margin = 1.96 * (worths[STRATUM_SPAM] - worths[STRATUM_HAM]) *
+                           sqrt(open_variance(&found[0]) + open_variance(&found[1]));
+    disagreement->is_sized =
+        disagreement->undecided == 0 || disagreement->answered >= LEAST_ANSWERS_FOR_SIZE;
 }
 
 static int by_turn(const void *left, const void *right)
@@ -141,8 +191,7 @@ void disagreement_settle(disagreement_t *disagreement, const struct tally *all,
            question_at(disagreement, disagreement->answered)->undecided == 0)
         disagreement->answered++;
     find_worths(worths, all, method);
-    estimate(disagreement, 0, worths);
-    estimate(disagreement, 1, worths);
+    estimate(disagreement, *all, method);
     if (bet(disagreement, worths) * disagreement->gain > 0 &&
         fabs(disagreement->gain) >= LEAST_ERRORS * sqrt(disagreement->variance))
         disagreement->winner = disagreement->gain > 0 ? -1 : 1;
@@ -254,10 +303,14 @@ static void describe_change(GString *text, const disagreement_t *disagreement, c
 
     g_string_append_printf(text,
                            " %s catches %s%.0f %s spams and blocks %.0f %s legitimate mails, which "
-                           "is %+.2f in the final score.",
+                           "is %+.*f in the final score",
                            b, disagreement->undecided ? "an estimated " : "", fabs(spam),
                            spam < 0 ? "fewer" : "more", fabs(legitimate),
-                           legitimate > 0 ? "more" : "fewer", disagreement->gain);
+                           legitimate > 0 ? "more" : "fewer", disagreement->undecided ? 1 : 2,
+                           disagreement->gain);
+    if (disagreement->undecided)
+        g_string_append_printf(text, ", give or take %.1f", disagreement->margin);
+    g_string_append_c(text, '.');
 }
 
 char *disagreement_describe(const disagreement_t *disagreement, const char *a, const char *b)
@@ -284,7 +337,10 @@ char *disagreement_describe(const disagreement_t *disagreement, const char *a, c
     else
         g_string_append_printf(
             text, " It is not yet known which is better; go on with: spamlab review %s %s", a, b);
-    if (disagreement->winner != 0 || disagreement->undecided == 0)
+    if (disagreement->winner != 0 && !disagreement->is_sized)
+        g_string_append_printf(text, " To learn by how much, review again and decide %u more.",
+                               MIN(campaigns, LEAST_ANSWERS_FOR_SIZE) - disagreement->answered);
+    else if (disagreement->winner != 0 || disagreement->undecided == 0)
         describe_change(text, disagreement, b);
     return g_string_free(text, FALSE);
 }

@@ -36,6 +36,8 @@ typedef struct disagreement {
     /* What b would change, if the undecided mail is like that which was answered. */
     double more_blocked[SIDE_COUNT], gain;
     double variance; /* of the gain, from one mailbox to the next */
+    double margin;   /* of the gain in this mailbox, at 95 %, for want of the other answers */
+    bool is_sized;   /* enough is answered for these figures to be given */
 
     const struct control *unfair; /* withholds the winner; or NULL */
 } disagreement_t;

@@ -1,0 +1,11 @@
+/* shared_mail.h - the mail on which two products are compared. */
+#ifndef SCORE_RESULTS_SHARED_MAIL_H
+#define SCORE_RESULTS_SHARED_MAIL_H
+
+#include "score/results/results.h"
+
+/* A set of a's scope: what both judged. Mail without the mark of a recorded product is left out,
+ * since its verdict is not known. The two may be of different scopes. The caller frees it. */
+uint64_t *shared_mail(const struct results *a, const struct results *b);
+
+#endif
