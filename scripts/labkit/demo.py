@@ -134,7 +134,9 @@ def demonstrate(options: argparse.Namespace) -> bool:
     lab = Lab(os.environ["SPAMLAB"], folder)
     batches, mails = use_corpus(lab) if options.corpus else use_sample(lab, options.sample)
     for batch in batches:
-        lab.show("import", "--feed", batch.feed, "--category", batch.category, batch.path)
+        # The corpus is taken whole, though some of its mail has no hop from outside.
+        whole = ["--internal"] if options.corpus else []
+        lab.show("import", *whole, "--feed", batch.feed, "--category", batch.category, batch.path)
     lists = Lists.read(folder / "lists")
     marked_in_log = run_against_servers(lab, lists)
 

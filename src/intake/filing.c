@@ -14,6 +14,7 @@ enum {
     HAS_INBOX = 1 << 0,
     HAS_JUNK_NAME = 1 << 1,
     HAS_SURE_JUNK = 1 << 2,
+    HAS_OWNER = 1 << 3, /* so it is no corpus */
 };
 
 enum {
@@ -110,6 +111,8 @@ static void survey_mailboxes(filing_t *filing)
 
         if (role == FOLDER_INBOX || role == FOLDER_HAM)
             has |= HAS_INBOX;
+        if (role == FOLDER_INBOX || folder->as.is_declared)
+            has |= HAS_OWNER;
         if (role == FOLDER_JUNK)
             has |=
                 folder->as.is_declared || !folder->as.mailbox_len ? HAS_SURE_JUNK : HAS_JUNK_NAME;
@@ -129,6 +132,22 @@ static struct span home_of(const filing_t *filing, const char *title)
     return has_junk(filing, home) ? home : (struct span){ 0 };
 }
 
+/* Whether only an outer folder gave it its role, as to Junk/Rescued. A date changes nothing. */
+static bool has_borrowed_role(const struct folder *folder)
+{
+    struct span title = span_after(span_of(folder->as.title), folder->as.mailbox_len);
+
+    while (title.len > 0 && char_in(title.data[title.len - 1], G_CSET_DIGITS "/-_. "))
+        title.len--;
+
+    struct span last = span_after_last(title, '/');
+    g_autofree char *name = span_dup(last);
+    g_autofree char *outer = span_dup(span_head(title, title.len - last.len));
+
+    return folder_by_title(name, FOLDER_UNKNOWN).role == FOLDER_UNKNOWN &&
+           folder_by_title(outer, FOLDER_UNKNOWN).role == folder->as.role;
+}
+
 static unsigned label_by_name(const struct folder *folder)
 {
     enum folder_role role = folder->as.role;
@@ -137,6 +156,9 @@ static unsigned label_by_name(const struct folder *folder)
                   (mailbox_has(folder->filing, span_of(folder->as.title)) & HAS_SURE_JUNK);
     bool is_beside_junk = has_junk(folder->filing, mailbox_of(folder));
 
+    if ((role == FOLDER_JUNK || role == FOLDER_ARCHIVE) && has_borrowed_role(folder) &&
+        (mailbox_has(folder->filing, mailbox_of(folder)) & HAS_OWNER))
+        return 0;
     if (is_top || role == FOLDER_HAM ||
         (is_beside_junk && (role == FOLDER_INBOX || role == FOLDER_ARCHIVE)))
         return category_bit(CATEGORY_HAM);

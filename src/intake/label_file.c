@@ -8,6 +8,7 @@
 enum {
     ABSENT = -1,
     TITLE_ROWS_MAX = 20,
+    LINE_MAX_BYTES = 1 << 20,
 };
 
 /* What a header may call each column, the most specific name first. */
@@ -289,12 +290,20 @@ static GString *read_whole(const char *path, GError **error)
     FILE *file = g_str_equal(path, "-") ? stdin : fopen(path, "rbe");
     g_autoptr(GString) text = g_string_new(NULL);
     char block[BUFSIZ];
+    size_t line_len = 0;
     bool whole;
 
-    while (file && !feof(file) && !ferror(file))
-        g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
-    whole = file && !ferror(file);
-    if (!whole)
+    while (file && !feof(file) && !ferror(file) && line_len <= LINE_MAX_BYTES) {
+        size_t got = fread(block, 1, sizeof block, file);
+
+        for (size_t i = 0; i < got && line_len <= LINE_MAX_BYTES; i++)
+            line_len = block[i] == '\n' || block[i] == '\r' ? 0 : line_len + 1;
+        g_string_append_len(text, block, (gssize)got);
+    }
+    whole = file && !ferror(file) && line_len <= LINE_MAX_BYTES;
+    if (line_len > LINE_MAX_BYTES)
+        fail_usage(error, "%s has a line past the limit of 1 MB; give each entry a line", path);
+    else if (!whole)
         fail(error, "cannot read %s: %s", path, g_strerror(errno));
     if (file && file != stdin)
         (void)fclose(file);

@@ -172,9 +172,15 @@ def test_spamassassins_report_gives_way_to_the_mail_in_it(lab, sent):
 
 
 def test_list_mail_is_sent_as_its_author_sent_it(sent):
-    copies = sent([path.read_bytes() for path in FILES.glob("unlist-*")], unlist=True)
+    mails = [path.read_bytes() for path in FILES.glob("unlist-*")]
+    forged = (FILES / "unlist-forged-helo.eml").read_bytes()
+    start, end = forged.index(b"[203.0.113.60]"), forged.index(b" id 3")
+    for client in (b"(203.0.113.60)", b"(unknown [203.0.113.60])"):
+        mails.append(forged[:start] + b"lists.forge.example %b by mx" % client + forged[end + 5 :])
 
-    assert len(copies) == 4
+    copies = sent(mails, unlist=True)
+
+    assert len(copies) == 6
     for copy in copies:
         assert "203.0.113.60" in stamp(copy)[0] and copy.message["Subject"] == "Cheap parts"
         assert copy.message.get_content().strip() == "Hello."

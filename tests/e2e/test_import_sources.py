@@ -178,7 +178,7 @@ def test_an_mbox_that_shrinks_while_it_is_read_gives_no_half_mail(lab):
     ("names", "label"),
     [
         ("Junk|SPAM.mbox|Junk E-mail|INBOX.Spam|[Gmail].Spam|[Gmail].sbd/Spam", "spam"),
-        ("Junk-1|Spam 2024|spam_2|Phishing|Спам|Junk.sbd/Old", "spam"),
+        ("Junk-1|Spam 2024|spam_2|Phishing|Спам|Junk.sbd/2024", "spam"),
         ("Inbox|Archive|Archives.sbd/2024|Spam.sbd/Not spam|not.spam|Posteingang", "ham"),
         ("Report Spam|Spambox|spam-traps|probably-spam|phishing-samples|Anti-spam", ""),
         ("Orders.sbd/Bulk|Projects.sbd/Virus|Archive.sbd/Old junk|Work|Prügikast|mail.bin", ""),

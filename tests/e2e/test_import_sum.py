@@ -207,6 +207,38 @@ def test_each_mailbox_of_an_organisation_is_judged_by_itself(lab):
     assert scored(lab)["work"] == "ham"
 
 
+def test_neither_a_users_name_nor_an_outer_folder_gives_a_label(lab):
+    truth = {"bin": "ham", "bin/.Junk": "spam", "bulk": "", "bulk/.Junk": "spam"}
+    truth |= {"sent/Maildir": "ham", "sent/Maildir/.Junk": "spam", "bin/.Junk.Rescued": ""}
+    truth |= {"bin/.Junk.2024": "spam", "bin/.Archive.Skrot": "", "bin/.Archive.2024": "ham"}
+    truth |= {"corpus/ham/a": "ham", "corpus/spam/b": "spam"}
+    for folder in [*truth, "bin/.Trash"]:
+        lab.write(f"org/{folder}/cur/1.a", make_mail(folder))
+
+    assert "bulk: 1 unlabelled" in lab.run("import", "--dry-run", "org/bulk").stdout
+    lab.run("import", "org")
+
+    assert labels_by_subject(lab) == truth
+
+
+@pytest.mark.parametrize("pack", [PACKERS[0], zipped], ids=["tar", "zip"])
+def test_protons_labels_are_read_in_an_archive(lab, pack):
+    ids = {"inbox": "0", "junk": "4", "sent": "7"}
+    files = {f"{name}.eml": make_mail(name) for name in ids}
+    for name, number in ids.items():
+        files[f"{name}.metadata.json"] = b'{"Payload": {"LabelIDs": ["5", "%b"]}}' % number.encode()
+    lab.write("export", pack({f"mail_20260302_100000/{k}": v for k, v in files.items()}))
+
+    assert totals(lab.run("import", "export")) == [2, 0, 1, 0]
+    assert scored(lab) == {"inbox": "ham", "junk": "spam"}
+
+
+def test_an_endless_line_of_items_is_refused(lab):
+    lab.write("items", "a.example " * 110_000)
+    done = lab.run("import", "--items", "--category", "spam", "items", expect=2)
+    assert "a line past the limit of 1 MB" in done.stderr
+
+
 def test_a_move_is_the_owners_decision_and_two_owners_contest(lab):
     def contested():
         return len(lab.json_lines("list", "--mails", "--category", "contested", "--format", "json"))

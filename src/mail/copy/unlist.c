@@ -129,6 +129,15 @@ static char *domain_of(const char *name)
     return host ? host_domain(host) : NULL;
 }
 
+/* Spam greets a list with the list's own name, and some layouts do not tell that from a reverse
+ * name. But a server of the list's got the mail from somewhere, so it has a hop below it. */
+static bool is_name_doubtful(struct span mail, struct span hop, const struct origin *client)
+{
+    struct span below = span_between(span_end(hop), span_end(mail));
+
+    return g_str_equal(client->rdns, client->helo) && !header_find(below, "Received").data;
+}
+
 struct span list_author_hop(struct span mail, struct span list_hop, const GArray *trusted,
                             struct origin *origin)
 {
@@ -138,8 +147,8 @@ struct span list_author_hop(struct span mail, struct span list_hop, const GArray
     for (struct span hop = list_hop; hop.data;) {
         hop = received_origin(span_between(span_end(hop), span_end(mail)), trusted, &client);
 
-        /* The HELO is no evidence here, since spam greets a list with the list's own name. */
-        g_autofree char *domain = domain_of(client.rdns);
+        g_autofree char *domain =
+            hop.data && !is_name_doubtful(mail, hop, &client) ? domain_of(client.rdns) : NULL;
         bool is_list_server =
             ip_equal(&client.ip, &origin->ip) || (domain && g_strcmp0(domain, list_domain) == 0);
 

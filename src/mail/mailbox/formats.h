@@ -95,6 +95,11 @@ void notes_read_maildir_name(struct mail_notes *notes, const char *name);
 /* From the file beside the .eml at path, if Proton's export has put one there. */
 void notes_read_proton(struct mail_notes *notes, const char *path);
 
+/* The same for a whole archive, which is opened once more: each label by its mail's path there.
+ * packed is the archive's stream, whose limit applies. The caller frees the table. */
+struct stream;
+GHashTable *proton_labels_in_archive(const char *path, const struct stream *packed);
+
 /* The file that names the keywords of a Maildir's letters. */
 #define DOVECOT_KEYWORDS "dovecot-keywords"
 void notes_read_dovecot_keywords(struct source_folder *folder, struct span text);

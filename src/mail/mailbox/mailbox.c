@@ -42,6 +42,7 @@ struct file {
     bool rebuilt;
     bool is_unpacked;          /* so its name, such as notes.gz, no longer tells what it is */
     unsigned archives, layers; /* around it */
+    const char *label;         /* that its archive keeps in another member, or NULL */
 };
 
 static bool is_maildir_shelf(struct span path)
@@ -66,6 +67,57 @@ static bool begins_maildir_folder(const char *path, size_t mailbox_len)
     return strlen(mailbox) == mailbox_len;
 }
 
+static bool is_maildir_junk(const char *name)
+{
+    return *name == '.' && folder_role(name) == FOLDER_JUNK;
+}
+
+/* Whether it is a Maildir on disk with a junk folder of its own, and so a whole mailbox. */
+static bool is_whole_maildir(const char *path)
+{
+    g_autofree char *shelf = g_build_filename(path, "cur", NULL);
+    g_autoptr(GDir) dir = g_file_test(shelf, G_FILE_TEST_IS_DIR) ? g_dir_open(path, 0, NULL) : NULL;
+
+    for (const char *name; dir && (name = g_dir_read_name(dir));)
+        if (is_maildir_junk(name))
+            return true;
+    return false;
+}
+
+/* A user may be called bin or bulk. Returns the title of such a user's mailbox, if the name leads
+ * through one; the caller frees it. */
+static char *user_named_like_folder(const struct reading *reading, struct span name)
+{
+    for (struct span rest = span_after(name, reading->root_len); rest.len > 0;) {
+        g_autofree char *part = span_dup(span_take(&rest, span_index(rest, '/')));
+        g_autofree char *path = span_dup(span_head(name, name.len - rest.len));
+
+        span_take(&rest, 1);
+
+        g_autofree char *next = span_dup(span_head(rest, span_index(rest, '/')));
+
+        if (*part != '.' && folder_role(part) >= FOLDER_JUNK &&
+            (g_str_equal(next, "Maildir") || is_maildir_junk(next) || is_whole_maildir(path)))
+            return folder_title(path + reading->root_len);
+    }
+    return NULL;
+}
+
+/* The user's name gives no role, but what spam@ keeps is not sure to be ham. */
+static struct source_folder folder_of_user(const char *title, const char *user)
+{
+    size_t user_len = strlen(user);
+    const char *inner = title + user_len + (title[user_len] == '/');
+    struct source_folder folder = folder_by_title(inner, FOLDER_UNKNOWN);
+
+    folder.title = title;
+    folder.is_declared = folder.mailbox_len == 0;
+    folder.mailbox_len += user_len + (folder.mailbox_len > 0);
+    if (folder.role < FOLDER_HAM && folder_role(user) == FOLDER_JUNK)
+        folder.role = FOLDER_DOUBTFUL;
+    return folder;
+}
+
 /* The folder that a name leads to. Its title lasts until the next call. */
 static struct source_folder folder_at(struct reading *reading, struct span name)
 {
@@ -79,14 +131,15 @@ static struct source_folder folder_at(struct reading *reading, struct span name)
     g_free(reading->folder_path);
 
     char *title = folder_title(path);
+    g_autofree char *user = user_named_like_folder(reading, name);
 
     /* A name such as "archive" or "spam-corpus" says nothing of the folders within. */
     if (*title && outer != FOLDER_HAM && outer < FOLDER_JUNK)
         outer = FOLDER_UNKNOWN;
-    *folder = folder_by_title(title, outer);
+    *folder = user ? folder_of_user(title, user) : folder_by_title(title, outer);
     folder->is_named = folder->role <= outer && (!*title || folder->role != FOLDER_DOUBTFUL);
     folder->is_maildir = is_maildir_shelf(name);
-    folder->is_declared = begins_maildir_folder(path, folder->mailbox_len);
+    folder->is_declared |= begins_maildir_folder(path, folder->mailbox_len);
     reading->folder_path = g_steal_pointer(&path);
     return *folder;
 }
@@ -134,7 +187,7 @@ static bool is_mbox(const struct file *file, const struct mbox_entry *entry)
 
     enum folder_role role = folder_role(name.data);
 
-    return role != FOLDER_UNKNOWN && role != FOLDER_DOUBTFUL && !g_ascii_isdigit(*name.data);
+    return role != FOLDER_UNKNOWN && role != FOLDER_DOUBTFUL && !g_ascii_isdigit(span_at(name, 0));
 }
 
 static struct source_folder folder_of_entry(const struct file *file, const struct mbox_entry *entry)
@@ -172,6 +225,8 @@ static void read_notes(const struct file *file, const struct mbox_entry *entry,
     }
     if (file->path && !file->rebuilt && g_str_has_suffix(file->path, ".eml"))
         notes_read_proton(notes, file->path);
+    if (file->label)
+        notes->label = g_strdup(file->label);
     notes_read_header(notes, entry->bytes, entry->from_line.len > 0);
 }
 
@@ -317,9 +372,20 @@ static void read_outlook(const struct file *file, stream_t *stream, enum contain
 
 static void read_stream(const struct file *file, stream_t *stream);
 
+/* Proton's labels may come long after their mail, so the first such mail has them read ahead. */
+static const char *label_of_member(const struct file *outer, const stream_t *packed,
+                                   const char *path, GHashTable **labels)
+{
+    bool can_reopen = outer->path && packed->file->size > 0 && !g_str_equal(outer->path, "-");
+
+    if (!*labels && can_reopen && g_pattern_match_simple("*mail_20*_*/*.eml", path))
+        *labels = proton_labels_in_archive(outer->path, packed);
+    return *labels ? g_hash_table_lookup(*labels, path) : NULL;
+}
+
 /* Returns false if the rest of the archive is lost with it. */
 static bool read_member(const struct file *outer, stream_t *packed, struct archive *archive,
-                        struct archive_entry *entry)
+                        struct archive_entry *entry, GHashTable **labels)
 {
     const char *path = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "?";
     g_autofree char *name =
@@ -344,6 +410,7 @@ static bool read_member(const struct file *outer, stream_t *packed, struct archi
     } else {
         g_autoptr(stream_t) member = stream_of_member(packed, archive);
 
+        file.label = label_of_member(outer, packed, path, labels);
         read_stream(&file, member);
         return member->has_ended || member->fault == STREAM_SOUND ||
                (member->has_checksum && member->fault != STREAM_OUTER_FAULT &&
@@ -368,6 +435,7 @@ static void read_archive(const struct file *file, stream_t *stream, enum contain
     int status;
     struct archive *archive = stream_open_archive(stream, container, &status);
     struct archive_entry *entry;
+    g_autoptr(GHashTable) labels = NULL;
     uint64_t members = 0;
 
     while (status >= ARCHIVE_WARN && status != ARCHIVE_EOF && !file->reading->stopped) {
@@ -379,7 +447,7 @@ static void read_archive(const struct file *file, stream_t *stream, enum contain
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
             continue;
         members++;
-        if (!read_member(file, stream, archive, entry))
+        if (!read_member(file, stream, archive, entry, &labels))
             break;
     }
     if (status == ARCHIVE_EOF)
@@ -515,6 +583,8 @@ bool mailbox_read(const char *path, struct source_reader *reader, GError **error
                                .root_title = title,
                                .root_role = folder_by_title(title, FOLDER_UNKNOWN).role };
 
+    if (reading.root_role >= FOLDER_JUNK && is_whole_maildir(path))
+        reading.root_role = reading.root_role == FOLDER_JUNK ? FOLDER_DOUBTFUL : FOLDER_UNKNOWN;
     read_tree(&reading, path, path, false);
     g_free(reading.folder_path);
     g_free((char *)reading.folder.title);

@@ -1,17 +1,21 @@
 /* notes.c - what mail programs note of a mail, in its header or in a file beside it. */
 #include "mail/mailbox/formats.h"
 
+#include <archive_entry.h>
 #include <json.h>
 #include <stdlib.h>
 
 #include "mail/header.h"
+#include "mail/mailbox/stream.h"
 #include "mail/scan.h"
 
 #define MOZILLA_EXPUNGED 0x0008
 #define MOZILLA_IMAP_DELETED 0x00200000
+#define PROTON_METADATA ".metadata.json"
 
 enum {
-    MAILDIR_LETTERS = 26
+    MAILDIR_LETTERS = 26,
+    PROTON_METADATA_MAX_BYTES = 4 << 20, /* it repeats the mail's header */
 };
 
 uint32_t keywords_parse(struct span words)
@@ -104,19 +108,16 @@ void notes_read_maildir_name(struct mail_notes *notes, const char *name)
         return;
     for (flags += strlen("2,"); g_ascii_isalpha(*flags); flags++) {
         notes->deleted |= *flags == 'T';
-        notes->keywords |= g_ascii_islower(*flags) ? 1U << (*flags - 'a') : 0;
+        notes->keywords |= *flags >= 'a' && *flags <= 'z' ? 1U << (*flags - 'a') : 0;
     }
 }
 
-void notes_read_proton(struct mail_notes *notes, const char *path)
+/* Takes root. NULL if it is not Proton's. */
+static char *proton_label(json_object *root)
 {
     /* By the numbers of Proton's own labels. 5 is that of all mail. */
     static const char *const folders[] = { "Inbox", "Drafts",  "Sent", "Trash",  "Spam",
                                            "",      "Archive", "Sent", "Drafts", "Outbox" };
-    g_autofree char *beside =
-        g_strdup_printf("%.*s.metadata.json", (int)(strlen(path) - strlen(".eml")), path);
-    json_object *root =
-        g_file_test(beside, G_FILE_TEST_IS_REGULAR) ? json_object_from_file(beside) : NULL;
     json_object *ids = json_object_object_get(json_object_object_get(root, "Payload"), "LabelIDs");
     g_autoptr(GString) labels = g_string_new(NULL);
     bool has_ids = json_object_is_type(ids, json_type_array);
@@ -127,9 +128,66 @@ void notes_read_proton(struct mail_notes *notes, const char *path)
         if (id.len == 1 && g_ascii_isdigit(*id.data))
             g_string_append_printf(labels, "%s,", folders[*id.data - '0']);
     }
-    if (has_ids)
-        notes->label = chief_label(span_of_string(labels));
     json_object_put(root);
+    return has_ids ? chief_label(span_of_string(labels)) : NULL;
+}
+
+void notes_read_proton(struct mail_notes *notes, const char *path)
+{
+    g_autofree char *beside =
+        g_strdup_printf("%.*s" PROTON_METADATA, (int)(strlen(path) - strlen(".eml")), path);
+
+    if (g_file_test(beside, G_FILE_TEST_IS_REGULAR))
+        notes->label = proton_label(json_object_from_file(beside));
+}
+
+static char *proton_label_of_member(struct archive *archive)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    char block[BUFSIZ];
+    la_ssize_t got;
+
+    while ((got = archive_read_data(archive, block, sizeof block)) > 0 &&
+           text->len < PROTON_METADATA_MAX_BYTES)
+        g_string_append_len(text, block, got);
+    return got == 0 ? proton_label(json_tokener_parse(text->str)) : NULL;
+}
+
+/* What is wrong with the archive is told when its mail is read. */
+GHashTable *proton_labels_in_archive(const char *path, const stream_t *packed)
+{
+    GHashTable *labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    struct archive *archive = archive_read_new();
+    struct archive_entry *entry;
+    uint64_t expanded = 0;
+
+    archive_read_support_filter_gzip(archive);
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_lzip(archive);
+    archive_read_support_filter_zstd(archive);
+    archive_read_support_filter_lz4(archive);
+    archive_read_support_filter_compress(archive);
+    archive_read_support_format_tar(archive);
+    archive_read_support_format_zip(archive);
+    archive_read_support_format_7zip(archive);
+    for (int status = archive_read_open_filename(archive, path, STREAM_BLOCK_BYTES);
+         status >= ARCHIVE_WARN;) {
+        status = archive_read_next_header(archive, &entry);
+        if ((status != ARCHIVE_OK && status != ARCHIVE_WARN) ||
+            stream_expands_too_far(packed, expanded += (uint64_t)archive_entry_size(entry)))
+            break;
+
+        struct span name = span_of(archive_entry_pathname(entry));
+
+        if (span_ends(name, PROTON_METADATA))
+            g_hash_table_insert(
+                labels,
+                g_strdup_printf("%.*s.eml", (int)(name.len - strlen(PROTON_METADATA)), name.data),
+                proton_label_of_member(archive));
+    }
+    archive_read_free(archive);
+    return labels;
 }
 
 /* Each line is a letter's number and its keyword: "0 $Junk". */
