@@ -15,6 +15,7 @@ enum parser_task {
     PARSER_INERT_HTML, /* by the page */
     PARSER_RETURN,     /* by an enum notice and the ids; the envelope's sender is packed first */
     PARSER_COPY,       /* by pack_copy_plan; the request is pack_copy_request's */
+    PARSER_SEEN_TEXT,  /* by the text */
 };
 
 /* What a parser keeps from one request to the next. Starts as zeros. */

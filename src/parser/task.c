@@ -119,6 +119,9 @@ void parser_task_do(enum parser_task task, struct span request, struct parser_me
     case PARSER_BODY_TEXT:
         text = body_text(spam_report_original(request));
         break;
+    case PARSER_SEEN_TEXT:
+        text = body_seen_text(spam_report_original(request));
+        break;
     case PARSER_INERT_HTML:
         text = inert_html(spam_report_original(request));
         break;

@@ -159,9 +159,8 @@ def test_a_chat_model_gets_the_mail_as_text_and_must_answer_in_one_word(lab, sta
     chat = {"name": "chat", "preset": "openai-chat", "url": url, "model": "small"}
     lab.configure([chat | {"text_limit": 12}])
     both = {"Content-Type": "multipart/alternative; boundary=b"}
-    parts = (
-        "--b\n\n\n--b\nContent-Type: text/html; charset=utf-8\n\n<p>Grüße &amp; <b>so</b>\n--b--\n"
-    )
+    page = "Content-Type: text/html; charset=utf-8\n\n<p>Grüße &amp; <b>so</b>"
+    parts = f"--b\n\nA decoy\n--b\n{page}\n--b--\n"
     lab.import_mails([make_mail(s, parts, headers=both) for s in script])
     lab.run("run")
 

@@ -113,3 +113,4 @@ def test_labels_from_its_marks_give_no_rank_and_unmarked_mail_is_not_compared(la
     assert pair["a"]["unfair"] == "own_folders"
     assert [change["id"] for change in pair["changed"]] == [3]
     assert (diff["disagreement"]["mails"], pair["gain"]) == (1, -250)
+    assert pair["comparison"]["legitimate"]["mails"] == 2

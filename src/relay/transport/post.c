@@ -160,7 +160,7 @@ struct post *post_new(void *self, const char *url, const char *socket, post_repl
     curl_easy_setopt(post->transfer.handle, CURLOPT_UNIX_SOCKET_PATH, socket);
     add_line(post, "Expect:");
     if (poster->parser)
-        parser_pool_submit(poster->parser, PARSER_BODY_TEXT, mail->content, on_text, post);
+        parser_pool_submit(poster->parser, PARSER_SEEN_TEXT, mail->content, on_text, post);
     else
         start(post, span_of(""));
     return post;

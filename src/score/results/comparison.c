@@ -1,6 +1,8 @@
 /* comparison.c - whether two products differ, on the mail for which both gave a verdict. */
 #include "score/results/ranking.h"
 
+#include "score/results/shared_mail.h"
+
 #include <stdlib.h>
 
 const char *const side_words[] = { "spam", "legitimate", NULL };
@@ -40,13 +42,13 @@ static void test_leads(struct contest *contest, const struct results *a, const s
 }
 
 static struct contest contest_between(const struct results *a, const struct results *b,
-                                      enum side side)
+                                      const uint64_t *mails, enum side side)
 {
     g_autoptr(GArray) clustered = g_array_new(FALSE, FALSE, sizeof(mail_id));
     struct contest contest = { .is_unfair = a->against_claims || b->against_claims };
 
     for (size_t w = 0; w < MIN(mail_set_words(a->scope), mail_set_words(b->scope)); w++) {
-        uint64_t shared = results_side(a, side, w) & results_side(b, side, w);
+        uint64_t shared = mails[w] & results_side(a, side, w) & results_side(b, side, w);
         uint64_t differ = shared & (a->blocked[w] ^ b->blocked[w]);
         uint64_t a_right = side == SIDE_SPAM ? a->blocked[w] : ~a->blocked[w];
 
@@ -63,9 +65,12 @@ static struct contest contest_between(const struct results *a, const struct resu
 
 struct comparison comparison_of(const struct results *a, const struct results *b)
 {
-    return (struct comparison){
-        a, b, { contest_between(a, b, SIDE_SPAM), contest_between(a, b, SIDE_LEGITIMATE) }
-    };
+    g_autofree uint64_t *mails = shared_mail(a, b);
+
+    return (struct comparison){ a,
+                                b,
+                                { contest_between(a, b, mails, SIDE_SPAM),
+                                  contest_between(a, b, mails, SIDE_LEGITIMATE) } };
 }
 
 void comparisons_adjust(struct comparison *comparisons, size_t count)
