@@ -5,8 +5,9 @@ from collections import Counter
 
 
 def spamd_rules(log: str) -> Counter[str]:
-    """For each rule, the mails that it hit."""
+    """For each rule, the mails that it hit. The lab's probe with GTUBE is none of them."""
     scans = re.findall(r"spamd: result: \S +-?\d+ - (\S*) ?scantime=", log)
+    scans = [scan for scan in scans if "GTUBE" not in scan.split(",")]
     return Counter(rule for scan in scans for rule in set(scan.split(",")) - {"", "none"})
 
 

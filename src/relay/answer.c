@@ -412,7 +412,7 @@ struct reading read_answer(const struct full_event *end, struct span sent,
     case TRANSPORT_RECORDED:
     case TRANSPORT_PREDICTIONS:
         return end->text.len > 0 ? read_recorded(end->text, product)
-                                 : read_given(end->reply, product);
+                                 : read_given(end->reply ? end->reply : "", product);
     default:
         return no_verdict("the answer is of an unknown kind");
     }

@@ -526,7 +526,9 @@ bool runner_execute(store_t *store, settings_t *settings, const struct run_plan 
     }
     stop(&runner);
     if (runner.run && !runner.paused)
-        run_note_finished(store, runner.run);
+        /* serve outlasts a failed commit, and does not end with one. */
+        run_note_finished(store, runner.run,
+                          runner.error || runner.run->live ? NULL : &runner.error);
     if (runner.last_error)
         g_propagate_error(runner.error ? NULL : &runner.error, runner.last_error);
     *summary = (struct run_summary){ runner.settled, steady_now() - runner.progress.started };

@@ -44,7 +44,8 @@ class Planned:
     def content(self):
         links = [f"http://{word}.example/" for word in self.blockers.split()]
         headers = {
-            "X-Plan": f"{self.blockers} ; {self.score}",
+            # A standard field, so that the lab never takes it for one that a receiver added.
+            "Comments": f"{self.blockers} ; {self.score}",
             "Received": "from out.sender.example (out.sender.example "
             f"[{self.more.get('ip', '198.51.100.200')}]) by mx.collector.example (Postfix) "
             f"with ESMTP id 1; {self.day} Mar 2026 10:00:00 +0000",
@@ -57,7 +58,7 @@ class Planned:
 
 
 def follow_plan(delivery):
-    blockers, score = re.search(rb"^X-Plan:(.*); (.*)\r", delivery.data, re.MULTILINE).groups()
+    blockers, score = re.search(rb"^Comments:(.*); (.*)\r", delivery.data, re.MULTILINE).groups()
     marks = f"X-Scanned: yes\r\nX-Verdicts: {blockers.decode()}\r\nX-Points: {score.decode()}"
     return add_header(delivery.data, marks)
 

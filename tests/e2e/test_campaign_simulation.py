@@ -58,7 +58,7 @@ class World:
         return address
 
     def mail(self, text, shares, **parts):
-        plan = {"X-Plan": " ".join(self.blockers(shares)) + " ; 0"}
+        plan = {"Comments": " ".join(self.blockers(shares)) + " ; 0"}
         return make_mail(body=f"{BANNER}\n{text}\n", headers=plan, **parts)
 
     def spam(self):

@@ -50,7 +50,8 @@ def test_the_origin_in_headers(lab, fake_filter):
 def test_any_body_arrives_byte_for_byte_with_its_line_ends_mended(lab, fake_filter):
     pieces = [b".", b"..", b"\r\n", b"\n", b"\r", b"text ", b"\xff\xfe", b"\0", b"x" * 1200, b"\t"]
     pick = random.Random(3)
-    head = b"From: a@x.example\r\nTo: b@lab.test\r\nMessage-ID: <%d@x.example>\r\n\r\n"
+    head = b"Date: Mon, 2 Mar 2026 10:00:00 +0000\r\nSubject: Any\r\n"
+    head += b"From: a@x.example\r\nTo: b@lab.test\r\nMessage-ID: <%d@x.example>\r\n\r\n"
     mails = [head % i + b"".join(pick.choices(pieces, k=pick.randrange(40))) for i in range(100)]
     filters = [fake_filter(), fake_filter(ehlo="502 5.5.1 Say HELO")]
     lab.configure([fake.product(f"fake{i}") for i, fake in enumerate(filters)])

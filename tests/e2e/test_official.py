@@ -11,7 +11,7 @@ from contextlib import ExitStack
 import pytest
 
 from closed_fixture import frozen
-from harness import SOURCE, add_header, libconfig, make_mail
+from harness import SOURCE, add_header, address, free_port, libconfig, make_mail
 from planned import Planned, PlannedFilter, follow_plan, planned_list
 from season import Season
 
@@ -341,7 +341,17 @@ def test_a_period_closed_by_the_first_release_shows_and_verifies(lab):
 
 def test_a_list_that_answered_nothing_has_no_rate(lab):
     dead = {"name": "dead", "type": "dns", "input": "ip", "zone": "bl.test", "timeout": "100ms"}
-    lab.configure([dead | {"retries": 0, "test_listed": False, "test_clear": False}])
+    lab.configure(
+        [
+            dead
+            | {
+                "resolvers": [address(free_port())],
+                "retries": 0,
+                "test_listed": False,
+                "test_clear": False,
+            }
+        ]
+    )
     for category in "ham", "spam":
         lab.import_mails([make_mail()], category)
     lab.run("run")

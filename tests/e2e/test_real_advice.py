@@ -67,7 +67,8 @@ def test_spamassassin_logs_the_same_hits_and_does_as_tune_foretold(lab, start):
     lab.run("run")
 
     found = hits(lab, "sa")
-    wait_until(lambda: spamd.log().count("spamd: result:") == 88)
+    # The lab's probes with GTUBE are scans too.
+    wait_until(lambda: spamd.log().count("spamd: result:") - spamd.log().count(" - GTUBE") == 88)
     assert totals(found) == spamd_rules(spamd.log()) and found["LAB_BAD"]["points"] == 4
 
     assert found["LAB_P1"]["points"] == 0.013

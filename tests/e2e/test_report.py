@@ -220,7 +220,9 @@ def test_sublists_allowlists_and_items(partial):
 def test_no_items_leaves_out_only_the_items(world, partial):
     for name, product in checked_report(world, "partial", "--no-items")["products"].items():
         whole = partial["products"][name]
-        assert product == {k: v for k, v in whole.items() if k not in ("items", "costly_items")}
+        assert product == {
+            k: v for k, v in whole.items() if k not in ("items", "costly_items", "catches")
+        }
 
 
 @pytest.mark.parametrize("track", ["full", "partial"])

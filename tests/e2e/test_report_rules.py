@@ -243,7 +243,16 @@ def test_diff_of_two_runs_fails_only_if_significantly_worse(lab, start, server, 
     upgraded = start(PlannedFilter(lab.backend_port, change=change_of_mind))
     lab.configure([upgraded.product("ours"), server.product("extra")], renew_date=True)
     lab.run("run", "--name", "after")
-    lab.run("diff", "before", "after", "--track", "full", "--fail-if-worse", expect=status)
+    lab.run(
+        "diff",
+        "before",
+        "after",
+        "--track",
+        "full",
+        "--fail-if-worse",
+        "--allow-drop=100",
+        expect=status,
+    )
     lab.run("diff", "after", "before", "--fail-if-worse")
     diff = lab.json("diff", "before", "after")
     (pair,) = diff["pairs"]

@@ -26,7 +26,7 @@ class Scorer(FakeFilter):
         self.points = dict(POINTS)
 
     def mark(self, delivery):
-        plan = re.search(rb"^X-Plan:(.*)\r", delivery.data, re.MULTILINE)[1].decode().split()
+        plan = re.search(rb"^Comments:(.*)\r", delivery.data, re.MULTILINE)[1].decode().split()
         rules = {rule: self.points[rule] for rule in plan if rule in self.points}
         score = sum(rules.values())
         tests = ", ".join(f"{rule}={points}" for rule, points in rules.items()) or "none"
@@ -51,7 +51,7 @@ def ran(tmp_path_factory):
     with Lab(tmp_path_factory.mktemp("rules") / "lab") as lab, Scorer(lab.backend_port) as scorer:
         lab.configure([scorer.product(rules_from=None)])
         for category, plans in (("spam", SPAM), ("ham", HAM)):
-            import_distinct(lab, category, [{"headers": {"X-Plan": plan}} for plan in plans])
+            import_distinct(lab, category, [{"headers": {"Comments": plan}} for plan in plans])
         lab.run("run")
         yield lab, scorer
 

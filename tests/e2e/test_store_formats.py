@@ -26,7 +26,7 @@ def format_of(lab):
         return txn.get(b"format", db=env.open_db(b"meta", txn=txn))[0]
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", [1, 2, 3])
 def test_an_old_store_says_what_it_said(lab, number):
     expected = restore(lab, f"format-{number}")
     assert format_of(lab) == number

@@ -191,7 +191,7 @@ def test_a_pair_has_one_finding(untidy):
             assert row["Finding"].text == pair["text"], url
             assert f"<p>{pair['text']}</p>" in html.unescape(untidy.pages[link]), link
             sides = [row for row in rows_in(untidy.pages[link]) if "B worse" in row]
-            assert [row["Finding"].text != "not significant" for row in sides] == [
+            assert [row["Finding"].text.startswith("significantly") for row in sides] == [
                 pair[side]["better"] is not None for side in ("spam", "legitimate")
             ], link
             findings[link] = pair

@@ -64,7 +64,7 @@ static int get(txn_t *txn, enum table table, MDB_val *key, MDB_val *value)
     if (txn->writes)
         return mdb_get(txn->mdb, dbi, key, value);
     int status = txn->getters[table] ? 0 : mdb_cursor_open(txn->mdb, dbi, &txn->getters[table]);
-    MDB_val next;
+    MDB_val next = { 0, "" };
 
     if (status != 0)
         return status;
@@ -188,7 +188,8 @@ cursor_t cursor_open(txn_t *txn, enum table table, const struct key *prefix)
 /* Whether there is an entry there, inside the prefix or not. */
 static bool move(cursor_t *cursor, MDB_cursor_op how, const struct key *to)
 {
-    MDB_val key = to ? val_of_key(to) : (MDB_val){ 0 }, value;
+    MDB_val key = to ? val_of_key(to) : (MDB_val){ 0 };
+    MDB_val value = { 0, "" }; /* on a damaged page, LMDB may leave it unset */
 
     cursor->placed = true;
     if (cursor->txn->store->overlay && !cursor->txn->error)

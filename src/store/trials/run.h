@@ -148,8 +148,8 @@ struct entry_count entry_count(txn_t *txn, const run_t *run, const entry_t *entr
 /* The same number of pending trials, at once where the runner has noted it; else it counts. */
 uint64_t entry_pending(txn_t *txn, const run_t *run, const entry_t *entry, bool is_running);
 
-/* For a runner that has stopped. If this fails, readers only have to count. */
-void run_note_finished(store_t *store, const run_t *run);
+/* For a runner that has stopped. It spares readers the counting. */
+bool run_note_finished(store_t *store, const run_t *run, GError **error);
 
 /* From this commit on, nothing lists the run, and its name is free. */
 void run_delete(txn_t *txn, run_t *run);

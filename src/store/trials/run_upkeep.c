@@ -98,7 +98,7 @@ uint64_t entry_pending(txn_t *txn, const run_t *run, const entry_t *entry, bool 
     return entry_count(txn, run, entry).pending;
 }
 
-void run_note_finished(store_t *store, const run_t *run)
+bool run_note_finished(store_t *store, const run_t *run, GError **error)
 {
     g_autoptr(txn_t) txn = store_write(store);
     g_autoptr(GPtrArray) entries = entries_of_run(txn, run);
@@ -109,7 +109,7 @@ void run_note_finished(store_t *store, const run_t *run)
         if (entry_count(txn, run, entry).pending == 0)
             status_set_backlog_kind(txn, run->number, entry->product, BACKLOG_FINISHED);
     }
-    txn_finish(txn, NULL);
+    return txn_finish(txn, error);
 }
 
 /* The block is emptied but kept, so that its number is never given out again. */
