@@ -1,4 +1,4 @@
-/* amendments.c - what the lab changed once a live period had begun: dates, labels and settings. */
+/* amendments.c - what the lab changed once a period had begun: mail, dates, labels, settings. */
 #include "report/formats.h"
 
 #include "base/text.h"
@@ -120,6 +120,8 @@ static void warn_of_setting(GPtrArray *warnings, const scope_t *scope, char *con
 
 void warn_of_amendments(GPtrArray *warnings, const scope_t *scope)
 {
+    if (scope->period)
+        warn_of_erasures(warnings, scope);
     if (!scope->period || !scope->run->live)
         return;
 
@@ -128,7 +130,6 @@ void warn_of_amendments(GPtrArray *warnings, const scope_t *scope)
 
     warn_of_dates(warnings, scope);
     warn_of_labels(warnings, scope);
-    warn_of_erasures(warnings, scope);
     for (guint i = 0; i < scope->run->changes->len; i++) {
         g_auto(GStrv) parts = g_regex_split(form, scope->run->changes->pdata[i], 0);
 

@@ -202,6 +202,41 @@ def test_a_period_that_the_first_release_closed(lab):
     assert b"Certified+" in site["badge_q1_filter.svg"] and b"VB" not in site["badge_q1_filter.svg"]
 
 
+def test_what_an_earlier_release_froze_and_is_private_now_stays_off_the_site(lab):
+    unpack(lab, "closed-by-1.0.0")
+    frozen = lab.json("period", "show", "Q1", "full", "--public", "--format", "json")
+    lab.run("publish", "--out", lab.path / "site")
+    site = files(lab.path / "site")
+    assert [name for name in site if b"cut cable" in site[name]] == []
+    assert b"accepted an outage." in site["review_q1_full.html"]
+    for name in ("review_q1_full.csv", "review_q1_full_report.html"):
+        assert name not in site and name.encode() not in site["review_q1_full.html"]
+    assert "review_q1_partial.csv" in site  # it held nothing private
+
+    (product,) = frozen["products"]
+    assert product["outages"][0]["reason"] == "a cut cable"
+    product["outages"][0]["reason"] = None
+    for percentile in product["delay"].values():
+        percentile["seconds"] = None
+    assert json.loads(site["review_q1_full.json"])["products"] == [product]
+
+
+def test_a_replayed_period_counts_its_erased_mail(lab):
+    (lab.path / "list.txt").write_text("192.0.2.1\n")
+    product = {"name": "list", "type": "file", "input": "ip", "path": "list.txt", "public": True}
+    lab.configure(products=[product])
+    with lab.conf.open("a") as conf:
+        conf.write('periods = ({ name = "Q1"; from = "2002-08-20"; });\n')
+    mail = lab.path / "mail.eml"
+    mail.write_text("From: a@b.example\nDate: Thu, 22 Aug 2002 12:00:00 +0000\n\nHello\n")
+    lab.run("import", "--category", "spam", mail)
+    lab.run("run")
+    lab.run("period", "close", "Q1")
+    lab.run("prune", "--mail", 1, "--reason", "asked for")
+    report = lab.run("report", "partial", "--period", "Q1", "--public").stdout
+    assert "erased the content of 1 mail" in report
+
+
 def test_a_period_of_private_products_is_not_published(lab):
     unpack(lab, "format-2")
     assert "public product" in lab.run("publish", "--out", lab.path / "site", expect=1).stderr

@@ -17,6 +17,7 @@ struct review {
     const char *dates;
     json_object *report; /* the frozen public one, from which every figure is taken */
     GPtrArray *showings; /* in the report's order */
+    bool is_redacted;    /* then its frozen CSV and HTML are not for the site */
 };
 
 /* How one product did in one review. */
@@ -52,6 +53,9 @@ json_object *member(json_object *object, const char *path);
 const char *member_text(json_object *object, const char *path);
 double member_number(json_object *object, const char *path);
 uint64_t member_count(json_object *object, const char *path);
+
+/* In redact.c. Takes out what an earlier release froze and is private today. False if nothing. */
+bool redact_report(json_object *report);
 
 /* In frame.c. Appends markup, in which every argument stays text. */
 void markup_printf(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);

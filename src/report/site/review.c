@@ -221,11 +221,13 @@ static void put_record(struct website *site, page_t *page, GString *out,
     grid_fact(facts, "Settings digest", "%s",
               member_text(review->report, "method.settings_digest"));
     page_section(page, BLOCK_SECTION, "The record", facts, NULL);
-    markup_printf(
-        out,
-        "<p class=\"actions\"><a href=\"%s\">The report in detail</a> "
-        "<a href=\"%s.csv\">Figures as CSV</a> <a href=\"%s.json\">Figures as JSON</a></p>\n",
-        site_text(site, "%s_report.html", review->stem), review->stem, review->stem);
+    g_string_append(out, "<p class=\"actions\">");
+    if (!review->is_redacted)
+        markup_printf(out,
+                      "<a href=\"%s\">The report in detail</a> "
+                      "<a href=\"%s.csv\">Figures as CSV</a> ",
+                      site_text(site, "%s_report.html", review->stem), review->stem);
+    markup_printf(out, "<a href=\"%s.json\">Figures as JSON</a></p>\n", review->stem);
 }
 
 static const char *summary(struct website *site, const struct review *review)

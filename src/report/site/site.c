@@ -123,8 +123,8 @@ static void add_showing(struct website *site, GHashTable *histories, struct revi
 }
 
 /* NULL if the period had no public product in that track. */
-static const GString *copy_frozen(struct website *site, const struct review *review,
-                                  const char *format, const char *ending)
+static GString *copy_frozen(struct website *site, const struct review *review, const char *format,
+                            const char *ending)
 {
     struct frozen_report wanted = { review->closing->number, review->track, true,
                                     .format = format };
@@ -144,18 +144,21 @@ static bool add_review(struct website *site, GHashTable *histories, const struct
                                        track_words[track]),
                              .dates = site_text(site, "%s to %s", figure_day(closing->from).str,
                                                 figure_day(closing->to - 1).str) };
-    const GString *json = copy_frozen(site, &review, "json", ".json");
+    GString *json = copy_frozen(site, &review, "json", ".json");
 
     if (!json)
         return true;
     review.report = json_tokener_parse(json->str);
+    review.is_redacted = redact_report(review.report);
+    if (review.is_redacted)
+        json_finish(g_string_truncate(json, 0), json_object_get(review.report));
     review.showings = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_insert(site->reviews, 0, g_memdup2(&review, sizeof review));
 
     json_object *products = member(review.report, "products");
 
-    if (!products || !copy_frozen(site, &review, "csv", ".csv") ||
-        !copy_frozen(site, &review, "html", "_report.html"))
+    if (!products || (!review.is_redacted && (!copy_frozen(site, &review, "csv", ".csv") ||
+                                              !copy_frozen(site, &review, "html", "_report.html"))))
         return fail(error, "a frozen report of the period \"%s\" is damaged", closing->period);
     for (size_t i = 0; i < json_object_array_length(products); i++)
         add_showing(site, histories, site->reviews->pdata[0],
