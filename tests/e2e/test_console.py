@@ -271,7 +271,7 @@ def test_disputes_and_outages_are_recorded_without_scripts(lab, start, visit):
     assert (dispute["state"], dispute["claim"], labels(lab)) == ("accepted", MARKUP, ["spam"])
 
     browser.follow("Outages")
-    times = {"from": "2026-03-02 08:00", "to": "2026-03-02 11:00"}
+    times = {"from": "2026-03-02 08:00", "to": "2099-03-02 11:00"}  # it covers the trial
     browser.submit("[action='/outages']", product="acme", reason="power cut", **times)
     browser.submit("[action='/outage/1']", reason="a wrong day")
     browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})

@@ -193,7 +193,17 @@ def test_a_quarter_ends_in_the_figures_that_the_method_gives(lab, start, fake_fi
     quarter.alpha_is_down = False
     assert not lab.report("full", "--period", "Q1")["alpha"]["reliable"]
     dates = ("--from", f"{OUTAGE_DAY} 11:00", "--to", f"{OUTAGE_DAY} 14:00")
-    lab.run("outage", "add", "--product", "alpha", *dates, "--reason", "a cut cable")
+    lab.run(
+        "outage",
+        "add",
+        "--product",
+        "alpha",
+        *dates,
+        "--reason",
+        "ring 555 0100",
+        "--public-reason",
+        "a cut cable",
+    )
     for mail in quarter.mails:
         mail.left_out_for |= {"alpha"} if mail.day == OUTAGE_DAY else set()
 
@@ -239,7 +249,7 @@ def test_a_quarter_ends_in_the_figures_that_the_method_gives(lab, start, fake_fi
     assert public_figures_2010(quarter.official(), "alpha") == figures(public["alpha"])
     for form in ("text", "json", "csv", "html"):
         published = lab.run("period", "show", "Q1", "full", "--public", "--format", form).stdout
-        assert "alpha" in published and not re.search(f"beta|{TRAP}", published)
+        assert "alpha" in published and not re.search(f"beta|{TRAP}|555 0100", published)
     assert "a cut cable" in lab.run("period", "show", "Q1", "full", "--public").stdout
 
     second_copy = lab.run("explain", held.id, "--sent", "alpha").stdout.encode()

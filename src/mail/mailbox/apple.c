@@ -27,7 +27,7 @@ static int by_part(const void *a, const void *b)
 
 static GPtrArray *attachments_beside(const char *path)
 {
-    const char *name = span_after_last(span_of(path), '/').data;
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     g_autofree char *folder = g_strdup_printf("%.*s../Attachments/%.*s", (int)(name - path), path,
                                               (int)strcspn(name, "."), name);
     struct file_walk *walk = file_walk_new(folder);

@@ -72,7 +72,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(stream_t, stream_free)
 struct span stream_peek(stream_t *stream);
 
 /* An mbox_read_fn. */
-ssize_t stream_read(void *stream, char *buffer, size_t size);
+ssize_t stream_read(void *source, char *buffer, size_t size);
 
 /* Reads up to its checksum, if it has one. */
 void stream_finish(stream_t *stream);
