@@ -155,11 +155,15 @@ static void add_listing(partial_batch_t *batch, struct trial trial)
         "\0\0\x81\x80\0\1\0\1\0\0\0\0\1x\0\0\1\0\1\xc0\x0c\0\1\0\1\0\0\0\0\0\4\x7f\0\0\2";
     unsigned percent = trial.mail % HAM_ONE_IN == 0 ? trial.product / 2 : 20 + 3 * trial.product;
     bool is_listed = scramble(trial.product, trial.mail) % 100 < percent;
-    struct lookup lookup = { "192.0.2.1", .reply.bytes = { listed, sizeof listed - 1 } };
+    char address[sizeof "10.255.255.255"];
+    struct lookup lookup = { address, .reply.bytes = { listed, sizeof listed - 1 } };
     struct partial_row row = { .score = NAN,
                                .items = 1,
                                .outcome = is_listed ? PARTIAL_LISTED : PARTIAL_CLEAR };
 
+    /* The mail of one address is one cause, which a fit cannot split. */
+    g_snprintf(address, sizeof address, "10.%u.%u.%u", trial.mail >> 16 & 255,
+               trial.mail >> 8 & 255, trial.mail & 255);
     partial_batch_add(batch, trial.mail, &row,
                       &(struct evidence){ .count = is_listed, .lookups = &lookup });
 }
