@@ -219,6 +219,15 @@ def test_takeout_is_labelled_by_gmails_labels(lab):
     assert labels_by_subject(lab) == {"a": "ham", "b": "spam", "e": "ham"}
 
 
+def test_a_word_within_a_quoted_gmail_label_is_no_label(lab):
+    labels = {"a": 'Inbox,"Read, Sent, Filed"', "b": '"Eggs, Spam, Ham",Inbox', "c": '"A, B",Spam'}
+    mails = b"".join(mbox(key, **{"X-Gmail-Labels": value}) for key, value in labels.items())
+
+    lab.run("import", lab.write("All mail.mbox", mails))
+
+    assert labels_by_subject(lab) == {"a": "ham", "b": "", "c": "spam"}
+
+
 def test_a_thunderbird_profile_is_read_without_its_other_files(lab):
     for name, content in {
         "prefs.js": "// settings",

@@ -63,26 +63,42 @@ static bool says_deleted(const struct field *field)
     return span_is(field->name, "X-Mozilla-Status2") && has_bit(value, MOZILLA_IMAP_DELETED);
 }
 
+/* A label that holds a comma stands in quotes. */
+static char *take_label(struct span *labels)
+{
+    size_t len = 0;
+
+    for (bool is_quoted = false; len < labels->len && (is_quoted || labels->data[len] != ',');
+         len++)
+        is_quoted ^= labels->data[len] == '"';
+
+    char *label = span_dup(span_trim_set(span_take(labels, len), "\" \t\r\n"));
+
+    span_take(labels, 1);
+    return label;
+}
+
 /* Of all that a mail has, the one that decides its role. */
 static char *chief_label(struct span field)
 {
     g_autofree char *text = header_decode(field);
-    g_auto(GStrv) labels = g_strsplit(text, ",", -1);
-    const char *chosen = "Other labels";
+    char *chosen = g_strdup("Other labels");
     enum folder_role highest = FOLDER_UNKNOWN;
 
-    for (char **label = labels; *label; label++) {
-        struct source_folder folder = folder_by_title(g_strstrip(*label), FOLDER_UNKNOWN);
+    for (struct span rest = span_of(text); rest.len > 0;) {
+        g_autofree char *label = take_label(&rest);
+        struct source_folder folder = folder_by_title(label, FOLDER_UNKNOWN);
 
         /* Gmail's own labels are never nested. */
-        if (strchr(*label, '/'))
+        if (strchr(label, '/'))
             folder.role = folder.role >= FOLDER_DOUBTFUL ? FOLDER_DOUBTFUL : FOLDER_UNKNOWN;
         if (folder.role > highest) {
             highest = folder.role;
-            chosen = *label;
+            g_free(chosen);
+            chosen = g_steal_pointer(&label);
         }
     }
-    return g_strdup(chosen);
+    return chosen;
 }
 
 void notes_read_header(struct mail_notes *notes, struct span mail, bool in_mbox)
