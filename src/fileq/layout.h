@@ -28,6 +28,10 @@ enum entry_kind line_read(const struct entry_reader *reader, struct span line);
 /* Whether its second word or cell is an action that blocks nothing, such as OK. */
 bool line_lets_pass(struct span line);
 
+/* Whether such an action stands indented on the next line, as Postfix allows. *line is the first
+ * line of text, and then grows to hold both. */
+bool line_passes_below(struct span text, struct span *line);
+
 enum syntax {
     SYNTAX_PLAIN, /* or a table */
     SYNTAX_RBLDNSD,

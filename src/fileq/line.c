@@ -123,6 +123,20 @@ bool line_lets_pass(struct span line)
     return lets_pass(take_word(&line, "#,;|" BLANKS));
 }
 
+bool line_passes_below(struct span text, struct span *line)
+{
+    line_take(&text);
+    if (!char_in(span_at(text, 0), BLANKS) || span_count_until(*line, ",;|" BLANKS) < line->len)
+        return false;
+
+    struct span below = line_take(&text), rest = below;
+
+    if (!lets_pass(take_word(&rest, "#," BLANKS)))
+        return false;
+    *line = span_between(line->data, span_end(below));
+    return true;
+}
+
 enum entry_kind line_read(const struct entry_reader *reader, struct span line)
 {
     const struct partial_product *product = reader->product;

@@ -192,7 +192,7 @@ static enum entry_kind read_line(struct loading *loading, struct span text, stru
 {
     const struct entry_reader *reader = &loading->reader;
     enum syntax syntax = loading->layout.syntax;
-    struct span from_word = span_between(line->data, span_end(text));
+    struct span first = *line, from_word = span_between(line->data, span_end(text));
 
     if (line->len > LIST_LINE_MAX_BYTES)
         return ENTRY_BAD;
@@ -208,6 +208,12 @@ static enum entry_kind read_line(struct loading *loading, struct span text, stru
     }
     if (line->data[0] == '{')
         return read_object(loading, *line);
+    if (syntax == SYNTAX_PLAIN && line_passes_below(text, line)) {
+        struct entry_reader excepting = *reader;
+
+        excepting.sense = SENSE_EXCEPTS;
+        return line_read(&excepting, first);
+    }
     if (loading->layout.separator)
         return read_row(loading, text, line);
     if (syntax == SYNTAX_ZONE)

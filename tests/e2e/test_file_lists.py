@@ -57,6 +57,12 @@ PUBLISHED = {
         {},
         *IPS,
     ),
+    "action on the next line": (
+        "192.0.2.0/24 REJECT\n192.0.2.8\n  OK a friend\n198.51.100.200\n"
+        "198.51.100.127\r\n\tDUNNO\r\n",
+        {},
+        *IPS,
+    ),
     "actions in cells": ("192.0.2.7,block\n192.0.2.8,allow\n198.51.100.200,relay\n", {}, *IPS),
     "harmless actions": (
         "192.0.2.7 REJECT\n192.0.2.8 RELAY\n198.51.100.127 PREPEND X: y\n198.51.100.200 relay\n",
