@@ -178,12 +178,7 @@ GHashTable *proton_labels_in_archive(const char *path, const stream_t *packed)
     uint64_t expanded = 0;
 
     archive_read_support_filter_gzip(archive);
-    archive_read_support_filter_bzip2(archive);
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_lzip(archive);
-    archive_read_support_filter_zstd(archive);
-    archive_read_support_filter_lz4(archive);
-    archive_read_support_filter_compress(archive);
+    archive_support_compressed(archive);
     archive_read_support_format_tar(archive);
     archive_read_support_format_zip(archive);
     archive_read_support_format_7zip(archive);

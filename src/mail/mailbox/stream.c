@@ -313,7 +313,7 @@ static la_int64_t seek_file(G_GNUC_UNUSED struct archive *archive, void *context
     return position < 0 ? ARCHIVE_FATAL : position;
 }
 
-static void support_compression(struct archive *archive)
+void archive_support_compressed(struct archive *archive)
 {
     archive_read_support_filter_bzip2(archive);
     archive_read_support_filter_xz(archive);
@@ -321,6 +321,11 @@ static void support_compression(struct archive *archive)
     archive_read_support_filter_zstd(archive);
     archive_read_support_filter_lz4(archive);
     archive_read_support_filter_compress(archive);
+}
+
+static void support_bare_stream(struct archive *archive)
+{
+    archive_support_compressed(archive);
     archive_read_support_format_empty(archive);
     archive_read_support_format_raw(archive);
 }
@@ -336,7 +341,7 @@ struct archive *stream_open_archive(stream_t *stream, enum container container, 
     else if (container == CONTAINER_7Z)
         archive_read_support_format_7zip(archive);
     else
-        support_compression(archive);
+        support_bare_stream(archive);
     if (container == CONTAINER_TAR)
         archive_read_set_options(archive, "read_concatenated_archives");
     if (stream->size > 0 && (container == CONTAINER_ZIP || container == CONTAINER_7Z))

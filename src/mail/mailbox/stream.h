@@ -85,6 +85,9 @@ void stream_fail(stream_t *stream, enum stream_fault fault, const char *problem)
 
 bool stream_expands_too_far(const stream_t *stream, uint64_t more);
 
+/* Lets it read each form of CONTAINER_COMPRESSED. */
+void archive_support_compressed(struct archive *archive);
+
 /* Never NULL; *status is that of opening it. The caller frees it. */
 struct archive *stream_open_archive(stream_t *stream, enum container container, int *status);
 const char *archive_problem(struct archive *archive);
