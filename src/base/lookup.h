@@ -171,8 +171,8 @@ struct lookup_ops {
     ask_fn *ask_reason; /* why an item is listed or a query refused; or NULL */
 
     /* A line on the list that the client holds, which the caller frees. It, or its result, may be
-     * NULL. */
-    char *(*account)(void *client);
+     * NULL. With a result, it says whether some of the list's lines were not understood. */
+    char *(*account)(void *client, bool *has_lost_lines);
 
     /* Who gets to see the items, and by which way, as words to follow "to"; or NULL if nobody
      * does. The caller frees the text. */

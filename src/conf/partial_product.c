@@ -162,7 +162,9 @@ static void read_forms(struct section *section, struct partial_product *partial,
         shape_add(shape, "normalize", "%s", partial->normalize ? "true" : "false");
 
     partial->url_queries = QUERIES_UNLESS_OUTSIDE;
-    if (is_for_input(section, "url_queries", partial->input == INPUT_URL, "input url")) {
+    if (is_for_input(section, "url_queries",
+                     partial->input == INPUT_URL || partial->input == INPUT_HOST,
+                     "inputs url and host")) {
         bool always = section_bool(section, "url_queries", false);
 
         partial->url_queries = always ? QUERIES_ALWAYS : QUERIES_NEVER;

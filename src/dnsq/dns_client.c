@@ -123,14 +123,18 @@ static void on_probed(const struct query_end *end, void *context)
     }
 }
 
-/* A resolver answers for localhost by itself (RFC 6761), so no list can fail that. */
+/* Asks what no list can fail, and no resolver can answer without its way out. A new name is in no
+ * cache, and com signs with opt-out, so its absence cannot be deduced either (RFC 8198). With the
+ * underscore nobody can register it. */
 static void doubt_resolver(struct dns_client *client, struct question *question)
 {
     question->packet = g_string_new_len(client->packet->str, (gssize)client->packet->len);
     question->reply.bytes = span_of_string(question->packet);
     g_ptr_array_add(client->in_doubt, question);
+
+    g_autofree char *probe = g_strdup_printf("_probe-%08x.com", g_random_int());
     if (client->in_doubt->len == 1)
-        resolver_ask(client->resolver, "localhost", ns_t_a, on_probed, client);
+        resolver_ask(client->resolver, probe, ns_t_a, on_probed, client);
 }
 
 static void on_query_end(const struct query_end *end, void *context)

@@ -240,12 +240,13 @@ static void file_close(void *self)
     g_free(client);
 }
 
-static char *file_account(void *self)
+static char *file_account(void *self, bool *has_lost_lines)
 {
     const struct file_client *client = self;
 
     if (!client->list || client->list->error)
         return NULL;
+    *has_lost_lines = client->list->lines[ENTRY_BAD] > 0;
 
     g_autofree char *lines = list_file_account(client->list);
     g_autofree char *age = duration_format(MAX(wall_now() - client->list->changed, 0));

@@ -86,6 +86,24 @@ static void add_item(const char *item, void *context)
     g_ptr_array_add(((struct loading *)context)->items, g_strdup(item));
 }
 
+/* As "whitelisted": true and "action": "allow" do. */
+static bool member_allows(const char *name, struct span value)
+{
+    static const char *const marks[] = { "white*list",   "white*listed", "allow*list",
+                                         "allow*listed", "allow",        "allowed",
+                                         "permit",       "accept",       NULL };
+    static const char *const judging[] = { "action", "policy", "verdict",  "status", "state",
+                                           "type",   "list",   "category", NULL };
+    static const char *const yes[] = { "true", "yes", "1", NULL };
+    struct span flag = span_of(name);
+
+    if (span_listed(flag, judging))
+        return span_listed(value, marks) || (span_is(flag, "action") && span_is(value, "OK"));
+    if (!span_skip(&flag, "is_"))
+        span_skip(&flag, "is");
+    return span_listed(flag, marks) && span_listed(value, yes);
+}
+
 /* One object on each line, as Spamhaus publishes DROP. That ends with one about the list itself. */
 static enum entry_kind read_object(struct loading *loading, struct span line)
 {
@@ -93,9 +111,15 @@ static enum entry_kind read_object(struct loading *loading, struct span line)
     const char *column = product->file->columns[0];
     g_autofree char *text = span_dup(line);
     json_object *object = json_tokener_parse(text);
+    struct entry_reader reader = loading->reader;
     enum entry_kind kind = ENTRY_BAD;
 
     if (json_object_is_type(object, json_type_object)) {
+        json_object_object_foreach(object, key, mark)
+        {
+            if (!product->allowlist && member_allows(key, span_of(json_object_get_string(mark))))
+                reader.sense = SENSE_EXCEPTS;
+        }
         json_object_object_foreach(object, name, value)
         {
             struct span word = span_of(json_object_get_string(value));
@@ -104,7 +128,7 @@ static enum entry_kind read_object(struct loading *loading, struct span line)
                 kind = ENTRY_OTHER;
             if (kind == ENTRY_BAD &&
                 (column ? g_ascii_strcasecmp(name, column) == 0 : layout_name_suits(product, name)))
-                kind = entry_read(&loading->reader, word);
+                kind = entry_read(&reader, word);
         }
     }
     json_object_put(object);

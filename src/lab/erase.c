@@ -1,6 +1,7 @@
 /* erase.c - removes one mail's content for good, and keeps its label and its outcomes. */
 #include "lab/upkeep.h"
 
+#include "lab/official/erasure.h"
 #include "mail/summary.h"
 #include "relay/fair_copy.h"
 #include "store/mail/catalogue.h"
@@ -56,6 +57,7 @@ static void erase_derived(txn_t *txn, const settings_t *settings, const GPtrArra
 
 bool lab_erase(lab_t *lab, const char *id, struct signature who, document_t *result, GError **error)
 {
+    g_autoptr(GPtrArray) whole = erasure_find_whole(lab, id);
     g_autoptr(txn_t) txn = store_write(lab_store(lab));
     mail_id named = signature_needs_reason(&who, error) ? mail_id_parse(txn, id, error) : 0;
 
@@ -84,9 +86,10 @@ bool lab_erase(lab_t *lab, const char *id, struct signature who, document_t *res
         if (row.flags & MAIL_ERASED)
             continue;
         guard_note_mail(txn, mail, &row);
+        erasure_withdraw_reports(txn, mail);
         mail_erase(txn, mail, span_of(ERASED), note);
         erase_derived(txn, lab_settings(lab), runs, mail);
         g_string_append_printf(result->text, "Erased mail %u.\n", mail);
     }
-    return decision_finish(txn, result, error);
+    return decision_finish(txn, result, error) && erasure_reseal(lab, whole, error);
 }

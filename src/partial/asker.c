@@ -500,9 +500,9 @@ uint64_t asker_requests(const struct asker *asker)
     return asker->requests;
 }
 
-char *asker_account(const struct asker *asker)
+char *asker_account(const struct asker *asker, bool *has_lost_lines)
 {
-    return asker->ops->account ? asker->ops->account(asker->client) : NULL;
+    return asker->ops->account ? asker->ops->account(asker->client, has_lost_lines) : NULL;
 }
 
 struct quota asker_quota(const struct asker *asker)

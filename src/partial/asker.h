@@ -39,8 +39,8 @@ bool asker_is_cut_off(const struct asker *asker);
 /* From now on it does not wait for a silent resolver. */
 void asker_be_brief(struct asker *asker);
 
-uint64_t asker_requests(const struct asker *asker); /* that it has sent */
-char *asker_account(const struct asker *asker);     /* as in struct lookup_ops */
+uint64_t asker_requests(const struct asker *asker);                   /* that it has sent */
+char *asker_account(const struct asker *asker, bool *has_lost_lines); /* as in lookup_ops */
 struct quota asker_quota(const struct asker *asker);
 
 /* Only test points are sent from now until asker_enter_stretch. */

@@ -51,7 +51,9 @@ void consult(struct consultation *consultations, size_t count)
     while (open > 0)
         event_base_loop(base, EVLOOP_ONCE);
     for (size_t i = 0; i < count; i++)
-        consultations[i].account = askers->pdata[i] ? asker_account(askers->pdata[i]) : NULL;
+        if (askers->pdata[i])
+            consultations[i].account =
+                asker_account(askers->pdata[i], &consultations[i].has_lost_lines);
     g_ptr_array_unref(askers);
     event_base_free(base);
 

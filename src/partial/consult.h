@@ -12,6 +12,7 @@ struct consultation {
     struct inquiry items;
 
     char *account; /* as in struct lookup_ops; or NULL */
+    bool has_lost_lines;
     GError *error; /* why it could not be asked at all */
     struct health_check check;
     struct inquiry points;

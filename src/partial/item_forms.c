@@ -15,7 +15,9 @@ bool product_cuts_queries(const struct product *product)
 {
     const struct partial_product *partial = product->partial;
 
-    if (partial->input != INPUT_URL || partial->url_queries != QUERIES_UNLESS_OUTSIDE)
+    if (partial->input != INPUT_URL && partial->input != INPUT_HOST)
+        return false;
+    if (partial->url_queries != QUERIES_UNLESS_OUTSIDE)
         return partial->url_queries == QUERIES_NEVER;
     return partial->http && partial->hash == HASH_NONE &&
            (product->hosted || http_is_outside(partial->http));
@@ -80,25 +82,36 @@ void items_of_host(const struct item_sink *sink, const char *host)
     if (input > INPUT_HOST || names_inner_host(host))
         return;
     if (ip_parse(host, &ip) ? product_takes_ip(sink->product, &ip) : input == INPUT_HOST)
-        give(sink, host);
+        give(sink, sink->cuts_queries ? host_public(host) : host);
     else if (input == INPUT_DOMAIN && !ip_parse(host, &ip))
         give_domains(sink, host);
 }
 
-/* How much of a link the product may see: of a redirector to an inner name, only its own host. */
-static size_t shown_length(const struct item_sink *sink, const char *link)
+/* Its scheme, host and port, without the first bytes of the host. */
+static char *site_of(const struct url *url, ptrdiff_t dropped)
 {
-    size_t len = sink->cuts_queries ? url_public_length(link) : strlen(link);
+    const char *host = strstr(url->text, "//") + strlen("//"), *kept = host + dropped;
+
+    return g_strdup_printf("%.*s%.*s/", (int)(host - url->text), url->text, (int)strcspn(kept, "/"),
+                           kept);
+}
+
+/* What the product may see of a link, or NULL: of a redirector to an inner name, only its site. */
+static char *shown_part(const struct item_sink *sink, const char *link)
+{
     struct url url;
+    char *shown;
 
     if (!url_parse(span_of(link), &url))
-        return len;
+        return sink->cuts_queries ? NULL : g_strdup(link);
     if (names_inner_host(url.host))
-        len = 0;
-    else if (redirects_inside(&url))
-        len = (size_t)(strchr(strstr(url.text, "//") + 2, '/') + 1 - url.text);
+        shown = NULL;
+    else if (sink->cuts_queries)
+        shown = site_of(&url, host_public(url.host) - url.host);
+    else
+        shown = redirects_inside(&url) ? site_of(&url, 0) : g_strdup(link);
     url_clear(&url);
-    return len;
+    return shown;
 }
 
 static void give_form(const struct item_sink *sink, const struct url_form *form, const char *url)
@@ -118,12 +131,10 @@ static void give_form(const struct item_sink *sink, const struct url_form *form,
 void items_of_url(const struct item_sink *sink, const char *url)
 {
     const GArray *forms = sink->product->url_forms;
-    size_t len = sink->product->input == INPUT_URL ? shown_length(sink, url) : 0;
+    g_autofree char *shown = sink->product->input == INPUT_URL ? shown_part(sink, url) : NULL;
 
-    if (len == 0)
+    if (!shown)
         return;
-
-    g_autofree char *shown = g_strndup(url, len);
     if (forms->len == 0)
         give(sink, shown);
     for (guint i = 0; i < forms->len; i++)

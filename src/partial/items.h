@@ -26,12 +26,12 @@ struct item_sink {
 
 struct item_sink item_sink_start(const struct product *product, item_fn *take, void *context);
 
-/* Whether it is shown only the public part of each URL. */
+/* Whether it is shown only the public part of each link: no path, no query, and host_public. */
 bool product_cuts_queries(const struct product *product);
 
-/* In public_url.c. How much of a canonical URL comes before its query, and before the first segment
- * of its path that could be a token or a name. */
-size_t url_public_length(const char *url);
+/* In public_url.c. The end of a canonical host that follows its last label that could be a token;
+ * at least its registered domain, or its tenant under a shared host. */
+const char *host_public(const char *host);
 
 /* Whether the product can be asked about this address, as a client or as a link's host. */
 bool product_takes_ip(const struct partial_product *product, const struct ip *ip);

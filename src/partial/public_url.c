@@ -1,8 +1,9 @@
-/* public_url.c - the part of a URL that may leave the lab. A segment of the path stays only if it
- * is plainly made of words, so a token of an unknown make is cut too. */
+/* public_url.c - the part of a link that may leave the lab. No path does, since a secret there may
+ * read like any word. A host is what services list, so it loses only what is plainly no word. */
 
 #include "partial/items.h"
 
+#include "mail/links/url.h"
 #include "mail/scan.h"
 
 #define VOWELS "aeiouy"
@@ -17,10 +18,8 @@ static bool is_word(struct span word)
 {
     size_t letters = 0, consonants = 0;
 
-    for (; g_ascii_islower(span_at(word, letters)) ||
-           (letters == 0 && g_ascii_isupper(span_at(word, 0)));
-         letters++) {
-        consonants = char_in(g_ascii_tolower(word.data[letters]), VOWELS) ? 0 : consonants + 1;
+    for (; g_ascii_islower(span_at(word, letters)); letters++) {
+        consonants = char_in(word.data[letters], VOWELS) ? 0 : consonants + 1;
         if (consonants > MOST_CONSONANTS)
             return false;
     }
@@ -30,43 +29,20 @@ static bool is_word(struct span word)
            span_count_in(digits, "0123456789") == digits.len;
 }
 
-/* "wp-admin" or "login.php", but neither "pat.smith" nor "wiki.lan". */
-static bool is_plain(struct span segment)
+const char *host_public(const char *host)
 {
-    static const char *const endings[] = { "",     ".htm", ".html", ".php", ".asp", ".aspx", ".jsp",
-                                           ".cgi", ".js",  ".exe",  ".apk", ".sh",  NULL };
-    struct span name = span_take(&segment, span_index(segment, '.'));
+    g_autofree char *domain = host_domain(host), *tenant = host_tenant(host);
+    const char *registered = tenant ? tenant : domain ? domain : host, *kept = host;
 
-    do {
-        if (!is_word(span_take(&name, span_count_until(name, "-_"))))
-            return false;
-    } while (span_take(&name, 1).len > 0);
-    return span_listed(segment, endings);
-}
+    for (struct span rest = { host, strlen(host) - strlen(registered) }; rest.len > 0;) {
+        bool is_token = false;
 
-/* What follows these is someone's own, even if it looks like a word. */
-static bool announces_secret(struct span segment)
-{
-    static const char *const words[] = { "*reset*",  "unsub*",   "opt*out",  "*token*", "invit*",
-                                         "confirm*", "activat*", "verif*",   "magic*",  "share*",
-                                         "user*",    "personal", "profile*", NULL };
-
-    return span_listed(segment, words);
-}
-
-size_t url_public_length(const char *url)
-{
-    struct span rest = { url, strcspn(url, "?;") };
-
-    rest = span_after(rest, span_index(rest, '/') + strlen("//"));
-    span_take(&rest, span_index(rest, '/'));
-    for (bool is_secret = false; span_skip(&rest, "/");) {
-        struct span segment = span_head(rest, span_index(rest, '/'));
-
-        if (is_secret || !is_plain(segment))
-            break;
-        is_secret = announces_secret(segment);
-        span_take(&rest, segment.len);
+        do
+            is_token |= !is_word(span_take(&rest, span_count_until(rest, "-_.")));
+        while (span_skip(&rest, "-") || span_skip(&rest, "_"));
+        span_skip(&rest, ".");
+        if (is_token)
+            kept = rest.data;
     }
-    return (size_t)(rest.data - url);
+    return kept;
 }

@@ -29,7 +29,8 @@ typedef struct scope {
     GPtrArray *products; /* those of them that are shown */
     bool by_name;        /* the query named them, as for a vendor's own report */
     bool public_only;
-    bool as_made; /* for a gate: with the verdicts of the settings that its run was made with */
+    bool is_frozen; /* its report is kept for good */
+    bool as_made;   /* for a gate: with the verdicts of the settings that its run was made with */
 
     /* From here on, scope_read_mail fills it. */
     struct scope_mail *mails; /* by id, up to end */

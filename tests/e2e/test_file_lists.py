@@ -41,6 +41,13 @@ PUBLISHED = {
         {},
         *IPS,
     ),
+    "json with allowed entries": (
+        '{"ip":"192.0.2.0/24","whitelisted":false,"action":"block","allowed":null}\n'
+        '{"isWhitelisted":true,"ip":"192.0.2.8"}\n{"ip":"198.51.100.127","action":"Allow"}\n'
+        '{"ip":"198.51.100.200","status":"ok","not_whitelisted":true}\n',
+        {},
+        *IPS,
+    ),
     "ranges": ("192.000.002.007\t5\n198.51.100.128 - 198.51.100.201 # a range\n", {}, *IPS),
     "mask": ("192.0.2.7:443\n198.51.100.128/255.255.255.128\n", {}, *IPS),
     "windows": ("\ufeffBad senders\r\n\r\n 192.0.2.7 \r\n198.51.100.128/25\r\n", {}, *IPS),
@@ -215,7 +222,7 @@ def test_the_evidence_is_the_line_and_the_digest_and_a_bad_line_is_named(lab):
         in lab.run("explain", "1").stdout
     )
     assert digest in lab.run("explain", "2").stdout
-    assert "sends nothing" in lab.run("check").stdout
+    assert "sends nothing" in lab.run("check", expect=1).stdout
     (lab.path / "list.txt").unlink()
     lab.run("rescore")
     assert outcomes(lab, "file") == ["listed", "clear", "clear"]
@@ -246,7 +253,7 @@ def test_a_file_that_is_no_list_is_unanswered_and_never_clear(lab, content, sett
 def test_check_accounts_for_each_line_and_says_how_old_the_file_is(lab):
     path = use(lab, "# bogons\n192.0.2.0/24\n10.0.0.0/8\n!192.0.2.9\n{" + " " * 70000 + "}\n")
     os.utime(path, (time.time() - 90.5 * 86400,) * 2)
-    done = lab.run("check")
+    done = lab.run("check", expect=1)
     assert (
         "lines: 5; entries: 1; exceptions: 1; private or of another kind: 1; "
         "comments and the like: 1; not understood: 1" in " ".join(done.stdout.split())

@@ -76,30 +76,39 @@ def test_an_outside_api_gets_no_query_unless_its_settings_say_so(lab, start, set
     assert which in lab.run("run", "--dry-run").stdout
     lab.run("run")
     sent = sorted(unquote(request.path.rpartition("/")[2]) for request in api.asked)
-    assert sent == ([RESET, RESET, RESET + "2"] if whole else ["https://shop.example/reset"] * 2)
+    assert sent == ([RESET, RESET, RESET + "2"] if whole else ["https://shop.example/"] * 2)
     assert which in " ".join(lab.run("report", "partial").stdout.split())
     assert lab.report("partial")["api"]["url_queries"] is whole
 
 
-def test_an_outside_api_gets_no_token_and_no_inner_name(lab, start):
-    cuts = {
-        "https://a.example/reset/": "letmein",
-        "https://b.example/shop/cart.jsp": ";jsessionid=A1B2",
-        "https://c.example/list/": "pat@corp.example",
-        "https://d.example/list/": "pat%40corp.example/x",
-        "https://docs.example/spreadsheets/d/": "1AbC9xYz_k/edit",
-        "https://e.example/files/": "3f2504e0-4f89-11d3/report",
-        "https://f.example/people/": "pat.smith",
-        "https://www.google.com/": "amp/s/wiki.lan/plans",
-        "https://g.example/": "go/http://intranet/plans",
-        "https://phish.example/wp-admin/v2/login.php": "",
+@pytest.mark.parametrize("kind", ["url", "host"])
+def test_an_outside_api_gets_no_path_no_token_and_no_inner_name(lab, start, kind):
+    hosts = {
+        "https://pat:pw@a.example/room/correct-horse-battery": "a.example",
+        "https://www2.my-shop.example/cart.jsp;jsessionid=A1B2": "www2.my-shop.example",
+        "https://www.u8f3k2x9.click.b.example/": "click.b.example",
+        "https://3f2504e0-4f89-11d3.c.example?to=pat": "c.example",
+        "https://a9zk.x7k2q.blogspot.com/": "x7k2q.blogspot.com",
+        "https://x7k2q.example/": "x7k2q.example",
+        "https://www.google.com/amp/s/wiki.lan/plans": "www.google.com",
+        "https://192.0.2.1/bin.sh": "192.0.2.1",
     }
     api = start(FakeApi(lambda _: CLEAR))
-    lab.configure([api.product(input="url", hosted=True)])
-    links = [*map("".join, cuts.items()), "https://wiki-corp-local.translate.goog/plans"]
+    more = {"ip_hosts": True} if kind == "host" else {}
+    lab.configure([api.product(input=kind, hosted=True, **more)])
+    links = [*hosts, "https://wiki-corp-local.translate.goog/plans"]
     lab.import_mails([make_mail(links=links)], "ham")
     lab.run("run")
-    assert set(map(unquote, api.items())) == set(cuts)
+    form = "https://{}/" if kind == "url" else "{}"
+    assert set(map(unquote, api.items())) == set(map(form.format, hosts.values()))
+
+
+def test_a_condition_can_honour_a_replys_whitelist(lab, start):
+    api = start(FakeApi(lambda asked: (200, {"score": 90, "white": asked.path.endswith(".1")})))
+    both = [{"pointer": "/score", "at_least": 50}, {"pointer": "/white", "equals": False}]
+    lab.configure([api.product(listed_if={"all": both})])
+    assert look_up(lab, "192.0.2.1")["192.0.2.1"].startswith("clear")
+    assert look_up(lab, "192.0.2.2")["192.0.2.2"].startswith("listed")
 
 
 def test_check_and_a_dry_run_say_what_goes_to_whom(lab, start, fake_filter):
@@ -208,7 +217,7 @@ def test_an_attachment_is_asked_about_by_the_hash_of_its_decoded_bytes(lab, star
         ({"input": "email"}, "the input email needs a hash"),
         ({"input": "ip", "hash": "sha1"}, "hash is for the inputs"),
         ({"input": "attachment", "hash": "none"}, "only ever asked about by its hash"),
-        ({"input": "host", "url_queries": True}, "url_queries is for the input url"),
+        ({"input": "domain", "url_queries": True}, "url_queries is for the inputs url and host"),
         ({"input": "host", "sources": ["attachment"]}, "unknown source"),
     ],
 )

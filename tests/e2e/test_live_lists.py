@@ -16,6 +16,7 @@ from fake_lists import (
     zone,
 )
 from harness import make_mail
+from labkit.dns import Unbound
 from labkit.net import address, free_port
 
 LISTED, CLEAR = (200, {"score": 99}), (200, {"score": 0})
@@ -119,6 +120,21 @@ def test_a_run_without_its_resolver_fails_and_leaves_its_trials_pending(lab):
     assert "resolver does not answer; 1 trials stay pending" in lab.run("run", expect=1).stderr
     assert outcomes(lab, "list") == ["pending"]
     assert "resolver does not answer" in lab.run("check", expect=1).stdout
+
+
+@pytest.mark.parametrize("fault", [SILENCE, SERVFAIL])
+def test_a_resolver_that_has_lost_its_way_out_is_the_labs_outage(lab, start, fault):
+    upstream = start(FakeDns(lambda _: fault))
+    way_out = f"""local-zone: "com." transparent
+        forward-zone:
+          name: "."
+          forward-addr: 127.0.0.1@{upstream.port}"""
+    resolver = start(Unbound(upstream.port, way_out))
+    product = upstream.product(resolvers=None, timeout="200ms", retries=0, give_up_after="1s")
+    lab.configure([product], resolvers=[resolver.address])
+    import_ips(lab, ["203.0.113.1"])
+    assert "1 trials stay pending" in lab.run("run", expect=1).stderr
+    assert outcomes(lab, "list") == ["pending"]
 
 
 @pytest.mark.parametrize(("fault", "cause"), [(SILENCE, "timeout"), (SERVFAIL, "servfail")])

@@ -109,7 +109,8 @@ def test_every_link_works_and_every_page_fits(site):
     assert "Latest results: Q4/26" in text["index.html"] and TITLE in text["index.html"]
     assert REASON in text["review_q2_full.html"]
     assert "closed again" not in text["review_q1_full.html"]
-    assert "Good Gateway" not in text["review_q1_partial.html"]
+    assert "Good Gateway" not in text["review_q1_full.html"]
+    assert "Good Gateway" in text["review_q2_full.html"]
     assert "At least 99.5 % of spam caught" in text["method.html"]
     assert "by Good <i>Ltd" in text["full_good.html"]
     # The label of Q1 changed after its closing, that of Q2 before it was closed again.
@@ -134,7 +135,7 @@ def test_figures_are_the_frozen_ones_and_badges_the_labs_own(year, site):
     frozen = year.run("period", "show", "Q2", "full", "--public", "--format", "json").stdout
     assert (site / "review_q2_full.json").read_text() == frozen
     badge = ElementTree.parse(site / "badge_q1_good.svg").getroot()
-    assert [line.text for line in badge.findall("{*}text")] == [TITLE, "Gold", "Good Gateway", "Q1"]
+    assert [line.text for line in badge.findall("{*}text")] == [TITLE, "Gold", "good", "Q1"]
     assert not (site / "badge_q2_good.svg").exists()
     subprocess.run(
         ["sha256sum", "-c", "--strict", "--quiet", "site-digests.txt"], cwd=site, check=True
@@ -235,6 +236,23 @@ def test_a_replayed_period_counts_its_erased_mail(lab):
     lab.run("prune", "--mail", 1, "--reason", "asked for")
     report = lab.run("report", "partial", "--period", "Q1", "--public").stdout
     assert "erased the content of 1 mail" in report
+
+
+def test_erasing_withdraws_an_earlier_releases_report_that_quotes_the_mail(lab):
+    unpack(lab, "format-2")
+
+    def frozen(form):
+        tracks = ("full", "partial")
+        return "".join(
+            lab.run("period", "show", "march", t, "--format", form).stdout for t in tracks
+        )
+
+    figures = frozen("json")
+    assert "note 6" in frozen("html")
+    lab.run("prune", "--mail", 7, "--reason", "asked for")
+    assert "note 6" not in frozen("html") + frozen("text") and "withdrawn" in frozen("text")
+    assert frozen("json") == figures
+    lab.run("period", "verify", "march")
 
 
 def test_a_period_of_private_products_is_not_published(lab):

@@ -213,6 +213,29 @@ def test_an_erased_mail_is_gone_and_its_score_stays(season, lab):
     assert "20 of" in lab.run("rescore", "--product", "good").stdout
 
 
+def test_a_closed_period_verifies_after_erasures_and_never_quoted_the_mail(season, lab):
+    lab.clock.set("2026-02-12")
+    serving = lab.spawn("serve", ports=season.ports.values())
+    missed = Planned("spam", more={"subject": "Zanzibar"})
+    send_mail(season.ports["spam"], missed.content())
+    serving.wait_for(season.is_settled)
+    serving.stop()
+    lab.clock.set("2026-03-20")
+    lab.run("period", "close", "Q1")
+    assert "Zanzibar" in lab.run("report", "full", "--period", "Q1", "--format", "html").stdout
+    frozen = lab.run("period", "show", "Q1", "full").stdout
+    for mail in (41, 1):
+        lab.run("prune", "--mail", mail, "--reason", "asked for")
+        assert lab.run("period", "verify", "Q1").stdout.count("unchanged") == 4
+    assert lab.run("period", "show", "Q1", "full").stdout == frozen
+    lab.run("verify")
+    lab.run("backup", "copy")
+    assert b"zanzibar" not in contents(lab.scratch / "copy").lower()
+    lab.run("label", 2, "ham", "--reason", "a doubt")
+    lab.run("prune", "--mail", 2, "--reason", "asked for")
+    assert "changed: labels" in lab.run("period", "verify", "Q1", expect=1).stdout
+
+
 def test_imported_traps_reach_no_vendor(lab, fake_filter):
     lab.configure([fake_filter().product("acme")])
     lab.import_mails([make_mail("hello", to="ann@real.example")], "ham")

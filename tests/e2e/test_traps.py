@@ -259,10 +259,10 @@ def test_a_private_token_in_any_link_reaches_no_list_or_api(lab, vendors):
 
     lab.run("run")
 
-    assert leaks("shop.example/reset", vendors.questions())
+    assert leaks("//shop.example/", vendors.questions())
     assert [text for text in vendors.questions() if leaks(TOKEN, [text])] == []
     fed_back = bundle(lab, "urls")
-    assert leaks("shop.example/reset", fed_back) and not leaks(TOKEN, fed_back)
+    assert leaks("//shop.example/", fed_back) and not leaks(TOKEN, fed_back)
 
 
 def test_bodies_are_read_by_confined_children_that_hold_no_file_of_the_lab(lab, vendors):

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config.h"
 #include "intake/intake.h"
+#include "lab/official/erasure.h"
 #include "lab/official/official.h"
 #include "lab/testing/testing.h"
 #include "report/report.h"
@@ -215,6 +216,7 @@ static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings
                     draft->closing.run, draft->closing.period);
     if (scope->products->len == 0)
         return true;
+    scope->is_frozen = true;
     draft->closing.seals[edition.track][edition.is_public] = seal_make(scope, true);
     for (enum report_format format = 0; format <= REPORT_HTML; format++) {
         draft->reports[index][format] = g_string_new(NULL);
@@ -326,10 +328,10 @@ bool lab_period_close(lab_t *lab, const struct close_request *request, document_
     closing_add(txn, &draft.closing, draft.run);
     for (int i = 0; i < EDITION_COUNT; i++)
         for (int format = 0; format < FORMAT_COUNT && draft.reports[i][format]; format++)
-            frozen_report_add(
-                txn, &(struct frozen_report){ draft.closing.number, edition_at(i).track,
-                                              edition_at(i).is_public, report_format_words[format],
-                                              span_of_string(draft.reports[i][format]) });
+            frozen_report_add(txn, &(struct frozen_report){
+                                       draft.closing.number, edition_at(i).track,
+                                       edition_at(i).is_public, report_format_words[format],
+                                       .content = span_of_string(draft.reports[i][format]) });
     return txn_finish(txn, error) && lab_period_closings(lab, period->name, result, error);
 }
 
@@ -363,7 +365,8 @@ static char *find_changes(const scope_t *scope, const struct closing *closing,
     struct frozen_report frozen = { closing->number, edition.track, edition.is_public,
                                     .format = report_format_words[REPORT_CSV] };
     struct seal now = seal_make(scope, true);
-    char *changes = seal_changes(seal_of(closing, edition), &now);
+    struct seal then = seal_after_erasures(scope->txn, closing, edition.track, edition.is_public);
+    char *changes = seal_changes(&then, &now);
     g_autoptr(GString) again = g_string_new(NULL);
 
     if (changes || g_strcmp0(closing->release, PACKAGE_VERSION) != 0 ||

@@ -50,7 +50,7 @@ static void say_items(GString *line, const struct product *product)
     else
         say_names(line, partial);
     if (partial->input == INPUT_URL && partial->hash == HASH_NONE)
-        g_string_append(line, product_cuts_queries(product) ? ", without their queries and tokens,"
+        g_string_append(line, product_cuts_queries(product) ? ", without their queries and paths,"
                                                             : ", with their queries,");
 }
 

@@ -76,7 +76,7 @@ static const char *advice(enum cause health, const struct partial_product *produ
     case CAUSE_RESOLVER_REWRITES:
         return "use one that passes on 127.0.0.0/8 and NXDOMAIN unchanged";
     case CAUSE_NO_RESOLVER:
-        return "start it, or check the lab's resolvers";
+        return "start it, check its way out, or check the lab's resolvers";
     default:
         return lookup_ops_of(product->type)->if_silent;
     }
@@ -188,11 +188,13 @@ bool list_check(const settings_t *settings, const struct product *product, store
         g_string_append(notes, "warning: it lists an example, and so perhaps everything\n");
     if (is_fit)
         note_quota(notes, product, store);
+    if (is_fit && consultation.has_lost_lines)
+        g_string_append(notes, "lines that are not understood were skipped; mend or remove them\n");
     if (consultation.error) {
         g_autofree char *message = text_printable(span_of(consultation.error->message));
 
         g_string_append_printf(notes, "%s\n", message);
     }
     consultation_clear(&consultation);
-    return is_fit;
+    return is_fit && !consultation.has_lost_lines;
 }

@@ -81,8 +81,8 @@ static void warn_of_product(GPtrArray *warnings, const struct partial_result *re
              figure_counted(results->left_out[COUNTING_UNKNOWN_ORIGIN], "mail").str);
     if (result->without_queries > 0)
         warn(warnings, "without_queries", results,
-             "Was shown URLs without their queries and tokens, since those may be private. That "
-             "hides listings of whole URLs.");
+             "Was shown links without their queries and other parts that may be private. That "
+             "hides listings of whole URLs, and of hosts with a token in their name.");
     warn_of_sample(warnings, results);
     warn_of_canaries(warnings, results);
     warn_of_health(warnings, result);

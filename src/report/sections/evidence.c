@@ -94,6 +94,12 @@ static void put_ids(page_t *page, const GPtrArray *products)
     page_grid(page, grid);
 }
 
+/* A subject may hold the address of a trap, and must be gone once its mail is erased. */
+static bool shows_subjects(const scope_t *scope)
+{
+    return !scope_is_for_outsiders(scope) && !scope->is_frozen;
+}
+
 static void put_subjects(page_t *page, const struct results *results, enum side side)
 {
     const scope_t *scope = results->scope;
@@ -143,9 +149,7 @@ void section_mistakes(page_t *page, enum block heading, const GPtrArray *product
     if (scope->public_only)
         return;
     page_put(page, heading, scope->of_items ? "Misjudged items" : "Misjudged mail");
-
-    /* A subject may hold the address of a trap. */
-    if (page_is_html(page) && !scope_is_for_outsiders(scope))
+    if (page_is_html(page) && shows_subjects(scope))
         put_folds(page, products);
     else
         put_ids(page, products);
@@ -164,8 +168,7 @@ static void put_missed(struct grid *grid, const struct results *results)
         grid_text(grid, results->name);
         grid_printf(grid, "%u", missed->campaign);
         grid_link(grid, "campaign", "%u", missed->campaign);
-        /* A subject may hold the address of a trap. */
-        if (!scope_is_for_outsiders(results->scope))
+        if (shows_subjects(results->scope))
             grid_detail(grid, "%.60s", summary_of(results->scope->txn, missed->sample).subject);
         grid_printf(grid, "%s of %s", figure_count(missed->missed).str,
                     figure_count(missed->mails).str);

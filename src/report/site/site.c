@@ -75,23 +75,16 @@ static const char *slug(struct website *site, const char *name)
     return site_text(site, "%s.%.8s", g_strcanon(lower, PLAIN_IN_NAMES, '-'), digest);
 }
 
-/* Titles are those of the report. Where that has none, today's settings give them. */
-static void find_titles(const struct website *site, struct showing *showing, uint16_t number)
+/* Titles are those of the report. Only an award that has none there takes today's. */
+static void find_titles(const struct website *site, struct showing *showing)
 {
-    const char *name = member_text(showing->figures, "name");
     const char *award = member_text(showing->figures, "award");
-    const struct product *today = settings_product(
-        site->settings, number ? name_of(site->txn, NAME_PRODUCT, number) : name, NULL);
 
     showing->title = member_text(showing->figures, "title");
     showing->vendor = member_text(showing->figures, "vendor");
     showing->award = member_text(showing->figures, "award_title");
-    if (today && today->is_public) {
-        showing->title = showing->title ? showing->title : today->title;
-        showing->vendor = showing->vendor ? showing->vendor : today->vendor;
-    }
     if (!showing->title)
-        showing->title = name;
+        showing->title = member_text(showing->figures, "name");
     if (!showing->award && award && !g_str_equal(award, "none"))
         showing->award = site_award(site, award);
 }
@@ -107,7 +100,7 @@ static void add_showing(struct website *site, GHashTable *histories, struct revi
     struct showing *showing = g_new0(struct showing, 1);
 
     *showing = (struct showing){ .review = review, .figures = figures };
-    find_titles(site, showing, number);
+    find_titles(site, showing);
     if (history) {
         showing->page = ((const struct showing *)history->pdata[0])->page;
     } else {

@@ -163,10 +163,11 @@ bool closing_holds_entry(const struct closing *closing, const entry_t *entry)
     return !closing->release && entry->entered <= closing->closed.when;
 }
 
-static void unpack_report(struct unpack *in, G_GNUC_UNUSED uint64_t number, void *record)
+static void unpack_report(struct unpack *in, uint64_t number, void *record)
 {
     struct frozen_report *report = record;
 
+    report->number = number;
     report->closing = unpack_uint(in);
     report->track = (enum track_kind)unpack_uint(in);
     report->is_public = unpack_uint(in) != 0;
@@ -186,7 +187,7 @@ void frozen_report_add(txn_t *txn, const struct frozen_report *report)
     pack_uint(packed, report->is_public);
     pack_text(packed, report->format);
     pack_span(packed, report->content);
-    ledger_put(txn, &reports, 0, packed);
+    ledger_put(txn, &reports, report->number, packed);
 }
 
 static bool is_same_report(const void *record, const void *key)

@@ -48,6 +48,7 @@ struct frozen_report {
     bool is_public;
     const char *format;
     struct span content;
+    uint64_t number; /* of one that was read; else 0 */
 };
 
 /* Gives it its number. A period can be closed again, and its earlier closings are kept. */
@@ -74,6 +75,7 @@ usec_t closing_learnt_until(const struct closing *closing, const entry_t *entry)
 char **closing_products(txn_t *txn, const struct closing *closing, enum track_kind track,
                         bool is_public);
 
+/* One with a number replaces what was read. */
 void frozen_report_add(txn_t *txn, const struct frozen_report *report);
 
 /* The report that equals wanted in all but its content, or NULL. */
