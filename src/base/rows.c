@@ -4,9 +4,11 @@
 #include "base/sheet.h"
 
 #include <csv.h>
+#include <errno.h>
 #include <json.h>
 
 #define BOM "\xef\xbb\xbf"
+#define CUT_SHORT "it is cut short or damaged"
 
 enum {
     BLOCK_BYTES = 64 << 10,
@@ -26,6 +28,13 @@ struct rows {
     char block[BLOCK_BYTES];
     struct span rest; /* of the block */
     bool is_over, is_cut_short;
+
+    GIConv utf16; /* or NULL. With it, rest is of the text */
+    char text[2 * BLOCK_BYTES];
+    gsize unconverted; /* half a character, at the start of the block */
+
+    json_object *frame; /* while a whole table of pandas is read */
+    struct json_object_iterator index, index_end;
 
     json_tokener *tokener; /* NULL for delimited text */
     struct csv_parser csv;
@@ -84,10 +93,23 @@ static void clear_row(rows_t *rows)
     rows->row_ended = rows->has_text = rows->has_surplus = false;
 }
 
+static void convert_block(rows_t *rows)
+{
+    char *in = rows->block, *out = rows->text;
+    gsize left = rows->rest.len, room = sizeof rows->text;
+
+    if (g_iconv(rows->utf16, &in, &left, &out, &room) == (gsize)-1 &&
+        (errno != EINVAL || rows->is_over))
+        rows->is_over = rows->is_cut_short = true;
+    rows->unconverted = rows->is_over ? 0 : left;
+    memmove(rows->block, in, rows->unconverted);
+    rows->rest = (struct span){ rows->text, sizeof rows->text - room };
+}
+
 /* False at the end of the source. */
 static bool fill(rows_t *rows)
 {
-    size_t len = 0;
+    size_t len = rows->unconverted;
 
     if (rows->rest.len > 0)
         return true;
@@ -99,7 +121,9 @@ static bool fill(rows_t *rows)
         len += (size_t)MAX(got, 0);
     }
     rows->rest = (struct span){ rows->block, len };
-    return len > 0;
+    if (rows->utf16)
+        convert_block(rows);
+    return rows->rest.len > 0;
 }
 
 static enum row_status lose(rows_t *rows, enum row_status status, const char *problem)
@@ -153,7 +177,7 @@ static enum row_status next_delimited(rows_t *rows)
         csv_parse(&rows->csv, line.data, line.len, add_cell, end_row, rows);
     }
     if (!rows->row_ended && rows->is_cut_short)
-        return lose(rows, ROW_FAILED, "it is cut short");
+        return lose(rows, ROW_FAILED, CUT_SHORT);
     if (!rows->row_ended) {
         csv_parse(&rows->csv, "\n", 1, add_cell, end_row, rows);
         csv_set_opts(&rows->csv, CSV_STRICT | CSV_STRICT_FINI);
@@ -167,7 +191,27 @@ static enum row_status next_delimited(rows_t *rows)
     return ROW_READ;
 }
 
-static enum row_status take_object(rows_t *rows, json_object *row)
+/* pandas writes {"text": {"0": "a", "1": "b"}, "label": {"0": 1, "1": 0}}. If the object is such a
+ * frame, this gives one of its columns, whose keys are the index. */
+static json_object *frame_column(json_object *object)
+{
+    struct json_object_iter member;
+    json_object *column = NULL;
+
+    if (!json_object_is_type(object, json_type_object))
+        return NULL;
+    json_object_object_foreachC(object, member)
+    {
+        if (!json_object_is_type(member.val, json_type_object) ||
+            (column && json_object_object_length(column) != json_object_object_length(member.val)))
+            return NULL;
+        column = member.val;
+    }
+    return column;
+}
+
+/* Given a key of the index, row is a frame, and each cell is looked up in its column. */
+static enum row_status take_object(rows_t *rows, json_object *row, const char *index)
 {
     struct json_object_iter member;
 
@@ -175,16 +219,40 @@ static enum row_status take_object(rows_t *rows, json_object *row)
         return lose(rows, rows->number == 1 ? ROW_FOREIGN : ROW_BAD, "it is no JSON object");
     json_object_object_foreachC(row, member)
     {
-        struct span text = span_of(json_object_get_string(member.val));
+        json_object *cell = index ? json_object_object_get(member.val, index) : member.val;
+        struct span text = span_of(json_object_get_string(cell));
 
-        if (json_object_is_type(member.val, json_type_string))
-            text.len = (size_t)json_object_get_string_len(member.val);
-        if (!json_object_is_type(member.val, json_type_object))
+        if (json_object_is_type(cell, json_type_string))
+            text.len = (size_t)json_object_get_string_len(cell);
+        if (!json_object_is_type(cell, json_type_object))
             offer(rows, use_of(rows->layout, member.key), text);
     }
     if (has_needed_field(rows))
         return ROW_READ;
     return lose(rows, rows->number == 1 ? ROW_FOREIGN : ROW_BAD, "it has no known key");
+}
+
+static enum row_status next_in_frame(rows_t *rows)
+{
+    enum row_status status =
+        take_object(rows, rows->frame, json_object_iter_peek_name(&rows->index));
+
+    json_object_iter_next(&rows->index);
+    if (json_object_iter_equal(&rows->index, &rows->index_end))
+        g_clear_pointer(&rows->frame, json_object_put);
+    return status;
+}
+
+static enum row_status take_value(rows_t *rows, json_object *value)
+{
+    json_object *column = rows->number == 1 ? frame_column(value) : NULL;
+
+    if (!column || json_object_object_length(column) == 0)
+        return take_object(rows, value, NULL);
+    rows->frame = json_object_get(value);
+    rows->index = json_object_iter_begin(column);
+    rows->index_end = json_object_iter_end(column);
+    return next_in_frame(rows);
 }
 
 /* The brackets and commas of an array are passed over, so that it reads as JSON lines do. */
@@ -193,7 +261,7 @@ static enum row_status next_object(rows_t *rows)
     while (fill(rows) && strchr("[], \t\r\n", *rows->rest.data))
         span_advance(&rows->rest, 1);
     if (!fill(rows))
-        return rows->is_cut_short ? lose(rows, ROW_FAILED, "it is cut short") : ROW_END;
+        return rows->is_cut_short ? lose(rows, ROW_FAILED, CUT_SHORT) : ROW_END;
 
     json_tokener_reset(rows->tokener);
     for (size_t size = 0; fill(rows);) {
@@ -203,7 +271,7 @@ static enum row_status next_object(rows_t *rows)
 
         if (error == json_tokener_success) {
             size_t unread = line.len - json_tokener_get_parse_end(rows->tokener);
-            enum row_status status = take_object(rows, row);
+            enum row_status status = take_value(rows, row);
 
             rows->rest = (struct span){ rows->rest.data - unread, rows->rest.len + unread };
             json_object_put(row);
@@ -212,9 +280,11 @@ static enum row_status next_object(rows_t *rows)
         if (error != json_tokener_continue)
             return lose(rows, ROW_FAILED, "it is no valid JSON");
         if ((size += line.len) > rows->layout->most_size)
-            return lose(rows, ROW_FAILED, "a row is over the size limit");
+            return lose(rows, ROW_FAILED,
+                        "a row is over the size limit; from pandas, save so large a table with "
+                        "orient=\"records\"");
     }
-    return lose(rows, ROW_FAILED, "it is cut short");
+    return lose(rows, ROW_FAILED, CUT_SHORT);
 }
 
 /* Takes the next line of the sheet for the header, if more of its titles are known than before. */
@@ -270,8 +340,14 @@ static const char *begin(rows_t *rows)
     if (rows_are_parquet(rows->rest))
         return "it is Parquet; convert it with: python3 -c 'import pandas; "
                "pandas.read_parquet(\"in.parquet\").to_csv(\"out.csv\", index=False)'";
-    if (starts_with(rows->rest, "\xff\xfe") || starts_with(rows->rest, "\xfe\xff"))
-        return "it is UTF-16; save it as UTF-8";
+    if (starts_with(rows->rest, "\xff\xfe") || starts_with(rows->rest, "\xfe\xff")) {
+        GIConv converter = g_iconv_open("UTF-8", "UTF-16");
+
+        if ((intptr_t)converter == -1)
+            return "it is UTF-16, for which this system has no converter";
+        rows->utf16 = converter;
+        convert_block(rows);
+    }
     if (starts_with(rows->rest, BOM))
         span_advance(&rows->rest, strlen(BOM));
     while (rows->rest.len > 0 && strchr(" \r\n", *rows->rest.data))
@@ -291,6 +367,8 @@ enum row_status rows_next(rows_t *rows)
         return ROW_FOREIGN;
     clear_row(rows);
     rows->number++;
+    if (rows->frame)
+        return next_in_frame(rows);
     return rows->tokener ? next_object(rows) : next_delimited(rows);
 }
 
@@ -329,6 +407,8 @@ void rows_free(rows_t *rows)
     for (unsigned field = 0; field < ROWS_MOST_FIELDS; field++)
         g_string_free(rows->fields[field], TRUE);
     g_clear_pointer(&rows->tokener, json_tokener_free);
+    g_clear_pointer(&rows->utf16, g_iconv_close);
+    json_object_put(rows->frame);
     g_array_unref(rows->columns);
     csv_free(&rows->csv);
     g_free(rows);

@@ -1,6 +1,7 @@
 /* rows.h - the rows of a table with named columns, as a stream: CSV, TSV, JSON or JSON lines.
  *
- * The caller names the fields that it wants, and gets those alone. Memory is bounded by one row. */
+ * The caller names the fields that it wants, and gets those alone. Memory is bounded by one row.
+ * The JSON of pandas, which goes column by column, counts as one. */
 #ifndef BASE_ROWS_H
 #define BASE_ROWS_H
 

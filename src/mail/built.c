@@ -108,8 +108,11 @@ static void append_date(GString *out, struct span cell)
     g_autofree char *field = g_strconcat("Date: ", typed, "\n", NULL);
     g_autofree char *rewritten = NULL;
     usec_t moment;
+    guint64 millis; /* as pandas writes a time in JSON; these are of the years 1973 to 2286 */
 
-    if (time_parse(typed, &moment, NULL, NULL))
+    if (g_ascii_string_to_unsigned(typed, 10, 100000000000, 9999999999999, &millis, NULL))
+        rewritten = time_format_rfc5322((usec_t)millis * (SECOND / 1000));
+    else if (time_parse(typed, &moment, NULL, NULL))
         rewritten = time_format_rfc5322(moment);
     else if (strchr(typed, '/') || mail_arrival(span_of(field)) == 0)
         return;

@@ -22,6 +22,12 @@ def delimited(rows, **options):
     return out.getvalue()
 
 
+def as_pandas(titles, rows):
+    """As DataFrame.to_json() writes it."""
+    columns = zip(titles, zip(*rows, strict=True), strict=True)
+    return json.dumps({title: dict(enumerate(cells)) for title, cells in columns})
+
+
 def stored(lab, *args):
     return [(mail["categories"], mail["rebuilt"]) for mail in lab.trials("--mails", *args)]
 
@@ -36,14 +42,36 @@ def test_every_form_of_a_table_gives_the_same_mails(lab):
         lab.write("t.tsv.gz", gzip.compress(delimited([TITLES, *ROWS], delimiter="\t").encode())),
         lab.write("t.json", json.dumps(records, indent=1)),
         lab.write("lines", "\n".join(map(json.dumps, records))),
+        lab.write("unicode.txt", delimited([TITLES, *ROWS], delimiter="\t").encode("utf-16")),
+        lab.write("big-endian", ("\ufeff" + json.dumps(records)).encode("utf-16be")),
+        lab.write("pandas.json", as_pandas(TITLES, ROWS)),
     ]
     lab.run("import", "--feed", "t", "--spam-label", "1", first, *others)
+    for path in others:
+        again = lab.run("import", "--feed", "t", "--spam-label", "1", path)
+        assert "3 duplicates" in again.stdout + again.stderr, path
     assert stored(lab) == [(["ham"], True), (["spam"], True), (["ham"], True)]
 
     text = lab.run("explain", 2, "--stored").stdout
     mail = email.message_from_string(text, policy=email.policy.strict)
     assert (mail["Subject"], mail["Bcc"]) == ("Grüße Bcc: x@y.example", None)
     assert mail.get_content().strip() == ROWS[1][1].strip()
+
+
+def test_long_utf16_and_the_dates_of_pandas_are_read_whole(lab):
+    titles, text = ("text", "date"), "\U0001f600x" * 40000  # some pair lies across two blocks
+    clean = delimited([titles, (text, "2024-03-01 10:00:00")])
+    lab.configure()
+    lab.run(
+        "import",
+        "--feed=t",
+        "--category=ham",
+        lab.write("clean.csv", clean),
+        lab.write("wide.csv", clean.encode("utf-16")),
+        lab.write("pandas.json", as_pandas(titles, [(text, 1709287200000)])),
+    )
+    cut = lab.run("import", lab.write("cut.csv", clean.encode("utf-16")[:1001]), expect=1)
+    assert "cut short" in cut.stderr and stored(lab) == [(["ham"], True)]
 
 
 def test_raw_mails_stay_whole_and_no_lost_row_is_quoted(lab):

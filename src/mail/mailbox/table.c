@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "mail/built.h"
+#include "mail/encoding.h"
 #include "mail/header.h"
 #include "mail/scan.h"
 
@@ -62,6 +63,14 @@ static ssize_t read_span(void *rest, char *buffer, size_t size)
 
 bool is_table(struct span start, const char *name)
 {
+    g_autoptr(GString) converted = g_string_new(NULL);
+
+    if (charset_wide_name(start, NULL)) {
+        charset_append_utf8(converted, start, NULL);
+        start = span_of_string(converted);
+    }
+    span_skip(&start, UTF8_BOM);
+
     struct span line = span_head(start, span_count_until(start, "\r\n"));
 
     if (rows_are_parquet(start) || span_starts(start, "{\"") || span_starts(start, "[{") ||
