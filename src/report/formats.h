@@ -42,7 +42,7 @@ void partial_details(page_t *page, const struct ranking *group);
 void partial_json(json_object *root, const assessment_t *assessment,
                   const struct report_options *options);
 
-void report_csv(GString *out, const assessment_t *assessment);
+void report_csv(GString *out, const assessment_t *assessment, double spam_share);
 
 /* In full/learning.c. A note on how products were reached and taught, where that is not the
  * method's own way; the section on lessons; and the member "training" of the report and of a
@@ -54,6 +54,7 @@ void put_product_training(json_object *product, const struct full_result *result
 
 /* In full/classifier.c. Precision and its kin, as sections and as a product's member. */
 void put_classifiers(page_t *page, const GPtrArray *products, double spam_share);
+struct retrieval retrieval_of(const struct results *results, double spam_share);
 void put_classifier(json_object *product, const struct results *results, double spam_share);
 
 /* In results_json.c, for both tracks. The report's object, with all but its products. */

@@ -85,7 +85,7 @@ bool report_write(GString *out, const scope_t *scope, const struct report_option
         track->json(root, assessment, options);
         json_finish(out, root);
     } else if (options->format == REPORT_CSV) {
-        report_csv(out, assessment);
+        report_csv(out, assessment, options->spam_share);
     } else {
         write_page(out, track, assessment, warnings, options);
     }

@@ -4,10 +4,12 @@
 #include "page/csv.h"
 #include "store/names.h"
 
+#include <math.h>
+
 /* What one track adds to a product's own row. In a feed's row those cells are empty. */
 struct extras {
     void (*titles)(GString *out);
-    void (*cells)(GString *out, const struct results *results);
+    void (*cells)(GString *out, const struct results *results, double spam_share);
     unsigned count;
 };
 
@@ -78,7 +80,8 @@ static void put_empty(GString *out, unsigned cells)
         csv_text(out, NULL);
 }
 
-static void put_product(GString *out, const struct results *results, const struct extras *extras)
+static void put_product(GString *out, const struct results *results, const struct extras *extras,
+                        double spam_share)
 {
     const scope_t *scope = results->scope;
 
@@ -87,7 +90,7 @@ static void put_product(GString *out, const struct results *results, const struc
         csv_count(out, results->rank);
     else
         put_empty(out, 1);
-    extras->cells(out, results);
+    extras->cells(out, results, spam_share);
     csv_end_row(out);
     for (unsigned feed = 1; feed <= scope->last_feed; feed++) {
         if (slice_mails(&results->feeds[feed]) == 0)
@@ -113,18 +116,23 @@ static void put_duration(GString *out, bool known, usec_t duration)
         put_empty(out, 1);
 }
 
+static const char *const classifier_titles[] = { "spam_share", "precision", "recall",
+                                                 "f1",         "auc",       NULL };
+
 static void full_titles(GString *out)
 {
     csv_text(out, "award");
     put_titles(out, full_outcome_words, "");
     put_titles(out, percentile_names, "_seconds");
     put_titles(out, percentile_names, "_colour");
+    put_titles(out, classifier_titles, "");
 }
 
-static void full_cells(GString *out, const struct results *results)
+static void full_cells(GString *out, const struct results *results, double spam_share)
 {
     const struct full_result *result = (const struct full_result *)results;
     const struct delay *delay = &result->delay;
+    struct retrieval figures = retrieval_of(results, spam_share);
 
     csv_text(out, result->award ? result->award->name : "none");
     put_count_cells(out, result->outcomes, FULL_OUTCOME_COUNT);
@@ -132,6 +140,11 @@ static void full_cells(GString *out, const struct results *results)
         put_duration(out, delay->count > 0 && !results->scope->public_only, delay->at[p]);
     for (int p = 0; p < PERCENTILE_COUNT; p++)
         csv_text(out, delay->count > 0 ? colour_names[delay->colour[p]] : NULL);
+    csv_number(out, figures.spam_share);
+    csv_number(out, figures.precision);
+    csv_number(out, figures.recall);
+    csv_number(out, figures.f1);
+    csv_number(out, results->roc ? 100 - results->roc->area_above : NAN);
 }
 
 static void partial_titles(GString *out)
@@ -144,7 +157,8 @@ static void partial_titles(GString *out)
     put_titles(out, category_words, "_vouched");
 }
 
-static void partial_cells(GString *out, const struct results *results)
+static void partial_cells(GString *out, const struct results *results,
+                          G_GNUC_UNUSED double spam_share)
 {
     const struct partial_result *result = (const struct partial_result *)results;
 
@@ -158,10 +172,12 @@ static void partial_cells(GString *out, const struct results *results)
         put_empty(out, CATEGORY_COUNT);
 }
 
-void report_csv(GString *out, const assessment_t *assessment)
+void report_csv(GString *out, const assessment_t *assessment, double spam_share)
 {
     static const struct extras tracks[] = {
-        [TRACK_FULL] = { full_titles, full_cells, 1 + FULL_OUTCOME_COUNT + 2 * PERCENTILE_COUNT },
+        [TRACK_FULL] = { full_titles, full_cells,
+                         1 + FULL_OUTCOME_COUNT + 2 * PERCENTILE_COUNT +
+                             G_N_ELEMENTS(classifier_titles) - 1 },
         [TRACK_PARTIAL] = { partial_titles, partial_cells,
                             1 + PARTIAL_OUTCOME_COUNT + 2 + CATEGORY_COUNT },
     };
@@ -172,6 +188,6 @@ void report_csv(GString *out, const assessment_t *assessment)
         const struct ranking *ranking = assessment->rankings->pdata[r];
 
         for (guint i = 0; i < ranking->products->len; i++)
-            put_product(out, ranking->products->pdata[i], extras);
+            put_product(out, ranking->products->pdata[i], extras, spam_share);
     }
 }

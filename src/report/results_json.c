@@ -225,6 +225,8 @@ static void put_rulings(json_object *object, const struct results *results)
     put_count(left_out, "dispute", results->left_out[COUNTING_DISPUTED]);
     if (results->scope->track == TRACK_PARTIAL)
         put_count(object, "unknown_origin", results->left_out[COUNTING_UNKNOWN_ORIGIN]);
+    if (results->left_out[COUNTING_LEARNT] > 0)
+        put_count(left_out, "learnt_until", results->left_out[COUNTING_LEARNT]);
     if (results->left_out[COUNTING_NOT_SAMPLED] > 0)
         put_count(left_out, "not_sampled", results->left_out[COUNTING_NOT_SAMPLED]);
     if (results->left_out[COUNTING_TOO_LATE] > 0)

@@ -1,5 +1,6 @@
 """Products that are sent nothing, whose verdicts are recorded or predicted; and chat models."""
 
+import csv
 import json
 import re
 
@@ -188,6 +189,10 @@ def test_the_figures_of_a_classifier_are_those_of_scikit_learn(lab):
         result = lab.report("full", *options)[name]
         figures = {key: result["classifier"][key] for key in ("precision", "recall", "f1")}
         assert figures == pytest.approx(case[share])
+        table = lab.run("report", "full", "--format", "csv", *options).stdout.splitlines()
+        row = next(row for row in csv.DictReader(table) if name in next(iter(row.values())))
+        expected = case[share] | {"auc": case["auc"]}
+        assert {key: float(row[key]) for key in expected} == pytest.approx(expected)
     assert 100 - result["roc"]["one_minus_auc"] == pytest.approx(case["auc"])
     levels = [level["catch_rate"] for level in result["classifier"]["catch_at"]]
     assert levels == [None, None, *map(pytest.approx, case["catch_at"])]

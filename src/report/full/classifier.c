@@ -30,7 +30,7 @@ static double tokens_per_mail(const struct results *results)
     return mails > 0 ? tokens / (double)mails : NAN;
 }
 
-static struct retrieval retrieval_of(const struct results *results, double spam_share)
+struct retrieval retrieval_of(const struct results *results, double spam_share)
 {
     struct tally tally = verdicts_tally(results->scope, results->judged, results->blocked);
 
