@@ -114,3 +114,7 @@ def test_labels_from_its_marks_give_no_rank_and_unmarked_mail_is_not_compared(la
     assert [change["id"] for change in pair["changed"]] == [3]
     assert (diff["disagreement"]["mails"], pair["gain"]) == (1, -250)
     assert pair["comparison"]["legitimate"]["mails"] == 2
+    console = Console(lab).log_in()
+    links = links_in(console.page("/compare?a=today&b=new"))
+    (url,) = (url for url, text in links if "passed-by=today" in url and text == "1")
+    assert set(re.findall(r'href="/mail/(\d+)', console.page(url))) == {"3"}

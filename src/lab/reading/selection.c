@@ -8,6 +8,7 @@
 #include "mail/address.h"
 #include "mail/links/url.h"
 #include "mail/summary.h"
+#include "score/results/shared_mail.h"
 #include "score/trials.h"
 #include "store/trials/evidence.h"
 #include "store/trials/rule_hits.h"
@@ -339,6 +340,7 @@ enum verdict_bit {
     BLOCKED = 1,
     PASSED = 2,
     NO_VERDICT = 4, /* as in an outage */
+    UNMARKED = 8,   /* counts as passed, but not in a comparison */
 };
 
 static enum verdict_bit verdict_on(scope_t *scope, const struct scope_product *product,
@@ -350,7 +352,11 @@ static enum verdict_bit verdict_on(scope_t *scope, const struct scope_product *p
     if (!trial_get(scope, product, mail->mail, &mail->row, &row, &trial))
         return NO_VERDICT;
     trial_score(scope, &trial);
-    return trial.counting != COUNTING_VERDICT ? NO_VERDICT : trial.blocked ? BLOCKED : PASSED;
+    if (trial.counting != COUNTING_VERDICT)
+        return NO_VERDICT;
+    return trial.blocked                                      ? BLOCKED
+           : trial_is_unmarked(product, trial.id, trial.full) ? UNMARKED
+                                                              : PASSED;
 }
 
 /* Keeps the mails on which each product gave one of the verdicts. Returns how many those are. */
@@ -380,8 +386,9 @@ static void read_batch(selection_t *selection)
            selection_next_mail(selection, &mails[count].mail, &mails[count].row))
         count++;
     count = keep_judged(selection, count, selection->blockers, BLOCKED);
-    count = keep_judged(selection, count, selection->passers, PASSED);
-    count = keep_judged(selection, count, selection->judges, PASSED | BLOCKED);
+    count = keep_judged(selection, count, selection->passers,
+                        selection->blockers->len > 0 ? PASSED : PASSED | UNMARKED);
+    count = keep_judged(selection, count, selection->judges, PASSED | UNMARKED | BLOCKED);
     for (guint p = 0; p < products->len; p++) {
         for (guint i = 0; i < count; i++) {
             struct found_trial *found = &selection->trials[i * products->len + p];

@@ -4,11 +4,22 @@
 #include "base/text.h"
 #include "score/counting.h"
 
+static bool is_recorded(const struct scope_product *product)
+{
+    return g_strcmp0(product->shape.type, transport_words[TRANSPORT_RECORDED]) == 0;
+}
+
+bool trial_is_unmarked(const struct scope_product *product, mail_id mail,
+                       const struct full_row *row)
+{
+    return is_recorded(product) && row->outcome == FULL_UNSCANNED && !correction_for(product, mail);
+}
+
 static void remove_unmarked(uint64_t *mails, size_t words, const struct results *results)
 {
     const entry_t *entry = results->product->entry;
 
-    if (g_strcmp0(results->product->shape.type, transport_words[TRANSPORT_RECORDED]) != 0)
+    if (!is_recorded(results->product))
         return;
     for (size_t w = 0; w < words; w++) {
         for (uint64_t rest = mails[w] & ~results->blocked[w]; rest != 0;) {
@@ -16,7 +27,7 @@ static void remove_unmarked(uint64_t *mails, size_t words, const struct results 
             struct full_row row;
 
             full_row_get(results->scope->txn, trial, &row);
-            if (row.outcome == FULL_UNSCANNED && !correction_for(results->product, trial.mail))
+            if (trial_is_unmarked(results->product, trial.mail, &row))
                 mail_set_drop(mails, trial.mail);
         }
     }

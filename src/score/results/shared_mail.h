@@ -4,6 +4,10 @@
 
 #include "score/results/results.h"
 
+/* Whether it is a recorded product's trial of a mail that has neither its mark nor a correction. */
+bool trial_is_unmarked(const struct scope_product *product, mail_id mail,
+                       const struct full_row *row);
+
 /* A set of a's scope: what both judged. Mail without the mark of a recorded product is left out,
  * since its verdict is not known. The two may be of different scopes. The caller frees it. */
 uint64_t *shared_mail(const struct results *a, const struct results *b);
