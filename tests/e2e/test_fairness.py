@@ -363,6 +363,17 @@ def test_advice_waits_for_the_few_labels_on_which_it_hangs(lab, fake_filter):
     assert lab.json("tune", "--max-fp", "0.1%")["threshold"] > 19
 
 
+def test_a_fitted_vote_waits_for_the_few_labels_on_which_it_hangs(lab, fake_filter):
+    scored_lab(lab, fake_filter, wrong_labels=5)(threshold=16)
+    lab.run("run")
+    waiting = lab.json("combine", "--fit", "it")
+
+    assert (waiting["weights"], waiting["threshold"]) == ({}, None)
+    assert sorted(re.findall(r"\d+", waiting["finding"])) == list("12345")
+    lab.run("label", *range(1, 6), "ham")
+    assert lab.json("combine", "--fit", "it")["weights"] == {"it": 0}
+
+
 def test_a_memory_of_its_own_counts_only_later_mail_and_a_closing_keeps_that(lab, fake_filter):
     settle = scored_lab(lab, fake_filter)
     rules = {"rules_from": {"header": "X-Why"}}
@@ -377,6 +388,7 @@ def test_a_memory_of_its_own_counts_only_later_mail_and_a_closing_keeps_that(lab
     later = lab.report("full")["it"]
 
     assert (later["rank"], later["categories"]["spam"]["total"]) == (1, 60)
+    assert checked_report(lab, "full")["products"]["it"]["left_out"]["learnt_until"] == 80
     assert failures(checked_report(lab, "full", "--period", "Q1")) == [("own_memory", "it")]
     lab.run("period", "verify", "Q1")
     lab.run("period", "close", "Q1", "--again", "--reason", "its memory is known")

@@ -203,34 +203,71 @@ static const struct voter *best_alone(const combination_t *combination,
     return best;
 }
 
+/* Sets the weights that do best on this mail, and returns the rival. task lacks its ballots. */
+static const struct voter *fit_on(combination_t *combination, struct weights_task task,
+                                  const uint64_t *mails)
+{
+    struct tally tally = verdicts_tally(combination->scope, mails, mails);
+    double worth[STRATUM_COUNT];
+
+    tally_worth(&tally, combination->scope->method, worth);
+
+    g_autoptr(GArray) ballots = count_ballots(combination, mails, worth);
+
+    task.ballots = ballots;
+    task.voter_cost = 100 / (double)tally_spam(&tally).total; /* about one spam */
+    combination->weights = weights_fit(&task);
+    return best_alone(combination, &task);
+}
+
+/* A few spam under the label ham can cost each voter that caught them its weight. So a copy of the
+ * vote is fitted without the legitimate mails that have the most votes. */
+static void check_labels(struct held_out *held, combination_t copy, struct weights_task task,
+                         uint64_t *earlier, const uint64_t *advised)
+{
+    const scope_t *scope = copy.scope;
+    g_autofree double *votes = g_new(double, (size_t)scope->last + 1);
+    g_autofree uint64_t *voted = mail_set_new(scope);
+
+    for (mail_id mail = scope->first; mail <= scope->last; mail++) {
+        votes[mail] = __builtin_popcount(voters_for(&copy, mail) & ~task.negative);
+        mail_set_put(voted, mail, votes[mail] > 0);
+    }
+    held_out_doubt(held, scope, copy.judged, voted, votes, earlier);
+    if (held->doubted_count > 0)
+        fit_on(&copy, task, earlier);
+
+    g_autofree uint64_t *without = combination_blocks(&copy);
+
+    if (catches_far_more(scope, copy.judged, without, advised))
+        held->is_known = false;
+    else
+        held->doubted_count = 0;
+}
+
 struct fit combination_fit(combination_t *combination, bool keep_threshold)
 {
     const scope_t *scope = combination->scope;
     g_autoptr(causes_t) causes = causes_of_items(scope, combination->deciders);
     g_autofree uint64_t *earlier = NULL, *nothing = mail_set_new(scope);
-    double worth[STRATUM_COUNT];
+    struct weights_task task = {
+        .voter_count = combination->count,
+        .threshold = keep_threshold ? combination->weights.threshold : 0,
+    };
     struct fit fit = { 0 };
 
     causes_split(causes, &earlier, &fit.later);
     if (!held_out_begin(&fit.held, scope, combination->judged, earlier, fit.later))
         return fit;
-
-    struct tally tally = verdicts_tally(scope, earlier, nothing);
-    tally_worth(&tally, scope->method, worth);
-
-    g_autoptr(GArray) ballots = count_ballots(combination, earlier, worth);
-    struct weights_task task = {
-        .ballots = ballots,
-        .voter_count = combination->count,
-        .threshold = keep_threshold ? combination->weights.threshold : 0,
-        .voter_cost = 100 / (double)tally_spam(&tally).total, /* about one spam */
-    };
     for (unsigned i = 0; i < combination->count; i++)
         task.negative |= (uint32_t)(combination->weights.of[i] < 0) << i;
-    combination->weights = weights_fit(&task);
-    fit.rival = best_alone(combination, &task);
+    fit.rival = fit_on(combination, task, earlier);
 
     g_autofree uint64_t *blocks = combination_blocks(combination);
-    held_out_judge(&fit.held, causes, fit.later, blocks, fit.rival ? fit.rival->votes : nothing);
+
+    check_labels(&fit.held, *combination, task, earlier, blocks);
+    if (fit.held.is_known)
+        held_out_judge(&fit.held, causes, fit.later, blocks,
+                       fit.rival ? fit.rival->votes : nothing);
     return fit;
 }

@@ -133,13 +133,19 @@ static double choose(const struct results *results, const double *points, const 
     return threshold;
 }
 
-static double percent_caught(const struct results *results, const double *points, double threshold)
+static double percent_caught(const scope_t *scope, const uint64_t *judged, const uint64_t *blocks)
 {
-    g_autofree uint64_t *blocks = threshold_blocks(results, points, threshold);
-    struct tally tally = verdicts_tally(results->scope, results->judged, blocks);
+    struct tally tally = verdicts_tally(scope, judged, blocks);
     struct count spam = tally_spam(&tally);
 
     return 100 * (double)spam.blocked / (double)MAX(spam.total, 1);
+}
+
+bool catches_far_more(const scope_t *scope, const uint64_t *judged, const uint64_t *blocks,
+                      const uint64_t *others)
+{
+    return percent_caught(scope, judged, blocks) >=
+           percent_caught(scope, judged, others) + LEAST_SWAY;
 }
 
 static int highest_score_first(const void *a, const void *b, void *scores)
@@ -150,22 +156,26 @@ static int highest_score_first(const void *a, const void *b, void *scores)
     return (x < y) - (x > y);
 }
 
-/* The few false positives that score highest, among those whose label no person has confirmed. */
-static void find_doubted(struct held_out *held, const struct results *results, const double *points)
+void held_out_doubt(struct held_out *held, const scope_t *scope, const uint64_t *judged,
+                    const uint64_t *blocked, const double *points, uint64_t *earlier)
 {
-    const scope_t *scope = results->scope;
-    g_autoptr(GArray) mails = results_mistakes(results, SIDE_LEGITIMATE, G_MAXUINT);
-    uint64_t few = MIN(MOST_DOUBTED, tally_legitimate(&results->all.tally).total / 20);
+    g_autoptr(GArray) mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
+    struct tally tally = verdicts_tally(scope, judged, blocked);
+    uint64_t few = MIN(MOST_DOUBTED, tally_legitimate(&tally).total / 20);
 
-    for (guint i = mails->len; i-- > 0;) {
-        mail_id mail = g_array_index(mails, mail_id, i);
+    for (size_t w = 0; w < mail_set_words(scope); w++) {
+        for (uint64_t rest = judged[w] & blocked[w]; rest != 0;) {
+            mail_id mail = mail_take(&rest, w);
 
-        if (isnan(points[mail]) || mail_row_get(scope->txn, mail).source == LABEL_PERSON)
-            g_array_remove_index_fast(mails, i);
+            if (!stratum_is_spam(scope->mails[mail].stratum) && !isnan(points[mail]) &&
+                mail_row_get(scope->txn, mail).source != LABEL_PERSON)
+                g_array_append_val(mails, mail);
+        }
     }
     g_array_sort_with_data(mails, highest_score_first, (void *)points);
-    for (guint i = 0; i < MIN(mails->len, few); i++)
-        held->doubted[held->doubted_count++] = g_array_index(mails, mail_id, i);
+    held->doubted_count = (unsigned)MIN(mails->len, few);
+    for (unsigned i = 0; i < held->doubted_count; i++)
+        mail_set_drop(earlier, held->doubted[i] = g_array_index(mails, mail_id, i));
 }
 
 /* A threshold must clear the highest legitimate mail, so a few spam under a wrong label can push it
@@ -173,19 +183,20 @@ static void find_doubted(struct held_out *held, const struct results *results, c
 static void check_labels(struct threshold_advice *advice, const struct results *results,
                          const double *points, uint64_t *earlier, double most_fp)
 {
-    struct held_out *held = &advice->held;
-    double caught = percent_caught(results, points, advice->threshold);
+    const scope_t *scope = results->scope;
+    g_autofree uint64_t *advised = threshold_blocks(results, points, advice->threshold);
 
-    if (caught + LEAST_SWAY > results->all.blocked[CATEGORY_SPAM].value)
+    if (!catches_far_more(scope, results->judged, results->blocked, advised))
         return;
-    find_doubted(held, results, points);
-    for (unsigned i = 0; i < held->doubted_count; i++)
-        mail_set_drop(earlier, held->doubted[i]);
-    if (percent_caught(results, points, choose(results, points, earlier, most_fp)) >=
-        caught + LEAST_SWAY)
+    held_out_doubt(&advice->held, scope, results->judged, results->blocked, points, earlier);
+
+    g_autofree uint64_t *without =
+        threshold_blocks(results, points, choose(results, points, earlier, most_fp));
+
+    if (catches_far_more(scope, results->judged, without, advised))
         advice->threshold = NAN;
     else
-        held->doubted_count = 0;
+        advice->held.doubted_count = 0;
 }
 
 struct threshold_advice threshold_advise(const struct results *results, const double *points,

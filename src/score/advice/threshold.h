@@ -60,6 +60,15 @@ bool held_out_begin(struct held_out *held, const scope_t *scope, const uint64_t 
 void held_out_judge(struct held_out *held, const causes_t *causes, const uint64_t *later,
                     const uint64_t *advised, const uint64_t *before);
 
+/* Doubts the few blocked legitimate mails with the most points, among those whose label no person
+ * has confirmed, and drops them from earlier. */
+void held_out_doubt(struct held_out *held, const scope_t *scope, const uint64_t *judged,
+                    const uint64_t *blocked, const double *points, uint64_t *earlier);
+
+/* Advice hangs on the doubted labels if what it blocks without them passes this test. */
+bool catches_far_more(const scope_t *scope, const uint64_t *judged, const uint64_t *blocks,
+                      const uint64_t *others);
+
 /* What blocking one more mail of each stratum adds to the final score of a tally. */
 void tally_worth(const struct tally *tally, const method_t *method, double worth[STRATUM_COUNT]);
 
