@@ -5,9 +5,11 @@ import socket
 
 import pytest
 
-from harness import add_header, address, free_port, make_mail
+from harness import SOURCE, add_header, address, free_port, make_mail
 from harness.filters import outcomes_of
+from labkit.rspamd import Rspamd
 from labkit.spamd import Spamd
+from planned import checked_report, prose
 from test_transports import judge, shell
 
 
@@ -22,6 +24,32 @@ def test_a_spamd_that_learns_by_itself_gets_no_mail(lab, start):
 
     assert [trial["outcome"] for trial in lab.trials()] == ["pending"]
     assert "clean message" not in spamd.log()
+
+
+def test_an_rspamd_that_learns_by_itself_gets_no_rank(lab, start):
+    bayes = (SOURCE / "data/daemons/rspamd/bayes.conf").read_text().replace("$MEMORY", "$DBDIR")
+    bayes = bayes.replace("autolearn = false", "autolearn = [20, 150]; min_learns = 1")
+    loud = 'LOUD { re = "Subject=/LOUD/H"; score = 100; }'
+    rspamd = start(Rspamd(regexp=loud, **{"classifier-bayes": bayes}))
+    product = {"name": "rs", "type": "rspamd", "server": rspamd.scanner, "concurrency": 1}
+    lab.configure([product | {"learnt_until": "2001-01-01"}])
+    for feed, subject in (("learnt", "LAB-TEST-SPAM LOUD"), ("left", "LAB-TEST-SPAM")):
+        for category, title in (("ham", "Hello"), ("spam", subject))[feed == "left" :]:
+            for number in range(6):
+                text = prose(category) + prose(f"{feed} {category} {number}", 60)
+                path = lab.write(f"{feed}/{category}/{number}.eml", make_mail(title, text))
+            lab.run("import", "--feed", feed, "--category", category, path.parent)
+
+    def failures(run, feed):
+        lab.run("run", "--name", run, "--feed", feed)
+        report = checked_report(lab, "full", "--run", run)
+        failed = [control["control"] for control in report["fairness"] if not control["passed"]]
+        return failed, report["products"]["rs"]["rank"]
+
+    assert failures("first", "learnt") == (["autolearn"], None)
+    assert failures("again", "learnt") == (["autolearn"], None)
+    assert failures("other", "left")[0] == []
+    assert "BAYES_SPAM" in lab.run("hits", "--run", "other").stdout
 
 
 @pytest.mark.parametrize(

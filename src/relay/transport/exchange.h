@@ -12,6 +12,7 @@ struct call {
     struct transport_end end; /* its texts are the three below */
     GString *reply, *transcript, *answer;
     bool ended;
+    double first_bayes; /* where rspamd is asked again about a mail: its Bayes in the first reply */
 
     GList link;
     struct calls *calls;

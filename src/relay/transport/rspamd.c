@@ -3,6 +3,9 @@
 
 #include "mail/scan.h"
 #include "relay/rules/excused.h"
+#include "store/trials/full.h"
+
+#include <math.h>
 
 static struct post *post_to(void *poster, const struct smtp_sender_options *server,
                             const char *path, post_reply_fn *replied,
@@ -23,9 +26,9 @@ static struct post *post_to(void *poster, const struct smtp_sender_options *serv
     post_add_secret(post, "Content-Type: message/rfc822");
     if (post_product(poster)->password_env)
         post_add_secret(post, "Password: {key}");
-    /* rspamd takes this client's mail for a test: no greylisting, rate limit or reputation. */
+    /* rspamd takes this client's mail for a test: no greylisting, rate limit or reputation.
+     * Nor do its later releases autolearn from a mail that has no Queue-Id. */
     post_add_field(post, "User-Agent", "rspamc");
-    post_add_field(post, "Queue-Id", mail->id);
     post_add_field(post, "From", sender);
     post_add_field(post, "Rcpt", recipient);
     if (origin->ip.version) {
@@ -56,6 +59,30 @@ static void forget(G_GNUC_UNUSED const struct transport_end *end, G_GNUC_UNUSED 
 {
 }
 
+/* The percentage that its Bayes gives for spam. It names none that is close to 50. */
+static double bayes_in(struct span reply)
+{
+    g_autofree char *text = span_dup(reply);
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "\"BAYES_([HS])P?AM\":{[^}]*\"options\":\\[\"([0-9.]+)", text, G_REGEX_RAW, 0);
+
+    if (g_strv_length(parts) < 3)
+        return 50;
+    return *parts[1] == 'S' ? g_ascii_strtod(parts[2], NULL) : 100 - g_ascii_strtod(parts[2], NULL);
+}
+
+/* No request turns autolearn off, and no reply names it. But a Bayes that has learnt a mail from
+ * the first scan thinks otherwise of it in the second. */
+static void on_second_reply(struct call *call, unsigned status, struct span body)
+{
+    on_checked(call, status, body);
+    if (call->end.result == SMTP_ACCEPTED && call->calls->product->daemon.kind != DAEMON_OWN &&
+        fabs(bayes_in(body) - call->first_bayes) >= 1) {
+        call->end.code = CODE_SELF_TAUGHT;
+        g_string_append(call->reply, "; its Bayes has learnt since the first scan of this mail");
+    }
+}
+
 /* Only rspamd knows whether it would mark the mail without an excused rule, so it is asked again.
  * It is not asked so at once, since Settings displaces the user's own rules in settings.conf. */
 static void on_first_reply(struct call *call, unsigned status, struct span body)
@@ -66,9 +93,10 @@ static void on_first_reply(struct call *call, unsigned status, struct span body)
     on_checked(call, status, body);
     if (!settings)
         return;
-    post_add_field(post_to(call->calls, &call->calls->product->server, "/checkv2", on_checked,
-                           call->mail, call->done, call->context),
-                   "Settings", settings);
+    struct post *second = post_to(call->calls, &call->calls->product->server, "/checkv2",
+                                  on_second_reply, call->mail, call->done, call->context);
+    post_add_field(second, "Settings", settings);
+    ((struct call *)second)->first_bayes = bayes_in(body);
     call->done = forget;
 }
 

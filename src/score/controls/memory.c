@@ -1,6 +1,7 @@
 /* memory.c - whether a filter has met the mail before its test. */
 #include "score/fairness.h"
 
+#include "conf/daemon.h"
 #include "mail/scan.h"
 #include "score/results/full_result.h"
 #include "store/trials/rule_hits.h"
@@ -105,10 +106,51 @@ static void check_own_memory(fairness_t *fairness, const struct full_result *res
     control_withhold(control, results, CONCLUSIONS_ALL);
 }
 
+/* The judged mails at which it was seen to learn, in this run or an earlier one. */
+static uint64_t count_self_taught(const struct results *results)
+{
+    const scope_t *scope = results->scope;
+    g_autofree uint64_t *seen = mail_set_new(scope);
+    uint64_t count = 0;
+    struct full_row row;
+
+    for (uint32_t run = 1; run <= scope->run->number; run++) {
+        full_scan_t *scan =
+            full_scan_new(scope->txn, run, results->product->entry->product, scope->first);
+
+        for (mail_id mail; full_scan_next(scan, &mail, &row) && mail <= scope->last;)
+            if (row.code == CODE_SELF_TAUGHT)
+                mail_set_put(seen, mail, true);
+        full_scan_free(scan);
+    }
+    for (size_t w = 0; w < mail_set_words(scope); w++)
+        count += mails_in(seen[w] & results->judged[w]);
+    return count;
+}
+
+static void check_autolearn(fairness_t *fairness, const struct results *results)
+{
+    bool is_exposed =
+        g_str_equal(results->product->shape.type, transport_words[TRANSPORT_RSPAMD]) &&
+        !daemon_shape_read(results->product->entry->shape).is_own;
+    uint64_t count = is_exposed ? count_self_taught(results) : 0;
+
+    if (count == 0)
+        return;
+    struct control *control = control_add(fairness, "autolearn", results, (double)count);
+    control_fail(control, "on mail that it taught itself",
+                 "Learns from the mail that it scans, as its Bayes changed between two scans of "
+                 "one mail. Leave out server; or turn its autolearn off, empty its memory, and "
+                 "test it under a new name.");
+    control_withhold(control, results, CONCLUSIONS_ALL);
+}
+
 void control_own_memory(fairness_t *fairness)
 {
-    for (guint i = 0; i < fairness->products->len; i++)
+    for (guint i = 0; i < fairness->products->len; i++) {
         check_own_memory(fairness, fairness->products->pdata[i]);
+        check_autolearn(fairness, fairness->products->pdata[i]);
+    }
 }
 
 static void check_lessons(fairness_t *fairness, const struct full_result *result)

@@ -25,6 +25,11 @@ enum full_flag {
     FULL_STOCK_THRESHOLD = 1 << 6, /* its mark was excused, by a threshold that the lab assumed */
 };
 
+/* The code of an answer from a filter that had learnt the mail by itself, from an earlier scan. */
+enum {
+    CODE_SELF_TAUGHT = 208
+};
+
 struct full_row {
     usec_t started; /* the first attempt, by the calendar */
     usec_t delay;
