@@ -81,6 +81,13 @@ def read(path):
         return ""
 
 
+def listens_on_a_port(pid):
+    table = read(Path(f"/proc/{pid}/net/tcp")) + read(Path(f"/proc/{pid}/net/tcp6"))
+    rows = [line.split() for line in table.splitlines()]
+    held = {os.path.realpath(fd).rpartition("/")[2] for fd in Path(f"/proc/{pid}/fd").iterdir()}
+    return any(row[3] == "0A" and f"socket:[{row[9]}]" in held for row in rows)
+
+
 def own(lab, kind, name=None, **files):
     """The lab's own daemon, with the files as its config."""
     name = name or kind
@@ -230,6 +237,10 @@ def test_config_lies_over_the_site_and_nothing_outlives_sigkill(users_lab):
     family = descendants(process.pid)
     folders = [Path(words[1]) for words in family.values() if words[0] == "lab-keeper"]
     assert [folder.stat().st_mode & 0o777 for folder in folders] == [0o700] * 3
+    assert [(folder / "sockets").stat().st_mode & 0o777 for folder in folders] == [0o700] * 3
+    daemons = [pid for pid, words in family.items() if "spamd" in words[0] + " ".join(words[1:4])]
+    assert len(daemons) >= 2 and not any(map(listens_on_a_port, daemons))
+    assert listens_on_a_port(process.pid)
     assert not [path for folder in folders for path in folder.rglob("redis.conf")]
 
     process.kill()
