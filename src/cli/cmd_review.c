@@ -59,7 +59,6 @@ static bool show(struct review *review, bool whole, GError **error)
     review->has_label = mail.categories != 0;
     review->is_decided = mail.is_decided;
     printf("\n%u of %u: %s%s", review->position + 1, review->doubts->len, card, prompt);
-    (void)fflush(stdout);
     return true;
 }
 
@@ -140,17 +139,23 @@ static bool weigh_rivals(struct review *review, bool aloud, GError **error)
     return finding && (!aloud || puts(safe) >= 0);
 }
 
-/* It ends when enough are decided, unless that was so before. */
+/* It ends when enough are decided, unless that was so before, but first offers to undo. */
 static bool converse(struct review *review, GError **error)
 {
     bool was_settled = review->is_settled;
-    char key = '\0';
 
-    while (review->position < review->doubts->len && key != 'q' &&
-           (was_settled || !review->is_settled)) {
-        if (!show(review, key == 'v', error))
+    for (char key = '\0'; key != 'q';) {
+        bool is_over =
+            review->position == review->doubts->len || (review->is_settled && !was_settled);
+
+        if (is_over)
+            printf("\nThat was the last. [z] undo, [q]uit: ");
+        else if (!show(review, key == 'v', error))
             return false;
+        (void)fflush(stdout);
         key = read_key();
+        if (is_over && key != 'z')
+            key = 'q';
         if (strchr(" bvq", key))
             putchar('\n');
         else if ((key == 'z' ? !undo(review, error) : !decide(review, key, error)) ||

@@ -62,17 +62,21 @@ struct folder *filing_folder(filing_t *filing, const struct source_folder *as, b
 {
     struct folder *folder = g_hash_table_lookup(filing->by_title, as->title);
 
-    *is_new = !folder;
+    /* An archive may name a folder before its shelves show what it is. */
+    *is_new = !folder || (as->is_maildir && !folder->as.is_maildir);
     if (!folder) {
         folder = g_new(struct folder, 1);
-        *folder = (struct folder){ filing, .as = *as };
-        folder->as.title = g_strdup(as->title);
+        *folder = (struct folder){ filing, .as.title = g_strdup(as->title) };
         g_ptr_array_add(filing->folders, folder);
         g_hash_table_insert(filing->by_title, (char *)folder->as.title, folder);
     }
-    folder->as.is_maildir |= as->is_maildir;
-    folder->as.junk_keywords |= as->junk_keywords;
-    folder->as.ham_keywords |= as->ham_keywords;
+
+    struct source_folder known = folder->as;
+
+    folder->as = *is_new ? *as : known;
+    folder->as.title = known.title;
+    folder->as.junk_keywords = known.junk_keywords | as->junk_keywords;
+    folder->as.ham_keywords = known.ham_keywords | as->ham_keywords;
     return folder;
 }
 

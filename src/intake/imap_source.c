@@ -277,9 +277,12 @@ static bool on_fetched(const struct imap_reply *reply, void *context, G_GNUC_UNU
     struct span text = span_of(reply->text), flags = list_after(text, "FLAGS (");
     uint32_t uid = number_after(reply->text, "UID ");
     g_autofree char *name = g_strdup_printf("%s;UID=%u", session->folder->url, uid);
-    struct source_mail mail = { name, reply->literal, .folder = session->folder->as,
+    struct source_mail mail = { name,
+                                reply->literal,
+                                .folder = session->folder->as,
                                 .keywords = keywords_parse(flags),
-                                .deleted = span_contains(flags, "\\Deleted") };
+                                .deleted = span_contains(flags, "\\Deleted"),
+                                .is_draft = span_contains(flags, "\\Draft") };
 
     if (!span_contains(text, "BODY[] {") || (mail.bytes.len == 0 && !reply->too_big) ||
         !g_hash_table_remove(session->pending, GUINT_TO_POINTER(uid)))

@@ -12,6 +12,7 @@
 #include "intake/spool.h"
 #include "lab/item_file.h"
 #include "lab/testing/foresight.h"
+#include "mail/header.h"
 #include "mail/inbound.h"
 #include "mail/mailbox/mailbox.h"
 #include "mail/scan.h"
@@ -146,12 +147,15 @@ static enum omission why_omitted(struct import *import, const struct folder *fol
     bool is_inbound = mail_is_inbound(spam_report_original(mail->bytes), import->trusted);
     usec_t arrived = import->request->since ? mail_arrival(mail->bytes) : 0;
 
-    if (is_inbound && !import->has_inbound && !mail->is_row)
+    if (is_inbound && !import->has_inbound && !mail->is_row &&
+        header_find(mail->bytes, "Received").data)
         note_inbound(import);
     if (folder->is_skipped)
         return SKIPPED_FOLDER;
     if (mail->deleted && folder->as.role != FOLDER_TRASH)
         return SKIPPED_DELETED;
+    if (mail->is_draft && !takes_own)
+        return SKIPPED_DRAFT;
     if (arrived != 0 && arrived < import->request->since)
         return SKIPPED_OLD;
     return is_inbound || takes_own ? OMISSION_COUNT : SKIPPED_INTERNAL;
@@ -201,7 +205,7 @@ static bool settle(struct import *import, GError **error)
            filing_settle(import->filing, lab_store(import->lab), error);
 }
 
-/* Where no mail of a source is inbound, it is a corpus without hops, and is taken whole. */
+/* Where no hop shows any mail of a source to be inbound, it is a corpus, and is taken whole. */
 static bool end_source(struct import *import, GError **error)
 {
     g_autoptr(spool_t) waiting = g_steal_pointer(&import->waiting);

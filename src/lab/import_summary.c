@@ -12,6 +12,7 @@ enum {
 static const char *const omission_words[OMISSION_COUNT] = {
     [SKIPPED_NOT_MAIL] = "not mail",
     [SKIPPED_DELETED] = "deleted",
+    [SKIPPED_DRAFT] = "unsent",
     [SKIPPED_FOLDER] = "by their folder",
     [SKIPPED_INTERNAL] = "not inbound",
     [SKIPPED_OLD] = "too old",

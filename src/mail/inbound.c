@@ -37,6 +37,11 @@ bool mail_is_inbound(struct span mail, const GArray *trusted)
     bool is_only_by_exchange = false;
     struct hop hop;
 
+    /* Only delivery adds these, whereas senders write Return-Path and List-Id too. */
+    if (!header_find(header, "Received").data)
+        return header_find(header, "Delivered-To").data ||
+               header_find(header, "Delivery-Date").data ||
+               header_find(header, "X-Original-To").data || header_find(header, "Envelope-To").data;
     for (struct field field; header_next(&header, &field);) {
         if (!span_is(field.name, "Received"))
             continue;

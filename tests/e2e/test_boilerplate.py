@@ -34,6 +34,16 @@ def test_a_disclaimer_of_any_length_joins_nothing(lab):
     assert len(set(campaigns(lab))) == 12
 
 
+def test_short_notes_above_a_long_disclaimer_stay_apart_but_filler_hides_no_campaign(lab):
+    disclaimer, offer, notice = prose("disclaimer", 900), prose("offer", 200), prose("notice", 200)
+    notes = [prose(n, words) for n, words in enumerate([6, 8, 5, 2, 7, 1, 12, 3])]
+    mails = [make_mail(note.strip(), note + disclaimer) for note in notes]
+    mails += [make_mail(prose(n, 3).strip(), offer + prose(f"end {n}", 8)) for n in range(5)]
+    mails += [make_mail("Your order", prose(f"top {n}", 8) + notice) for n in range(6)]
+    lab.import_mails(mails, "ham")
+    assert list(Counter(campaigns(lab)).values()) == [1] * 8 + [5, 6]
+
+
 def test_an_older_lab_finds_its_campaigns_anew_but_for_closed_periods(lab):
     restore(lab, "format-2")
     with write_lock(lab) as (env, txn):

@@ -124,6 +124,8 @@ def test_one_key_decides_a_campaign_and_one_undoes_it(flood):
     before = labels(flood)
     (line,) = flood.run("review", "--list").stdout.splitlines()
     assert line.endswith("a campaign of 30 mails")
+    assert "0 decisions recorded" in flood.run("review", input="pzq").stdout
+    assert labels(flood) == before
     flood.run("review", input="p")
     assert labels(flood) == ["spam,phishing"] * 30 + before[30:]
     flood.run("label", "--undo")

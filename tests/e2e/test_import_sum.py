@@ -207,18 +207,47 @@ def test_each_mailbox_of_an_organisation_is_judged_by_itself(lab):
     assert scored(lab)["work"] == "ham"
 
 
-def test_neither_a_users_name_nor_an_outer_folder_gives_a_label(lab):
+@pytest.mark.parametrize("source", ["org", "org.tgz", "org.zip"])
+def test_neither_a_users_name_nor_an_outer_folder_gives_a_label(lab, source):
     truth = {"bin": "ham", "bin/.Junk": "spam", "bulk": "", "bulk/.Junk": "spam"}
     truth |= {"sent/Maildir": "ham", "sent/Maildir/.Junk": "spam", "bin/.Junk.Rescued": ""}
     truth |= {"bin/.Junk.2024": "spam", "bin/.Archive.Skrot": "", "bin/.Archive.2024": "ham"}
     truth |= {"corpus/ham/a": "ham", "corpus/spam/b": "spam"}
-    for folder in [*truth, "bin/.Trash"]:
-        lab.write(f"org/{folder}/cur/1.a", make_mail(folder))
+    truth |= {"drafts": "", "kim/INBOX": "ham", "kim/Junk": "spam", "pat": ""}
+    folders = ["kim/Trash", "pat/Trash", *truth, "bin/.Trash"]
+    files = {f"{folder}/cur/1.a": make_mail(folder) for folder in folders}
+    for name, mail in files.items():
+        lab.write(f"org/{name}", mail)
+    lab.write("org.tgz", PACKERS[0](files))
+    lab.write("org.zip", zipped({"bin/": "", "bin/cur/": ""} | files))
 
     assert "bulk: 1 unlabelled" in lab.run("import", "--dry-run", "org/bulk").stdout
-    lab.run("import", "org")
+    lab.run("import", source)
 
     assert labels_by_subject(lab) == truth
+
+
+def test_a_maildir_that_may_be_a_users_is_stored_and_named(lab):
+    files = {f"{folder}/cur/1.a": make_mail(folder) for folder in ("bin", "bin/.Junk", "bin/.Bin")}
+    lab.write("nested.tar", tarred({"org.zip": zipped({"bin/": "", "bin/.Junk/": ""} | files)}))
+
+    assert "--folder 'org/bin=CATEGORY'" in lab.run("import", "nested.tar").stderr
+    assert labels_by_subject(lab) == {"bin": "", "bin/.Junk": "spam"}
+
+
+def test_delivered_mail_needs_no_hops_and_a_draft_is_skipped(lab):
+    delivered = {"Delivery-Date": "Sat Sep  7 05:10:37 2002"}
+    lab.write("box/cur/1.a:2,S", make_mail("list", ip=None, headers=delivered))
+    lab.write("box/cur/2.a:2,S", make_mail("bare", ip=None))
+    lab.write("box/cur/3.a:2,DS", make_mail("draft", ip=None))
+    corpus = lab.run("import", "--dry-run", "box").stdout
+    assert "2 would be stored" in corpus and "1 skipped (1 unsent)" in corpus
+
+    lab.write("box/cur/4.a:2,S", make_mail("inbound"))
+    lab.write("box/cur/5.a:2,S", make_mail("colleague", ip="10.0.0.5", headers=delivered))
+    assert "3 skipped (1 unsent, 2 not inbound)" in lab.run("import", "box").stdout
+    assert set(labels_by_subject(lab)) == {"list", "inbound"}
+    assert totals(lab.run("import", "--internal", "box")) == [3, 2, 0, 0]
 
 
 @pytest.mark.parametrize("pack", [PACKERS[0], zipped], ids=["tar", "zip"])

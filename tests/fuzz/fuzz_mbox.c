@@ -39,15 +39,15 @@ static void check_round_trip(struct span text)
 static void read_notes(struct span text)
 {
     g_autofree char *name = span_dup(text);
-    struct mail_notes notes = { 0 };
+    struct source_mail mail = { .bytes = text, .from_line = span_of("From -") };
+    g_autofree char *label = NULL;
     const char *refusal;
 
     container_of(text, name, &refusal);
     folder_role(name);
-    notes_read_header(&notes, text, true);
-    notes_read_maildir_name(&notes, name);
+    notes_read_header(&mail, &label);
+    notes_read_maildir_name(&mail, name);
     notes_read_dovecot_keywords(&(struct source_folder){ 0 }, text);
-    g_free(notes.label);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -30,14 +30,13 @@ static GPtrArray *attachments_beside(const char *path)
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     g_autofree char *folder = g_strdup_printf("%.*s../Attachments/%.*s", (int)(name - path), path,
                                               (int)strcspn(name, "."), name);
-    struct file_walk *walk = file_walk_new(folder);
+    g_autoptr(file_walk_t) walk = file_walk_new(folder);
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
     uint64_t total = 0;
 
     for (struct found_file file; file_walk_next(walk, &file);)
         if (!file.problem && !file.is_folder && (total += file.size) <= MAILBOX_MAX_SIZE)
             g_ptr_array_add(files, g_strdup(file.path));
-    file_walk_free(walk);
     g_ptr_array_sort(files, by_part);
     return files;
 }

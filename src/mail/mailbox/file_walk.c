@@ -3,8 +3,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <glib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "mail/scan.h"
@@ -36,16 +34,16 @@ static void folder_free(void *pointer)
     g_free(folder);
 }
 
-struct file_walk *file_walk_new(const char *path)
+file_walk_t *file_walk_new(const char *path)
 {
-    struct file_walk *walk = g_new(struct file_walk, 1);
+    file_walk_t *walk = g_new(struct file_walk, 1);
 
     *walk = (struct file_walk){ false, g_string_new(path),
                                 g_ptr_array_new_with_free_func(folder_free) };
     return walk;
 }
 
-void file_walk_free(struct file_walk *walk)
+void file_walk_free(file_walk_t *walk)
 {
     g_ptr_array_unref(walk->folders);
     g_string_free(walk->path, TRUE);
@@ -147,16 +145,9 @@ static int list_names(struct folder *folder, const char *path)
 
     if (!dir)
         return errno;
-    for (;;) {
-        errno = 0;
-
-        const struct dirent *entry = readdir(dir);
-
-        if (!entry)
-            break;
+    for (const struct dirent *entry; errno = 0, (entry = readdir(dir));)
         if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
             g_ptr_array_add(folder->names, g_string_chunk_insert(folder->storage, entry->d_name));
-    }
 
     int failure = errno;
 
@@ -166,7 +157,7 @@ static int list_names(struct folder *folder, const char *path)
 }
 
 /* Returns what went wrong, or NULL. *is_loop tells whether the walk has been there. */
-static const char *enter_folder(struct file_walk *walk, const struct stat *status, bool *is_loop)
+static const char *enter_folder(file_walk_t *walk, const struct stat *status, bool *is_loop)
 {
     const char *path = walk->path->str;
 
@@ -199,7 +190,7 @@ static const char *enter_folder(struct file_walk *walk, const struct stat *statu
 }
 
 /* Moves walk->path on. *parent is NULL for a path that was given. */
-static bool next_path(struct file_walk *walk, const struct folder **parent)
+static bool next_path(file_walk_t *walk, const struct folder **parent)
 {
     while (walk->folders->len > 0) {
         struct folder *folder = walk->folders->pdata[walk->folders->len - 1];
@@ -227,7 +218,7 @@ static bool next_path(struct file_walk *walk, const struct folder **parent)
     return true;
 }
 
-bool file_walk_next(struct file_walk *walk, struct found_file *file)
+bool file_walk_next(file_walk_t *walk, struct found_file *file)
 {
     const struct folder *parent;
     struct stat status;

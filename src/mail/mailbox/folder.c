@@ -1,5 +1,5 @@
 /* folder.c - what the names of folders say, in the layouts of common mail programs. */
-#include "mail/mailbox/source.h"
+#include "mail/mailbox/formats.h"
 
 #include "base/data.h"
 #include "base/text.h"
@@ -152,4 +152,78 @@ enum folder_role folder_role(const char *path)
     g_autofree char *title = folder_title(path);
 
     return folder_by_title(title, FOLDER_UNKNOWN).role;
+}
+
+static struct span parent_of(struct span path)
+{
+    return span_head(path, path.len - MIN(span_after_last(path, '/').len + 1, path.len));
+}
+
+static enum folder_role role_of_last(struct span path)
+{
+    g_autofree char *name = span_dup(span_after_last(path, '/'));
+
+    return folder_role(name);
+}
+
+/* A mailbox's root is what holds an inbox, or a special folder of Maildir++ such as .Sent. Any
+ * other Maildir is entered as false: it may be a root or a folder, but holds no users. */
+static void note_maildir(GHashTable *mailboxes, struct span maildir)
+{
+    enum folder_role role = role_of_last(maildir);
+    bool is_dotted = span_starts(span_after_last(maildir, '/'), ".");
+    bool shows_root = role == FOLDER_INBOX || (is_dotted && role != FOLDER_UNKNOWN);
+    struct span root = shows_root ? parent_of(maildir) : maildir;
+    g_autofree char *path = span_dup(role_of_last(root) == FOLDER_INBOX ? parent_of(root) : root);
+    g_autofree char *title = folder_title(path);
+
+    if (shows_root || (folder_role(path) < FOLDER_JUNK && !g_hash_table_contains(mailboxes, title)))
+        g_hash_table_insert(mailboxes, g_steal_pointer(&title), GINT_TO_POINTER(shows_root));
+}
+
+/* The title of the innermost root around this one, or NULL. The caller frees it. */
+static char *root_of(GHashTable *mailboxes, const char *title, bool *is_in_maildir)
+{
+    g_autofree char *key = g_strdup(title);
+
+    for (; !g_hash_table_lookup(mailboxes, key); key[parent_of(span_of(key)).len] = '\0') {
+        *is_in_maildir |= g_hash_table_contains(mailboxes, key);
+        if (!*key)
+            return NULL;
+    }
+    return g_steal_pointer(&key);
+}
+
+struct source_folder folder_in_source(GHashTable *mailboxes, const char *path, bool is_shelf,
+                                      enum folder_role outer)
+{
+    char *title = folder_title(path);
+    bool is_in_maildir = false;
+
+    if (is_shelf)
+        note_maildir(mailboxes, parent_of(span_trim_set(span_of(path), "/")));
+    /* A name such as "archive" or "spam-corpus" says nothing of the folders within. */
+    if (*title && outer != FOLDER_HAM && outer < FOLDER_JUNK)
+        outer = FOLDER_UNKNOWN;
+
+    g_autofree char *root = root_of(mailboxes, title, &is_in_maildir);
+    size_t root_len = root ? strlen(root) : 0;
+    const char *inner = title + root_len + (title[root_len] == '/');
+    enum folder_role owner = root ? folder_by_title(root, outer).role : FOLDER_UNKNOWN;
+
+    if (root)
+        outer = owner >= FOLDER_JUNK || (*inner && owner < FOLDER_HAM) ? FOLDER_UNKNOWN : owner;
+
+    struct source_folder folder = folder_by_title(inner, outer);
+
+    /* What spam@ keeps is not sure to be ham, and a lone Maildir called bin may be a user's. */
+    if ((owner == FOLDER_JUNK && folder.role < FOLDER_HAM) ||
+        (is_shelf && !root && !is_in_maildir && folder.role > MAX(outer, FOLDER_JUNK)))
+        folder.role = FOLDER_DOUBTFUL;
+    folder.title = title;
+    folder.is_named = !*title || (folder.role <= outer && folder.role != FOLDER_DOUBTFUL);
+    folder.is_maildir = is_shelf;
+    folder.is_declared = root && folder.mailbox_len == 0;
+    folder.mailbox_len += folder.mailbox_len > 0 ? (size_t)(inner - title) : root_len;
+    return folder;
 }

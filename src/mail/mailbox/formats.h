@@ -4,9 +4,6 @@
 
 #include "mail/mailbox/source.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
 /* The mails in one file or stream, be it a single mail, an .emlx or any kind of mbox. */
 
 /* Ends the From line of a mail that had no last line end, and was given one to fit in an mbox. */
@@ -80,29 +77,29 @@ GString *outlook_steady_boundaries(struct span mail);
  * if they are not there. The caller frees it. */
 GString *apple_with_attachments(struct span mail, const char *path);
 
-/* What a mail program has noted of a mail. Each function adds to it. */
+/* What a mail program has noted of a mail. A label is its folder, where an export keeps all mail
+ * together; the caller frees it. */
 
-struct mail_notes {
-    char *label; /* the folder, where an export keeps all mail together; owned, or NULL */
-    uint32_t keywords;
-    bool deleted;
-};
+/* Adds the flags that an mbox keeps in the header, and sets *label if that is NULL. */
+void notes_read_header(struct source_mail *mail, char **label);
+void notes_read_maildir_name(struct source_mail *mail, const char *name);
 
-/* Only in an mbox are flags kept in the header. Elsewhere such fields are the sender's. */
-void notes_read_header(struct mail_notes *notes, struct span mail, bool in_mbox);
-void notes_read_maildir_name(struct mail_notes *notes, const char *name);
+/* From the file beside the .eml at path; NULL unless Proton's export has put one there. */
+char *notes_proton_label(const char *path);
 
-/* From the file beside the .eml at path, if Proton's export has put one there. */
-void notes_read_proton(struct mail_notes *notes, const char *path);
-
-/* The same for a whole archive, which is opened once more: each label by its mail's path there.
- * packed is the archive's stream, whose limit applies. The caller frees the table. */
-struct stream;
-GHashTable *proton_labels_in_archive(const char *path, const struct stream *packed);
+/* If a member of an archive is such a file, enters its label under the name of its mail. */
+void notes_keep_proton_label(GHashTable *labels, const char *name, mbox_read_fn *read,
+                             void *source);
 
 /* The file that names the keywords of a Maildir's letters. */
 #define DOVECOT_KEYWORDS "dovecot-keywords"
 void notes_read_dovecot_keywords(struct source_folder *folder, struct span text);
+
+/* The folder at a path inside a source whose own name says outer. Names count from its mailbox's
+ * root, as far as the Maildirs asked about until now show one: mailboxes keeps those, by titles
+ * that it owns. A shelf is cur or new. The caller frees the folder's title. */
+struct source_folder folder_in_source(GHashTable *mailboxes, const char *path, bool is_shelf,
+                                      enum folder_role outer);
 
 /* The files under a path, in the order of their names, without a mail store's own. */
 
@@ -116,12 +113,13 @@ struct found_file {
     bool in_maildir; /* and so holds one mail, whatever its lines look like */
 };
 
-struct file_walk;
+typedef struct file_walk file_walk_t;
 
 /* Symbolic links are followed. */
-struct file_walk *file_walk_new(const char *path);
-bool file_walk_next(struct file_walk *walk, struct found_file *file);
-void file_walk_free(struct file_walk *walk);
+file_walk_t *file_walk_new(const char *path);
+bool file_walk_next(file_walk_t *walk, struct found_file *file);
+void file_walk_free(file_walk_t *walk);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(file_walk_t, file_walk_free)
 
 enum file_kind {
     FILE_UNKNOWN,

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "mail/header.h"
 #include "mail/mailbox/formats.h"
 #include "mail/mailbox/stream.h"
 #include "mail/mailbox/table.h"
@@ -28,6 +27,8 @@ struct reading {
     size_t root_len;      /* of the names below: what follows it is the path inside the source */
     char *root_title;     /* of the folder that the path names */
     enum folder_role root_role;
+    GHashTable *mailboxes; /* for folder_in_source */
+    GHashTable *labels;    /* that archives keep apart from their mail, by the mail's name */
 
     char *folder_path; /* the last that was asked about */
     struct source_folder folder;
@@ -42,7 +43,8 @@ struct file {
     bool rebuilt;
     bool is_unpacked;          /* so its name, such as notes.gz, no longer tells what it is */
     unsigned archives, layers; /* around it */
-    const char *label;         /* that its archive keeps in another member, or NULL */
+    bool in_survey;            /* which gives no mail and tells of no fault */
+    bool is_surveyed;
 };
 
 static bool is_maildir_shelf(struct span path)
@@ -52,96 +54,19 @@ static bool is_maildir_shelf(struct span path)
     return span_is(name, "cur") || span_is(name, "new");
 }
 
-/* Where a path is one of Maildir++, its mailbox is all that stands before the dot. */
-static bool begins_maildir_folder(const char *path, size_t mailbox_len)
-{
-    g_autofree char *whole = g_strconcat("/", path, NULL);
-    char *dot = g_strrstr(whole, "/.");
-
-    if (!dot)
-        return false;
-    *dot = '\0';
-
-    g_autofree char *mailbox = folder_title(whole);
-
-    return strlen(mailbox) == mailbox_len;
-}
-
-static bool is_maildir_junk(const char *name)
-{
-    return *name == '.' && folder_role(name) == FOLDER_JUNK;
-}
-
-/* Whether it is a Maildir on disk with a junk folder of its own, and so a whole mailbox. */
-static bool is_whole_maildir(const char *path)
-{
-    g_autofree char *shelf = g_build_filename(path, "cur", NULL);
-    g_autoptr(GDir) dir = g_file_test(shelf, G_FILE_TEST_IS_DIR) ? g_dir_open(path, 0, NULL) : NULL;
-
-    for (const char *name; dir && (name = g_dir_read_name(dir));)
-        if (is_maildir_junk(name))
-            return true;
-    return false;
-}
-
-/* A user may be called bin or bulk. Returns the title of such a user's mailbox, if the name leads
- * through one; the caller frees it. */
-static char *user_named_like_folder(const struct reading *reading, struct span name)
-{
-    for (struct span rest = span_after(name, reading->root_len); rest.len > 0;) {
-        g_autofree char *part = span_dup(span_take(&rest, span_index(rest, '/')));
-        g_autofree char *path = span_dup(span_head(name, name.len - rest.len));
-
-        span_take(&rest, 1);
-
-        g_autofree char *next = span_dup(span_head(rest, span_index(rest, '/')));
-
-        if (*part != '.' && folder_role(part) >= FOLDER_JUNK &&
-            (g_str_equal(next, "Maildir") || is_maildir_junk(next) || is_whole_maildir(path)))
-            return folder_title(path + reading->root_len);
-    }
-    return NULL;
-}
-
-/* The user's name gives no role, but what spam@ keeps is not sure to be ham. */
-static struct source_folder folder_of_user(const char *title, const char *user)
-{
-    size_t user_len = strlen(user);
-    const char *inner = title + user_len + (title[user_len] == '/');
-    struct source_folder folder = folder_by_title(inner, FOLDER_UNKNOWN);
-
-    folder.title = title;
-    folder.is_declared = folder.mailbox_len == 0;
-    folder.mailbox_len += user_len + (folder.mailbox_len > 0);
-    if (folder.role < FOLDER_HAM && folder_role(user) == FOLDER_JUNK)
-        folder.role = FOLDER_DOUBTFUL;
-    return folder;
-}
-
 /* The folder that a name leads to. Its title lasts until the next call. */
 static struct source_folder folder_at(struct reading *reading, struct span name)
 {
     g_autofree char *path = span_dup(span_after(name, reading->root_len));
-    struct source_folder *folder = &reading->folder;
-    enum folder_role outer = reading->root_role;
 
     if (g_strcmp0(path, reading->folder_path) == 0)
-        return *folder;
-    g_free((char *)folder->title);
+        return reading->folder;
+    g_free((char *)reading->folder.title);
     g_free(reading->folder_path);
-
-    char *title = folder_title(path);
-    g_autofree char *user = user_named_like_folder(reading, name);
-
-    /* A name such as "archive" or "spam-corpus" says nothing of the folders within. */
-    if (*title && outer != FOLDER_HAM && outer < FOLDER_JUNK)
-        outer = FOLDER_UNKNOWN;
-    *folder = user ? folder_of_user(title, user) : folder_by_title(title, outer);
-    folder->is_named = folder->role <= outer && (!*title || folder->role != FOLDER_DOUBTFUL);
-    folder->is_maildir = is_maildir_shelf(name);
-    folder->is_declared |= begins_maildir_folder(path, folder->mailbox_len);
+    reading->folder =
+        folder_in_source(reading->mailboxes, path, is_maildir_shelf(name), reading->root_role);
     reading->folder_path = g_steal_pointer(&path);
-    return *folder;
+    return reading->folder;
 }
 
 static struct span base_name(const struct file *file)
@@ -165,7 +90,8 @@ static void omit(const struct file *file, enum omission why, const char *problem
 {
     struct source_folder folder = folder_around(file);
 
-    source_omit_named(file->reading->reader, &folder, why, file->name, problem);
+    if (!file->in_survey)
+        source_omit_named(file->reading->reader, &folder, why, file->name, problem);
 }
 
 static void tell_of_folder(struct reading *reading, struct source_folder folder)
@@ -216,42 +142,38 @@ static char *enter_label(const struct reading *reading, struct source_folder *fo
     return title;
 }
 
-static void read_notes(const struct file *file, const struct mbox_entry *entry,
-                       struct mail_notes *notes)
+/* Returns the mail's label, or NULL. The caller frees it. */
+static char *read_notes(const struct file *file, struct source_mail *mail)
 {
-    if (file->in_maildir) {
-        notes_read_maildir_name(notes, base_name(file).data);
-        return;
-    }
-    if (file->path && !file->rebuilt && g_str_has_suffix(file->path, ".eml"))
-        notes_read_proton(notes, file->path);
-    if (file->label)
-        notes->label = g_strdup(file->label);
-    notes_read_header(notes, entry->bytes, entry->from_line.len > 0);
+    char *label = file->path && !file->rebuilt && g_str_has_suffix(file->path, ".eml")
+                      ? notes_proton_label(file->path)
+                      : g_strdup(g_hash_table_lookup(file->reading->labels, file->name));
+
+    if (file->in_maildir)
+        notes_read_maildir_name(mail, base_name(file).data);
+    else
+        notes_read_header(mail, &label);
+    return label;
 }
 
 static void give_mail(const struct file *file, const stream_t *stream,
                       const struct mbox_entry *entry, const char *name)
 {
     struct reading *reading = file->reading;
-    struct mail_notes notes = { .keywords = entry->keywords, .deleted = entry->deleted };
     bool is_partial = span_ends(base_name(file), ".partial.emlx");
     g_autoptr(GString) rebuilt = file->rebuilt ? outlook_steady_boundaries(entry->bytes)
                                  : is_partial && file->path
                                      ? apple_with_attachments(entry->bytes, file->path)
                                      : NULL;
-
-    read_notes(file, entry, &notes);
-
     struct source_mail mail = { name,
                                 rebuilt ? span_of_string(rebuilt) : entry->bytes,
                                 entry->from_line,
                                 folder_of_entry(file, entry),
-                                notes.keywords,
-                                notes.deleted,
+                                entry->keywords,
+                                entry->deleted,
                                 file->rebuilt || is_partial,
                                 .is_unchecked = stream_is_unchecked(stream) };
-    g_autofree char *label = notes.label;
+    g_autofree char *label = read_notes(file, &mail);
     G_GNUC_UNUSED g_autofree char *title = label ? enter_label(reading, &mail.folder, label) : NULL;
 
     if (!file->rebuilt)
@@ -371,21 +293,38 @@ static void read_outlook(const struct file *file, stream_t *stream, enum contain
 }
 
 static void read_stream(const struct file *file, stream_t *stream);
+static void read_file(const struct file *file, uint64_t size);
 
-/* Proton's labels may come long after their mail, so the first such mail has them read ahead. */
-static const char *label_of_member(const struct file *outer, const stream_t *packed,
-                                   const char *path, GHashTable **labels)
+/* Proton's labels, and the folders that show whose a Maildir is, may come long after the mail. So
+ * the first member that needs them has the archive surveyed, if that can be opened again. */
+static void survey_for(const struct file *member, struct file *archive, uint64_t size)
 {
-    bool can_reopen = outer->path && packed->file->size > 0 && !g_str_equal(outer->path, "-");
+    struct source_folder folder = folder_around(member);
+    bool is_in_doubt = folder.is_maildir && !folder.is_declared && folder.role >= FOLDER_DOUBTFUL;
 
-    if (!*labels && can_reopen && g_pattern_match_simple("*mail_20*_*/*.eml", path))
-        *labels = proton_labels_in_archive(outer->path, packed);
-    return *labels ? g_hash_table_lookup(*labels, path) : NULL;
+    if (archive->is_surveyed || !archive->path || size == 0 ||
+        !(is_in_doubt || g_pattern_match_simple("*mail_20*_*/*.eml", member->name)))
+        return;
+    archive->is_surveyed = true;
+    read_file(&(struct file){ archive->reading, archive->name, archive->path, .in_survey = true },
+              size);
+    g_clear_pointer(&archive->reading->folder_path, g_free);
+}
+
+static bool survey_member(const struct file *file, stream_t *packed, struct archive *archive,
+                          uint64_t size)
+{
+    g_autoptr(stream_t) member = stream_of_member(packed, archive);
+
+    folder_around(file); /* which notes what it shows of a mailbox */
+    notes_keep_proton_label(file->reading->labels, file->name, stream_read, member);
+    packed->file->expanded += size; /* to pass over it may be to unpack it */
+    return !stream_expands_too_far(packed, 0);
 }
 
 /* Returns false if the rest of the archive is lost with it. */
-static bool read_member(const struct file *outer, stream_t *packed, struct archive *archive,
-                        struct archive_entry *entry, GHashTable **labels)
+static bool read_member(struct file *outer, stream_t *packed, struct archive *archive,
+                        struct archive_entry *entry)
 {
     const char *path = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "?";
     g_autofree char *name =
@@ -394,8 +333,12 @@ static bool read_member(const struct file *outer, stream_t *packed, struct archi
     struct file file = { outer->reading, name, .in_maildir = kind == FILE_IN_MAILDIR,
                          .archives = outer->archives + 1, .layers = outer->layers + 1 };
     bool is_link = archive_entry_hardlink(entry) || archive_entry_filetype(entry) != AE_IFREG;
+    uint64_t size = (uint64_t)archive_entry_size(entry);
 
-    if (archive_entry_filetype(entry) == AE_IFDIR && archive_entry_size(entry) == 0) {
+    if (outer->in_survey)
+        return survey_member(&file, packed, archive, size);
+    survey_for(&file, outer, packed->file->size);
+    if (archive_entry_filetype(entry) == AE_IFDIR && size == 0) {
         tell_of_folder(file.reading, folder_at(file.reading, span_of(name)));
     } else if (kind == FILE_OF_THE_STORE) {
         return true;
@@ -404,13 +347,12 @@ static bool read_member(const struct file *outer, stream_t *packed, struct archi
              "it is only a link, or a device; unpack the archive to follow it");
     } else if (archive_entry_is_encrypted(entry)) {
         omit(&file, LOST_UNREADABLE, "it is encrypted");
-    } else if (stream_expands_too_far(packed, (uint64_t)archive_entry_size(entry))) {
+    } else if (stream_expands_too_far(packed, size)) {
         omit(&file, LOST_UNREADABLE, "it expands past the size limit, and ends the archive");
         return false;
     } else {
         g_autoptr(stream_t) member = stream_of_member(packed, archive);
 
-        file.label = label_of_member(outer, packed, path, labels);
         read_stream(&file, member);
         return member->has_ended || member->fault == STREAM_SOUND ||
                (member->has_checksum && member->fault != STREAM_OUTER_FAULT &&
@@ -430,24 +372,23 @@ static void check_end(stream_t *stream, enum container container, uint64_t membe
         stream_fail(stream, STREAM_BROKEN_OFF, "it has fewer members than its directory says");
 }
 
-static void read_archive(const struct file *file, stream_t *stream, enum container container)
+static void read_archive(struct file file, stream_t *stream, enum container container)
 {
     int status;
     struct archive *archive = stream_open_archive(stream, container, &status);
     struct archive_entry *entry;
-    g_autoptr(GHashTable) labels = NULL;
     uint64_t members = 0;
 
-    while (status >= ARCHIVE_WARN && status != ARCHIVE_EOF && !file->reading->stopped) {
+    while (status >= ARCHIVE_WARN && status != ARCHIVE_EOF && !file.reading->stopped) {
         int before = status;
 
         status = archive_read_next_header(archive, &entry);
         if (status == ARCHIVE_RETRY && before != ARCHIVE_RETRY)
-            omit(file, LOST_UNREADABLE, "the header of a member is damaged");
+            omit(&file, LOST_UNREADABLE, "the header of a member is damaged");
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
             continue;
         members++;
-        if (!read_member(file, stream, archive, entry, &labels))
+        if (!read_member(&file, stream, archive, entry))
             break;
     }
     if (status == ARCHIVE_EOF)
@@ -491,7 +432,7 @@ static void read_content(const struct file *file, stream_t *stream)
     else if (container <= CONTAINER_COMPRESSED && file->layers < LAYERS_MAX)
         read_compressed(file, stream, container);
     else if (container > CONTAINER_COMPRESSED && file->archives < ARCHIVE_MAX_NESTING)
-        read_archive(file, stream, container);
+        read_archive(*file, stream, container);
     else
         omit(file, LOST_UNREADABLE, "archives are nested past the limit of 3");
 }
@@ -502,7 +443,7 @@ static void read_stream(const struct file *file, stream_t *stream)
     uint64_t mails_before = reader->counts.mails;
 
     read_content(file, stream);
-    if (file->reading->stopped)
+    if (file->reading->stopped || file->in_survey)
         return;
     stream_finish(stream);
     if (stream->fault == STREAM_DAMAGED && reader->spoil)
@@ -519,7 +460,6 @@ static void read_stream(const struct file *file, stream_t *stream)
 
 static void read_file(const struct file *file, uint64_t size)
 {
-    struct reading *reading = file->reading;
     int fd = g_str_equal(file->path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                           : open(file->path, O_RDONLY | O_CLOEXEC);
 
@@ -530,13 +470,11 @@ static void read_file(const struct file *file, uint64_t size)
 
         read_stream(file, stream);
     }
-    reading->done_before += file->rebuilt ? 0 : size;
-    reading->reader->counts.done = reading->done_before;
 }
 
 static void read_tree(struct reading *reading, const char *path, const char *shown_as, bool rebuilt)
 {
-    struct file_walk *walk = file_walk_new(path);
+    g_autoptr(file_walk_t) walk = file_walk_new(path);
 
     for (struct found_file found; !reading->stopped && file_walk_next(walk, &found);) {
         g_autofree char *name = g_strconcat(shown_as, found.path + strlen(path), NULL);
@@ -548,18 +486,18 @@ static void read_tree(struct reading *reading, const char *path, const char *sho
             tell_of_folder(reading, folder_at(reading, span_of(name)));
         else
             read_file(&file, found.size);
+        reading->done_before += rebuilt ? 0 : found.size;
+        reading->reader->counts.done = reading->done_before;
     }
-    file_walk_free(walk);
 }
 
 uint64_t mailbox_size(const char *path)
 {
-    struct file_walk *walk = file_walk_new(path);
+    g_autoptr(file_walk_t) walk = file_walk_new(path);
     uint64_t total = 0;
 
     for (struct found_file file; file_walk_next(walk, &file);)
         total += file.size;
-    file_walk_free(walk);
     return total;
 }
 
@@ -576,15 +514,22 @@ char *mailbox_title(const char *path)
 bool mailbox_read(const char *path, struct source_reader *reader, GError **error)
 {
     g_autofree char *title = mailbox_title(path);
+    g_autoptr(GHashTable) mailboxes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(file_walk_t) walk = file_walk_new(path);
     struct reading reading = { reader,
                                error,
                                .done_before = reader->counts.done,
                                .root_len = strlen(path),
                                .root_title = title,
-                               .root_role = folder_by_title(title, FOLDER_UNKNOWN).role };
+                               .root_role = folder_by_title(title, FOLDER_UNKNOWN).role,
+                               .mailboxes = mailboxes,
+                               .labels = labels };
 
-    if (reading.root_role >= FOLDER_JUNK && is_whole_maildir(path))
-        reading.root_role = reading.root_role == FOLDER_JUNK ? FOLDER_DOUBTFUL : FOLDER_UNKNOWN;
+    /* A first walk finds where the mailboxes begin. */
+    for (struct found_file found; file_walk_next(walk, &found);)
+        if (found.is_folder)
+            folder_at(&reading, span_of(found.path));
     read_tree(&reading, path, path, false);
     g_free(reading.folder_path);
     g_free((char *)reading.folder.title);

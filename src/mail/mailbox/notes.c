@@ -1,12 +1,11 @@
 /* notes.c - what mail programs note of a mail, in its header or in a file beside it. */
 #include "mail/mailbox/formats.h"
 
-#include <archive_entry.h>
 #include <json.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "mail/header.h"
-#include "mail/mailbox/stream.h"
 #include "mail/scan.h"
 
 #define MOZILLA_EXPUNGED 0x0008
@@ -101,30 +100,33 @@ static char *chief_label(struct span field)
     return chosen;
 }
 
-void notes_read_header(struct mail_notes *notes, struct span mail, bool in_mbox)
+void notes_read_header(struct source_mail *mail, char **label)
 {
-    mail = header_within_limit(mail);
-    for (struct field field; header_next(&mail, &field);) {
+    struct span header = header_within_limit(mail->bytes);
+    bool in_mbox = mail->from_line.len > 0; /* elsewhere, flags in the header are the sender's */
+
+    for (struct field field; header_next(&header, &field);) {
         if (!span_starts(field.name, "X-"))
             continue;
-        if (span_is(field.name, "X-Gmail-Labels") && !notes->label)
-            notes->label = chief_label(field.value);
+        if (span_is(field.name, "X-Gmail-Labels") && !*label)
+            *label = chief_label(field.value);
         if (in_mbox && (span_is(field.name, "X-Keywords") || span_is(field.name, "X-Mozilla-Keys")))
-            notes->keywords |= keywords_parse(field.value);
-        notes->deleted |= in_mbox && says_deleted(&field);
+            mail->keywords |= keywords_parse(field.value);
+        mail->deleted |= in_mbox && says_deleted(&field);
     }
 }
 
 /* The flags follow ":2,", or another sign where the file system forbids the colon. */
-void notes_read_maildir_name(struct mail_notes *notes, const char *name)
+void notes_read_maildir_name(struct source_mail *mail, const char *name)
 {
     const char *flags = g_strrstr(name, "2,");
 
     if (!flags || flags == name || !strchr(":;!", flags[-1]))
         return;
     for (flags += strlen("2,"); g_ascii_isalpha(*flags); flags++) {
-        notes->deleted |= *flags == 'T';
-        notes->keywords |= *flags >= 'a' && *flags <= 'z' ? 1U << (*flags - 'a') : 0;
+        mail->deleted |= *flags == 'T';
+        mail->is_draft |= *flags == 'D';
+        mail->keywords |= *flags >= 'a' && *flags <= 'z' ? 1U << (*flags - 'a') : 0;
     }
 }
 
@@ -148,57 +150,29 @@ static char *proton_label(json_object *root)
     return has_ids ? chief_label(span_of_string(labels)) : NULL;
 }
 
-void notes_read_proton(struct mail_notes *notes, const char *path)
+char *notes_proton_label(const char *path)
 {
     g_autofree char *beside =
         g_strdup_printf("%.*s" PROTON_METADATA, (int)(strlen(path) - strlen(".eml")), path);
 
-    if (g_file_test(beside, G_FILE_TEST_IS_REGULAR))
-        notes->label = proton_label(json_object_from_file(beside));
+    return g_file_test(beside, G_FILE_TEST_IS_REGULAR) ? proton_label(json_object_from_file(beside))
+                                                       : NULL;
 }
 
-static char *proton_label_of_member(struct archive *archive)
+void notes_keep_proton_label(GHashTable *labels, const char *name, mbox_read_fn *read, void *source)
 {
+    if (!g_str_has_suffix(name, PROTON_METADATA))
+        return;
+
     g_autoptr(GString) text = g_string_new(NULL);
+    char *mail = g_strdup_printf("%.*s.eml", (int)(strlen(name) - strlen(PROTON_METADATA)), name);
     char block[BUFSIZ];
-    la_ssize_t got;
+    ssize_t got;
 
-    while ((got = archive_read_data(archive, block, sizeof block)) > 0 &&
-           text->len < PROTON_METADATA_MAX_BYTES)
+    while ((got = read(source, block, sizeof block)) > 0 && text->len < PROTON_METADATA_MAX_BYTES)
         g_string_append_len(text, block, got);
-    return got == 0 ? proton_label(json_tokener_parse(text->str)) : NULL;
-}
-
-/* What is wrong with the archive is told when its mail is read. */
-GHashTable *proton_labels_in_archive(const char *path, const stream_t *packed)
-{
-    GHashTable *labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct archive *archive = archive_read_new();
-    struct archive_entry *entry;
-    uint64_t expanded = 0;
-
-    archive_read_support_filter_gzip(archive);
-    archive_support_compressed(archive);
-    archive_read_support_format_tar(archive);
-    archive_read_support_format_zip(archive);
-    archive_read_support_format_7zip(archive);
-    for (int status = archive_read_open_filename(archive, path, STREAM_BLOCK_BYTES);
-         status >= ARCHIVE_WARN;) {
-        status = archive_read_next_header(archive, &entry);
-        if ((status != ARCHIVE_OK && status != ARCHIVE_WARN) ||
-            stream_expands_too_far(packed, expanded += (uint64_t)archive_entry_size(entry)))
-            break;
-
-        struct span name = span_of(archive_entry_pathname(entry));
-
-        if (span_ends(name, PROTON_METADATA))
-            g_hash_table_insert(
-                labels,
-                g_strdup_printf("%.*s.eml", (int)(name.len - strlen(PROTON_METADATA)), name.data),
-                proton_label_of_member(archive));
-    }
-    archive_read_free(archive);
-    return labels;
+    g_hash_table_insert(labels, mail,
+                        got == 0 ? proton_label(json_tokener_parse(text->str)) : NULL);
 }
 
 /* Each line is a letter's number and its keyword: "0 $Junk". */

@@ -67,7 +67,7 @@ static void end_with_parent(G_GNUC_UNUSED void *unused)
 /* Adds the names of the folders under path that have a file. */
 static void find_mail_folders(const char *path, GHashTable *names)
 {
-    struct file_walk *walk = file_walk_new(path);
+    g_autoptr(file_walk_t) walk = file_walk_new(path);
 
     for (struct found_file file; file_walk_next(walk, &file);) {
         g_autofree char *folder = g_path_get_dirname(file.path);
@@ -75,7 +75,6 @@ static void find_mail_folders(const char *path, GHashTable *names)
         if (!file.is_folder)
             g_hash_table_add(names, g_path_get_basename(folder));
     }
-    file_walk_free(walk);
 }
 
 /* readpst ends each folder with a line: "Inbox" - 7 items done, 1 items skipped. */

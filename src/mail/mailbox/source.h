@@ -64,6 +64,7 @@ struct source_mail {
     bool deleted;      /* marked so, but not yet removed */
     bool rebuilt;      /* from a format that does not keep the original bytes */
     bool is_unchecked; /* the checksum that covers it is still to come */
+    bool is_draft;
 
     bool is_row;         /* of a table */
     unsigned categories; /* that its row gives it; or 0 */
@@ -73,6 +74,7 @@ struct source_mail {
 enum omission {
     SKIPPED_NOT_MAIL,
     SKIPPED_DELETED,
+    SKIPPED_DRAFT,
     SKIPPED_FOLDER,
     SKIPPED_INTERNAL,
     SKIPPED_OLD,

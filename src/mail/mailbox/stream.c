@@ -68,16 +68,13 @@ static const struct signature_row {
       "it is a Babyl file of Rmail; make an mbox of it with unrmail" },
 };
 
-static bool holds(struct span text, struct span bytes)
-{
-    return memmem(text.data, text.len, bytes.data, bytes.len) != NULL;
-}
-
 /* Word and Excel once used the same container. */
 static bool is_outlook_message(struct span start, const char *name)
 {
+    struct span property = BYTES("_\0_\0s\0u\0b\0s\0t\0g\0");
+
     return span_contains(span_of(name), ".msg") ||
-           holds(start, (struct span)BYTES("_\0_\0s\0u\0b\0s\0t\0g\0"));
+           memmem(start.data, start.len, property.data, property.len);
 }
 
 enum container container_of(struct span start, const char *name, const char **refusal)
@@ -313,7 +310,7 @@ static la_int64_t seek_file(G_GNUC_UNUSED struct archive *archive, void *context
     return position < 0 ? ARCHIVE_FATAL : position;
 }
 
-void archive_support_compressed(struct archive *archive)
+static void support_bare_stream(struct archive *archive)
 {
     archive_read_support_filter_bzip2(archive);
     archive_read_support_filter_xz(archive);
@@ -321,11 +318,6 @@ void archive_support_compressed(struct archive *archive)
     archive_read_support_filter_zstd(archive);
     archive_read_support_filter_lz4(archive);
     archive_read_support_filter_compress(archive);
-}
-
-static void support_bare_stream(struct archive *archive)
-{
-    archive_support_compressed(archive);
     archive_read_support_format_empty(archive);
     archive_read_support_format_raw(archive);
 }

@@ -44,8 +44,7 @@ typedef struct stream {
     int fd;
     uint64_t size; /* 0 for a pipe */
     uint64_t position, expanded;
-    size_t
-        trailing_zeros; /* of what went to an archive; a whole tar file ends in a block of them */
+    size_t trailing_zeros; /* given to an archive; a whole tar file ends in a block of them */
 
     z_stream *gzip;
     bool is_between_gzips;
@@ -84,9 +83,6 @@ bool stream_is_unchecked(const stream_t *stream);
 void stream_fail(stream_t *stream, enum stream_fault fault, const char *problem);
 
 bool stream_expands_too_far(const stream_t *stream, uint64_t more);
-
-/* Lets it read each form of CONTAINER_COMPRESSED. */
-void archive_support_compressed(struct archive *archive);
 
 /* Never NULL; *status is that of opening it. The caller frees it. */
 struct archive *stream_open_archive(stream_t *stream, enum container container, int *status);

@@ -9,8 +9,9 @@
 enum {
     PASSAGE_WORDS = 6, /* at least */
     OWN_WORDS = 5,     /* in a row, at least; fewer are a name or a date that was filled in */
-    OWN_PERCENT = 10,  /* of the mail, at least */
+    OWN_PERCENT = 10,  /* of the mail, at least; fewer may be filler, unless they come first */
     NEW_PERCENT = 60,  /* of those words are not in the other mail, at least */
+    NOTE_PERCENT = 25, /* a note ends within so much of the mail */
     ANCHORS = 4,
     ANCHOR_BITS = 1 << 19,
     TRIES_PER_MAIL = 4 * PASSAGES_PER_MAIL,
@@ -116,16 +117,20 @@ static size_t run_at(const struct reading *reading, size_t word)
 
 static enum own_text own_text_of(const struct reading *reading)
 {
-    size_t own = 0, scattered = 0;
+    size_t own = 0, scattered = 0, end = 0;
 
     for (size_t word = 0, run; word < reading->words; word += run) {
         run = run_at(reading, word);
         if (reading->marks[word] == 0)
             *(run >= OWN_WORDS ? &own : &scattered) += run;
+        if (reading->marks[word] == 0 && run >= OWN_WORDS)
+            end = word + run;
     }
     if (own == 0 || own < 4 * scattered)
         return OWN_NOTHING;
-    return own * 100 >= reading->words * OWN_PERCENT ? OWN_TEXT : OWN_LITTLE;
+    if (own * 100 >= reading->words * OWN_PERCENT)
+        return OWN_TEXT;
+    return end * 100 <= reading->words * NOTE_PERCENT ? OWN_NOTE : OWN_LITTLE;
 }
 
 /* Of the anchors that the mail has, each passage once. Returns their number. */
@@ -182,7 +187,7 @@ struct sighting boilerplate_strip(txn_t *txn, struct sketch *sketch)
 {
     struct reading reading;
     struct sighting sighting = read_mail(txn, sketch, &reading);
-    unsigned unwanted = sighting.own == OWN_TEXT ? MARK_KNOWN : MARK_USUAL;
+    unsigned unwanted = sighting.own >= OWN_NOTE ? MARK_KNOWN : MARK_USUAL;
 
     sketch->count = 0;
     for (size_t i = 0; i < reading.words; i++)
@@ -193,7 +198,7 @@ struct sighting boilerplate_strip(txn_t *txn, struct sketch *sketch)
 
 void boilerplate_count(txn_t *txn, const struct sighting *sighting, bool began_campaign)
 {
-    bool is_apart = sighting->own == OWN_TEXT && began_campaign;
+    bool is_apart = sighting->own >= OWN_NOTE && began_campaign;
     bool is_alone = sighting->own == OWN_NOTHING;
     struct passage passage;
 
@@ -257,7 +262,9 @@ bool boilerplate_learn(txn_t *txn, const struct sketch *sketch, const struct ske
 
     read_mail(txn, sketch, &reading);
     mark_passage(&reading, &whole, 0, MARK_SHARED);
-    if (own_text_of(&reading) != OWN_TEXT || !has_new_words(&reading, sketch, other))
+    /* Under the same subject, a note is rather a line that was filled in. */
+    if (own_text_of(&reading) < (sketch->subject == other->subject ? OWN_TEXT : OWN_NOTE) ||
+        !has_new_words(&reading, sketch, other))
         return false;
     for (size_t word = 0, run; word < reading.words && learned < PASSAGES_PER_MAIL; word += run) {
         run = run_at(&reading, word);

@@ -17,6 +17,7 @@ enum {
 enum own_text {
     OWN_NOTHING,
     OWN_LITTLE,
+    OWN_NOTE, /* little, but ahead of the rest, as above a disclaimer */
     OWN_TEXT,
 };
 

@@ -57,7 +57,7 @@ enum {
     /* A stock phrase is the key of many campaigns, of which the latest are the likeliest. */
     CANDIDATES_PER_KEY = 6,
 
-    /* From here on, a mail is too like the first to have a text of its own. */
+    /* From here on, a mail is too like the first to be worth keeping as a specimen. */
     FULL_AGREEMENT = MINHASH_HASHES * 95 / 100,
     FIRST_SPECIMENS = 64,
     LATER_SPECIMENS = 256,
@@ -185,20 +185,18 @@ mail_id campaign_join(txn_t *txn, mail_id mail, struct sketch *sketch)
     struct minhash minhash;
     struct match match;
     unsigned lessons = 0;
-    bool differs;
 
     do {
         sighting = boilerplate_strip(txn, sketch);
         minhash = sketch_minhash(sketch);
         match = best_match(txn, mail, &minhash);
-        differs = match.campaign != mail && match.agreement < FULL_AGREEMENT;
-    } while (differs && lessons++ < MOST_LESSONS &&
+    } while (match.campaign != mail && lessons++ < MOST_LESSONS &&
              shares_boilerplate(txn, sketch, match.campaign));
 
     boilerplate_count(txn, &sighting, match.campaign == mail);
     if (match.campaign == mail)
         file_minhash(txn, mail, &minhash);
-    if (match.campaign == mail || differs)
+    if (match.campaign == mail || match.agreement < FULL_AGREEMENT)
         specimen_put(txn, match.campaign, match.campaign == mail, sketch);
     return match.campaign;
 }
