@@ -262,6 +262,11 @@ def test_protons_labels_are_read_in_an_archive(lab, pack):
     assert scored(lab) == {"inbox": "ham", "junk": "spam"}
 
 
+def test_a_tar_whose_first_header_is_damaged_is_lost(lab):
+    lab.write("a.tar", b"b" + tarred({"a.eml": make_mail()})[1:])
+    assert totals(lab.run("import", "a.tar", expect=1)) == [0, 0, 0, 1]
+
+
 def test_an_endless_line_of_items_is_refused(lab):
     lab.write("items", "a.example " * 110_000)
     done = lab.run("import", "--items", "--category", "spam", "items", expect=2)

@@ -393,10 +393,11 @@ static void read_archive(struct file file, stream_t *stream, enum container cont
     }
     if (status == ARCHIVE_EOF)
         check_end(stream, container, members);
-    else if (status < ARCHIVE_WARN)
+    else if (status < ARCHIVE_WARN) /* without a format, libarchive would crash on the question */
         stream_fail(stream, STREAM_BROKEN_OFF,
-                    archive_read_has_encrypted_entries(archive) > 0 ? "it is encrypted"
-                                                                    : archive_problem(archive));
+                    archive_format(archive) && archive_read_has_encrypted_entries(archive) > 0
+                        ? "it is encrypted"
+                        : archive_problem(archive));
     archive_read_free(archive);
 }
 
