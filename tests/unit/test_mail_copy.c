@@ -55,6 +55,14 @@ TEST(the_collectors_traces_go)
     assert_sent(LOCAL_HOP "Received: by desk\r\n" ID, &plain, "Received: by desk\r\n" ID);
 }
 
+TEST(only_a_recorded_envelope_may_contradict_the_header)
+{
+    assert_sent("Delivered-To: jo@pc.home.test\r\n" LOCAL_HOP ID "To: jo@corp.test\r\n", &plain,
+                ID "To: sam@lab.test\r\n");
+    assert_sent("Delivered-To: jo@pc.home.test\r\n" SENDER_HOP ID "To: jo@corp.test\r\n", &plain,
+                ID "To: jo@corp.test\r\n");
+}
+
 TEST(the_drop_list_can_be_replaced_or_extended)
 {
     const char *mail = ID "Status: O\r\nX-Mine-1: a\r\n";
@@ -311,6 +319,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_collectors_traces_go),
+        cmocka_unit_test(only_a_recorded_envelope_may_contradict_the_header),
         cmocka_unit_test(the_drop_list_can_be_replaced_or_extended),
         cmocka_unit_test(live_mail_loses_only_the_hops_of_trusted_relays),
         cmocka_unit_test(line_ends_message_id_and_date_are_mended),

@@ -200,6 +200,13 @@ static void plan_recipient(struct planner *planner, const char *recipient)
     struct span at_hop = received_recipient(planner->hop);
     struct readdressing readdressing = readdressing_plan(
         planner->header, planner->signs, at_hop.len > 0 ? at_hop : span_of(recipient));
+    struct span to = header_find(planner->header, "To"), first;
+
+    /* Where no client was recorded, nor was its envelope, which must then not contradict To. */
+    if (readdressing.original.len == 0 && !planner->plan->origin.ip.version &&
+        address_next(&to, &first))
+        readdressing = readdressing_plan(planner->header, planner->signs, first);
+
     g_autofree char *address = span_dup(readdressing.original);
 
     /* The hider gives a trap the same stand-in wherever it stands. */
