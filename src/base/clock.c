@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/span.h"
+#include "base/wording.h"
 
 #include <time.h>
 
@@ -146,7 +147,8 @@ char *time_format(usec_t moment)
     struct tm tm = utc_of(moment);
     char text[64];
 
-    return g_strndup(text, strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &tm));
+    return g_strndup(text, strftime(text, sizeof text,
+                                    worded("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S UTC"), &tm));
 }
 
 char *time_format_day(usec_t moment)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/wording.h"
 #include "conf/reader.h"
 
 enum {
@@ -147,7 +148,8 @@ bool calendar_range(const struct calendar *calendar, const char *period, const c
 
     *range = (struct period){ .to = INT64_MAX };
     if (period && (from || to))
-        return fail_usage(error, "give either --period or --from and --to, not both");
+        return fail_usage(error, worded("give either --period or --from and --to, not both",
+                                        "choose either a period or dates, not both"));
     if (period) {
         const struct period *found = calendar_find(calendar, period, error);
 
@@ -160,5 +162,7 @@ bool calendar_range(const struct calendar *calendar, const char *period, const c
         return false;
     if (whole_day)
         range->to += DAY;
-    return range->from < range->to || fail_usage(error, "--to must be after --from");
+    return range->from < range->to ||
+           fail_usage(error,
+                      worded("--to must be after --from", "the end must be after the beginning"));
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/wording.h"
 #include "page/csv.h"
 #include "report/figure.h"
 #include "report/formats.h"
@@ -149,7 +150,9 @@ void period_diff_write(GString *out, const scope_t *a, const scope_t *b, GPtrArr
     if (!g_str_equal(a->method->digest, b->method->digest))
         g_ptr_array_add(
             warnings,
-            g_strdup("They are scored under different rules; --rules scores both alike."));
+            g_strdup(worded("They are scored under different rules; --rules scores both alike.",
+                            "They are scored under different rules; choose the rules above to "
+                            "score both alike.")));
     if (options->format == REPORT_JSON)
         write_json(out, courses, scopes, warnings);
     else if (options->format == REPORT_CSV)

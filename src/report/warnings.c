@@ -1,6 +1,7 @@
 /* warnings.c - what a reader must know before trusting a report's figures. */
 #include "report/formats.h"
 
+#include "base/wording.h"
 #include "report/figure.h"
 #include "score/results/ranking.h"
 
@@ -31,9 +32,11 @@ static void warn_of_missing_mail(GPtrArray *warnings, const scope_t *scope)
     if (scope->method->newsletters_are_ham)
         ham += scope->categories[CATEGORY_NEWSLETTER];
     if (scope->counts[STANDING_SCORED] == 0 && scope->counts[STANDING_UNLABELLED] > 0)
-        warn(warnings, "no_mail", NULL,
-             "No mail was scored: %s had no label. Give labels with spamlab label or review.",
-             figure_counted(scope->counts[STANDING_UNLABELLED], "mail").str);
+        warn(
+            warnings, "no_mail", NULL,
+            worded("No mail was scored: %s had no label. Give labels with spamlab label or review.",
+                   "No mail was scored: %s had no label. Give labels on the Review page."),
+            figure_counted(scope->counts[STANDING_UNLABELLED], "mail").str);
     else if (scope->counts[STANDING_SCORED] == 0)
         warn(warnings, "no_mail", NULL, "No mail was scored in this run and these dates.");
     else if (ham == 0 || scope->categories[CATEGORY_SPAM] == 0)
@@ -45,15 +48,17 @@ static void warn_of_untested(GPtrArray *warnings, const scope_t *scope)
 {
     const run_t *run = scope->run;
     g_autofree char *name = g_shell_quote(run->name);
-    g_autofree char *resume =
-        g_strdup_printf("spamlab run --name %s takes in new mail%s.", name,
-                        run->training == TRAIN_ONLINE ? " that arrived after the run's own" : "");
+    g_autofree char *resume = g_strdup_printf(
+        worded("spamlab run --name %s takes in new mail%s.",
+               "The run %s takes in new mail%s when it is started again."),
+        name, run->training == TRAIN_ONLINE ? " that arrived after the run's own" : "");
 
     warn(warnings, "untested", NULL, "This run has not tested %s. %s",
          figure_counted(scope->untested, scope->of_items ? "labelled item" : "labelled mail").str,
          run->live ? "serve tests only live mail; test imported mail with spamlab run."
          : run->training == TRAIN_SPLIT
-             ? "Its split is fixed; begin a new run with spamlab run --name."
+             ? worded("Its split is fixed; begin a new run with spamlab run --name.",
+                      "Its split is fixed; begin a new run.")
              : resume);
 }
 
@@ -70,16 +75,16 @@ GPtrArray *warnings_new(const scope_t *scope, const struct report_options *optio
     if (scope->untested > 0)
         warn_of_untested(warnings, scope);
     if (scope->by_folder > 0)
-        warn(
-            warnings, "folder_labels", NULL,
-            "%s got an automatic label by folder. That is an earlier filter's opinion, and "
-            "its mistakes count against the products here. spamlab review finds the doubtful ones.",
-            figure_counted(scope->by_folder, "mail").str);
+        warn(warnings, "folder_labels", NULL,
+             "%s got an automatic label by folder. That is an earlier filter's opinion, and "
+             "its mistakes count against the products here. %s finds the doubtful ones.",
+             figure_counted(scope->by_folder, "mail").str,
+             worded("spamlab review", "The Review page"));
     if (scope->counts[STANDING_CONTESTED] > 0)
         warn(warnings, "contested", NULL,
-             "%s labelled both spam and legitimate, and left out until spamlab label or review "
-             "decides.",
-             figure_counted(scope->counts[STANDING_CONTESTED], "mail").str);
+             "%s labelled both spam and legitimate, and left out until %s decides.",
+             figure_counted(scope->counts[STANDING_CONTESTED], "mail").str,
+             worded("spamlab label or review", "a person on the Review page"));
     if (scope->counts[STANDING_DAMAGED] > 0)
         warn(warnings, "damaged", NULL,
              "%s damaged in the store, and left out; spamlab status names them.",
@@ -147,8 +152,11 @@ static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
     }
     if (results->left_out[COUNTING_LEARNT] > 0)
         warn(warnings, "learnt", results,
-             "Is scored without the %s that it may have learnt. --from \"%s\" scores all products "
-             "on the same mail.",
+             worded("Is scored without the %s that it may have learnt. --from \"%s\" scores all "
+                    "products "
+                    "on the same mail.",
+                    "Is scored without the %s that it may have learnt. A report from %s scores all "
+                    "products on the same mail."),
              figure_counted(results->left_out[COUNTING_LEARNT], "mail").str,
              figure_time(product->learnt_until).str);
     if (product->withdrawn)

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/wording.h"
 #include "conf/calendar.h"
 #include "conf/identity.h"
 #include "score/causes.h"
@@ -170,8 +171,11 @@ static bool choose_open_track(scope_t *scope, int usual, GError **error)
     bool partial = has_track(scope->txn, scope->run, TRACK_PARTIAL);
 
     if (full && partial && usual == NO_TRACK)
-        return fail_usage(error, "the run has trials of both tracks, which are never shown "
-                                 "together; give --track full, --track partial or --product");
+        return fail_usage(error,
+                          "the run has trials of both tracks, which are never shown "
+                          "together; %s",
+                          worded("give --track full, --track partial or --product",
+                                 "choose a track or a product"));
     scope->track = partial && (!full || usual == TRACK_PARTIAL) ? TRACK_PARTIAL : TRACK_FULL;
     return true;
 }
@@ -234,8 +238,9 @@ struct scope_product *scope_product(const scope_t *scope, const char *name, GErr
                    scope->run->name, track_words[scope->track], name, track_words[track]);
     else if (settings_product(scope->settings, name, NULL) ||
              name_choose(scope->txn, NAME_PRODUCT, name, error))
-        fail_usage(error, "%s is not %spart of run %s; --run names another", name,
-                   scope->public_only ? "a public " : "", scope->run->name);
+        fail_usage(error, "%s is not %spart of run %s; %s", name,
+                   scope->public_only ? "a public " : "", scope->run->name,
+                   worded("--run names another", "choose another run"));
     return NULL;
 }
 

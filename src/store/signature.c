@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/wording.h"
 
 void pack_signature(GString *out, const struct signature *signature)
 {
@@ -32,5 +33,6 @@ char *signature_format(const struct signature *signature)
 bool signature_needs_reason(const struct signature *signature, GError **error)
 {
     return (signature->reason && *signature->reason) ||
-           fail_usage(error, "give --reason TEXT, which is kept with the decision");
+           fail_usage(error, worded("give --reason TEXT, which is kept with the decision",
+                                    "say why; the reason is kept with the decision"));
 }

@@ -10,6 +10,7 @@
 #include <signal.h>
 
 #include "base/error.h"
+#include "base/wording.h"
 #include "smtp/tls.h"
 #include "web/routes.h"
 
@@ -142,6 +143,7 @@ web_server_t *web_server_new(const struct web_options *options, GError **error)
                                            .tls_cert_file = options->tls_cert_file,
                                            .tls_key_file = options->tls_key_file };
 
+    wording_choose_pages();
     console_init(&server->console, options->folder, options->who);
     if (!files.tls_cert_file && (files.tls_key_file || !ip_is_loopback(&options->endpoint.ip))) {
         fail_usage(error,

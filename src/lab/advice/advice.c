@@ -2,6 +2,7 @@
 #include "lab/advice/advice.h"
 
 #include "base/error.h"
+#include "base/wording.h"
 #include "lab/advice/parts.h"
 #include "lab/official/freeze.h"
 #include "report/advice/advice.h"
@@ -36,9 +37,10 @@ static bool subject_open(subject_t *subject, lab_t *lab, struct query query, GEr
     if (!subject->scope)
         return false;
     if (subject->scope->products->len != 1) {
-        fail_usage(error, "the run \"%s\" has %u %s; name a product with --product",
-                   subject->scope->run->name, subject->scope->roster->len,
-                   subject->scope->track == TRACK_FULL ? "filters" : "lists and APIs");
+        fail_usage(error, "the run \"%s\" has %u %s; %s", subject->scope->run->name,
+                   subject->scope->roster->len,
+                   subject->scope->track == TRACK_FULL ? "filters" : "lists and APIs",
+                   worded("name a product with --product", "choose one"));
         return false;
     }
     subject->assessment = assessment_new(subject->scope, subject->scope->products, DEPTH_RANKS);
@@ -66,10 +68,8 @@ static rule_table_t *read_rules(subject_t *subject, GError **error)
     const struct results *results = subject->results;
 
     if (subject->scope->track != TRACK_FULL) {
-        fail_usage(error,
-                   "%s is a partial solution, which has no rules; spamlab report partial shows its "
-                   "sub-lists",
-                   results->name);
+        fail_usage(error, "%s is a partial solution, which has no rules; %s shows its sub-lists",
+                   results->name, worded("spamlab report partial", "the Blocklists page"));
         return NULL;
     }
 
@@ -177,9 +177,10 @@ static bool check_request(const struct tune_request *request, GError **error)
     const double *changes = request->changes;
 
     if (request->most_fp && (*request->most_fp < 0 || *request->most_fp > 100))
-        return fail_usage(error, "--max-fp is a percentage, from 0 to 100");
+        return fail_usage(error, "%s is a percentage, from 0 to 100",
+                          worded("--max-fp", "the limit on false positives"));
     if (request->threshold && !(fabs(*request->threshold) < 1e9))
-        return fail_usage(error, "--threshold is beyond any score");
+        return fail_usage(error, "%s is beyond any score", worded("--threshold", "that threshold"));
     if (request->fit && (request->threshold || request->without || request->scores))
         return fail_usage(error, "--fit chooses the points and the threshold itself, so it takes "
                                  "no --threshold, --without or --score");

@@ -3,6 +3,7 @@
 
 #include "base/category.h"
 #include "base/error.h"
+#include "base/wording.h"
 #include "intake/label_file.h"
 #include "lab/reading/selection.h"
 #include "store/mail/history.h"
@@ -142,8 +143,8 @@ static void spare_others(txn_t *txn, const struct relabel_request *request, GArr
     if (!shown && by_person + across > 0)
         document_warn(result,
                       "left alone: %u that a person has decided, and %u on the other side of the "
-                      "line between ham and spam; --overrule changes them too",
-                      by_person, across);
+                      "line between ham and spam; %s changes them too",
+                      by_person, across, worded("--overrule", "the box under the labels"));
 }
 
 static void tell_of_campaign(GString *out, txn_t *txn, const GArray *changes, mail_id named)

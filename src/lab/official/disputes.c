@@ -3,6 +3,7 @@
 
 #include "base/category.h"
 #include "base/text.h"
+#include "base/wording.h"
 #include "report/explain/explain.h"
 #include "report/figure.h"
 #include "score/trials.h"
@@ -87,10 +88,10 @@ static uint64_t open_dispute(txn_t *txn, const settings_t *settings,
     if (dispute.late && !complaint->admit_late) {
         g_autofree char *end = time_format(limit);
 
-        fail(error,
-             "the time for contesting the period \"%s\" ended on %s; with --late the "
-             "lab admits the dispute all the same",
-             dispute.period, end);
+        fail(error, "the time for contesting the period \"%s\" ended on %s; %s", dispute.period,
+             end,
+             worded("with --late the lab admits the dispute all the same",
+                    "tick the box to admit the dispute all the same"));
         return 0;
     }
     if (!check_not_open(txn, &dispute, error))

@@ -1,6 +1,7 @@
 /* diff.c - comparing two runs, two periods, or two products of one track. */
 #include "lab/reading/results.h"
 
+#include "base/wording.h"
 #include "conf/calendar.h"
 #include "lab/official/freeze.h"
 #include "report/figure.h"
@@ -45,7 +46,9 @@ static bool choose_sides(struct sides *sides, txn_t *txn, const struct query *qu
     if (named > 2 || (names[1] == NULL && named < 2))
         return fail_usage(error, "diff needs two runs or two products; see spamlab diff --help");
     if (!of_products && names[0] != NULL && run != NULL)
-        return fail_usage(error, "name the runs either as operands or with --run, not both");
+        return fail_usage(error,
+                          worded("name the runs either as operands or with --run, not both",
+                                 "two runs are compared, so leave the field Run at \"latest\""));
     for (int i = 0; i < 2; i++) {
         sides->query[i] = *query;
         sides->query[i].run = run = names[i] && !of_products ? names[i] : run;
@@ -105,7 +108,9 @@ static bool choose_track(struct sides *sides, txn_t *txn, const settings_t *sett
         if ((a & b) == 1U << track)
             sides->query[0].track = sides->query[1].track = track_words[track];
     return sides->query[0].track ||
-           fail_usage(error, "both runs have both tracks; choose one with --track full or partial");
+           fail_usage(error,
+                      worded("both runs have both tracks; choose one with --track full or partial",
+                             "both runs have filters and blocklists; choose the track"));
 }
 
 /* In the console, a mail that two runs differ on opens with the evidence of both. */
@@ -193,7 +198,10 @@ static bool diff_periods(txn_t *txn, const settings_t *settings, const struct qu
     if (is_gate(request))
         return fail_usage(error, "two periods have different mail, so no gate can judge them");
     if (query->period || query->from || query->to)
-        return fail_usage(error, "two periods take no --period, --from or --to");
+        return fail_usage(
+            error,
+            worded("two periods take no --period, --from or --to",
+                   "two periods are compared whole, so leave the period and the dates empty"));
     first.period = request->names[0];
     first.usual_track = track_words[TRACK_FULL];
 

@@ -1,6 +1,7 @@
 /* explain.c - all the evidence on one mail. */
 #include "lab/reading/explain.h"
 
+#include "base/wording.h"
 #include "conf/daemon.h"
 #include "intake/intake.h"
 #include "mail/spam_report.h"
@@ -208,7 +209,8 @@ bool lab_explain(lab_t *lab, const struct query *query, mail_id mail, bool whole
         if (!run_covers(run, mail, &row) && run->number != last_run)
             page_put(page, BLOCK_TEXT,
                      is_reached ? "Run %s teaches it, and does not test it."
-                                : "It is not part of run %s; --run names another.",
+                                : worded("It is not part of run %s; --run names another.",
+                                         "It is not part of run %s."),
                      run->name);
         if (is_reached && run_teaches(run, mail, &row))
             put_lessons(page, scope, mail);

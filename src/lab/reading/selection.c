@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/smtp_options.h"
 #include "base/text.h"
+#include "base/wording.h"
 #include "conf/partial_product.h"
 #include "mail/address.h"
 #include "mail/links/url.h"
@@ -97,8 +98,9 @@ static bool choose_campaign(selection_t *selection, GError **error)
     mail_id mail = mail_id_parse(selection->txn, selection->query->campaign, NULL);
 
     if (mail == 0)
-        return fail_usage(error, "there is no campaign \"%s\"; spamlab campaigns shows them",
-                          selection->query->campaign);
+        return fail_usage(error, "there is no campaign \"%s\"; %s shows them",
+                          selection->query->campaign,
+                          worded("spamlab campaigns", "the Campaigns page"));
     selection->campaign = mail_row_get(selection->txn, mail).campaign;
     selection->after = selection->campaign > 0 ? selection->campaign - 1 : selection->end;
     return true;

@@ -1,6 +1,7 @@
 /* advice.c - what the pages of hits, tune and combine have in common. */
 #include "report/advice/advice.h"
 
+#include "base/wording.h"
 #include "report/figure.h"
 #include "report/sections.h"
 #include "score/common_time.h"
@@ -10,10 +11,10 @@ void advice_warn_of(GPtrArray *warnings, const struct results *results)
     if (!results->reliable)
         g_ptr_array_add(
             warnings,
-            g_strdup_printf(
-                "%s is unreliable: %s of %s failed or are pending. spamlab report gives the cause.",
-                results->name, figure_count(results->flagged).str,
-                figure_counted(results->trials, "trial").str));
+            g_strdup_printf("%s is unreliable: %s of %s failed or are pending. %s gives the cause.",
+                            results->name, figure_count(results->flagged).str,
+                            figure_counted(results->trials, "trial").str,
+                            worded("spamlab report", "The report")));
 
     const struct control *control = results->against_claims;
     char *text = control ? control_describe(control, results->scope) : NULL;
@@ -120,8 +121,10 @@ static char *name_doubted(const struct held_out *held)
 
     for (unsigned i = 0; i < held->doubted_count; i++)
         g_string_append_printf(text, " %u", held->doubted[i]);
-    g_string_append(text, ". Confirm or mend them with spamlab review --category ham, or with "
-                          "spamlab label.");
+    g_string_append(text,
+                    worded(". Confirm or mend them with spamlab review --category ham, or with "
+                           "spamlab label.",
+                           ". Confirm or mend them on the Review page."));
     return g_string_free(text, FALSE);
 }
 

@@ -1,6 +1,7 @@
 /* full.c - a full trial told in order. */
 #include "report/explain/explain.h"
 
+#include "base/wording.h"
 #include "mail/header.h"
 #include "mail/marks.h"
 #include "mail/returned.h"
@@ -152,7 +153,9 @@ void explain_full_trial(page_t *page, const dossier_t *dossier, const struct ful
                 put_new_fields(page, event->text, span_of_bytes(dossier->sent), stamp);
         } else {
             page_put(page, BLOCK_LINE, "%s %s", when,
-                     event->kind == EVENT_EXPIRED ? "the deadline passed" : "reopened by --redo");
+                     event->kind == EVENT_EXPIRED
+                         ? "the deadline passed"
+                         : worded("reopened by --redo", "reopened, to be tried again"));
         }
     }
 }

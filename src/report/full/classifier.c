@@ -1,6 +1,7 @@
 /* classifier.c - the figures by which classifiers are known, for people and as JSON. */
 #include "report/formats.h"
 
+#include "base/wording.h"
 #include "relay/answer.h"
 #include "relay/dossier.h"
 #include "report/figure.h"
@@ -54,9 +55,12 @@ static void put_retrieval(page_t *page, const GPtrArray *products, double spam_s
         grid_text(grid, figure_percent(figures.recall).str);
         grid_text(grid, figure_percent(figures.f1).str);
     }
-    page_section(page, BLOCK_SECTION, "Precision and recall", grid,
-                 "Every mail weighs the same here. Precision and F1 hold only at this share of "
-                 "spam; --spam-share gives them at another.");
+    page_section(
+        page, BLOCK_SECTION, "Precision and recall", grid,
+        worded(
+            "Every mail weighs the same here. Precision and F1 hold only at this share of "
+            "spam; --spam-share gives them at another.",
+            "Every mail weighs the same here. Precision and F1 hold only at this share of spam."));
 }
 
 static void put_equal_rates(page_t *page, const GPtrArray *products)

@@ -1,6 +1,7 @@
 /* warnings.c - what a reader must know before trusting the figures of full solutions. */
 #include "report/formats.h"
 
+#include "base/wording.h"
 #include "report/figure.h"
 
 #include <math.h>
@@ -60,7 +61,8 @@ static void warn_of_learning(GPtrArray *warnings, const struct full_result *resu
 
     if (learning->results[LESSON_FAILED] > 0)
         warn(warnings, "lessons_failed", results,
-             "%s failed; spamlab explain shows each under its mail.",
+             worded("%s failed; spamlab explain shows each under its mail.",
+                    "%s failed; each is shown under its mail."),
              figure_counted(learning->results[LESSON_FAILED], "lesson").str);
     if (learning->results[LESSON_DECLINED] * 2 > taught)
         warn(warnings, "lessons_declined", results,

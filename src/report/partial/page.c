@@ -1,6 +1,7 @@
 /* page.c - the partial track's report as text or HTML. */
 #include "report/formats.h"
 
+#include "base/wording.h"
 #include "report/chart/chart.h"
 #include "report/figure.h"
 #include "report/partial/sections.h"
@@ -60,12 +61,13 @@ static void put_gains(page_t *page, const struct ranking *group)
         grid_text(grid, figure_share(spam.blocked, spam.total).str);
         grid_graphic(grid, strip_bar(spam.blocked, spam.total));
     }
-    page_section(
-        page, BLOCK_SUBSECTION, "The gain from each next list", grid,
+    g_autofree char *note = g_strdup_printf(
         "Each next list is the one that gives the best final score with those above it, where any "
-        "one blocks. Stop where the score falls; spamlab combine --fit tries weights. A catch is "
-        "its alone if no other list in this table made it. Only mail on which all of them have a "
-        "verdict counts.");
+        "one blocks. Stop where the score falls%s. A catch is its alone if no other list in this "
+        "table made it. Only mail on which all of them have a verdict counts.",
+        worded("; spamlab combine --fit tries weights", ""));
+
+    page_section(page, BLOCK_SUBSECTION, "The gain from each next list", grid, note);
 }
 
 static void put_overlap(page_t *page, const struct ranking *group)
@@ -96,8 +98,9 @@ static void put_overlap(page_t *page, const struct ranking *group)
     if (shown < group->ranked)
         page_put(page, BLOCK_NOTE,
                  "Gains and overlap are shown for %u of the %s ranked lists, and a catch is a "
-                 "list's alone only among all of them. --format json has the rest.",
-                 shown, figure_count(group->ranked).str);
+                 "list's alone only among all of them. %s has the rest.",
+                 shown, figure_count(group->ranked).str,
+                 worded("--format json", "The report as JSON"));
 }
 
 static void put_sublists(page_t *page, const GPtrArray *products)

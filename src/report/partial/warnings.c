@@ -1,6 +1,7 @@
 /* warnings.c - what a reader must know before trusting the figures of partial solutions. */
 #include "report/formats.h"
 
+#include "base/wording.h"
 #include "report/figure.h"
 #include "report/partial/sections.h"
 
@@ -106,8 +107,11 @@ void partial_warnings(GPtrArray *warnings, const assessment_t *assessment)
 
     if (scope->items_aside > 0 && !scope_is_for_outsiders(scope))
         warn(warnings, "items_aside", NULL,
-             "The run also holds %s without mail, which spamlab report partial --items scores "
-             "apart.",
+             worded(
+                 "The run also holds %s without mail, which spamlab report partial --items scores "
+                 "apart.",
+                 "The run also holds %s without mail. To score them, choose Items under \"Other "
+                 "mail\" above."),
              figure_counted(scope->items_aside, "item").str);
     for (guint i = 0; i < assessment->products->len; i++)
         warn_of_product(warnings, assessment->products->pdata[i]);

@@ -1,6 +1,7 @@
 /* evidence.c - how the trials ended, and which mails and campaigns were misjudged. */
 #include "report/sections.h"
 
+#include "base/wording.h"
 #include "mail/spam_report.h"
 #include "mail/summary.h"
 #include "mail/traits.h"
@@ -154,8 +155,11 @@ void section_mistakes(page_t *page, enum block heading, const GPtrArray *product
     else
         put_ids(page, products);
     if (!scope_is_for_outsiders(scope))
-        page_put(page, BLOCK_NOTE,
-                 "spamlab explain ID shows the evidence on one mail; spamlab list gives them all.");
+        page_put(
+            page, BLOCK_NOTE,
+            worded(
+                "spamlab explain ID shows the evidence on one mail; spamlab list gives them all.",
+                "A number opens its mail, with the evidence."));
 }
 
 static void put_missed(struct grid *grid, const struct results *results)

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/wording.h"
 #include "report/chart/chart.h"
 #include "report/figure.h"
 #include "score/advice/threshold.h"
@@ -122,10 +123,13 @@ void section_thresholds(page_t *page, enum block heading, const GPtrArray *produ
     for (guint i = 0; i < products->len; i++)
         if (((const struct results *)products->pdata[i])->roc != NULL)
             threshold_row(grid, products->pdata[i]);
-    page_section(page, heading, "Thresholds", grid,
-                 "The threshold is the best on the earlier half of the mail. The figures are what "
-                 "it gives on the later half, beside the score that the product has there as it is "
-                 "set. See spamlab tune.");
+
+    g_autofree char *note = g_strconcat(
+        "The threshold is the best on the earlier half of the mail. The figures are what it gives "
+        "on the later half, beside the score that the product has there as it is set. ",
+        worded("See spamlab tune.", "The Tune page tries others."), NULL);
+
+    page_section(page, heading, "Thresholds", grid, note);
     for (guint i = 0; i < products->len && page_is_html(page); i++) {
         const struct results *results = products->pdata[i];
         g_autofree char *caption = g_strconcat("ROC curve of ", results->name, NULL);

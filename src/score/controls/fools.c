@@ -2,6 +2,7 @@
 #include "score/controls/fool.h"
 
 #include "base/shuffle.h"
+#include "base/wording.h"
 #include "mail/copy/copy.h"
 #include "score/common_time.h"
 #include "score/fairness.h"
@@ -225,7 +226,9 @@ static char *remedy_for_time(const scope_t *scope, const struct fool *fool)
 
     g_autofree char *from = time_format_day(time.from), *to = time_format_day(time.to - DAY);
 
-    return g_strdup_printf("score the time that has both kinds, with --from %s --to %s", from, to);
+    return g_strdup_printf(worded("score the time that has both kinds, with --from %s --to %s",
+                                  "score the time that has both kinds, from %s to %s"),
+                           from, to);
 }
 
 /* The caller frees it. */
@@ -239,15 +242,17 @@ static char *describe(const scope_t *scope, const struct fool *fool)
     };
     static const char *const remedies[CLUE_COUNT] = {
         [CLUE_COLLECTOR] = "put your own hosts in trusted_relays and your own domains or "
-                           "addresses in the feed's hide, and run under a new --name",
-        [CLUE_FIELD] =
-            "name it in drop_headers and not in keep_headers, and run under a new --name",
+                           "addresses in the feed's hide",
+        [CLUE_FIELD] = "name it in drop_headers and not in keep_headers",
         [CLUE_TAG] = "name the whole tag in drop_headers, as in \"Subject: [SPAM]\", and not in "
-                     "keep_headers, and run under a new --name",
+                     "keep_headers",
     };
     struct feat feat = feat_of(scope, fool);
     g_autofree char *remedy =
-        fool->clue == CLUE_TIME ? remedy_for_time(scope, fool) : g_strdup(remedies[fool->clue]);
+        fool->clue == CLUE_TIME
+            ? remedy_for_time(scope, fool)
+            : g_strconcat(remedies[fool->clue],
+                          worded(", and run under a new --name", ", and begin a new run"), NULL);
 
     return g_strdup_printf("A fool that knows only %s%s would catch %.0f %% of the spam and lose "
                            "%.0f %% of the legitimate mail; for a fair test, %s.",

@@ -1,6 +1,7 @@
 /* memory.c - whether a filter has met the mail before its test. */
 #include "score/fairness.h"
 
+#include "base/wording.h"
 #include "conf/daemon.h"
 #include "mail/scan.h"
 #include "score/results/full_result.h"
@@ -163,8 +164,8 @@ static void check_lessons(fairness_t *fairness, const struct full_result *result
     if (shape.is_command && shape.learns && !learning->is_trained) {
         control = control_add(fairness, "empty_memory", results, NAN);
         control_fail(control, "without training",
-                     "Is a filter that learns, and was taught nothing. Begin a new run with "
-                     "--train.");
+                     "Is a filter that learns, and was taught nothing. Begin a new run with %s.",
+                     worded("--train", "training"));
         control_withhold(control, results, CONCLUSION_RANK);
     }
     if (shape.is_command || !learning->is_trained)
@@ -191,8 +192,8 @@ static void check_lost_lessons(fairness_t *fairness, const struct full_result *r
     struct control *control = control_add(fairness, "lost_lessons", &result->results, (double)lost);
     control_fail(control, "with lessons lost",
                  "Of %" PRIu64 " lessons, %" PRIu64 " failed or were cut short by a stop. Mend the "
-                 "cause, and begin a new run with --name.",
-                 all, lost);
+                 "cause, and begin a new run%s.",
+                 all, lost, worded(" with --name", ""));
     control_withhold(control, &result->results, CONCLUSION_RANK);
 }
 

@@ -2,6 +2,7 @@
 #include "score/fairness.h"
 
 #include "base/text.h"
+#include "base/wording.h"
 #include "conf/mark_fields.h"
 #include "mail/scan.h"
 #include "store/mail/place.h"
@@ -79,8 +80,8 @@ void control_own_folders(fairness_t *fairness)
             continue;
         control_fail(control, "by its own labels",
                      "Its folders or marks gave %" PRIu64 " of its mails their labels, so its "
-                     "mistakes do not show. To compare it with another filter, use spamlab diff.",
-                     own);
+                     "mistakes do not show. To compare it with another filter, use %s.",
+                     own, worded("spamlab diff", "the Compare page"));
         control_withhold(control, results, CONCLUSIONS_ALL);
     }
 }

@@ -1,6 +1,7 @@
 /* senders.c - whether IP lists were asked about senders, or about the lab's own forwarders. */
 #include "score/fairness.h"
 
+#include "base/wording.h"
 #include "score/relays.h"
 
 #include <math.h>
@@ -16,9 +17,9 @@ static struct control *check_relays(fairness_t *fairness)
         control, "without a rank: relays in doubt",
         "Much mail came through a few addresses, with other senders below them, so IP "
         "lists have no rank yet. If they forward mail to you, add trusted_relays = [ %s ]; "
-        "to the lab's settings and run again under a new --name. Put real senders, such "
-        "as list servers, in not_relays.",
-        relays);
+        "to the lab's settings and run again under a new %s. Put real senders, such as list "
+        "servers, in not_relays.",
+        relays, worded("--name", "name"));
     control->plain = g_strdup("Much mail came through addresses that may be the lab's own relays, "
                               "so IP lists have no rank.");
     return control;

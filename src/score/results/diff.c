@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/wording.h"
 #include "score/results/shared_mail.h"
 #include "store/trials/first_row.h"
 
@@ -26,9 +27,8 @@ static struct diff_side side_for(diff_t *diff, const assessment_t *assessment,
 
     if (!side.results->reliable)
         diff_warn(diff,
-                  "%s is unreliable: over 1 %% of its trials are flagged. spamlab report gives the "
-                  "cause.",
-                  side.label);
+                  "%s is unreliable: over 1 %% of its trials are flagged. %s gives the cause.",
+                  side.label, worded("spamlab report", "The report"));
     if (side.results->against_claims)
         diff_warn(diff, "%s: %s", side.label,
                   control_text(side.results->against_claims, assessment->scope));
@@ -38,8 +38,9 @@ static struct diff_side side_for(diff_t *diff, const assessment_t *assessment,
             diff,
             assessment->scope->as_made
                 ? "%s is judged by the settings that the run was made with, which have changed."
-                : "%s is judged by today's settings, which have changed since the run; with "
-                  "--fail-if-worse it is judged by its own.",
+                : worded("%s is judged by today's settings, which have changed since the run; with "
+                         "--fail-if-worse it is judged by its own.",
+                         "%s is judged by today's settings, which have changed since the run."),
             side.label);
     return side;
 }

@@ -6,6 +6,7 @@
 #include "score/results/disagreement.h"
 
 #include "base/shuffle.h"
+#include "base/wording.h"
 #include "score/causes.h"
 #include "score/fairness.h"
 
@@ -336,7 +337,10 @@ char *disagreement_describe(const disagreement_t *disagreement, const char *a, c
         g_string_append(text, " The difference could be chance.");
     else
         g_string_append_printf(
-            text, " It is not yet known which is better; go on with: spamlab review %s %s", a, b);
+            text,
+            worded(" It is not yet known which is better; go on with: spamlab review %s %s",
+                   " It is not yet known whether %s or %s is better; go on with the review."),
+            a, b);
     if (disagreement->winner != 0 && !disagreement->is_sized)
         g_string_append_printf(text, " To learn by how much, review again and decide %u more.",
                                MIN(campaigns, LEAST_ANSWERS_FOR_SIZE) - disagreement->answered);

@@ -3,6 +3,7 @@
 #include "store/mail/mail.h"
 
 #include "base/category.h"
+#include "base/wording.h"
 #include "store/lmdb/squeeze.h"
 #include "store/lmdb/table.h"
 #include "store/mail/feed.h"
@@ -308,7 +309,8 @@ mail_id mail_id_parse(txn_t *txn, const char *text, GError **error)
 
     if (!g_ascii_string_to_unsigned(text, 10, 1, UINT32_MAX, &id, NULL) || id > mail_last(txn)) {
         if (txn_check(txn, error))
-            fail_usage(error, "there is no mail with the id \"%s\"; spamlab list shows ids", text);
+            fail_usage(error, "there is no mail with the id \"%s\"%s", text,
+                       worded("; spamlab list shows ids", ""));
         return 0;
     }
     return (mail_id)id;

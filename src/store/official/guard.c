@@ -1,5 +1,6 @@
 #include "store/official/guard.h"
 
+#include "base/wording.h"
 #include "store/lmdb/env.h"
 
 struct closed_period {
@@ -102,9 +103,8 @@ char *guard_warning(const txn_t *txn)
     if (!txn->touched_period)
         return NULL;
     return g_strdup_printf("this touches the closed period \"%s\". Its frozen results stay as they "
-                           "are, and its reports will say what has changed; see spamlab period "
-                           "--help",
-                           txn->touched_period);
+                           "are, and its reports will say what has changed%s",
+                           txn->touched_period, worded("; see spamlab period --help", ""));
 }
 
 usec_t guard_last_closing(txn_t *txn, uint32_t run)
