@@ -114,7 +114,7 @@ static struct outcome fit_in(const struct world *world, uint64_t seed)
     return outcome;
 }
 
-/* FIT_TRIALS=200 gives the figures of docs/advice.md. */
+/* FIT_TRIALS=200 gives the figures of docs/evidence.md. */
 static double percent_claimed(const struct world *world)
 {
     const char *asked = g_getenv("FIT_TRIALS");
