@@ -22,9 +22,13 @@ struct span transfer_decode(enum transfer transfer, struct span text, GString *b
 /* The front of a base64 body, without any plain text that a list server has put after it. */
 struct span base64_extent(struct span text);
 
-/* Append in lines that end in CRLF, but add no line end after the last. */
-void base64_append(GString *out, struct span bytes);
-void quoted_append(GString *out, struct span line);
+/* These append lines that are short enough for mail, but add no line end after the last. */
+void base64_append(GString *out, struct span bytes, const char *line_end);
+void quoted_append(GString *out, struct span line); /* with CRLF */
+
+/* The same for text in a header field, as the encoded words of RFC 2047. */
+void encoded_words_append(GString *out, struct span text, const char *charset,
+                          const char *line_end);
 
 /* Appends text with each escape, such as %41 or =41, turned into its byte. */
 void unescape_append(GString *out, struct span text, char escape);

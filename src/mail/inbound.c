@@ -1,8 +1,6 @@
 /* inbound.c - one hop from outside is enough, so nothing that a sender adds can hide his mail. */
-#include "mail/inbound.h"
-
-#include "mail/header.h"
 #include "mail/received.h"
+
 #include "mail/scan.h"
 
 /* The word after the last "with" before the recipient, which only the server can have written. */
@@ -42,21 +40,17 @@ bool mail_is_inbound(struct span mail, const GArray *trusted)
         return header_find(header, "Delivered-To").data ||
                header_find(header, "Delivery-Date").data ||
                header_find(header, "X-Original-To").data || header_find(header, "Envelope-To").data;
-    for (struct field field; header_next(&header, &field);) {
-        if (!span_is(field.name, "Received"))
-            continue;
-        received_parse(field.value, &hop);
+    for (struct span rest = header; received_next(&rest, &hop);) {
         if (!hop.is_garbled &&
             (!hop.client.ip.version || relay_is_trusted(&hop.client.ip, trusted)))
             continue;
-        if (is_by_a_user(field.value))
+        if (is_by_a_user(hop.field.value))
             continue;
-        if (!span_contains(field.value, "Microsoft SMTP Server"))
+        if (!span_contains(hop.field.value, "Microsoft SMTP Server"))
             return true;
         is_only_by_exchange = true;
     }
     /* Exchange's own servers may have public addresses, but it notes who sent the mail. */
     return is_only_by_exchange &&
-           !span_is(header_find(header_within_limit(mail), "X-MS-Exchange-Organization-AuthAs"),
-                    "Internal");
+           !span_is(header_find(header, "X-MS-Exchange-Organization-AuthAs"), "Internal");
 }

@@ -43,43 +43,21 @@ bool header_has_mark(struct span header, const struct header_condition *conditio
     return mark != NULL;
 }
 
-/* Folding may add or lose white space. */
-static char *without_spaces(const char *value)
+/* Adds step to the copies that are counted of a value, and returns how many there are then. White
+ * space makes no difference, since folding may add or lose it. */
+static int count_copy(GHashTable *copies, const char *value, int step)
 {
-    char *squeezed = g_strdup(value), *out = squeezed;
+    g_autoptr(GString) key = g_string_new(NULL);
 
     for (; *value; value++)
         if (!g_ascii_isspace(*value))
-            *out++ = *value;
-    *out = '\0';
-    return squeezed;
-}
+            g_string_append_c(key, *value);
 
-/* How often the header as sent had each value, without its spaces, under that name. */
-static GHashTable *count_old_values(struct span sent, const char *name)
-{
-    GHashTable *old = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(copies, key->str)) + step;
 
-    for (struct field field; header_next(&sent, &field);) {
-        if (span_is(field.name, name)) {
-            g_autofree char *value = value_of(&field);
-            char *key = without_spaces(value);
-            unsigned copies = GPOINTER_TO_UINT(g_hash_table_lookup(old, key));
-
-            g_hash_table_replace(old, key, GUINT_TO_POINTER(copies + 1));
-        }
-    }
-    return old;
-}
-
-static bool take_old_copy(GHashTable *old, const char *value)
-{
-    g_autofree char *key = without_spaces(value);
-    unsigned copies = GPOINTER_TO_UINT(g_hash_table_lookup(old, key));
-
-    if (copies > 0)
-        g_hash_table_replace(old, g_steal_pointer(&key), GUINT_TO_POINTER(copies - 1));
-    return copies > 0;
+    if (count >= 0)
+        g_hash_table_replace(copies, g_strdup(key->str), GINT_TO_POINTER(count));
+    return count;
 }
 
 /* The subject is the author's text, which a filter may also change for other reasons. */
@@ -97,16 +75,22 @@ static bool has_new_tag(const struct pattern *pattern, const char *subject, stru
 
 char *new_mark(struct span returned, struct span sent, const struct header_condition *condition)
 {
-    g_autoptr(GHashTable) old = count_old_values(sent, condition->header);
-    char *mark = NULL;
+    g_autoptr(GHashTable) old = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct field field;
 
-    for (struct field field; !mark && header_next(&returned, &field);) {
+    for (struct span rest = sent; header_next(&rest, &field);) {
+        g_autofree char *value = span_is(field.name, condition->header) ? value_of(&field) : NULL;
+
+        if (value)
+            count_copy(old, value, +1);
+    }
+    while (header_next(&returned, &field)) {
         g_autofree char *value = span_is(field.name, condition->header) ? value_of(&field) : NULL;
 
         if (value && (!condition->match || pattern_match(condition->match, span_of(value), NULL)) &&
-            !take_old_copy(old, value) &&
+            count_copy(old, value, -1) < 0 &&
             (!span_is(field.name, "Subject") || has_new_tag(condition->match, value, sent)))
-            mark = g_steal_pointer(&value);
+            return g_steal_pointer(&value);
     }
-    return mark;
+    return NULL;
 }

@@ -18,19 +18,11 @@ struct findings {
     GString *explanation;
 };
 
-static bool starts_with_any(struct span text, const char *const *words)
-{
-    for (; *words; words++)
-        if (span_starts(text, *words))
-            return true;
-    return false;
-}
-
 /* RFC 3464 has an Action and a Status for each recipient. Where the first is none of its five
  * words, the second decides. Failing that too, the prose does. */
 static void read_actions(struct findings *findings, struct span status)
 {
-    static const char *const others[] = { "delayed", "delivered", "relayed", "expanded", NULL };
+    static const char *const others[] = { "delayed*", "delivered*", "relayed*", "expanded*", NULL };
     bool has_odd_action = false, has_other = false, is_permanent = false, is_other_class = false;
 
     while (status.len > 0) {
@@ -40,7 +32,7 @@ static void read_actions(struct findings *findings, struct span status)
             is_permanent |= span_starts(span_trim(line), "5");
             is_other_class |= char_in(span_at(span_trim(line), 0), "24");
         } else if (span_skip(&line, "Action:")) {
-            bool is_other = starts_with_any(span_trim(line), others);
+            bool is_other = span_listed(span_trim(line), others);
 
             findings->failed |= span_starts(span_trim(line), "fail");
             has_other |= is_other;
@@ -54,6 +46,7 @@ static void read_actions(struct findings *findings, struct span status)
 static bool read_part(const struct mime_part *part, void *context)
 {
     struct findings *findings = context;
+    g_autoptr(GString) buffer = g_string_new(NULL);
 
     if (part->opens_mail && findings->past_header) {
         g_autofree char *inner = header_unfold(header_find(part->header, "From"));
@@ -66,13 +59,10 @@ static bool read_part(const struct mime_part *part, void *context)
     }
     findings->past_header = true;
     if (part->kind == MIME_OTHER && span_starts(part->type, "application/")) {
-        g_autoptr(GString) buffer = g_string_new(NULL);
         struct span file = transfer_decode(part->transfer, part->body, buffer);
 
         findings->has_mail |= header_find(file, "Received").data && header_body(file).len > 0;
     } else if (span_ends(part->type, "delivery-status")) {
-        g_autoptr(GString) buffer = g_string_new(NULL);
-
         read_actions(findings, transfer_decode(part->transfer, part->body, buffer));
     } else if (!findings->explanation && (part->kind == MIME_TEXT || part->kind == MIME_HTML)) {
         findings->explanation = mime_text(part);

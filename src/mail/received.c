@@ -12,7 +12,6 @@
 
 #include "base/data.h"
 #include "mail/address.h"
-#include "mail/header.h"
 #include "mail/scan.h"
 
 #include <fnmatch.h>
@@ -339,6 +338,18 @@ void received_parse(struct span value, struct hop *hop)
     parse_hop(value, hop);
 }
 
+bool received_next(struct span *rest, struct hop *hop)
+{
+    for (struct field field; header_next(rest, &field);) {
+        if (span_is(field.name, "Received")) {
+            received_parse(field.value, hop);
+            hop->field = field;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool relay_is_trusted(const struct ip *ip, const GArray *trusted)
 {
     return ip_is_private(ip) || ip_nets_contain(trusted, ip);
@@ -372,21 +383,15 @@ static void find_reverse_name(struct span header, struct origin *origin)
 
 struct span received_origin(struct span mail, const GArray *trusted, struct origin *origin)
 {
-    struct field field;
     struct hop hop;
 
     mail = header_within_limit(mail);
-    for (struct span rest = mail; header_next(&rest, &field);) {
-        if (!span_is(field.name, "Received"))
-            continue;
-        received_parse(field.value, &hop);
-        if (hop.is_garbled)
-            break;
+    for (struct span rest = mail; received_next(&rest, &hop) && !hop.is_garbled;) {
         if (hop.client.ip.version && !hop.is_inner && !relay_is_trusted(&hop.client.ip, trusted)) {
             *origin = hop.client;
             if (origin->rdns_unrecorded)
                 find_reverse_name(mail, origin);
-            return field.whole;
+            return hop.field.whole;
         }
     }
     *origin = (struct origin){ 0 };

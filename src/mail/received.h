@@ -3,16 +3,21 @@
 #define MAIL_RECEIVED_H
 
 #include "base/origin.h"
+#include "mail/header.h"
 
 /* What one Received field says of its client; the address is all zeros if it names none. */
 struct hop {
     struct origin client;
+    struct field field; /* set by received_next */
     bool is_inner;   /* within the receiving side: a mailbox fetch, LMTP, or a provider's own hop */
     bool is_garbled; /* it names its client in a way that cannot be read */
     bool by_tls;
 };
 
 void received_parse(struct span value, struct hop *hop);
+
+/* Takes the next Received field off the front of *rest, as header_next takes any. */
+bool received_next(struct span *rest, struct hop *hop);
 
 /* The client of the first hop, from the top, that is neither an inner one nor from a trusted relay;
  * all zeros if there is none, or that hop is garbled. trusted is a GArray of struct ip_net, or
@@ -21,6 +26,10 @@ void received_parse(struct span value, struct hop *hop);
  *
  * Returns that hop's whole field, borrowed from the mail; its data is NULL if there is none. */
 struct span received_origin(struct span mail, const GArray *trusted, struct origin *origin);
+
+/* False for sent mail, drafts, mail between colleagues, calendar items and feeds: no server beyond
+ * the trusted ones handed them over. */
+bool mail_is_inbound(struct span mail, const GArray *trusted);
 
 /* Whether ip is private or among trusted. */
 bool relay_is_trusted(const struct ip *ip, const GArray *trusted);

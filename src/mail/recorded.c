@@ -32,13 +32,10 @@ static struct span take_own_part(struct span *header, const GArray *trusted, GSt
     size_t len = 0;
     struct hop hop = { 0 };
 
-    for (struct field field; !hop.is_garbled && header_next(&rest, &field);) {
-        if (!span_is(field.name, "Received"))
-            continue;
-        received_parse(field.value, &hop);
-        span_append(g_string_append_c(servers, ' '), server_of(field.value));
+    while (!hop.is_garbled && received_next(&rest, &hop)) {
+        span_append(g_string_append_c(servers, ' '), server_of(hop.field.value));
         len = header->len - rest.len;
-        if (field.whole.data == entry)
+        if (hop.field.whole.data == entry)
             break;
     }
     return span_take(header, len);
@@ -50,10 +47,11 @@ static bool is_kept(const struct field *field, const char *const *wanted)
     static const char *const never[] = { "Received", "Subject", FIELD_MAILBOX_LINE,
                                          FIELD_STRAY_LINE, NULL };
 
-    return !span_listed(field->name, never) &&
-           (span_listed(field->name, wanted) || span_contains(field->name, "spam") ||
-            !span_has(field->value, '@')) &&
-           (span_listed(field->name, wanted) || field->whole.len <= UNWANTED_FIELD_MAX);
+    if (span_listed(field->name, never))
+        return false;
+    return span_listed(field->name, wanted) ||
+           (field->whole.len <= UNWANTED_FIELD_MAX &&
+            (span_contains(field->name, "spam") || !span_has(field->value, '@')));
 }
 
 /* Of each name that is not yet among seen: the topmost field, or the lowest. */

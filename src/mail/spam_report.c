@@ -1,7 +1,7 @@
 /* spam_report.c - SpamAssassin attaches the original unencoded, as the report's last part. */
 #include "mail/spam_report.h"
 
-#include "mail/header.h"
+#include "mail/mime.h"
 #include "mail/received.h"
 #include "mail/scan.h"
 
@@ -9,33 +9,17 @@
  * from outside is the sender's own work, and is tested as it stands. */
 static bool is_spam_report(struct span header)
 {
-    struct field field;
-    struct hop hop;
-    bool is_report = false;
-
     header = header_within_limit(header);
     if (!span_starts(header_find(header, "Content-Type"), "multipart/mixed"))
         return false;
-    while (!is_report && header_next(&header, &field)) {
-        if (!span_is(field.name, "Received"))
-            continue;
-        received_parse(field.value, &hop);
+    for (struct hop hop; received_next(&header, &hop);) {
         if (hop.client.ip.version && !hop.is_inner && !ip_is_private(&hop.client.ip))
             return false;
-        is_report = span_starts(field.value, "from localhost by ") &&
-                    span_contains(field.value, "with SpamAssassin");
+        if (span_starts(hop.field.value, "from localhost by ") &&
+            span_contains(hop.field.value, "with SpamAssassin"))
+            return true;
     }
-    return is_report;
-}
-
-static struct span boundary_of(struct span mail)
-{
-    struct span value = header_find(mail, "Content-Type");
-
-    span_take(&value, span_find(value, "boundary=") + strlen("boundary="));
-    if (span_skip(&value, "\""))
-        return span_head(value, span_index(value, '"'));
-    return span_head(value, span_count_until(value, "; \t\r\n"));
+    return false;
 }
 
 /* Takes the text up to the next delimiter line, and that line. */
@@ -59,10 +43,10 @@ struct span spam_report_original(struct span mail)
     if (!is_spam_report(mail))
         return mail;
 
-    struct span boundary = boundary_of(mail);
+    g_autofree char *boundary = mime_parameter(header_find(mail, "Content-Type"), "boundary");
 
     for (struct span rest = header_body(mail); rest.len > 0;) {
-        struct span part = take_part(&rest, boundary);
+        struct span part = take_part(&rest, span_of(boundary));
         struct span original = header_body(part);
 
         /* The last line end is the delimiter's, unless the mail would be left without one. */

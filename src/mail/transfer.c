@@ -6,7 +6,8 @@
 #include <gmime/gmime.h>
 
 enum {
-    BASE64_LINE_BYTES = 57
+    BASE64_LINE_BYTES = 57,
+    WORD_BYTES = 42, /* of text in an encoded word, which may have 75 characters */
 };
 
 enum transfer transfer_named(struct span value)
@@ -129,7 +130,7 @@ struct span base64_extent(struct span text)
     return span_between(text.data, end);
 }
 
-void base64_append(GString *out, struct span bytes)
+void base64_append(GString *out, struct span bytes, const char *line_end)
 {
     while (bytes.len > 0) {
         struct span group = span_take(&bytes, BASE64_LINE_BYTES);
@@ -137,7 +138,23 @@ void base64_append(GString *out, struct span bytes)
 
         g_string_append(out, line);
         if (bytes.len > 0)
-            g_string_append(out, "\r\n");
+            g_string_append(out, line_end);
+    }
+}
+
+void encoded_words_append(GString *out, struct span text, const char *charset, const char *line_end)
+{
+    while (text.len > 0) {
+        size_t len = WORD_BYTES;
+
+        /* A character of UTF-8 stays in one word. */
+        while (len < WORD_BYTES + 3 && (span_at(text, len) & 0xc0) == 0x80)
+            len++;
+        g_string_append_printf(out, "=?%s?B?", charset);
+        base64_append(out, span_take(&text, len), "");
+        g_string_append(out, "?=");
+        if (text.len > 0)
+            g_string_append_printf(out, "%s ", line_end);
     }
 }
 

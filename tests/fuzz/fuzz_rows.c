@@ -2,8 +2,8 @@
 #include "../lib/fuzz.h"
 
 #include "base/rows.h"
-#include "mail/built.h"
 #include "mail/header.h"
+#include "mail/mailbox/formats.h"
 #include "mail/scan.h"
 
 static ssize_t read_span(void *rest, char *buffer, size_t size)

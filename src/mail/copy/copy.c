@@ -155,17 +155,12 @@ static void unpack_edits(struct unpack *in, GArray *edits)
     }
 }
 
-static char *unpack_address(struct unpack *in)
-{
-    return span_dup(span_of(unpack_text(in)));
-}
-
 struct copy_plan *unpack_copy_plan(struct unpack *in)
 {
     struct copy_plan *plan = g_new0(struct copy_plan, 1);
 
-    plan->sender = unpack_address(in);
-    plan->recipient = unpack_address(in);
+    plan->sender = g_strdup(unpack_string(in));
+    plan->recipient = g_strdup(unpack_string(in));
     unpack_origin(in, &plan->origin);
     plan->edits = edit_list_new();
     unpack_edits(in, plan->edits);

@@ -3,7 +3,6 @@
 
 #include "mail/address.h"
 #include "mail/copy/additions.h"
-#include "mail/copy/edits.h"
 #include "mail/copy/steps.h"
 #include "mail/encoding.h"
 #include "mail/header.h"
@@ -13,6 +12,10 @@
 #include "mail/traits.h"
 
 #include <inttypes.h>
+
+enum {
+    PLAIN_SUBJECT_BYTES = 900 /* a longer one must be folded */
+};
 
 /* Filters hold it against a mail if its envelope's recipient is not in To or Cc. The envelope must
  * change, so the header follows, in the first way that leaves every DKIM signature valid. */
@@ -103,16 +106,10 @@ static uint64_t hash_mail(struct span mail, uint64_t seed)
 static struct span last_named_hop(struct span mail)
 {
     struct span last = span_head(mail, 0);
-    struct field field;
-    struct hop hop;
 
-    while (header_next(&mail, &field)) {
-        if (!span_is(field.name, "Received"))
-            continue;
-        received_parse(field.value, &hop);
+    for (struct hop hop; received_next(&mail, &hop);)
         if (hop.client.ip.version || hop.is_inner)
-            last = field.whole;
-    }
+            last = hop.field.whole;
     return last;
 }
 
@@ -120,8 +117,7 @@ static bool hop_is_by_tls(struct span field)
 {
     struct hop hop;
 
-    received_parse(header_find(field, "Received"), &hop);
-    return hop.by_tls;
+    return received_next(&field, &hop) && hop.by_tls;
 }
 
 /* The hop that names the sending IP is dropped too: the lab's own Received field replaces it. */
@@ -297,27 +293,6 @@ static struct span drop_plain_tags(struct planner *planner, struct span subject)
     }
 }
 
-/* Text in ASCII stays plain, since filters charge for needless encoding. */
-static void append_subject(GString *out, const char *text)
-{
-    enum {
-        WORD_BYTES = 42,
-        PLAIN_BYTES = 900
-    };
-
-    if (g_str_is_ascii(text) && strlen(text) <= PLAIN_BYTES) {
-        g_string_append(out, text);
-        return;
-    }
-    for (const char *end = text; *text; text = end) {
-        while (*end && end - text < WORD_BYTES)
-            end = g_utf8_next_char(end);
-        g_string_append(out, "=?UTF-8?B?");
-        base64_append(out, span_between(text, end));
-        g_string_append(out, *end ? "?=\r\n " : "?=");
-    }
-}
-
 /* A tag within encoded words cannot be cut out, so the subject is written anew. */
 static bool drop_encoded_tags(struct planner *planner, struct span subject)
 {
@@ -341,7 +316,11 @@ static bool drop_encoded_tags(struct planner *planner, struct span subject)
     g_autofree char *hidden = with_names_hidden(planner, text->str);
     g_autofree char *valid = g_utf8_make_valid(hidden, -1);
 
-    append_subject(g_string_truncate(text, 0), valid);
+    /* Text in ASCII stays plain, since filters charge for needless encoding. */
+    if (g_str_is_ascii(valid) && strlen(valid) <= PLAIN_SUBJECT_BYTES)
+        g_string_assign(text, valid);
+    else
+        encoded_words_append(g_string_truncate(text, 0), span_of(valid), "UTF-8", "\r\n");
     edits_add(&planner->edits, subject, span_of_string(text), reason);
     return true;
 }
@@ -466,32 +445,31 @@ static void plan_missing_fields(struct planner *planner)
               completes ? COPY_STAND_IN : COPY_MESSAGE_ID);
 }
 
-static void plan_header(struct planner *planner)
+static void plan_new_fields(struct planner *planner)
 {
-    struct span mail = planner->header;
-    struct field field;
-
     plan_missing_fields(planner);
-    note_age(planner->plan, mail);
+    note_age(planner->plan, planner->header);
     if (planner->readdressing.new_field) {
         const struct readdressing *how = &planner->readdressing;
         g_autofree char *value =
             g_str_equal(how->new_field, "Cc") ? new_addressee(planner) : span_dup(how->original);
         g_autofree char *added = g_strdup_printf("%s: %s\r\n", how->new_field, value);
 
-        edits_add(&planner->edits, span_head(mail, 0), span_of(added), COPY_RECIPIENT);
+        edits_add(&planner->edits, span_head(planner->header, 0), span_of(added), COPY_RECIPIENT);
     }
-    while (header_next(&mail, &field))
-        plan_field(planner, &field);
-    edits_flush(&planner->edits);
 }
 
-static void hide_header(struct planner *planner)
+static void plan_header(struct planner *planner)
 {
     struct span mail = planner->header;
 
+    if (!planner->options->only_hides)
+        plan_new_fields(planner);
     for (struct field field; header_next(&mail, &field);)
-        hide_between(planner, field.whole.data, span_end(field.whole));
+        if (planner->options->only_hides)
+            hide_between(planner, field.whole.data, span_end(field.whole));
+        else
+            plan_field(planner, &field);
     edits_flush(&planner->edits);
 }
 
@@ -505,7 +483,7 @@ static void plan_encoded_footer(struct planner *planner)
     text.len -= planner->list.encoded_footer_len;
     if (!planner->hider || !hider_replace(planner->hider, text, hidden))
         span_append(g_string_truncate(hidden, 0), text);
-    base64_append(g_string_truncate(buffer, 0), span_of_string(hidden));
+    base64_append(g_string_truncate(buffer, 0), span_of_string(hidden), "\r\n");
     edits_add(&planner->edits, planner->list.footer,
               span_of_string(g_string_append(buffer, "\r\n")), COPY_UNLISTED);
 }
@@ -553,10 +531,7 @@ struct copy_plan *copy_plan_new(const struct copy_input *input, const struct cop
     planner.unlisting = options->unlist && list_traces_find(header, &planner.list);
     trace_origin(&planner);
     plan_envelope(&planner);
-    if (options->only_hides)
-        hide_header(&planner);
-    else
-        plan_header(&planner);
+    plan_header(&planner);
     plan_body(&planner);
     hider_free(planner.hider);
     g_hash_table_unref(planner.signs);

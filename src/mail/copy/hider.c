@@ -43,12 +43,7 @@ char *lab_address_for(const struct copy_options *options, uint64_t mail_hash, st
     };
     const char *const *users =
         options->addresses && options->addresses[0] ? options->addresses : default_users;
-    size_t count = 1;
-
-    while (users[count])
-        count++;
-
-    const char *user = users[span_hash(mail_hash, address) % count];
+    const char *user = users[span_hash(mail_hash, address) % g_strv_length((char **)users)];
 
     return strchr(user, '@') ? g_strdup(user) : g_strconcat(user, "@", options->domain, NULL);
 }
@@ -337,29 +332,19 @@ static bool hide_users(const struct hider *hider, bool beside_trap, bool mask, G
     return found;
 }
 
-/* The decoded text with its names overwritten, or NULL if it has none. */
-static GString *masked(const struct hider *hider, struct span decoded)
-{
-    struct trace trace;
-    GString *text = find_trace(hider, decoded, &trace) ? g_string_new(NULL) : NULL;
-
-    if (text)
-        hide_plain(hider, decoded, true, text);
-    return text;
-}
-
 /* In the base64 of ASCII text, the two signs that are no letter or digit can only end a group of
  * four, so each word decodes by itself. Letters before the code shift its groups. */
 static bool mask_base64(const struct hider *hider, char *word, size_t len)
 {
     g_autoptr(GString) buffer = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
 
     for (size_t shift = 0; shift < 4 && len >= CODE_MIN; shift++, word++, len--) {
-        g_autoptr(GString) text =
-            masked(hider, transfer_decode(TRANSFER_BASE64, (struct span){ word, len }, buffer));
-        g_autofree char *code = text ? g_base64_encode((const guchar *)text->str, text->len) : NULL;
+        struct span plain = transfer_decode(TRANSFER_BASE64, (struct span){ word, len }, buffer);
 
-        if (code) {
+        if (hide_plain(hider, plain, true, g_string_truncate(text, 0))) {
+            g_autofree char *code = g_base64_encode((const guchar *)text->str, text->len);
+
             memcpy(word, code, MIN(len, strcspn(code, "=")));
             return true;
         }
@@ -369,23 +354,22 @@ static bool mask_base64(const struct hider *hider, char *word, size_t len)
 
 static bool mask_hex(const struct hider *hider, char *word, size_t len)
 {
+    g_autoptr(GString) text = g_string_new(NULL);
     char plain[CODE_MAX / 2];
 
     for (size_t shift = 0; shift < 2; shift++, word++, len--) {
         for (size_t i = 0; i < len / 2; i++)
             plain[i] = (char)(g_ascii_xdigit_value(word[2 * i]) << 4 |
                               g_ascii_xdigit_value(word[2 * i + 1]));
-
-        g_autoptr(GString) text = masked(hider, (struct span){ plain, len / 2 });
-
-        for (size_t i = 0; text && i < text->len; i++) {
+        if (!hide_plain(hider, (struct span){ plain, len / 2 }, true, g_string_truncate(text, 0)))
+            continue;
+        for (size_t i = 0; i < text->len; i++) {
             if (text->str[i] != plain[i]) {
                 word[2 * i] = '7';
                 word[2 * i + 1] = '8';
             }
         }
-        if (text)
-            return true;
+        return true;
     }
     return false;
 }
@@ -398,15 +382,14 @@ static bool mask_escaped(const struct hider *hider, char *word, size_t len)
 
     g_autoptr(GString) once = g_string_new(NULL);
     g_autoptr(GString) twice = g_string_new(NULL);
+    struct trace trace;
 
     entities_decode(once, (struct span){ word, len }, false);
     unescape_append(twice, span_of_string(once), '%');
-
-    g_autoptr(GString) text = masked(hider, span_of_string(twice));
-
-    if (text)
-        memset(word, 'x', len);
-    return text != NULL;
+    if (!find_trace(hider, span_of_string(twice), &trace))
+        return false;
+    memset(word, 'x', len);
+    return true;
 }
 
 static bool is_base64_digit(char c)

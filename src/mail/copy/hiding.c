@@ -6,29 +6,12 @@
 #include "mail/mime.h"
 #include "mail/scan.h"
 
-enum {
-    WORD_BYTES = 42, /* of text in an encoded word, which may have 75 characters */
-};
-
 struct hiding {
     struct hider *hider;
     struct edits *edits;
     struct mime_budget *budget;
     const char *done; /* how far the original has been seen */
 };
-
-static void append_encoded_words(GString *out, struct span text)
-{
-    while (text.len > 0) {
-        size_t len = WORD_BYTES;
-
-        while (len < text.len && (text.data[len] & 0xc0) == 0x80)
-            len++;
-        g_string_append(out, "=?UTF-8?B?");
-        base64_append(out, span_take(&text, len));
-        g_string_append(out, text.len > 0 ? "?=\r\n " : "?=");
-    }
-}
 
 void hide_in_field(struct hider *hider, struct span text, struct edits *edits)
 {
@@ -42,7 +25,7 @@ void hide_in_field(struct hider *hider, struct span text, struct edits *edits)
 
         hider_replace(hider, span_take(&rest, (size_t)(run.data - rest.data)), out);
         if (hider_replace(hider, span_of(decoded), g_string_truncate(hidden, 0)))
-            append_encoded_words(out, span_of_string(hidden));
+            encoded_words_append(out, span_of_string(hidden), "UTF-8", "\r\n");
         else
             span_append(out, run);
         span_take(&rest, run.len);
@@ -61,38 +44,39 @@ static struct span take_quoted_line(struct span *rest)
     return span_between(start, rest->data);
 }
 
-static bool hide_in_quoted_line(struct hider *hider, struct span line, GString *out)
+static void hide_in_lines(struct hiding *hiding, struct span text)
 {
-    g_autoptr(GString) decoded = g_string_new(NULL);
     g_autoptr(GString) hidden = g_string_new(NULL);
-    struct span content = span_chomp(line);
-
-    if (!hider_replace(hider, transfer_decode(TRANSFER_QUOTED, content, decoded), hidden))
-        return false;
-    quoted_append(out, span_of_string(hidden));
-    span_append(out, span_after(line, content.len));
-    return true;
-}
-
-static void hide_in_lines(struct hiding *hiding, struct span text, enum transfer transfer)
-{
-    g_autoptr(GString) out = g_string_new(NULL);
 
     while (text.len > 0) {
-        struct span line =
-            transfer == TRANSFER_QUOTED ? take_quoted_line(&text) : span_take_line(&text);
+        struct span line = span_take_line(&text);
 
-        g_string_truncate(out, 0);
-        if (transfer == TRANSFER_QUOTED ? hide_in_quoted_line(hiding->hider, line, out)
-                                        : hider_replace(hiding->hider, line, out))
-            edits_add_difference(hiding->edits, line, span_of_string(out), COPY_HIDDEN);
+        if (hider_replace(hiding->hider, line, g_string_truncate(hidden, 0)))
+            edits_add_difference(hiding->edits, line, span_of_string(hidden), COPY_HIDDEN);
+    }
+}
+
+static void hide_in_quoted_lines(struct hiding *hiding, struct span text)
+{
+    g_autoptr(GString) buffer = g_string_new(NULL);
+    g_autoptr(GString) hidden = g_string_new(NULL);
+
+    while (text.len > 0) {
+        struct span line = take_quoted_line(&text), content = span_chomp(line);
+
+        if (!hider_replace(hiding->hider, transfer_decode(TRANSFER_QUOTED, content, buffer),
+                           g_string_truncate(hidden, 0)))
+            continue;
+        quoted_append(g_string_truncate(buffer, 0), span_of_string(hidden));
+        span_append(buffer, span_after(line, content.len));
+        edits_add_difference(hiding->edits, line, span_of_string(buffer), COPY_HIDDEN);
     }
 }
 
 /* Preambles, boundaries and epilogues. A boundary changes just as its parameter does. */
 static void hide_up_to(struct hiding *hiding, const char *end)
 {
-    hide_in_lines(hiding, span_between(hiding->done, end), TRANSFER_NONE);
+    hide_in_lines(hiding, span_between(hiding->done, end));
     hiding->done = end;
 }
 
@@ -163,7 +147,7 @@ static void hide_in_whole(struct hiding *hiding, const struct mime_part *part, s
         return;
     g_string_truncate(buffer, 0);
     if (part->transfer == TRANSFER_BASE64)
-        base64_append(buffer, span_of_string(hidden));
+        base64_append(buffer, span_of_string(hidden), "\r\n");
     else
         append_quoted_lines(buffer, span_of_string(hidden));
     edits_add_difference(hiding->edits, encoded, span_of_string(buffer), COPY_HIDDEN);
@@ -184,11 +168,12 @@ static bool hide_in_part(const struct mime_part *part, void *context)
     if (part->transfer == TRANSFER_BASE64) {
         body = base64_extent(body);
         hide_in_whole(hiding, part, body);
-    } else if (part->transfer == TRANSFER_QUOTED &&
-               (part->kind == MIME_WRAPPED_MAIL || span_contains(part->content_type, "utf-16"))) {
+    } else if (part->transfer != TRANSFER_QUOTED) {
+        hide_in_lines(hiding, body);
+    } else if (part->kind == MIME_WRAPPED_MAIL || span_contains(part->content_type, "utf-16")) {
         hide_in_whole(hiding, part, body);
     } else {
-        hide_in_lines(hiding, body, part->transfer);
+        hide_in_quoted_lines(hiding, body);
     }
     hiding->done = span_end(body);
     return true;

@@ -8,10 +8,6 @@
 #include "mail/mime.h"
 #include "mail/scan.h"
 
-enum {
-    BASE64_LINE_BYTES = 57
-};
-
 struct filling {
     GPtrArray *files; /* in the order of their parts */
     guint next;
@@ -43,11 +39,10 @@ static GPtrArray *attachments_beside(const char *path)
 
 static void append_encoded(GString *out, enum transfer transfer, struct span content)
 {
-    while (transfer == TRANSFER_BASE64 && content.len > 0) {
-        struct span piece = span_take(&content, BASE64_LINE_BYTES);
-        g_autofree char *line = g_base64_encode((const guchar *)piece.data, piece.len);
-
-        g_string_append_printf(out, "%s\n", line);
+    if (transfer == TRANSFER_BASE64 && content.len > 0) {
+        base64_append(out, content, "\n");
+        g_string_append_c(out, '\n');
+        return;
     }
     /* In quoted-printable, only the equals sign would be misread. */
     for (size_t i = 0; i < content.len; i++)

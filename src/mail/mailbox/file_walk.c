@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "mail/scan.h"
@@ -11,9 +12,8 @@ struct folder {
     size_t path_len;
     dev_t device;
     ino_t inode;
-    GStringChunk *storage;
-    GPtrArray *names;
-    guint next;
+    struct dirent **entries;
+    int count, next;
     bool is_maildir, holds_maildir_mail;
     bool is_profile;     /* Thunderbird's */
     bool is_apple_store; /* it keeps copies of the attachments beside the mail */
@@ -29,8 +29,9 @@ static void folder_free(void *pointer)
 {
     struct folder *folder = pointer;
 
-    g_ptr_array_unref(folder->names);
-    g_string_chunk_free(folder->storage);
+    for (int i = 0; i < folder->count; i++)
+        free(folder->entries[i]);
+    free(folder->entries);
     g_free(folder);
 }
 
@@ -97,9 +98,10 @@ enum file_kind file_kind_by_path(const char *path)
     return span_is(folder, "cur") || span_is(folder, "new") ? FILE_IN_MAILDIR : FILE_UNKNOWN;
 }
 
-static int compare_names(const void *a, const void *b)
+/* By their bytes, whatever the locale. */
+static int by_name(const struct dirent **a, const struct dirent **b)
 {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    return strcmp((*a)->d_name, (*b)->d_name);
 }
 
 static bool has_folder(const char *path, const char *name)
@@ -127,6 +129,8 @@ static bool is_profile(const char *path)
 
 static bool is_passed_over(const struct folder *folder, const char *name)
 {
+    if (g_str_equal(name, ".") || g_str_equal(name, ".."))
+        return true;
     if (folder->is_profile)
         return !g_str_has_suffix(name, "Mail");
     if (folder->is_apple_store && g_str_equal(name, "Attachments"))
@@ -136,24 +140,6 @@ static bool is_passed_over(const struct folder *folder, const char *name)
     if (g_str_equal(name, "tmp") || g_str_equal(name, "subscriptions"))
         return folder->is_maildir;
     return is_file_of_store(span_of(name));
-}
-
-/* Returns an errno value, or 0. */
-static int list_names(struct folder *folder, const char *path)
-{
-    DIR *dir = opendir(path);
-
-    if (!dir)
-        return errno;
-    for (const struct dirent *entry; errno = 0, (entry = readdir(dir));)
-        if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
-            g_ptr_array_add(folder->names, g_string_chunk_insert(folder->storage, entry->d_name));
-
-    int failure = errno;
-
-    closedir(dir);
-    g_ptr_array_sort(folder->names, compare_names);
-    return failure;
 }
 
 /* Returns what went wrong, or NULL. *is_loop tells whether the walk has been there. */
@@ -176,17 +162,13 @@ static const char *enter_folder(file_walk_t *walk, const struct stat *status, bo
         (struct folder){ .path_len = walk->path->len,
                          .device = status->st_dev,
                          .inode = status->st_ino,
-                         .storage = g_string_chunk_new(4096),
-                         .names = g_ptr_array_new(),
                          .is_maildir = has_folder(path, "cur") || has_folder(path, "new"),
                          .holds_maildir_mail = is_maildir_shelf(path),
                          .is_profile = is_profile(path),
                          .is_apple_store = strstr(path, "/Data") && has_folder(path, "Messages") };
     g_ptr_array_add(walk->folders, folder);
-
-    int failure = list_names(folder, path);
-
-    return failure ? g_strerror(failure) : NULL;
+    folder->count = scandir(path, &folder->entries, NULL, by_name);
+    return folder->count < 0 ? g_strerror(errno) : NULL;
 }
 
 /* Moves walk->path on. *parent is NULL for a path that was given. */
@@ -195,12 +177,12 @@ static bool next_path(file_walk_t *walk, const struct folder **parent)
     while (walk->folders->len > 0) {
         struct folder *folder = walk->folders->pdata[walk->folders->len - 1];
 
-        if (folder->next == folder->names->len) {
+        if (folder->next >= folder->count) {
             g_ptr_array_remove_index(walk->folders, walk->folders->len - 1);
             continue;
         }
 
-        const char *name = folder->names->pdata[folder->next++];
+        const char *name = folder->entries[folder->next++]->d_name;
 
         if (is_passed_over(folder, name))
             continue;

@@ -16,13 +16,19 @@ char *folder_name_decode(const char *name)
     return decoded ? decoded : g_utf8_make_valid(name, -1);
 }
 
+char *folder_name_fold(struct span name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name.len ? name.data : "", (gssize)name.len);
+    g_autofree char *lower = g_utf8_casefold(valid, -1);
+
+    return g_utf8_normalize(lower, -1, G_NORMALIZE_NFC);
+}
+
 /* One spelling for names that differ in case, in the signs between their words, in a plural s, or
  * in a number at the end, as Junk-1 and "Spam 2024" do. */
 static char *plain_name(struct span name)
 {
-    g_autofree char *valid = g_utf8_make_valid(name.len ? name.data : "", (gssize)name.len);
-    g_autofree char *lower = g_utf8_casefold(valid, -1);
-    char *plain = g_utf8_normalize(lower, -1, G_NORMALIZE_NFC);
+    char *plain = folder_name_fold(name);
     size_t len = 0;
 
     for (const char *c = plain; *c; c++)
@@ -51,12 +57,11 @@ static void *load_names(G_GNUC_UNUSED void *unused)
         int role = MAX(words_find(role_words, *table->rows[i]), 0);
 
         for (char **name = table->rows[i] + 1; *name; name++) {
-            char *plain = plain_name(span_of(*name));
+            g_autofree char *plain = plain_name(span_of(*name));
 
             g_hash_table_insert(known->roles, g_strdup(plain), GINT_TO_POINTER(role));
             if (role >= FOLDER_DOUBTFUL && role != FOLDER_OWN && strlen(plain) >= HINT_MIN_BYTES)
-                g_ptr_array_add(known->hints, g_steal_pointer(&plain));
-            g_free(plain);
+                g_ptr_array_add(known->hints, g_strdup(plain));
         }
     }
     return known;

@@ -43,6 +43,25 @@ void mbox_free(struct mbox *mbox);
 /* Whether a line is "From " after any number of ">". */
 bool mbox_line_is_from(struct span line);
 
+/* A table with a mail in each row: a subject and a body, one text, or a whole mail. */
+
+/* Whether a file of this name, which begins so, is meant as a table. */
+bool is_table(struct span start, const char *name);
+
+/* Gives each row to the reader, or accounts for it. file has what all its mails share; their names
+ * end in ":N", by their rows. False, with an error, ends the import. */
+bool table_read(const struct source_mail *file, mbox_read_fn *read, void *source,
+                struct source_reader *reader, GError **error);
+
+/* Any may be empty. */
+struct mail_cells {
+    struct span sender, recipient, date, subject, message_id, body;
+};
+
+/* Appends a mail made of them, with LF line ends. The same cells give the same bytes. A field that
+ * the row lacks is left out, so that the fair copy can put a stand-in there and excuse it. */
+void mail_build(GString *out, const struct mail_cells *cells);
+
 /* Outlook's files, turned into mail by readpst and msgconvert. */
 
 /* The size that the header of a .pst gives for its file, or 0. */

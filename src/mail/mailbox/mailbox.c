@@ -10,7 +10,6 @@
 #include "base/log.h"
 #include "mail/mailbox/formats.h"
 #include "mail/mailbox/stream.h"
-#include "mail/mailbox/table.h"
 #include "mail/scan.h"
 
 enum {

@@ -48,6 +48,9 @@ enum folder_role folder_role(const char *path);
 /* IMAP's modified UTF-7 as UTF-8; a name that is none stays as it is. The caller frees it. */
 char *folder_name_decode(const char *name);
 
+/* One spelling for names that differ only in letter case. The caller frees it. */
+char *folder_name_fold(struct span name);
+
 /* Of words between blanks or commas, such as "\Seen $Junk". */
 uint32_t keywords_parse(struct span words);
 

@@ -1,11 +1,10 @@
-/* table.c - the usual names of columns and labels. No message quotes a row, as it is private mail.
- */
-#include "mail/mailbox/table.h"
+/* table.c - the usual names of columns and labels. No message quotes a row: it is private mail. */
+#include "mail/mailbox/formats.h"
 
 #include "base/category.h"
 #include "base/log.h"
+#include "base/rows.h"
 #include "base/text.h"
-#include "mail/built.h"
 #include "mail/encoding.h"
 #include "mail/header.h"
 #include "mail/scan.h"
@@ -148,6 +147,20 @@ static bool read_label(struct table *table, unsigned *categories, GError **error
     return true;
 }
 
+static bool is_whole_mail(struct span text)
+{
+    static const char *const usual[] = { "From",     "To",          "Date",         "Message-ID",
+                                         "Received", "Return-Path", "MIME-Version", NULL };
+    unsigned found = 0;
+
+    /* A text that was cut into words may have lines such as "to : bob". */
+    for (struct field field; found < 3 && header_next(&text, &field) &&
+                             field.name.data == field.whole.data &&
+                             span_at(field.whole, field.name.len) == ':';)
+        found += span_listed(field.name, usual) || span_is(field.name, "Subject");
+    return found == 3;
+}
+
 static bool give_row(struct table *table, const char *name, GError **error)
 {
     const rows_t *rows = table->rows;
@@ -163,7 +176,7 @@ static bool give_row(struct table *table, const char *name, GError **error)
     mail.bytes = cells.body;
     mail.is_row = true;
     /* Beside a subject, a header at the top of the body is that of a forwarded mail. */
-    if (!text_is_whole_mail(cells.body) ||
+    if (!is_whole_mail(cells.body) ||
         (cells.subject.data && !header_find(cells.body, "Message-ID").data)) {
         mail_build(built, &cells);
         mail.bytes = span_of_string(built);
@@ -176,18 +189,7 @@ static bool give_row(struct table *table, const char *name, GError **error)
     return true;
 }
 
-static void omit_row(struct table *table, enum row_status status, const char *name)
-{
-    g_autofree char *what = g_strconcat(status == ROW_FAILED ? "all from " : "", name, NULL);
-
-    if (status == ROW_FAILED || ++table->lost <= MOST_NAMED)
-        source_omit_named(table->reader, &table->file->folder, LOST_UNREADABLE, what,
-                          rows_problem(table->rows));
-    else
-        source_omit(table->reader, &table->file->folder, LOST_UNREADABLE, 1);
-}
-
-bool table_read(const struct source_mail *file, rows_source_fn *read, void *source,
+bool table_read(const struct source_mail *file, mbox_read_fn *read, void *source,
                 struct source_reader *reader, GError **error)
 {
     struct rows_layout layout = columns;
@@ -197,23 +199,24 @@ bool table_read(const struct source_mail *file, rows_source_fn *read, void *sour
 
     g_autoptr(rows_t) rows = rows_new(&layout, read, source);
     struct table table = { file, reader, .rows = rows };
+    enum row_status status;
 
-    for (enum row_status status; (status = rows_next(rows)) != ROW_END;) {
+    while ((status = rows_next(rows)) == ROW_READ || status == ROW_BAD) {
         g_string_printf(name, "%s:%" PRIu64, file->name, rows_number(rows));
-        if (status == ROW_FOREIGN) {
-            source_omit_named(reader, &file->folder, SKIPPED_NOT_MAIL, file->name,
-                              "it is not mail, nor a table with a column such as body or text");
-            break;
-        }
-        if (status == ROW_FAILED && rows_number(rows) == 0)
-            source_omit_named(reader, &file->folder, LOST_UNREADABLE, file->name,
+        if (status == ROW_BAD && ++table.lost > MOST_NAMED)
+            source_omit(reader, &file->folder, LOST_UNREADABLE, 1);
+        else if (status == ROW_BAD)
+            source_omit_named(reader, &file->folder, LOST_UNREADABLE, name->str,
                               rows_problem(rows));
-        else if (status != ROW_READ)
-            omit_row(&table, status, name->str);
         else if (!give_row(&table, name->str, error))
             return false;
-        if (status == ROW_FAILED)
-            break;
     }
+    g_string_printf(name, "all from %s:%" PRIu64, file->name, rows_number(rows));
+    if (status == ROW_FAILED)
+        source_omit_named(reader, &file->folder, LOST_UNREADABLE,
+                          rows_number(rows) > 0 ? name->str : file->name, rows_problem(rows));
+    if (status == ROW_FOREIGN)
+        source_omit_named(reader, &file->folder, SKIPPED_NOT_MAIL, file->name,
+                          "it is not mail, nor a table with a column such as body or text");
     return true;
 }

@@ -1,8 +1,8 @@
 /* built.c - encodes only what has to be, since filters charge for needless encoding. */
-#include "mail/built.h"
+#include "mail/mailbox/formats.h"
 
 #include "base/clock.h"
-#include "mail/header.h"
+#include "mail/encoding.h"
 #include "mail/scan.h"
 #include "mail/traits.h"
 
@@ -11,22 +11,7 @@
 enum {
     LINE_MAX_BYTES = 998,
     FOLD_AT = 76,
-    WORD_BYTES = 42, /* in base64, they fit an encoded word */
 };
-
-bool text_is_whole_mail(struct span text)
-{
-    static const char *const usual[] = { "From",     "To",          "Date",         "Message-ID",
-                                         "Received", "Return-Path", "MIME-Version", NULL };
-    unsigned found = 0;
-
-    /* A text that was cut into words may have lines such as "to : bob". */
-    for (struct field field; found < 3 && header_next(&text, &field) &&
-                             field.name.data == field.whole.data &&
-                             span_at(field.whole, field.name.len) == ':';)
-        found += span_listed(field.name, usual) || span_is(field.name, "Subject");
-    return found == 3;
-}
 
 /* A table does not name its charset. What is no UTF-8 is most likely a spreadsheet's. */
 static const char *charset_of(struct span text)
@@ -48,26 +33,10 @@ static bool is_plain(struct span text, char line_break)
     return true;
 }
 
-static void append_encoded(GString *out, struct span text)
-{
-    const char *charset = charset_of(text);
-
-    for (const char *joint = " "; text.len > 0; joint = "\n ") {
-        size_t len = MIN(text.len, WORD_BYTES);
-
-        while (len < WORD_BYTES + 3 && (span_at(text, len) & 0xc0) == 0x80)
-            len++;
-
-        g_autofree char *word = g_base64_encode((const guchar *)span_take(&text, len).data, len);
-
-        g_string_append_printf(out, "%s=?%s?B?%s?=", joint, charset, word);
-    }
-}
-
 static void append_text(GString *out, struct span text)
 {
     if (!is_plain(text, ' ')) {
-        append_encoded(out, text);
+        encoded_words_append(g_string_append_c(out, ' '), text, charset_of(text), "\n");
         return;
     }
     for (size_t used = 0; text.len > 0; text = span_after(text, 1)) {
