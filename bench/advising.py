@@ -1,9 +1,17 @@
 """hits, tune and combine on a large lab. They have no peer."""
 
-from measure import require, show, timed
-from workload import BUILD, Lab, Plan
+import functools
+
+from measure import in_turns, require, show, timed
+from workload import Lab, Plan
 
 LISTS = 10
+MOST_SECONDS = {
+    "hits": 10,
+    "combine --fit": 10,
+    "tune --without SOME_RULE_NUMBER_7": 10,
+    "tune --fit": 60,
+}
 
 
 def advice(plan: Plan) -> None:
@@ -16,14 +24,13 @@ def advice(plan: Plan) -> None:
 
     with Lab(plan) as lab:
         lab.configure([*lab.null_filters(1), *lists])
-        timed(BUILD / "bench/rows", "advice", lab.path, mails)
+        timed(plan.build / "bench/rows", "advice", lab.path, mails)
         fit = lab.json("combine", "--fit")
         require(fit["fitted_on"] + fit["judged_on"] == mails, "the fit used all the mail")
         require(fit["gain"] and len(fit["settings"]) == 2, "the fit gave settings for postscreen")
         require(lab.count_lines("hits", "--format", "json") == 400, "hits found every rule")
-        for command in ("hits", "combine --fit", "tune --without SOME_RULE_NUMBER_7"):
-            seconds = [lab.timed(*command.split()).cpu for _ in range(3)]
-            show(f"seconds of CPU for {mails:,} mails, {command.split()[0]}", seconds, most=10)
         require(lab.json("tune", "--fit")["fit"]["changes"], "the fit of points found changes")
-        seconds = [lab.timed("tune", "--fit").cpu for _ in range(3)]
-        show(f"seconds of CPU for {mails:,} mails, tune --fit", seconds, most=60)
+        for command, most in MOST_SECONDS.items():
+            (costs,) = in_turns(plan.times, functools.partial(lab.timed, *command.split()))
+            seconds = [cost.cpu for cost in costs]
+            show(f"seconds of CPU for {mails:,} mails, {command}", seconds, most=most)

@@ -1,15 +1,16 @@
 """The console's pages in a large lab, and what browsing costs a live test."""
 
 import contextlib
+import functools
 import subprocess
 import threading
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
 
-from measure import require, show
+from measure import in_turns, require, say, show
 from relaying import worst_p98
-from workload import Lab, Plan, sending_ip, write_mbox
+from workload import Lab, Plan, lab_of_a_million, sending_ip
 
 from labkit.net import free_port
 
@@ -61,14 +62,16 @@ def console(plan: Plan) -> None:
         "misjudged=yes": none,
         "blocked-by=null1": none,
     }
-    with Lab(plan) as lab:
+    with lab_of_a_million(plan) as lab:
         lab.configure(lab.null_filters(PRODUCTS, 100))
-        lab.take(write_mbox(lab.path / "mbox", mails, 1024))
-        lab.timed("run")
-        print(f"  {mails:,} mails", flush=True)
+        lab.timed("run", "--name", "replay")
+        lab.require_outcomes("full", passed=mails)
+        say(f"{mails:,} mails")
         with opened(lab) as fetch:
             for url, expected in (pages | {f"/mails?{q}": e for q, e in searches.items()}).items():
-                times = [milliseconds(fetch, url, expected) for _ in range(plan.times)]
+                (times,) = in_turns(
+                    plan.times, functools.partial(milliseconds, fetch, url, expected)
+                )
                 show(f"ms for {url}", times, most=100 if url in pages else 1000)
 
 
@@ -95,9 +98,8 @@ def browsed(lab: Lab) -> Iterator[None]:
 def beside(plan: Plan) -> None:
     """delay that the lab adds, as in the row delay, with four pages of the console a second"""
     mails, times = (200, 1) if plan.quick else (500, plan.times)
-    rounds = [
-        (worst_p98(plan, mails, False), worst_p98(plan, mails, False, browsed))
-        for _ in range(times)
-    ]
-    for note, values in zip(("without", "with"), zip(*rounds, strict=True), strict=True):
+    figures = in_turns(
+        times, lambda: worst_p98(plan, mails, False), lambda: worst_p98(plan, mails, False, browsed)
+    )
+    for note, values in zip(("without", "with"), figures, strict=True):
         show(f"ms at the 98th percentile, {note} the console", values, most=5)

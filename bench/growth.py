@@ -5,7 +5,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 
-from measure import PATIENCE, anonymous_mb, require, show, wait_until_idle
+from measure import PATIENCE, anonymous_mb, require, say, show, wait_until_idle
 from workload import Lab, Plan, write_mbox
 
 from labkit import corpus
@@ -65,7 +65,7 @@ def seconds_at(plan: Plan, mails: int) -> dict[str, float]:
             seconds[str(command[0])] = lab.timed(*command).seconds
         lab.require_outcomes("full", passed=mails)
     took = ", ".join(f"{name} {value:.3g} s" for name, value in seconds.items())
-    print(f"  {mails:,} mails: {took}", flush=True)
+    say(f"{mails:,} mails: {took}")
     return seconds
 
 

@@ -1,8 +1,10 @@
 """The rows of the benchmark, in order."""
 
 import argparse
+import functools
 import os
 import tempfile
+import time
 from pathlib import Path
 
 import advising
@@ -16,6 +18,7 @@ import sketching
 import tables
 import transports
 import upkeep
+from beside import Follower
 from workload import Plan
 
 ROWS = {
@@ -51,11 +54,23 @@ ROWS = {
 }
 
 
+def plan_for(variable: str, quick: bool, scratch: str) -> Plan:
+    """bench/run names each build's folder in a variable."""
+    folder = Path(scratch, variable.lower())
+    folder.mkdir()
+    return Plan(quick, folder, Path(os.environ[variable]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
-        prog="bench/run", description="Prints medians, with the least and the most in brackets."
+        prog="bench/run",
+        description="Prints medians of three, with the least and the most in brackets.",
+        allow_abbrev=False,
     )
-    parser.add_argument("--quick", action="store_true", help="less work, and fewer rounds")
+    parser.add_argument("--quick", action="store_true", help="a twentieth of the work")
+    parser.add_argument(
+        "--beside", metavar="COMMIT", help="also build this commit, and show its figures under ours"
+    )
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(ROWS)}")
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
@@ -64,9 +79,17 @@ def main() -> None:
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
     with tempfile.TemporaryDirectory(prefix="spamlab-bench-") as folder:
-        for name in options.rows or ROWS:
-            print(ROWS[name].__doc__, flush=True)
-            ROWS[name](Plan(options.quick, Path(folder)))
+        plan = plan_for("SPAMLAB_BUILD", options.quick, folder)
+        earlier = options.beside and plan_for("SPAMLAB_BESIDE", options.quick, folder)
+        for row in [ROWS[name] for name in options.rows or ROWS]:
+            started = time.perf_counter()
+            print(row.__doc__, flush=True)
+            if earlier:
+                follower = Follower(options.beside, earlier.build, functools.partial(row, earlier))
+                follower.lead(functools.partial(row, plan))
+            else:
+                row(plan)
+            print(f"  (the row took {time.perf_counter() - started:.0f} s)", flush=True)
 
 
 if __name__ == "__main__":

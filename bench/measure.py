@@ -8,9 +8,15 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
+
+from beside import change_over, following
 
 TICK = 1 / os.sysconf("SC_CLK_TCK")
 PATIENCE = 3600  # seconds
+NOISE = 1.1  # a figure that is worse than an earlier build's by more than this factor is marked
+
+Figure = TypeVar("Figure")
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,9 @@ def timed(*argv: object, watch_memory: bool = False, stdin: Path | None = None) 
         process.returncode = os.waitstatus_to_exitcode(ended[1])
         if process.returncode != 0:
             said.seek(0)
-            raise RuntimeError(f"{argv[:6]}: exit {process.returncode}: {said.read()[-2000:]!r}")
+            words = said.read()[-2000:].decode(errors="replace").strip()
+            command = " ".join(Path(str(word)).name for word in argv[:6])
+            raise RuntimeError(f"{command}: exit {process.returncode}: {words}")
     return Cost(seconds, ended[2].ru_utime + ended[2].ru_stime, peak)
 
 
@@ -77,10 +85,18 @@ def require(condition: bool, what: str) -> None:
         raise RuntimeError(f"not true: {what}")
 
 
-def in_turns(times: int, *contestants: Callable[[], Cost]) -> list[list[Cost]]:
-    """The costs of each. They take turns, so that a slow minute of the machine hits them all."""
-    rounds = [[contestant() for contestant in contestants] for _ in range(times)]
-    return [list(costs) for costs in zip(*rounds, strict=True)]
+def in_turns(
+    times: int, *own: Callable[[], Figure], peers: Sequence[Callable[[], Figure]] = ()
+) -> list[list[Figure]]:
+    """The figures of each. They take turns, so that a slow minute of the machine hits them all.
+    The peers come last. They do not run spamlab, so their round serves an earlier build too."""
+    rounds = []
+    for _ in range(times):
+        ours = [contestant() for contestant in own]
+        theirs = earlier.todays if (earlier := following()) else [peer() for peer in peers]
+        rounds.append(ours + theirs)
+        change_over(theirs)
+    return [list(figures) for figures in zip(*rounds, strict=True)]
 
 
 def _number(value: float) -> str:
@@ -92,17 +108,37 @@ def spread(values: Sequence[float]) -> str:
     return f"{middle} ({_number(min(values))}-{_number(max(values))})" if values[1:] else middle
 
 
+def say(line: str) -> None:
+    """An earlier build's line is left out if it is the same."""
+    if not (earlier := following()):
+        print(f"  {line}", flush=True)
+    elif line != earlier.todays:
+        print(f"    {earlier.name}: {line}", flush=True)
+    change_over(line)
+
+
 def show_costs(who: str, costs: Sequence[Cost], count: int) -> None:
-    rate = spread([count / cost.seconds for cost in costs])
+    rates = [count / cost.seconds for cost in costs]
     cpu = spread([cost.cpu / count * 1e6 for cost in costs])
-    print(f"  {who:<12}{rate} a second, {cpu} µs of CPU each", flush=True)
+    figures, rate = f"{spread(rates)} a second, {cpu} µs of CPU each", statistics.median(rates)
+    if not (earlier := following()):
+        print(f"  {who:<12}{figures}", flush=True)
+    elif rate != earlier.todays:  # a peer's is the same
+        mark = "; SLOWER TODAY" if rate > earlier.todays * NOISE else ""
+        print(f"    {earlier.name}: {figures}{mark}", flush=True)
+    change_over(rate)
 
 
 def show(what: str, values: Sequence[float], least: float = 0, most: float = 0) -> None:
     middle = statistics.median(values)
-    met = middle >= least if least else middle <= most
-    target = f"at least {least:g}" if least else f"at most {most:g}"
-    print(f"  {what}: {spread(values)}; target {target}: {'met' if met else 'MISSED'}", flush=True)
+    if earlier := following():
+        worse = middle > earlier.todays * NOISE if least else earlier.todays > middle * NOISE
+        print(f"    {earlier.name}: {spread(values)}{'; WORSE TODAY' if worse else ''}", flush=True)
+    else:
+        verdict = "met" if (middle >= least if least else middle <= most) else "MISSED"
+        target = f"at least {least:g}" if least else f"at most {most:g}"
+        print(f"  {what}: {spread(values)}; target {target}: {verdict}", flush=True)
+    change_over(middle)
 
 
 def speed_ratios(ours: Sequence[Cost], theirs: Sequence[Cost], scale: float = 1) -> list[float]:

@@ -3,8 +3,8 @@
 import random
 import subprocess
 
-from measure import Cost, cpu_ratios, in_turns, show, show_costs, speed_ratios, timed
-from workload import BUILD, Lab, Plan, sending_ip, write_mbox
+from measure import Cost, cpu_ratios, in_turns, say, show, show_costs, speed_ratios, timed
+from workload import Lab, Plan, sending_ip, write_mbox
 
 from labkit import corpus
 
@@ -23,8 +23,8 @@ def extract(plan: Plan) -> None:
     timed("rspamadm", "mime", "urls", mails[0])  # its first start compiles patterns, and keeps them
     ours, theirs = in_turns(
         1 if plan.quick else plan.times,
-        lambda: timed(BUILD / "spamlab", "extract", *mails),
-        by_rspamd,
+        lambda: timed(plan.build / "spamlab", "extract", *mails),
+        peers=[by_rspamd],
     )
     show_costs("spamlab", ours, len(mails))
     show_costs("rspamd", theirs, len(mails))
@@ -37,18 +37,18 @@ def report(plan: Plan) -> None:
 
     with Lab(plan) as lab:
         lab.configure(lab.null_filters(PRODUCTS))
-        timed(BUILD / "bench/rows", "fill", lab.path, mails, PRODUCTS)
+        timed(plan.build / "bench/rows", "fill", lab.path, mails, PRODUCTS)
         lab.timed("report", "full")  # the first one checks every row against the settings
         ours, theirs = in_turns(
             plan.times,
             lambda: lab.timed("report", "full"),
-            lambda: timed(BUILD / "bench/rows", "scan", lab.path),
+            lambda: timed(plan.build / "bench/rows", "scan", lab.path),
         )
         controls = [
-            float(subprocess.check_output([BUILD / "bench/rows", "controls", lab.path]))
+            float(subprocess.check_output([plan.build / "bench/rows", "controls", lab.path]))
             for _ in ours
         ]
-    print(f"  {mails * PRODUCTS:,} trials")
+    say(f"{mails * PRODUCTS:,} trials")
     show_costs("spamlab", ours, mails * PRODUCTS)
     show_costs("cursor scan", theirs, mails * PRODUCTS)
     show("time, times the scan's", speed_ratios(theirs, ours), most=3)
@@ -70,7 +70,7 @@ def report_on_lists(plan: Plan, count: int) -> float:
         lab.take(write_mbox(lab.path / "mbox", mails, 1024))
         lab.timed("run")
         seconds = min(lab.timed("report", "partial").cpu for _ in range(2))
-    print(f"  {count} lists: {seconds:.3g} s of CPU", flush=True)
+    say(f"{count} lists: {seconds:.3g} s of CPU")
     return seconds
 
 

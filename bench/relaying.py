@@ -1,5 +1,6 @@
 """The full track beside Postfix, and the delay that the lab itself adds."""
 
+import functools
 import smtplib
 import socket
 import subprocess
@@ -64,12 +65,23 @@ def through_postfix(mails: int, recipients: int) -> Cost:
             sink.kill()
 
 
+def through_serve(plan: Plan, mails: int, filters: int) -> Cost:
+    with Lab(plan) as lab:
+        lab.configure(lab.null_filters(filters, SESSIONS))
+        with lab.background("serve") as pid:
+            started, before = time.perf_counter(), cpu_of(pid)
+            pour(lab.feed_port, mails)
+            cost = Cost(wait_until_idle(pid) - started, cpu_of(pid) - before)
+            lab.require_outcomes("full", passed=mails)
+        return cost
+
+
 def run(plan: Plan) -> None:
-    """run: 10 KB mails to a null filter, out and back"""
+    """run: 10 KB mails to a null filter, out and back; serve, like Postfix, also takes them in"""
     mails = max(plan.size(10000), 2000)
     mbox = write_mbox(plan.folder / "run.mbox", mails, MAIL_SIZE)
 
-    def through_lab() -> Cost:
+    def through_run() -> Cost:
         with Lab(plan) as lab:
             lab.configure(lab.null_filters(1, SESSIONS))
             lab.take(mbox)
@@ -77,28 +89,28 @@ def run(plan: Plan) -> None:
             lab.require_outcomes("full", passed=mails)
             return cost
 
-    ours, theirs = in_turns(plan.times, through_lab, lambda: through_postfix(mails, 1))
-    show_costs("spamlab", ours, mails)
+    stored, live, theirs = in_turns(
+        plan.times,
+        through_run,
+        lambda: through_serve(plan, mails, 1),
+        peers=[lambda: through_postfix(mails, 1)],
+    )
+    show_costs("run", stored, mails)
+    show_costs("serve", live, mails)
     show_costs("Postfix", theirs, mails)
-    show("rate, times Postfix's", speed_ratios(ours, theirs), least=4)
-    show("Postfix's CPU, times ours", cpu_ratios(ours, theirs), least=6)
+    show("rate of run, times Postfix's", speed_ratios(stored, theirs), least=8)
+    show("Postfix's CPU, times that of run", cpu_ratios(stored, theirs), least=6)
+    show("rate of serve, like for like, times Postfix's", speed_ratios(live, theirs), least=2)
 
 
 def serve(plan: Plan) -> None:
     """serve: each 10 KB mail to 10 null filters (figures are for deliveries)"""
     mails = max(plan.size(2000), 400)
-
-    def through_lab() -> Cost:
-        with Lab(plan) as lab:
-            lab.configure(lab.null_filters(FAN_OUT, SESSIONS))
-            with lab.background("serve") as pid:
-                started, before = time.perf_counter(), cpu_of(pid)
-                pour(lab.feed_port, mails)
-                cost = Cost(wait_until_idle(pid) - started, cpu_of(pid) - before)
-                lab.require_outcomes("full", passed=mails)
-            return cost
-
-    ours, theirs = in_turns(plan.times, through_lab, lambda: through_postfix(mails, FAN_OUT))
+    ours, theirs = in_turns(
+        plan.times,
+        lambda: through_serve(plan, mails, FAN_OUT),
+        peers=[lambda: through_postfix(mails, FAN_OUT)],
+    )
     show_costs("spamlab", ours, mails * FAN_OUT)
     show_costs("Postfix", theirs, mails * FAN_OUT)
     show("rate, times Postfix's", speed_ratios(ours, theirs), least=2)
@@ -137,5 +149,5 @@ def delay(plan: Plan) -> None:
     """delay that the lab adds, at 100 mails a second to 10 null filters"""
     mails, times = (200, 1) if plan.quick else (500, plan.times)
     for with_hanging, note in ((False, ""), (True, ", while another hangs")):
-        values = [worst_p98(plan, mails, with_hanging) for _ in range(times)]
+        (values,) = in_turns(times, functools.partial(worst_p98, plan, mails, with_hanging))
         show(f"ms at the 98th percentile, worst product{note}", values, most=5)

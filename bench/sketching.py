@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from measure import show, timed
-from workload import BUILD, Lab, Plan
+from workload import Lab, Plan
 
 from labkit import corpus
 
@@ -30,7 +30,7 @@ def cost_of_each(plan: Plan, mails: Iterable[bytes]) -> tuple[float, float]:
         with (lab.path / "mails").open("wb") as file:
             count = sum(file.write(mail.replace(b"\0", b"") + b"\0") > 0 for mail in mails)
         empty = bytes_in_use(lab, "before")
-        cpu = timed(BUILD / "bench/sketches", lab.path, lab.path / "mails").cpu
+        cpu = timed(plan.build / "bench/sketches", lab.path, lab.path / "mails").cpu
         return cpu * 1000 / count, (bytes_in_use(lab, "after") - empty) / count
 
 

@@ -3,8 +3,8 @@
 import csv
 import random
 
-from measure import require, show, timed
-from workload import BUILD, Lab, Plan
+from measure import require, say, show, timed
+from workload import Lab, Plan
 
 
 def table(plan: Plan) -> None:
@@ -20,7 +20,7 @@ def table(plan: Plan) -> None:
     with Lab(plan) as lab:
         cost = lab.timed("import", "--spam-label", 1, path, watch_memory=True)
         require(lab.count_lines("list", "--mails") == count, f"{count} mails are stored")
-    print(f"  {cost.cpu / count * 1e6:.0f} µs of CPU for each row")
+    say(f"{cost.cpu / count * 1e6:.0f} µs of CPU for each row")
     show("MB of memory", [cost.anonymous_mb], most=100)
 
 
@@ -31,11 +31,11 @@ def predictions(plan: Plan) -> None:
     path.write_text("id,score\n" + "".join(f"{i},{p}\n" for i, p in enumerate(scores, 1)))
     marked = sum(score >= 0.5 for score in scores)
     with Lab(plan) as lab:
-        timed(BUILD / "bench/rows", "fill", lab.path, count, 0)
+        timed(plan.build / "bench/rows", "fill", lab.path, count, 0)
         lab.configure([{"name": "p", "type": "predictions", "path": str(path), "threshold": 0.5}])
         # The first run also brings the made-up lab up to date, which is not the work in question.
         lab.timed("run", "--name", "first", "--limit", 1)
         cost = lab.timed("run")
         lab.require_outcomes("full", marked=marked, passed=count - marked)
-    print(f"  {cost.cpu:.1f} s of CPU")
+    say(f"{cost.cpu:.1f} s of CPU")
     show("seconds for a million", [cost.seconds * 1e6 / count], most=10)

@@ -50,7 +50,7 @@ def compare(
             return cost
 
     client()  # so that neither meets a cold server
-    ours, theirs = in_turns(plan.times, through_lab, client)
+    ours, theirs = in_turns(plan.times, through_lab, peers=[client])
     show_costs("spamlab", ours, count)
     show_costs(peer, theirs, count)
     show(f"rate by {product['type']}, times {peer}'s", speed_ratios(ours, theirs), least=0.95)

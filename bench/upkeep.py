@@ -9,8 +9,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
-from measure import Cost, cpu_ratios, in_turns, require, show
-from workload import Lab, Plan, invented_mails, write_mbox
+from measure import Cost, cpu_ratios, in_turns, require, say, show
+from workload import Lab, Plan, invented_mails, lab_of_a_million, write_mbox
 
 from labkit.net import wait_until
 
@@ -58,12 +58,7 @@ def reload_often(pid: int) -> None:
 
 def upkeep(plan: Plan) -> None:
     """upkeep beside serve, which takes 50 mails a second; a million stored mails of 1 KB"""
-    mails = plan.size(1000000)
-
-    with Lab(plan) as lab:
-        lab.configure(lab.null_filters(1, 100))
-        lab.take(write_mbox(lab.path / "mbox", mails, 1024))
-        lab.timed("run", "--name", "replay")
+    with lab_of_a_million(plan) as lab:
         lab.timed("report", "full")
         with lab.background("serve") as pid:
             replay = ("--run", "replay")
@@ -84,8 +79,8 @@ def upkeep(plan: Plan) -> None:
                 with sender(lab.feed_port) as waits:
                     job()
                 took, grown = time.perf_counter() - started, lab.store_bytes() - before
-                print(f"  {name}: {took:.0f} s, the store grew by {grown >> 10:,} KB", end=" ")
-                print(f"for {len(waits):,} mails")
+                growth = f"the store grew by {grown >> 10:,} KB for {len(waits):,} mails"
+                say(f"{name}: {took:.0f} s, {growth}")
                 show("  ms that a sender waited at most", [1000 * max(waits)], most=100)
             wait_until(lambda: not any(p["backlog"] for p in lab.json("status")["products"]))
 

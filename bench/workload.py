@@ -18,20 +18,17 @@ from measure import Cost, require, timed
 from labkit.net import address, free_port, is_listening, wait_until
 from labkit.settings import libconfig
 
-BUILD = Path(os.environ.get("SPAMLAB_BUILD", "."))
 FIRST_IP = ipaddress.IPv4Address("240.0.0.0")  # reserved, and only ever an item to ask about
 
 
 @dataclass(frozen=True)
 class Plan:
-    """How much work a run of the benchmark does."""
+    """How much work a run of the benchmark does, and with which build of spamlab."""
 
     quick: bool
     folder: Path
-
-    @property
-    def times(self) -> int:
-        return 3 if self.quick else 5
+    build: Path
+    times: int = 3
 
     def size(self, full: int) -> int:
         return full // 20 if self.quick else full
@@ -68,6 +65,7 @@ class Lab:
     """A context manager. Nothing listens at its resolver."""
 
     def __init__(self, plan: Plan) -> None:
+        self.program = plan.build / "spamlab"
         self.path = Path(tempfile.mkdtemp(dir=plan.folder))
         self.backend = address(free_port())
         self.feed_port = free_port()
@@ -98,7 +96,7 @@ class Lab:
         (self.path / "spamlab.conf").write_text(libconfig(settings))
 
     def argv(self, *args: object) -> list[str]:
-        return [str(word) for word in (BUILD / "spamlab", "-C", self.path, *args)]
+        return [str(word) for word in (self.program, "-C", self.path, *args)]
 
     def timed(self, *args: object, watch_memory: bool = False) -> Cost:
         return timed(*self.argv(*args), watch_memory=watch_memory)
@@ -131,3 +129,18 @@ class Lab:
                 yield process.pid
             finally:
                 process.terminate()
+
+
+def lab_of_a_million(plan: Plan) -> Lab:
+    """Mails of 1 KB, which the run "replay" has put to one null filter. The store is made once, and
+    each row gets a copy."""
+    kept, lab = plan.folder / "million", Lab(plan)
+    lab.configure(lab.null_filters(1, 100))
+    if kept.exists():
+        shutil.copytree(kept, lab.path / "store")
+    else:
+        lab.take(write_mbox(lab.path / "mbox", plan.size(1000000), 1024))
+        lab.timed("run", "--name", "replay")
+        shutil.copytree(lab.path / "store", kept)
+    os.sync()  # or the row's first commit would pay for the copy
+    return lab
