@@ -214,7 +214,7 @@ static bool fill_for_advice(store_t *store, const char *lab, mail_id mails, GErr
 static bool scan(store_t *store, GError **error)
 {
     g_autoptr(txn_t) txn = store_read(store);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_FULL_RESULTS, NULL);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_FULL_RESULTS, ALL_KEYS);
     uint64_t rows = 0, sum = 0;
 
     for (MDB_val key, row; mdb_cursor_get(cursor.mdb, &key, &row, MDB_NEXT) == 0; rows++)

@@ -39,7 +39,7 @@ static bool has_name(txn_t *txn, struct span record, const char *name)
 
 uint16_t name_find(txn_t *txn, enum name_kind kind, const char *name)
 {
-    g_auto(cursor_t) names = cursor_open(txn, kinds[kind].table, NULL);
+    g_auto(cursor_t) names = cursor_open(txn, kinds[kind].table, ALL_KEYS);
 
     while (cursor_next(&names))
         if (has_name(txn, names.value, name))
@@ -60,17 +60,13 @@ uint16_t name_register(txn_t *txn, enum name_kind kind, const char *name)
     g_autoptr(GString) record = g_string_new(NULL);
     struct key key = key_number(number, sizeof(uint16_t));
     pack_text(record, name);
-    table_append(txn, kinds[kind].table, &key, span_of_string(record));
+    table_append(txn, kinds[kind].table, key, span_of_string(record));
     return number;
 }
 
 const char *name_of(txn_t *txn, enum name_kind kind, uint16_t number)
 {
-    struct key key = key_number(number, sizeof number);
-    struct span record;
-
-    table_get(txn, kinds[kind].table, &key, &record);
-    return name_in(txn, record);
+    return name_in(txn, table_value(txn, kinds[kind].table, key_number(number, sizeof number)));
 }
 
 char **name_history(txn_t *txn, enum name_kind kind, const char *name)
@@ -79,7 +75,7 @@ char **name_history(txn_t *txn, enum name_kind kind, const char *name)
     struct key key = key_number(name_find(txn, kind, name), sizeof(uint16_t));
     struct unpack in = { 0 };
     const char *today =
-        table_get(txn, kinds[kind].table, &key, &in.rest) ? unpack_string(&in) : name;
+        table_get(txn, kinds[kind].table, key, &in.rest) ? unpack_string(&in) : name;
 
     for (const char *earlier; (earlier = unpack_text(&in));)
         g_strv_builder_add(names, earlier);
@@ -91,12 +87,11 @@ void name_change(txn_t *txn, enum name_kind kind, uint16_t number, const char *n
 {
     g_auto(GStrv) earlier = name_history(txn, kind, name_of(txn, kind, number));
     g_autoptr(GString) record = g_string_new(NULL);
-    struct key key = key_number(number, sizeof number);
 
     pack_text(record, name);
     for (char **each = earlier; *each; each++)
         pack_text(record, *each);
-    table_put(txn, kinds[kind].table, &key, span_of_string(record));
+    table_put(txn, kinds[kind].table, key_number(number, sizeof number), span_of_string(record));
     meta_put(txn, META_RENAMED, (uint64_t)wall_now());
 }
 

@@ -4,23 +4,6 @@
 #include "base/text.h"
 #include "base/wording.h"
 
-void pack_signature(GString *out, const struct signature *signature)
-{
-    pack_text(out, signature->who);
-    pack_int(out, signature->when);
-    pack_text(out, signature->reason);
-}
-
-struct signature unpack_signature(struct unpack *in)
-{
-    struct signature signature;
-
-    signature.who = unpack_text(in);
-    signature.when = unpack_int(in);
-    signature.reason = unpack_text(in);
-    return signature;
-}
-
 char *signature_format(const struct signature *signature)
 {
     g_autofree char *when = time_format(signature->when);

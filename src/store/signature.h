@@ -12,9 +12,6 @@ struct signature {
     const char *reason; /* or NULL */
 };
 
-void pack_signature(GString *out, const struct signature *signature);
-struct signature unpack_signature(struct unpack *in); /* borrowed from the record */
-
 /* "2026-03-09T14:05:00Z by anna: a known sender", safe for a terminal. The caller frees it. */
 char *signature_format(const struct signature *signature);
 

@@ -26,50 +26,9 @@ enum {
     MAX_READERS = 512
 };
 
-static const char *const table_names[TABLE_COUNT] = {
-    [TABLE_META] = "meta",
-    [TABLE_FEEDS] = "feeds",
-    [TABLE_FLOW] = "flow",
-    [TABLE_MAILS] = "mails",
-    [TABLE_LABELS] = "labels",
-    [TABLE_BODIES] = "bodies",
-    [TABLE_DIGESTS] = "digests",
-    [TABLE_HISTORY] = "history",
-    [TABLE_RULINGS] = "rulings",
-    [TABLE_PRODUCTS] = "products",
-    [TABLE_RUNS] = "runs",
-    [TABLE_ENTRIES] = "entries",
-    [TABLE_LIVE] = "live",
-    [TABLE_HELD] = "held",
-    [TABLE_STATUS] = "status",
-    [TABLE_COPIES] = "copies",
-    [TABLE_GAPS] = "gaps",
-    [TABLE_ADDITIONS] = "additions",
-    [TABLE_FULL_RESULTS] = "full_results",
-    [TABLE_FULL_EVENTS] = "full_events",
-    [TABLE_FULL_DUE] = "full_due",
-    [TABLE_FULL_STRAYS] = "full_strays",
-    [TABLE_LINKS] = "links",
-    [TABLE_PARTIAL_RESULTS] = "partial_results",
-    [TABLE_PARTIAL_EVIDENCE] = "partial_evidence",
-    [TABLE_PARTIAL_DUE] = "partial_due",
-    [TABLE_PARTIAL_HEALTH] = "partial_health",
-    [TABLE_PARTIAL_VOID] = "partial_void",
-    [TABLE_PARTIAL_QUOTA] = "partial_quota",
-    [TABLE_IMAP_MARKS] = "imap_marks",
-    [TABLE_TRAPS] = "traps",
-    [TABLE_CAMPAIGNS] = "campaigns",
-    [TABLE_SKETCHES] = "sketches",
-    [TABLE_LESSONS] = "lessons",
-    [TABLE_SUMMARIES] = "summaries",
-    [TABLE_DAMAGE] = "damage",
-    [TABLE_RULE_HITS] = "rule_hits",
-    [TABLE_FIRST_ROWS] = "first_rows",
-    [TABLE_BOILERPLATE] = "boilerplate",
-    [TABLE_SPECIMENS] = "specimens",
-    [TABLE_PLACES] = "places",
-    [TABLE_MESSAGES] = "messages",
-};
+#define TABLE_NAME(table, name) [table] = (name),
+
+static const char *const table_names[TABLE_COUNT] = { TABLES(TABLE_NAME) };
 
 /* What ulimit -v leaves to this process. */
 static size_t free_address_space(void)
@@ -153,14 +112,13 @@ static void hand_to_owner(const char *path)
 static bool write_first_transaction(store_t *store, GError **error)
 {
     g_autoptr(txn_t) txn = store_write(store);
-    struct key key = key_text(META_ID_SECRET);
     char secret[ID_SECRET_SIZE];
 
     if (getentropy(secret, sizeof secret) != 0)
         return fail(error, "cannot get random numbers: %s", g_strerror(errno));
     open_tables(txn);
     meta_put(txn, "format", STORE_FORMAT);
-    table_put(txn, TABLE_META, &key, (struct span){ secret, sizeof secret });
+    table_put(txn, TABLE_META, key_text(META_ID_SECRET), (struct span){ secret, sizeof secret });
     return txn_finish(txn, error);
 }
 

@@ -84,12 +84,12 @@ TEST(a_cursor_stays_inside_its_prefix_both_ways)
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         struct key key = key_number(keys[i], 2);
 
-        table_append(txn, TABLE_HELD, &key, span_of(""));
+        table_append(txn, TABLE_HELD, key, span_of(""));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         struct key prefix = key_number(rows[i][0], 1);
-        g_auto(cursor_t) up = cursor_open(txn, TABLE_HELD, &prefix);
-        g_auto(cursor_t) down = cursor_open(txn, TABLE_HELD, &prefix);
+        g_auto(cursor_t) up = cursor_open(txn, TABLE_HELD, prefix);
+        g_auto(cursor_t) down = cursor_open(txn, TABLE_HELD, prefix);
         size_t first = rows[i][1], count = rows[i][2];
 
         for (size_t step = 0; step < count; step++) {
@@ -161,7 +161,7 @@ TEST(a_reader_finds_keys_in_any_order)
     for (uint32_t number = 100; number < 9000; number += 3) {
         struct key key = key_number(number, sizeof number);
 
-        table_append(writer, TABLE_HELD, &key, ROW_SPAN(&number));
+        table_append(writer, TABLE_HELD, key, ROW_SPAN(&number));
     }
     assert_true(txn_finish(writer, NULL));
 
@@ -171,7 +171,7 @@ TEST(a_reader_finds_keys_in_any_order)
         struct key key = key_number(number, sizeof number);
         bool exists = number >= 100 && number < 9000 && number % 3 == 1;
 
-        assert_int_equal(table_get(txn, TABLE_HELD, &key, &value), exists);
+        assert_int_equal(table_get(txn, TABLE_HELD, key, &value), exists);
         assert_true(!exists || span_equal(value, ROW_SPAN(&number)));
     }
 }
@@ -254,15 +254,15 @@ static char *play(store_t *store, guint32 seed)
         bool (*move)(cursor_t *) = g_rand_boolean(random) ? cursor_next : cursor_previous;
         struct span value;
 
-        key_add_number(&key, g_rand_int_range(random, 0, 8), g_rand_int_range(random, 0, 3));
+        key = key_plus(key, g_rand_int_range(random, 0, 8), g_rand_int_range(random, 0, 3));
         if (g_rand_boolean(random))
-            table_put(txn, TABLE_LINKS, &key, (struct span){ (const char *)&step, step % 5 });
+            table_put(txn, TABLE_LINKS, key, (struct span){ (const char *)&step, step % 5 });
         else if (step % 3 == 0)
-            table_delete(txn, TABLE_LINKS, &key);
-        g_string_append_printf(seen, "\n%d %d:", table_get(txn, TABLE_LINKS, &key, &value),
+            table_delete(txn, TABLE_LINKS, key);
+        g_string_append_printf(seen, "\n%d %d:", table_get(txn, TABLE_LINKS, key, &value),
                                (int)table_size(txn, TABLE_LINKS));
 
-        g_auto(cursor_t) cursor = cursor_open(txn, TABLE_LINKS, step % 4 ? &prefix : NULL);
+        g_auto(cursor_t) cursor = cursor_open(txn, TABLE_LINKS, step % 4 ? prefix : ALL_KEYS);
 
         while (move(&cursor)) {
             g_string_append_printf(seen, " %x=%x",

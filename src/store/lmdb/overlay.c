@@ -59,7 +59,7 @@ void overlay_put(txn_t *txn, enum table table, const struct key *key, struct spa
 {
     struct overlay *overlay = txn->store->overlay;
     struct span old;
-    bool existed = table_get(txn, table, key, &old), exists = value.data != NULL;
+    bool existed = table_get(txn, table, *key, &old), exists = value.data != NULL;
 
     if (existed == exists && (!exists || span_equal(old, value)))
         return;

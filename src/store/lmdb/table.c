@@ -1,50 +1,5 @@
-/* table.c - keys, values and cursors. */
+/* table.c - values and cursors. */
 #include "store/lmdb/env.h"
-
-void key_add_number(struct key *key, uint64_t number, size_t width)
-{
-    g_assert(width <= sizeof key->bytes - key->len);
-    for (size_t i = width; i-- > 0; number >>= 8)
-        key->bytes[key->len + i] = (uint8_t)number;
-    key->len += width;
-}
-
-void key_add_bytes(struct key *key, struct span bytes)
-{
-    g_assert(bytes.len <= sizeof key->bytes - key->len);
-    if (bytes.len > 0)
-        memcpy(key->bytes + key->len, bytes.data, bytes.len);
-    key->len += bytes.len;
-}
-
-struct key key_number(uint64_t number, size_t width)
-{
-    struct key key = { 0 };
-
-    key_add_number(&key, number, width);
-    return key;
-}
-
-struct key key_text(const char *text)
-{
-    struct key key = { 0 };
-
-    key_add_bytes(&key, span_of(text));
-    return key;
-}
-
-struct key key_product(uint32_t run, uint16_t product)
-{
-    return key_number((uint64_t)run << 16 | product, KEY_PRODUCT_SIZE);
-}
-
-struct key key_trial(struct trial trial)
-{
-    struct key key = key_product(trial.run, trial.product);
-
-    key_add_number(&key, trial.mail, sizeof trial.mail);
-    return key;
-}
 
 static MDB_val val_of_key(const struct key *key)
 {
@@ -75,14 +30,14 @@ static int get(txn_t *txn, enum table table, MDB_val *key, MDB_val *value)
     return mdb_cursor_get(txn->getters[table], key, value, MDB_SET);
 }
 
-bool table_get(txn_t *txn, enum table table, const struct key *key, struct span *value)
+bool table_get(txn_t *txn, enum table table, struct key key, struct span *value)
 {
-    MDB_val wanted = val_of_key(key), found = { 0, "" };
+    MDB_val wanted = val_of_key(&key), found = { 0, "" };
     struct overlay *overlay = txn->store->overlay;
     struct span changed;
 
     *value = span_of("");
-    if (overlay && !txn->error && overlay_get(overlay, table, key_span(key), &changed)) {
+    if (overlay && !txn->error && overlay_get(overlay, table, key_span(&key), &changed)) {
         if (changed.data)
             *value = changed;
         return changed.data != NULL;
@@ -93,12 +48,20 @@ bool table_get(txn_t *txn, enum table table, const struct key *key, struct span 
     return true;
 }
 
-bool table_has(txn_t *txn, enum table table, const struct key *key)
+struct span table_value(txn_t *txn, enum table table, struct key key)
+{
+    struct span value;
+
+    table_get(txn, table, key, &value);
+    return value;
+}
+
+bool table_has(txn_t *txn, enum table table, struct key key)
 {
     return table_get(txn, table, key, &(struct span){ 0 });
 }
 
-bool table_get_row(txn_t *txn, enum table table, const struct key *key, void *row, size_t size)
+bool table_get_row(txn_t *txn, enum table table, struct key key, void *row, size_t size)
 {
     struct span value;
     bool found = table_get(txn, table, key, &value);
@@ -118,22 +81,22 @@ static void put(txn_t *txn, enum table table, const struct key *key, struct span
         txn_note(txn, mdb_put(txn->mdb, txn->store->tables[table], &name, &content, flags));
 }
 
-void table_put(txn_t *txn, enum table table, const struct key *key, struct span value)
+void table_put(txn_t *txn, enum table table, struct key key, struct span value)
 {
-    put(txn, table, key, value, 0);
+    put(txn, table, &key, value, 0);
 }
 
-void table_append(txn_t *txn, enum table table, const struct key *key, struct span value)
+void table_append(txn_t *txn, enum table table, struct key key, struct span value)
 {
-    put(txn, table, key, value, MDB_APPEND);
+    put(txn, table, &key, value, MDB_APPEND);
 }
 
-void table_delete(txn_t *txn, enum table table, const struct key *key)
+void table_delete(txn_t *txn, enum table table, struct key key)
 {
-    MDB_val name = val_of_key(key);
+    MDB_val name = val_of_key(&key);
 
     if (txn->store->overlay)
-        overlay_put(txn, table, key, (struct span){ 0 });
+        overlay_put(txn, table, &key, (struct span){ 0 });
     else if (!txn->error)
         txn_note(txn, mdb_del(txn->mdb, txn->store->tables[table], &name, NULL));
 }
@@ -148,37 +111,45 @@ uint64_t table_size(txn_t *txn, enum table table)
     return txn->error ? 0 : stat.ms_entries + (overlay ? overlay_growth(overlay, table) : 0);
 }
 
-uint64_t table_last_number(txn_t *txn, enum table table, size_t width)
+uint64_t table_last_number(txn_t *txn, enum table table, struct key prefix, size_t width)
 {
-    g_auto(cursor_t) cursor = cursor_open(txn, table, NULL);
+    g_auto(cursor_t) cursor = cursor_open(txn, table, prefix);
 
-    return cursor_previous(&cursor) ? key_read(cursor.key, 0, width) : 0;
+    return cursor_previous(&cursor) ? key_read(cursor.key, prefix.len, width) : 0;
+}
+
+bool table_has_any(txn_t *txn, enum table table, struct key prefix)
+{
+    g_auto(cursor_t) cursor = cursor_open(txn, table, prefix);
+
+    return cursor_next(&cursor);
+}
+
+void table_clear(txn_t *txn, enum table table, struct key prefix)
+{
+    g_auto(cursor_t) cursor = cursor_open(txn, table, prefix);
+
+    while (cursor_next(&cursor))
+        cursor_delete(&cursor);
 }
 
 uint64_t meta_get(txn_t *txn, const char *name)
 {
-    struct key key = key_text(name);
-    struct unpack in = { 0 };
-
-    table_get(txn, TABLE_META, &key, &in.rest);
-    return unpack_uint(&in);
+    return unpack_uint(&(struct unpack){ .rest = table_value(txn, TABLE_META, key_text(name)) });
 }
 
 void meta_put(txn_t *txn, const char *name, uint64_t value)
 {
     g_autoptr(GString) record = g_string_new(NULL);
-    struct key key = key_text(name);
 
     pack_uint(record, value);
-    table_put(txn, TABLE_META, &key, span_of_string(record));
+    table_put(txn, TABLE_META, key_text(name), span_of_string(record));
 }
 
-cursor_t cursor_open(txn_t *txn, enum table table, const struct key *prefix)
+cursor_t cursor_open(txn_t *txn, enum table table, struct key prefix)
 {
-    cursor_t cursor = { .txn = txn, .table = table };
+    cursor_t cursor = { .txn = txn, .table = table, .prefix = prefix };
 
-    if (prefix)
-        cursor.prefix = *prefix;
     if (can_read(txn, table))
         txn->open_cursors +=
             txn_note(txn, mdb_cursor_open(txn->mdb, txn->store->tables[table], &cursor.mdb));
@@ -210,15 +181,15 @@ static bool is_inside(const cursor_t *cursor)
            memcmp(cursor->key.data, cursor->prefix.bytes, cursor->prefix.len) == 0;
 }
 
-bool cursor_seek(cursor_t *cursor, const struct key *key)
+bool cursor_seek(cursor_t *cursor, struct key key)
 {
-    return move(cursor, key->len ? MDB_SET_RANGE : MDB_FIRST, key) && is_inside(cursor);
+    return move(cursor, key.len ? MDB_SET_RANGE : MDB_FIRST, &key) && is_inside(cursor);
 }
 
 bool cursor_next(cursor_t *cursor)
 {
     if (!cursor->placed)
-        return cursor_seek(cursor, &cursor->prefix);
+        return cursor_seek(cursor, cursor->prefix);
     return move(cursor, MDB_NEXT, NULL) && is_inside(cursor);
 }
 
@@ -239,14 +210,10 @@ bool cursor_previous(cursor_t *cursor)
 
 void cursor_delete(cursor_t *cursor)
 {
-    if (cursor->txn->store->overlay) {
-        struct key key = { 0 };
-
-        key_add_bytes(&key, cursor->key);
-        table_delete(cursor->txn, cursor->table, &key);
-    } else if (!cursor->txn->error) {
+    if (cursor->txn->store->overlay)
+        table_delete(cursor->txn, cursor->table, key_bytes(cursor->key));
+    else if (!cursor->txn->error)
         txn_note(cursor->txn, mdb_cursor_del(cursor->mdb, 0));
-    }
 }
 
 void cursor_close(cursor_t *cursor)

@@ -8,74 +8,123 @@
 
 #include <lmdb.h>
 
-/* Their names are in store.c. */
+/* Each with the name under which it is stored. */
+#define TABLES(ROW)                                                                                \
+    ROW(TABLE_META, "meta")                                                                        \
+    ROW(TABLE_FEEDS, "feeds")                                                                      \
+    ROW(TABLE_FLOW, "flow")                                                                        \
+    ROW(TABLE_MAILS, "mails")                                                                      \
+    ROW(TABLE_LABELS, "labels")                                                                    \
+    ROW(TABLE_BODIES, "bodies")                                                                    \
+    ROW(TABLE_DIGESTS, "digests")                                                                  \
+    ROW(TABLE_HISTORY, "history")                                                                  \
+    ROW(TABLE_RULINGS, "rulings")                                                                  \
+    ROW(TABLE_PRODUCTS, "products")                                                                \
+    ROW(TABLE_RUNS, "runs")                                                                        \
+    ROW(TABLE_ENTRIES, "entries")                                                                  \
+    ROW(TABLE_LIVE, "live")                                                                        \
+    ROW(TABLE_HELD, "held")                                                                        \
+    ROW(TABLE_STATUS, "status")                                                                    \
+    ROW(TABLE_COPIES, "copies")                                                                    \
+    ROW(TABLE_GAPS, "gaps")                                                                        \
+    ROW(TABLE_ADDITIONS, "additions")                                                              \
+    ROW(TABLE_FULL_RESULTS, "full_results")                                                        \
+    ROW(TABLE_FULL_EVENTS, "full_events")                                                          \
+    ROW(TABLE_FULL_DUE, "full_due")                                                                \
+    ROW(TABLE_FULL_STRAYS, "full_strays")                                                          \
+    ROW(TABLE_LINKS, "links")                                                                      \
+    ROW(TABLE_PARTIAL_RESULTS, "partial_results")                                                  \
+    ROW(TABLE_PARTIAL_EVIDENCE, "partial_evidence")                                                \
+    ROW(TABLE_PARTIAL_DUE, "partial_due")                                                          \
+    ROW(TABLE_PARTIAL_HEALTH, "partial_health")                                                    \
+    ROW(TABLE_PARTIAL_VOID, "partial_void")                                                        \
+    ROW(TABLE_PARTIAL_QUOTA, "partial_quota")                                                      \
+    ROW(TABLE_IMAP_MARKS, "imap_marks")                                                            \
+    ROW(TABLE_TRAPS, "traps")                                                                      \
+    ROW(TABLE_CAMPAIGNS, "campaigns")                                                              \
+    ROW(TABLE_SKETCHES, "sketches")                                                                \
+    ROW(TABLE_LESSONS, "lessons")                                                                  \
+    ROW(TABLE_SUMMARIES, "summaries")                                                              \
+    ROW(TABLE_DAMAGE, "damage")                                                                    \
+    ROW(TABLE_RULE_HITS, "rule_hits")                                                              \
+    ROW(TABLE_PLACES, "places")                                                                    \
+    ROW(TABLE_MESSAGES, "messages")                                                                \
+    ROW(TABLE_FIRST_ROWS, "first_rows")                                                            \
+    ROW(TABLE_BOILERPLATE, "boilerplate")                                                          \
+    ROW(TABLE_SPECIMENS, "specimens")
+
+#define TABLE_NUMBER(table, name) table,
+
 enum table {
-    TABLE_META,
-    TABLE_FEEDS,
-    TABLE_FLOW,
-    TABLE_MAILS,
-    TABLE_LABELS,
-    TABLE_BODIES,
-    TABLE_DIGESTS,
-    TABLE_HISTORY,
-    TABLE_RULINGS,
-    TABLE_PRODUCTS,
-    TABLE_RUNS,
-    TABLE_ENTRIES,
-    TABLE_LIVE,
-    TABLE_HELD,
-    TABLE_STATUS,
-    TABLE_COPIES,
-    TABLE_GAPS,
-    TABLE_ADDITIONS,
-    TABLE_FULL_RESULTS,
-    TABLE_FULL_EVENTS,
-    TABLE_FULL_DUE,
-    TABLE_FULL_STRAYS,
-    TABLE_LINKS,
-    TABLE_PARTIAL_RESULTS,
-    TABLE_PARTIAL_EVIDENCE,
-    TABLE_PARTIAL_DUE,
-    TABLE_PARTIAL_HEALTH,
-    TABLE_PARTIAL_VOID,
-    TABLE_PARTIAL_QUOTA,
-    TABLE_IMAP_MARKS,
-    TABLE_TRAPS,
-    TABLE_CAMPAIGNS,
-    TABLE_SKETCHES,
-    TABLE_LESSONS,
-    TABLE_SUMMARIES,
-    TABLE_DAMAGE,
-    TABLE_RULE_HITS,
-    TABLE_PLACES,
-    TABLE_MESSAGES,
-    TABLE_FIRST_ROWS,
-    TABLE_BOILERPLATE,
-    TABLE_SPECIMENS,
-    TABLE_COUNT
+    TABLES(TABLE_NUMBER) TABLE_COUNT
 };
 
-/* Numbers are big-endian, so that keys sort by them. Start from { 0 } or key_number. */
+/* Numbers are big-endian, so that keys sort by them. */
 struct key {
     size_t len;
     uint8_t bytes[120];
 };
 
-void key_add_number(struct key *key, uint64_t number, size_t width);
-void key_add_bytes(struct key *key, struct span bytes);
-struct key key_number(uint64_t number, size_t width);
-struct key key_text(const char *text);
-struct key key_product(uint32_t run, uint16_t product); /* the start of key_trial */
-struct key key_trial(struct trial trial);
+/* The empty key, with which every other starts. */
+#define ALL_KEYS ((struct key){ 0 })
+
+enum {
+    KEY_PRODUCT_SIZE = 6
+};
+
+static inline struct key key_plus(struct key key, uint64_t number, size_t width)
+{
+    g_assert(width <= sizeof key.bytes - key.len);
+    for (size_t i = width; i-- > 0; number >>= 8)
+        key.bytes[key.len + i] = (uint8_t)number;
+    key.len += width;
+    return key;
+}
+
+static inline struct key key_number(uint64_t number, size_t width)
+{
+    return key_plus(ALL_KEYS, number, width);
+}
+
+static inline struct key key_bytes(struct span bytes)
+{
+    struct key key = { .len = bytes.len };
+
+    g_assert(bytes.len <= sizeof key.bytes);
+    memcpy(key.bytes, bytes.data, bytes.len);
+    return key;
+}
+
+static inline struct key key_text(const char *text)
+{
+    return key_bytes(span_of(text));
+}
+
+static inline struct key key_mail(mail_id mail)
+{
+    return key_number(mail, sizeof mail);
+}
+
+static inline struct key key_run(uint32_t run)
+{
+    return key_number(run, sizeof run);
+}
+
+/* The start of key_trial. */
+static inline struct key key_product(uint32_t run, uint16_t product)
+{
+    return key_number((uint64_t)run << 16 | product, KEY_PRODUCT_SIZE);
+}
+
+static inline struct key key_trial(struct trial trial)
+{
+    return key_plus(key_product(trial.run, trial.product), trial.mail, sizeof trial.mail);
+}
 
 static inline struct span key_span(const struct key *key)
 {
     return (struct span){ (const char *)key->bytes, key->len };
 }
-
-enum {
-    KEY_PRODUCT_SIZE = 6
-};
 
 /* The number of that width at offset; 0 if the key is too short. */
 static inline uint64_t key_read(struct span key, size_t offset, size_t width)
@@ -101,21 +150,25 @@ static inline void row_read(void *row, size_t size, struct span value)
 
 #define ROW_SPAN(row) ((struct span){ (const char *)(row), sizeof *(row) })
 
-bool table_get(txn_t *txn, enum table table, const struct key *key, struct span *value);
-bool table_has(txn_t *txn, enum table table, const struct key *key);
-void table_put(txn_t *txn, enum table table, const struct key *key, struct span value);
-void table_delete(txn_t *txn, enum table table, const struct key *key);
+bool table_get(txn_t *txn, enum table table, struct key key, struct span *value);
+struct span table_value(txn_t *txn, enum table table, struct key key); /* empty if missing */
+bool table_has(txn_t *txn, enum table table, struct key key);
+void table_put(txn_t *txn, enum table table, struct key key, struct span value);
+void table_delete(txn_t *txn, enum table table, struct key key);
 
 /* Reads a fixed-size row, which is all zeros if the key is missing. */
-bool table_get_row(txn_t *txn, enum table table, const struct key *key, void *row, size_t size);
+bool table_get_row(txn_t *txn, enum table table, struct key key, void *row, size_t size);
 
 /* For a key above all others: faster, and fills its pages. */
-void table_append(txn_t *txn, enum table table, const struct key *key, struct span value);
+void table_append(txn_t *txn, enum table table, struct key key, struct span value);
 
 uint64_t table_size(txn_t *txn, enum table table);
 
-/* The number that starts the last key; 0 in an empty table. */
-uint64_t table_last_number(txn_t *txn, enum table table, size_t width);
+/* These go by the keys that start with a prefix. The first gives the number that follows it in the
+ * last of them, or 0. */
+uint64_t table_last_number(txn_t *txn, enum table table, struct key prefix, size_t width);
+bool table_has_any(txn_t *txn, enum table table, struct key prefix);
+void table_clear(txn_t *txn, enum table table, struct key prefix);
 
 /* A number by name, in TABLE_META; 0 if it was never set. */
 uint64_t meta_get(txn_t *txn, const char *name);
@@ -133,11 +186,11 @@ typedef struct cursor {
     bool placed;
 } cursor_t;
 
-cursor_t cursor_open(txn_t *txn, enum table table, const struct key *prefix); /* NULL: all */
+cursor_t cursor_open(txn_t *txn, enum table table, struct key prefix);
 bool cursor_next(cursor_t *cursor);
-bool cursor_previous(cursor_t *cursor);                    /* starts at the last */
-bool cursor_seek(cursor_t *cursor, const struct key *key); /* to the first at or after key */
-void cursor_delete(cursor_t *cursor);                      /* cursor_next then gives the next */
+bool cursor_previous(cursor_t *cursor);             /* starts at the last */
+bool cursor_seek(cursor_t *cursor, struct key key); /* to the first at or after key */
+void cursor_delete(cursor_t *cursor);               /* cursor_next then gives the next */
 void cursor_close(cursor_t *cursor);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cursor_t, cursor_close)
 

@@ -46,10 +46,7 @@ struct reading {
 
 static struct key key_of(unsigned kind, uint32_t number)
 {
-    struct key key = key_number(kind, 1);
-
-    key_add_number(&key, number, sizeof number);
-    return key;
+    return key_plus(key_number(kind, 1), number, sizeof number);
 }
 
 static bool has_bit(const uint8_t *bits, uint32_t number)
@@ -64,18 +61,17 @@ static void set_bit(uint8_t *bits, uint32_t number)
 
 static bool passage_get(txn_t *txn, uint32_t id, struct passage *passage)
 {
-    struct key key = key_of(KEY_PASSAGE, id);
-
-    return table_get_row(txn, TABLE_BOILERPLATE, &key, passage, sizeof *passage) &&
+    return table_get_row(txn, TABLE_BOILERPLATE, key_of(KEY_PASSAGE, id), passage,
+                         sizeof *passage) &&
            passage->count <= WORDS_MAX;
 }
 
 static void passage_put(txn_t *txn, uint32_t id, const struct passage *passage)
 {
-    struct key key = key_of(KEY_PASSAGE, id);
     size_t size = offsetof(struct passage, shingles) + passage->count * sizeof *passage->shingles;
 
-    table_put(txn, TABLE_BOILERPLATE, &key, (struct span){ (const char *)passage, size });
+    table_put(txn, TABLE_BOILERPLATE, key_of(KEY_PASSAGE, id),
+              (struct span){ (const char *)passage, size });
 }
 
 static struct passage passage_of(const uint32_t *shingles, size_t count)
@@ -136,19 +132,17 @@ static enum own_text own_text_of(const struct reading *reading)
 /* Of the anchors that the mail has, each passage once. Returns their number. */
 static size_t find_anchored(txn_t *txn, const struct reading *reading, uint32_t ids[TRIES_PER_MAIL])
 {
-    struct key key = key_of(KEY_BITS, 0);
-    struct span bits;
+    struct span bits = table_value(txn, TABLE_BOILERPLATE, key_of(KEY_BITS, 0));
     size_t count = 0;
 
-    if (!table_get(txn, TABLE_BOILERPLATE, &key, &bits) || bits.len != ANCHOR_BITS / 8)
+    if (bits.len != ANCHOR_BITS / 8)
         return 0;
     for (size_t i = 0; i < reading->count && count < TRIES_PER_MAIL; i++) {
         size_t first = 0;
 
-        if (!has_bit((const uint8_t *)bits.data, reading->shingles[i] % ANCHOR_BITS))
-            continue;
-        key = key_of(KEY_ANCHOR, reading->shingles[i]);
-        if (!table_get_row(txn, TABLE_BOILERPLATE, &key, &ids[count], sizeof *ids))
+        if (!has_bit((const uint8_t *)bits.data, reading->shingles[i] % ANCHOR_BITS) ||
+            !table_get_row(txn, TABLE_BOILERPLATE, key_of(KEY_ANCHOR, reading->shingles[i]),
+                           &ids[count], sizeof *ids))
             continue;
         while (ids[first] != ids[count])
             first++;
@@ -220,15 +214,14 @@ static void add_passage(txn_t *txn, const uint32_t *shingles, size_t count)
     struct key bits_key = key_of(KEY_BITS, 0);
 
     passage_put(txn, id, &passage);
-    table_get_row(txn, TABLE_BOILERPLATE, &bits_key, bits, ANCHOR_BITS / 8);
+    table_get_row(txn, TABLE_BOILERPLATE, bits_key, bits, ANCHOR_BITS / 8);
     for (size_t i = 0; i < ANCHORS; i++) {
         uint32_t anchor = shingles[count * (2 * i + 1) / 2 / ANCHORS];
-        struct key key = key_of(KEY_ANCHOR, anchor);
 
         set_bit(bits, anchor % ANCHOR_BITS);
-        table_put(txn, TABLE_BOILERPLATE, &key, ROW_SPAN(&id));
+        table_put(txn, TABLE_BOILERPLATE, key_of(KEY_ANCHOR, anchor), ROW_SPAN(&id));
     }
-    table_put(txn, TABLE_BOILERPLATE, &bits_key,
+    table_put(txn, TABLE_BOILERPLATE, bits_key,
               (struct span){ (const char *)bits, ANCHOR_BITS / 8 });
 }
 

@@ -8,24 +8,20 @@ struct branch {
     uint32_t mark;
 };
 
-static void unpack_branch(struct unpack *in, G_GNUC_UNUSED uint64_t number, void *record)
+static void branch_fields(coder_t *coder, void *record)
 {
     struct branch *branch = record;
 
-    branch->after = (mail_id)unpack_uint(in);
-    branch->mark = (uint32_t)unpack_uint(in);
+    CODE(coder, uint, branch->after);
+    CODE(coder, uint, branch->mark);
 }
 
-static const struct ledger ledger = { LEDGER_BRANCHES, "branch", sizeof(struct branch),
-                                      unpack_branch };
+static const struct ledger ledger = { LEDGER_BRANCHES, "branch", branch_fields,
+                                      .size = sizeof(struct branch) };
 
 void branch_begin(txn_t *txn)
 {
-    g_autoptr(GString) packed = g_string_new(NULL);
-
-    pack_uint(packed, mail_last(txn));
-    pack_uint(packed, g_random_int() | 1);
-    ledger_put(txn, &ledger, 0, packed);
+    ledger_put(txn, &ledger, 0, &(struct branch){ mail_last(txn), g_random_int() | 1 });
 }
 
 uint32_t branch_mark(txn_t *txn, mail_id mail)

@@ -8,16 +8,12 @@
 
 void summary_put(txn_t *txn, mail_id mail, struct span packed)
 {
-    struct key key = key_number(mail, sizeof mail);
-
-    table_put(txn, TABLE_SUMMARIES, &key, packed);
+    table_put(txn, TABLE_SUMMARIES, key_mail(mail), packed);
 }
 
 bool summary_get(txn_t *txn, mail_id mail, struct span *packed)
 {
-    struct key key = key_number(mail, sizeof mail);
-
-    return table_get(txn, TABLE_SUMMARIES, &key, packed);
+    return table_get(txn, TABLE_SUMMARIES, key_mail(mail), packed);
 }
 
 mail_id catalogue_last(txn_t *txn)
@@ -32,14 +28,8 @@ void catalogue_set_last(txn_t *txn, mail_id mail)
 
 void campaigns_forget(txn_t *txn)
 {
-    static const enum table tables[] = { TABLE_CAMPAIGNS, TABLE_SKETCHES };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        g_auto(cursor_t) cursor = cursor_open(txn, tables[i], NULL);
-
-        while (cursor_next(&cursor))
-            cursor_delete(&cursor);
-    }
+    table_clear(txn, TABLE_CAMPAIGNS, ALL_KEYS);
+    table_clear(txn, TABLE_SKETCHES, ALL_KEYS);
 }
 
 enum {
@@ -71,11 +61,9 @@ struct match {
 
 static unsigned agreement(txn_t *txn, mail_id campaign, const struct minhash *minhash)
 {
-    struct key key = key_number(campaign, sizeof campaign);
-    struct span stored = { 0 };
+    struct span stored = table_value(txn, TABLE_SKETCHES, key_mail(campaign));
     unsigned equal = 0;
 
-    table_get(txn, TABLE_SKETCHES, &key, &stored);
     for (size_t i = 0; i < MIN(stored.len, MINHASH_HASHES); i++)
         equal += (uint8_t)stored.data[i] == minhash->hashes[i];
     return equal;
@@ -83,18 +71,17 @@ static unsigned agreement(txn_t *txn, mail_id campaign, const struct minhash *mi
 
 static void file_minhash(txn_t *txn, mail_id mail, const struct minhash *minhash)
 {
-    struct key own = key_number(mail, sizeof mail);
+    struct key own = key_mail(mail);
     struct span hashes = { (const char *)minhash->hashes, MINHASH_HASHES };
 
-    if (mail > table_last_number(txn, TABLE_SKETCHES, sizeof mail))
-        table_append(txn, TABLE_SKETCHES, &own, hashes);
+    if (mail > table_last_number(txn, TABLE_SKETCHES, ALL_KEYS, sizeof mail))
+        table_append(txn, TABLE_SKETCHES, own, hashes);
     else
-        table_put(txn, TABLE_SKETCHES, &own, hashes);
+        table_put(txn, TABLE_SKETCHES, own, hashes);
     for (size_t i = 0; i < KEYS_FILED && minhash->keys[i] != 0; i++) {
-        struct key key = key_number(minhash->keys[i], sizeof *minhash->keys);
+        struct key prefix = key_number(minhash->keys[i], sizeof *minhash->keys);
 
-        key_add_number(&key, mail, sizeof mail);
-        table_put(txn, TABLE_CAMPAIGNS, &key, span_of(""));
+        table_put(txn, TABLE_CAMPAIGNS, key_plus(prefix, mail, sizeof mail), span_of(""));
     }
 }
 
@@ -105,7 +92,7 @@ static struct match best_match(txn_t *txn, mail_id mail, const struct minhash *m
 
     for (size_t i = 0; i < MINHASH_KEYS && minhash->keys[i] != 0 && best < MINHASH_HASHES; i++) {
         struct key prefix = key_number(minhash->keys[i], sizeof *minhash->keys);
-        g_auto(cursor_t) cursor = cursor_open(txn, TABLE_CAMPAIGNS, &prefix);
+        g_auto(cursor_t) cursor = cursor_open(txn, TABLE_CAMPAIGNS, prefix);
 
         for (unsigned tried = 0; tried < CANDIDATES_PER_KEY && cursor_previous(&cursor); tried++) {
             mail_id candidate = key_read(cursor.key, prefix.len, sizeof candidate);
@@ -135,23 +122,18 @@ static struct key specimen_key(mail_id campaign, bool is_first)
 
 static void specimen_put(txn_t *txn, mail_id campaign, bool is_first, const struct sketch *sketch)
 {
-    struct key key = specimen_key(campaign, is_first);
     g_autoptr(GString) record = g_string_new(NULL);
 
     if (sketch->count < WORDS_ENOUGH)
         return;
     pack_uint(record, campaign);
     pack_span(record, sketch_bytes(sketch));
-    table_put(txn, TABLE_SPECIMENS, &key, span_of_string(record));
+    table_put(txn, TABLE_SPECIMENS, specimen_key(campaign, is_first), span_of_string(record));
 }
 
 static bool specimen_get(txn_t *txn, mail_id campaign, bool is_first, struct sketch *sketch)
 {
-    struct key key = specimen_key(campaign, is_first);
-    struct span record = { 0 };
-
-    table_get(txn, TABLE_SPECIMENS, &key, &record);
-
+    struct span record = table_value(txn, TABLE_SPECIMENS, specimen_key(campaign, is_first));
     struct unpack in = { .rest = record };
     bool is_its = unpack_uint(&in) == campaign;
     struct span bytes = unpack_span(&in);

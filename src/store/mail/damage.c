@@ -6,22 +6,19 @@
 
 bool damage_is_known(txn_t *txn, mail_id mail)
 {
-    struct key key = key_number(mail, sizeof mail);
-
-    return table_has(txn, TABLE_DAMAGE, &key);
+    return table_has(txn, TABLE_DAMAGE, key_mail(mail));
 }
 
 void damage_note(txn_t *txn, mail_id mail, const char *what)
 {
     g_autoptr(GString) record = g_string_new(NULL);
-    struct key key = key_number(mail, sizeof mail);
 
     if (damage_is_known(txn, mail))
         return;
     log_warning("mail %u is damaged, and set aside: %s", mail, what);
     pack_int(record, wall_now());
     pack_text(record, what);
-    table_put(txn, TABLE_DAMAGE, &key, span_of_string(record));
+    table_put(txn, TABLE_DAMAGE, key_mail(mail), span_of_string(record));
 }
 
 void damage_set_aside(txn_t *txn, mail_id mail)
@@ -35,7 +32,7 @@ void damage_set_aside(txn_t *txn, mail_id mail)
 GArray *damage_list(txn_t *txn)
 {
     GArray *list = g_array_new(FALSE, FALSE, sizeof(struct damage));
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_DAMAGE, NULL);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_DAMAGE, ALL_KEYS);
 
     while (cursor_next(&cursor)) {
         struct unpack in = { .rest = cursor.value };

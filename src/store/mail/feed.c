@@ -16,11 +16,11 @@ struct flow_row {
 };
 
 /* With the minutes from its last mail until now emptied. */
-static struct flow_row row_at(txn_t *txn, const struct key *key, usec_t now)
+static struct flow_row row_at(txn_t *txn, uint16_t feed, usec_t now)
 {
     struct flow_row row;
 
-    table_get_row(txn, TABLE_FLOW, key, &row, sizeof row);
+    table_get_row(txn, TABLE_FLOW, key_number(feed, sizeof feed), &row, sizeof row);
     for (int64_t i = 1; i <= MINUTES && row.last / MINUTE + i <= now / MINUTE; i++)
         row.minutes[(uint64_t)(row.last / MINUTE + i) % MINUTES] = 0;
     return row;
@@ -28,19 +28,17 @@ static struct flow_row row_at(txn_t *txn, const struct key *key, usec_t now)
 
 void flow_count(txn_t *txn, uint16_t feed, usec_t now)
 {
-    struct key key = key_number(feed, sizeof feed);
-    struct flow_row row = row_at(txn, &key, now);
+    struct flow_row row = row_at(txn, feed, now);
 
     row.total++;
     row.last = now;
     row.minutes[(uint64_t)(now / MINUTE) % MINUTES]++;
-    table_put(txn, TABLE_FLOW, &key, ROW_SPAN(&row));
+    table_put(txn, TABLE_FLOW, key_number(feed, sizeof feed), ROW_SPAN(&row));
 }
 
 struct flow flow_get(txn_t *txn, uint16_t feed, usec_t now)
 {
-    struct key key = key_number(feed, sizeof feed);
-    struct flow_row row = row_at(txn, &key, now);
+    struct flow_row row = row_at(txn, feed, now);
     struct flow flow = { row.total, 0, row.last };
 
     for (size_t i = 0; i < MINUTES; i++)
@@ -52,44 +50,34 @@ struct flow flow_get(txn_t *txn, uint16_t feed, usec_t now)
 static struct key imap_key(const char *feed, const char *folder)
 {
     g_autofree char *folded = g_ascii_strdown(feed, -1);
-    struct key key = key_number(fingerprint(span_of(folded)), 8);
 
-    key_add_number(&key, fingerprint(span_of(folder)), 8);
-    return key;
+    return key_plus(key_number(fingerprint(span_of(folded)), 8), fingerprint(span_of(folder)), 8);
 }
 
-/* The missing UIDs follow it. */
-struct imap_row {
-    uint32_t validity, last_uid;
-    uint64_t terms;
-    usec_t since;
+/* A mark is stored as its bytes up to the array, and then the missing UIDs. */
+enum {
+    IMAP_ROW_SIZE = offsetof(struct imap_mark, missing)
 };
+G_STATIC_ASSERT(IMAP_ROW_SIZE == 24);
 
 struct imap_mark imap_mark_get(txn_t *txn, const char *feed, const char *folder)
 {
-    struct key key = imap_key(feed, folder);
-    struct span value;
-    struct imap_row row;
-    GArray *missing = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    struct span value = table_value(txn, TABLE_IMAP_MARKS, imap_key(feed, folder));
+    struct imap_mark mark = { .missing = g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
 
-    if (!table_get(txn, TABLE_IMAP_MARKS, &key, &value))
-        value = span_of("");
-    row_read(&row, sizeof row, value);
-    if (value.len > sizeof row)
-        g_array_append_vals(missing, value.data + sizeof row,
-                            (guint)((value.len - sizeof row) / sizeof(uint32_t)));
-    return (struct imap_mark){ row.validity, row.last_uid, row.terms, row.since, missing };
+    row_read(&mark, IMAP_ROW_SIZE, value);
+    if (value.len > IMAP_ROW_SIZE)
+        g_array_append_vals(mark.missing, value.data + IMAP_ROW_SIZE,
+                            (guint)((value.len - IMAP_ROW_SIZE) / sizeof(uint32_t)));
+    return mark;
 }
 
 void imap_mark_put(txn_t *txn, const char *feed, const char *folder, struct imap_mark mark)
 {
-    struct key key = imap_key(feed, folder);
-    struct imap_row row = { mark.validity, mark.last_uid, mark.terms, mark.since };
-    g_autoptr(GString) value = g_string_new(NULL);
+    g_autoptr(GString) value = g_string_new_len((const char *)&mark, IMAP_ROW_SIZE);
 
-    span_append(value, ROW_SPAN(&row));
     span_append(value, (struct span){ mark.missing->data, mark.missing->len * sizeof(uint32_t) });
-    table_put(txn, TABLE_IMAP_MARKS, &key, span_of_string(value));
+    table_put(txn, TABLE_IMAP_MARKS, imap_key(feed, folder), span_of_string(value));
 }
 
 /* A trap's name is kept under its number, and its fingerprint marks it as known. */
@@ -97,10 +85,7 @@ void imap_mark_put(txn_t *txn, const char *feed, const char *folder, struct imap
 
 static struct key trap_key(char kind, uint64_t number)
 {
-    struct key key = key_number((uint8_t)kind, 1);
-
-    key_add_number(&key, number, 8);
-    return key;
+    return key_plus(key_number((uint8_t)kind, 1), number, 8);
 }
 
 void trap_remember(txn_t *txn, const char *name)
@@ -108,14 +93,13 @@ void trap_remember(txn_t *txn, const char *name)
     g_autofree char *lower = g_ascii_strdown(name, -1);
     struct key known = trap_key('f', fingerprint(span_of(lower)));
 
-    if (table_has(txn, TABLE_TRAPS, &known))
+    if (table_has(txn, TABLE_TRAPS, known))
         return;
 
     uint64_t number = trap_count(txn) + 1;
-    struct key numbered = trap_key('n', number);
 
-    table_put(txn, TABLE_TRAPS, &known, span_of(""));
-    table_put(txn, TABLE_TRAPS, &numbered, (struct span){ lower, strlen(lower) + 1 });
+    table_put(txn, TABLE_TRAPS, known, span_of(""));
+    table_put(txn, TABLE_TRAPS, trap_key('n', number), (struct span){ lower, strlen(lower) + 1 });
     meta_put(txn, META_TRAPS, number);
 }
 
@@ -126,10 +110,7 @@ uint64_t trap_count(txn_t *txn)
 
 const char *trap_at(txn_t *txn, uint64_t number)
 {
-    struct key key = trap_key('n', number);
-    struct span name;
+    struct span name = table_value(txn, TABLE_TRAPS, trap_key('n', number));
 
-    return table_get(txn, TABLE_TRAPS, &key, &name) && name.len > 0 && !name.data[name.len - 1]
-               ? name.data
-               : "";
+    return name.len > 0 && !name.data[name.len - 1] ? name.data : "";
 }

@@ -1,7 +1,7 @@
 #include "store/mail/history.h"
 
 #include "base/category.h"
-#include "store/lmdb/table.h"
+#include "store/fields.h"
 #include "store/official/guard.h"
 
 struct label label_of(const struct mail_row *row)
@@ -31,44 +31,22 @@ char *label_format(struct label label)
     return label.excluded ? g_strdup_printf("excluded (%s)", categories) : g_strdup(categories);
 }
 
-static void pack_label(GString *out, struct label label)
+static void code_label(coder_t *coder, struct label *label)
 {
-    pack_uint(out, label.categories);
-    pack_uint(out, label.source);
-    pack_uint(out, label.excluded);
+    CODE(coder, uint, label->categories);
+    CODE(coder, uint, label->source);
+    CODE(coder, uint, label->excluded);
 }
 
-static struct label unpack_label(struct unpack *in)
+static void change_fields(coder_t *coder, void *record)
 {
-    struct label label;
+    struct label_change *change = record;
 
-    label.categories = (unsigned)unpack_uint(in);
-    label.source = (enum label_source)unpack_uint(in);
-    label.excluded = unpack_uint(in) != 0;
-    return label;
-}
-
-static struct key next_key(txn_t *txn, mail_id mail)
-{
-    struct key key = key_number(mail, sizeof mail);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_HISTORY, &key);
-    uint64_t last = cursor_previous(&cursor) ? key_read(cursor.key, sizeof mail, 4) : 0;
-
-    key_add_number(&key, last + 1, 4);
-    return key;
-}
-
-static void append_change(txn_t *txn, mail_id mail, const struct label_change *change)
-{
-    g_autoptr(GString) packed = g_string_new(NULL);
-    struct key key = next_key(txn, mail);
-
-    pack_label(packed, change->before);
-    pack_label(packed, change->after);
-    pack_signature(packed, &change->signature);
-    pack_uint(packed, change->dispute);
-    pack_uint(packed, change->undoes);
-    table_put(txn, TABLE_HISTORY, &key, span_of_string(packed));
+    code_label(coder, &change->before);
+    code_label(coder, &change->after);
+    code_signature(coder, &change->signature);
+    CODE(coder, uint, change->dispute);
+    CODE(coder, uint, change->undoes);
 }
 
 static bool is_allowed(struct label before, struct label after)
@@ -82,10 +60,11 @@ static bool is_allowed(struct label before, struct label after)
 static void apply(txn_t *txn, mail_id mail, struct mail_row *row, const struct label_change *change)
 {
     struct label label = change->after;
+    uint64_t last = table_last_number(txn, TABLE_HISTORY, key_mail(mail), 4);
 
     if (label.categories != row->categories || label.excluded != change->before.excluded)
         guard_note_mail(txn, mail, row);
-    append_change(txn, mail, change);
+    fields_put(txn, TABLE_HISTORY, key_plus(key_mail(mail), last + 1, 4), change_fields, change);
     row->categories = (uint8_t)label.categories;
     row->source = (uint8_t)label.source;
     row->flags = (row->flags & ~(uint32_t)MAIL_EXCLUDED) | (label.excluded ? MAIL_EXCLUDED : 0);
@@ -134,30 +113,22 @@ void label_undo(txn_t *txn, mail_id mail, const struct signature *signature)
 GArray *label_history(txn_t *txn, mail_id mail)
 {
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(struct label_change));
-    struct key prefix = key_number(mail, sizeof mail);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_HISTORY, &prefix);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_HISTORY, key_mail(mail));
 
-    while (cursor_next(&cursor)) {
-        struct unpack in = { .rest = cursor.value };
-        struct label_change change;
-
-        change.before = unpack_label(&in);
-        change.after = unpack_label(&in);
-        change.signature = unpack_signature(&in);
-        change.dispute = unpack_uint(&in);
-        change.undoes = unpack_uint(&in) != 0;
-        if (in.damaged)
-            txn_damaged(txn, "the label history of mail %u is unreadable", mail);
-        else
+    for (struct label_change change; cursor_next(&cursor);) {
+        if (fields_unpack(change_fields, &change, cursor.value))
             g_array_append_val(changes, change);
+        else
+            txn_damaged(txn, "the label history of mail %u is unreadable", mail);
     }
     return changes;
 }
 
 mail_id label_next_changed(txn_t *txn, mail_id after)
 {
-    struct key key = key_number(after + 1, sizeof after);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_HISTORY, NULL);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_HISTORY, ALL_KEYS);
 
-    return cursor_seek(&cursor, &key) ? (mail_id)key_read(cursor.key, 0, sizeof after) : 0;
+    return cursor_seek(&cursor, key_mail(after + 1))
+               ? (mail_id)key_read(cursor.key, 0, sizeof after)
+               : 0;
 }

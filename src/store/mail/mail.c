@@ -4,8 +4,8 @@
 
 #include "base/category.h"
 #include "base/wording.h"
+#include "store/fields.h"
 #include "store/lmdb/squeeze.h"
-#include "store/lmdb/table.h"
 #include "store/mail/feed.h"
 #include "store/official/guard.h"
 
@@ -24,30 +24,23 @@ enum {
 /* frame comes from body_compress. Replaces what was there. */
 static void body_put(txn_t *txn, mail_id body, struct span frame)
 {
-    bool is_last = table_last_number(txn, TABLE_BODIES, sizeof body) < body;
+    bool is_last = table_last_number(txn, TABLE_BODIES, ALL_KEYS, sizeof body) < body;
     size_t step = frame.len <= CUT_UP_TO ? PIECE_SIZE : frame.len;
-    struct key prefix = key_number(body, sizeof body);
 
-    if (!is_last) {
-        g_auto(cursor_t) old = cursor_open(txn, TABLE_BODIES, &prefix);
-
-        while (cursor_seek(&old, &prefix))
-            cursor_delete(&old);
-    }
+    if (!is_last)
+        table_clear(txn, TABLE_BODIES, key_mail(body));
     for (size_t offset = 0; offset < frame.len; offset += step) {
         struct span piece = { frame.data + offset, MIN(step, frame.len - offset) };
-        struct key key = prefix;
+        struct key key = key_plus(key_mail(body), offset / step, 1);
 
-        key_add_number(&key, offset / step, 1);
-        (is_last ? table_append : table_put)(txn, TABLE_BODIES, &key, piece);
+        (is_last ? table_append : table_put)(txn, TABLE_BODIES, key, piece);
     }
 }
 
 /* Borrowed from the store if it is in one piece, else from joined. */
 static struct span find_frame(txn_t *txn, mail_id body, GString *joined)
 {
-    struct key prefix = key_number(body, sizeof body);
-    g_auto(cursor_t) pieces = cursor_open(txn, TABLE_BODIES, &prefix);
+    g_auto(cursor_t) pieces = cursor_open(txn, TABLE_BODIES, key_mail(body));
 
     while (cursor_next(&pieces)) {
         if (pieces.value.len > CUT_UP_TO)
@@ -123,17 +116,9 @@ struct mail_scan {
     cursor_t cursor;
 };
 
-static struct key mail_key(mail_id mail)
-{
-    return key_number(mail, sizeof mail);
-}
-
 static struct key digest_key(const uint8_t digest[DIGEST_SIZE])
 {
-    struct key key = { 0 };
-
-    key_add_bytes(&key, (struct span){ (const char *)digest, DIGEST_SIZE });
-    return key;
+    return key_bytes((struct span){ (const char *)digest, DIGEST_SIZE });
 }
 
 static mail_id twin_at(const cursor_t *twins)
@@ -155,8 +140,7 @@ GBytes *mail_compress(struct span content, struct mail_record *record)
 
 mail_id mail_find(txn_t *txn, uint16_t feed, const uint8_t digest[DIGEST_SIZE])
 {
-    struct key prefix = digest_key(digest);
-    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, digest_key(digest));
 
     while (cursor_next(&twins))
         if (key_read(twins.value, 0, sizeof feed) == feed)
@@ -166,22 +150,17 @@ mail_id mail_find(txn_t *txn, uint16_t feed, const uint8_t digest[DIGEST_SIZE])
 
 bool mail_is_stored(txn_t *txn, const char *source, const uint8_t digest[DIGEST_SIZE])
 {
-    struct key prefix = digest_key(digest);
-    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, digest_key(digest));
 
-    while (cursor_previous(&twins)) {
-        mail_id twin = twin_at(&twins);
-
-        if (g_str_equal(mail_record_get(txn, twin).source, source))
+    while (cursor_previous(&twins))
+        if (g_str_equal(mail_record_get(txn, twin_at(&twins)).source, source))
             return true;
-    }
     return false;
 }
 
 static mail_id find_body(txn_t *txn, const uint8_t digest[DIGEST_SIZE])
 {
-    struct key prefix = digest_key(digest);
-    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, digest_key(digest));
 
     if (!cursor_previous(&twins))
         return 0;
@@ -207,9 +186,8 @@ static unsigned sides_of(const struct mail_row *row)
 
 static void compare_twins(txn_t *txn, const uint8_t digest[DIGEST_SIZE])
 {
-    struct key prefix = digest_key(digest);
-    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
-    g_auto(cursor_t) again = cursor_open(txn, TABLE_DIGESTS, &prefix);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, digest_key(digest));
+    g_auto(cursor_t) again = cursor_open(txn, TABLE_DIGESTS, digest_key(digest));
     unsigned given = 0, decided = 0;
 
     while (cursor_next(&twins)) {
@@ -239,8 +217,7 @@ void mail_compare_twins(txn_t *txn, mail_id mail)
  * flood of equal mails is not compared pair by pair. False if there are twins, but no such one. */
 static bool follow_twin(txn_t *txn, const uint8_t digest[DIGEST_SIZE], struct mail_row *row)
 {
-    struct key prefix = digest_key(digest);
-    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, digest_key(digest));
     bool is_alone = true;
 
     for (; cursor_previous(&twins); is_alone = false) {
@@ -254,45 +231,53 @@ static bool follow_twin(txn_t *txn, const uint8_t digest[DIGEST_SIZE], struct ma
     return is_alone;
 }
 
-static void pack_record(GString *out, const struct mail_record *record, mail_id body)
+static void record_fields(coder_t *coder, void *data)
 {
-    pack_uint(out, body);
-    pack_uint(out, record->size);
-    pack_span(out, (struct span){ (const char *)record->digest, DIGEST_SIZE });
-    pack_int(out, record->stored);
-    pack_text(out, record->source);
-    pack_text(out, record->from_line);
-    pack_text(out, record->sender);
-    pack_text(out, record->recipient);
-    pack_uint(out, record->has_origin);
-    if (record->has_origin)
-        pack_origin(out, &record->origin);
-    pack_ip(out, &record->sending_ip);
-    pack_uint(out, record->relays);
-    pack_uint(out, record->domain);
+    struct mail_record *record = data;
+    struct span digest = { (const char *)record->digest, DIGEST_SIZE };
+
+    CODE(coder, uint, record->body);
+    CODE(coder, uint, record->size);
+    CODE(coder, span, digest);
+    if (!coder->out)
+        row_read(record->digest, DIGEST_SIZE, digest);
+    CODE(coder, int, record->stored);
+    CODE(coder, text, record->source);
+    CODE(coder, text, record->from_line);
+    CODE(coder, text, record->sender);
+    CODE(coder, text, record->recipient);
+    CODE(coder, uint, record->has_origin);
+    if (record->has_origin && coder->out)
+        pack_origin(coder->out, &record->origin);
+    else if (record->has_origin)
+        unpack_origin(&coder->in, &record->origin);
+    code_ip(coder, &record->sending_ip);
+    CODE(coder, uint, record->relays);
+    CODE(coder, uint, record->domain);
+    coder->in.damaged |= !record->source || !record->sender || !record->recipient;
 }
 
 mail_id mail_add(txn_t *txn, const struct mail_row *row, const struct mail_record *record,
                  GBytes *compressed)
 {
-    g_autoptr(GString) packed = g_string_sized_new(512);
     mail_id mail = mail_last(txn) + 1;
-    mail_id body = find_body(txn, record->digest);
-    struct key key = mail_key(mail), twin = digest_key(record->digest);
     struct key feed = key_number(row->feed, sizeof row->feed);
+    struct mail_record whole = *record;
     struct mail_row stored = *row;
     bool is_settled = !sides_of(row) || follow_twin(txn, record->digest, &stored);
 
-    if (!body) {
-        body = mail;
-        body_put(txn, body, span_of_bytes(compressed));
+    whole.body = find_body(txn, record->digest);
+    if (!whole.body) {
+        whole.body = mail;
+        body_put(txn, mail, span_of_bytes(compressed));
     }
-    pack_record(packed, record, body);
-    table_append(txn, TABLE_MAILS, &key, span_of_string(packed));
-    table_append(txn, TABLE_LABELS, &key, ROW_SPAN(&stored));
+
+    g_autoptr(GString) packed = fields_pack(record_fields, &whole);
+    table_append(txn, TABLE_MAILS, key_mail(mail), span_of_string(packed));
+    table_append(txn, TABLE_LABELS, key_mail(mail), ROW_SPAN(&stored));
     flow_count(txn, row->feed, record->stored);
-    key_add_number(&twin, mail, sizeof mail);
-    table_put(txn, TABLE_DIGESTS, &twin, key_span(&feed));
+    table_put(txn, TABLE_DIGESTS, key_plus(digest_key(record->digest), mail, sizeof mail),
+              key_span(&feed));
     if (!is_settled)
         compare_twins(txn, record->digest);
     return mail;
@@ -318,19 +303,16 @@ mail_id mail_id_parse(txn_t *txn, const char *text, GError **error)
 
 struct mail_row mail_row_get(txn_t *txn, mail_id mail)
 {
-    struct key key = mail_key(mail);
     struct mail_row row;
 
-    if (!table_get_row(txn, TABLE_LABELS, &key, &row, sizeof row))
+    if (!table_get_row(txn, TABLE_LABELS, key_mail(mail), &row, sizeof row))
         txn_damaged(txn, "mail %u has no label row", mail);
     return row;
 }
 
 void mail_row_put(txn_t *txn, mail_id mail, const struct mail_row *row)
 {
-    struct key key = mail_key(mail);
-
-    table_put(txn, TABLE_LABELS, &key, ROW_SPAN(row));
+    table_put(txn, TABLE_LABELS, key_mail(mail), ROW_SPAN(row));
 }
 
 void mail_set_flag(txn_t *txn, mail_id mail, enum mail_flag flag, bool on)
@@ -343,39 +325,17 @@ void mail_set_flag(txn_t *txn, mail_id mail, enum mail_flag flag, bool on)
 
 struct mail_record mail_record_get(txn_t *txn, mail_id mail)
 {
-    struct key key = mail_key(mail);
     struct mail_record record = { 0 };
-    struct unpack in = { 0 };
 
-    table_get(txn, TABLE_MAILS, &key, &in.rest);
-    record.body = unpack_uint(&in);
-    record.size = unpack_uint(&in);
-    row_read(record.digest, DIGEST_SIZE, unpack_span(&in));
-    record.stored = unpack_int(&in);
-    record.source = unpack_text(&in);
-    record.from_line = unpack_text(&in);
-    record.sender = unpack_text(&in);
-    record.recipient = unpack_text(&in);
-    record.has_origin = unpack_uint(&in);
-    if (record.has_origin)
-        unpack_origin(&in, &record.origin);
-    record.sending_ip = unpack_ip(&in);
-    record.relays = unpack_uint(&in);
-    record.domain = unpack_uint(&in);
-    if (in.damaged || !record.source || !record.sender || !record.recipient) {
-        txn_damaged(txn, "the record of mail %u cannot be read", mail);
-        return (struct mail_record){ .source = "", .sender = "", .recipient = "" };
-    }
-    return record;
+    if (fields_unpack(record_fields, &record, table_value(txn, TABLE_MAILS, key_mail(mail))))
+        return record;
+    txn_damaged(txn, "the record of mail %u cannot be read", mail);
+    return (struct mail_record){ .source = "", .sender = "", .recipient = "" };
 }
 
 void mail_record_put(txn_t *txn, mail_id mail, const struct mail_record *record)
 {
-    g_autoptr(GString) packed = g_string_new(NULL);
-    struct key key = mail_key(mail);
-
-    pack_record(packed, record, record->body);
-    table_put(txn, TABLE_MAILS, &key, span_of_string(packed));
+    fields_put(txn, TABLE_MAILS, key_mail(mail), record_fields, record);
 }
 
 GBytes *mail_content(txn_t *txn, mail_id mail)
@@ -391,8 +351,7 @@ GBytes *mail_header(txn_t *txn, mail_id mail)
 /* Looks at the latest twin first, since the earliest are pruned first. */
 static bool body_is_needed(txn_t *txn, const struct mail_record *record)
 {
-    struct key prefix = digest_key(record->digest);
-    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, digest_key(record->digest));
 
     while (cursor_previous(&twins)) {
         mail_id twin = twin_at(&twins);
@@ -404,28 +363,31 @@ static bool body_is_needed(txn_t *txn, const struct mail_record *record)
     return false;
 }
 
+static void body_replace(txn_t *txn, mail_id body, struct span content)
+{
+    g_autoptr(GString) frame = g_string_new(NULL);
+
+    body_compress(frame, content);
+    body_put(txn, body, span_of_string(frame));
+}
+
 void mail_prune(txn_t *txn, mail_id mail)
 {
-    struct key key = mail_key(mail);
-
     mail_set_flag(txn, mail, MAIL_PRUNED, true);
-    table_delete(txn, TABLE_LINKS, &key);
+    table_delete(txn, TABLE_LINKS, key_mail(mail));
 
     struct mail_record record = mail_record_get(txn, mail);
     if (body_is_needed(txn, &record))
         return;
 
     g_autoptr(GBytes) header = body_get_header(txn, record.body);
-    g_autoptr(GString) frame = g_string_new(NULL);
-    body_compress(frame, span_of_bytes(header));
-    body_put(txn, record.body, span_of_string(frame));
+    body_replace(txn, record.body, span_of_bytes(header));
 }
 
 GArray *mail_twins(txn_t *txn, mail_id mail)
 {
     struct mail_record record = mail_record_get(txn, mail);
-    struct key prefix = digest_key(record.digest);
-    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, &prefix);
+    g_auto(cursor_t) twins = cursor_open(txn, TABLE_DIGESTS, digest_key(record.digest));
     GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
 
     while (cursor_next(&twins))
@@ -435,26 +397,17 @@ GArray *mail_twins(txn_t *txn, mail_id mail)
 
 void mail_erase(txn_t *txn, mail_id mail, struct span stand_in, const char *note)
 {
-    struct mail_record old = mail_record_get(txn, mail);
-    struct mail_record record = { note,
-                                  NULL,
-                                  "",
-                                  "",
-                                  .relays = old.relays,
-                                  .domain = old.domain,
-                                  .stored = old.stored,
-                                  .size = old.size,
-                                  .body = old.body };
-    g_autoptr(GString) frame = g_string_new(NULL);
-    struct key key = mail_key(mail);
+    struct mail_record record = mail_record_get(txn, mail);
 
-    memcpy(record.digest, old.digest, DIGEST_SIZE);
+    record.source = note;
+    record.from_line = NULL;
+    record.sender = record.recipient = "";
+    record.has_origin = false;
+    record.sending_ip = (struct ip){ 0 };
     mail_record_put(txn, mail, &record);
-    mail_set_flag(txn, mail, MAIL_PRUNED, true);
-    mail_set_flag(txn, mail, MAIL_ERASED, true);
-    table_delete(txn, TABLE_LINKS, &key);
-    body_compress(frame, stand_in);
-    body_put(txn, record.body, span_of_string(frame));
+    mail_set_flag(txn, mail, MAIL_PRUNED | MAIL_ERASED, true);
+    table_delete(txn, TABLE_LINKS, key_mail(mail));
+    body_replace(txn, record.body, stand_in);
 }
 
 void mail_restore(txn_t *txn, mail_id mail, GBytes *compressed)
@@ -467,7 +420,7 @@ mail_scan_t *mail_scan_new(txn_t *txn)
 {
     mail_scan_t *scan = g_new(mail_scan_t, 1);
 
-    scan->cursor = cursor_open(txn, TABLE_LABELS, NULL);
+    scan->cursor = cursor_open(txn, TABLE_LABELS, ALL_KEYS);
     return scan;
 }
 

@@ -4,70 +4,49 @@
 
 #include <json.h>
 
-static void unpack_part(struct unpack *in, struct seal *seal, enum seal_part part)
-{
-    const char *digest = unpack_text(in);
-
-    g_strlcpy(seal->parts[part], digest ? digest : "", sizeof seal->parts[part]);
-}
-
-static void unpack_closing(struct unpack *in, uint64_t number, void *record)
+static void closing_fields(coder_t *coder, void *record)
 {
     struct closing *closing = record;
 
-    closing->number = number;
-    closing->period = unpack_text(in);
-    closing->run = unpack_text(in);
-    closing->method = unpack_text(in);
-    closing->from = unpack_int(in);
-    closing->to = unpack_int(in);
-    closing->closed = unpack_signature(in);
+    closing->number = coder->number;
+    CODE(coder, text, closing->period);
+    CODE(coder, text, closing->run);
+    CODE(coder, text, closing->method);
+    CODE(coder, int, closing->from);
+    CODE(coder, int, closing->to);
+    code_signature(coder, &closing->closed);
     for (enum seal_part part = 0; part < SEAL_PART_COUNT; part++)
         for (enum track_kind track = 0; track < TRACK_COUNT; track++)
             for (int is_public = 0; is_public <= 1; is_public++)
-                unpack_part(in, &closing->seals[track][is_public], part);
-    closing->release = unpack_text(in);
-    closing->reach = unpack_span(in);
-    closing->entrants = unpack_span(in);
-    closing->method_text = unpack_text(in);
+                code_chars(coder, closing->seals[track][is_public].parts[part],
+                           sizeof closing->seals[0][0].parts[0]);
+    CODE(coder, text, closing->release);
+    CODE(coder, span, closing->reach);
+    CODE(coder, span, closing->entrants);
+    CODE(coder, text, closing->method_text);
     for (enum track_kind track = 0; track < TRACK_COUNT; track++)
-        closing->controls[track] = unpack_span(in);
-    closing->memories = unpack_span(in);
-    in->damaged |= !closing->period || !closing->run || !closing->method;
+        CODE(coder, span, closing->controls[track]);
+    CODE(coder, span, closing->memories);
+    coder->in.damaged |= !closing->period || !closing->run || !closing->method;
 }
 
-static const struct ledger closings = { LEDGER_CLOSINGS, "closing", sizeof(struct closing),
-                                        unpack_closing };
+static const struct ledger closings = { LEDGER_CLOSINGS, "closing", closing_fields,
+                                        sizeof(struct closing), offsetof(struct closing, period) };
 
 void closing_add(txn_t *txn, struct closing *closing, const run_t *run)
 {
-    g_autoptr(GString) packed = g_string_new(NULL);
-    g_autoptr(GString) reach = g_string_new(NULL);
-    g_autoptr(GString) entrants = g_string_new(NULL);
+    g_autoptr(GString) reach = g_string_new(NULL), entrants = g_string_new(NULL);
     g_autoptr(GPtrArray) entries = entries_of_run(txn, run);
+    struct closing whole = *closing;
 
-    pack_text(packed, closing->period);
-    pack_text(packed, closing->run);
-    pack_text(packed, closing->method);
-    pack_int(packed, closing->from);
-    pack_int(packed, closing->to);
-    pack_signature(packed, &closing->closed);
-    for (enum seal_part part = 0; part < SEAL_PART_COUNT; part++)
-        for (enum track_kind track = 0; track < TRACK_COUNT; track++)
-            for (int is_public = 0; is_public <= 1; is_public++)
-                pack_text(packed, closing->seals[track][is_public].parts[part]);
     for (guint feed = 0; feed < run->last_mail->len; feed++)
         pack_uint(reach, g_array_index(run->last_mail, mail_id, feed));
     for (guint i = 0; i < entries->len; i++)
         pack_uint(entrants, ((const entry_t *)entries->pdata[i])->product);
-    pack_text(packed, closing->release);
-    pack_span(packed, span_of_string(reach));
-    pack_span(packed, span_of_string(entrants));
-    pack_text(packed, closing->method_text);
-    for (enum track_kind track = 0; track < TRACK_COUNT; track++)
-        pack_span(packed, closing->controls[track]);
-    pack_span(packed, closing->memories);
-    closing->number = ledger_put(txn, &closings, 0, packed);
+    whole.reach = span_of_string(reach);
+    whole.entrants = span_of_string(entrants);
+    ledger_put(txn, &closings, 0, &whole);
+    closing->number = whole.number;
 }
 
 usec_t closing_learnt_until(const struct closing *closing, const entry_t *entry)
@@ -87,31 +66,14 @@ GPtrArray *closings_all(txn_t *txn)
     return ledger_read(txn, &closings, NULL, NULL);
 }
 
-static bool is_closing_of(const void *closing, const void *period)
-{
-    return g_ascii_strcasecmp(((const struct closing *)closing)->period, period) == 0;
-}
-
 GPtrArray *closings_of(txn_t *txn, const char *period)
 {
-    return ledger_read(txn, &closings, is_closing_of, period);
+    return ledger_named(txn, &closings, (const char *[]){ period, NULL });
 }
 
 GPtrArray *closings_in_force(txn_t *txn)
 {
-    GPtrArray *all = closings_all(txn);
-
-    for (guint later = all->len; later-- > 0;) {
-        const char *period = ((const struct closing *)all->pdata[later])->period;
-
-        for (guint i = later; i-- > 0;) {
-            if (is_closing_of(all->pdata[i], period)) {
-                g_ptr_array_remove_index(all, i);
-                later--;
-            }
-        }
-    }
-    return all;
+    return ledger_latest(txn, &closings);
 }
 
 struct closing *closing_find(txn_t *txn, const char *period)
@@ -163,31 +125,26 @@ bool closing_holds_entry(const struct closing *closing, const entry_t *entry)
     return !closing->release && entry->entered <= closing->closed.when;
 }
 
-static void unpack_report(struct unpack *in, uint64_t number, void *record)
+static void report_fields(coder_t *coder, void *record)
 {
     struct frozen_report *report = record;
 
-    report->number = number;
-    report->closing = unpack_uint(in);
-    report->track = (enum track_kind)unpack_uint(in);
-    report->is_public = unpack_uint(in) != 0;
-    report->format = unpack_text(in);
-    report->content = unpack_span(in);
+    report->number = coder->number;
+    CODE(coder, uint, report->closing);
+    CODE(coder, uint, report->track);
+    CODE(coder, uint, report->is_public);
+    CODE(coder, text, report->format);
+    CODE(coder, span, report->content);
 }
 
-static const struct ledger reports = { LEDGER_FROZEN_REPORTS, "frozen report",
-                                       sizeof(struct frozen_report), unpack_report };
+static const struct ledger reports = { LEDGER_FROZEN_REPORTS, "frozen report", report_fields,
+                                       .size = sizeof(struct frozen_report) };
 
 void frozen_report_add(txn_t *txn, const struct frozen_report *report)
 {
-    g_autoptr(GString) packed = g_string_new(NULL);
+    struct frozen_report numbered = *report;
 
-    pack_uint(packed, report->closing);
-    pack_uint(packed, report->track);
-    pack_uint(packed, report->is_public);
-    pack_text(packed, report->format);
-    pack_span(packed, report->content);
-    ledger_put(txn, &reports, report->number, packed);
+    ledger_put(txn, &reports, report->number, &numbered);
 }
 
 static bool is_same_report(const void *record, const void *key)

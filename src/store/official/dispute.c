@@ -9,30 +9,23 @@ static bool is_same_product(txn_t *txn, const char *a, const char *b)
     return a && name_find(txn, NAME_PRODUCT, a) == name_find(txn, NAME_PRODUCT, b);
 }
 
-static void unpack_feedback(struct unpack *in, G_GNUC_UNUSED uint64_t number, void *record)
+static void feedback_fields(coder_t *coder, void *record)
 {
     struct feedback *feedback = record;
 
-    feedback->run = unpack_text(in);
-    feedback->product = unpack_text(in);
-    feedback->from = unpack_int(in);
-    feedback->to = unpack_int(in);
-    feedback->given = unpack_int(in);
+    CODE(coder, text, feedback->run);
+    CODE(coder, text, feedback->product);
+    CODE(coder, int, feedback->from);
+    CODE(coder, int, feedback->to);
+    CODE(coder, int, feedback->given);
 }
 
-static const struct ledger bundles = { LEDGER_FEEDBACK, "feedback", sizeof(struct feedback),
-                                       unpack_feedback };
+static const struct ledger bundles = { LEDGER_FEEDBACK, "feedback", feedback_fields,
+                                       .size = sizeof(struct feedback) };
 
 void feedback_add(txn_t *txn, const struct feedback *feedback)
 {
-    g_autoptr(GString) packed = g_string_new(NULL);
-
-    pack_text(packed, feedback->run);
-    pack_text(packed, feedback->product);
-    pack_int(packed, feedback->from);
-    pack_int(packed, feedback->to);
-    pack_int(packed, feedback->given);
-    ledger_put(txn, &bundles, 0, packed);
+    ledger_put(txn, &bundles, 0, feedback);
 }
 
 usec_t feedback_first_given(txn_t *txn, const char *run, const char *product, usec_t arrived)
@@ -64,44 +57,31 @@ usec_t feedback_covered_until(txn_t *txn, const char *run, const char *product)
     return until;
 }
 
-static void unpack_dispute(struct unpack *in, uint64_t number, void *record)
+static void dispute_fields(coder_t *coder, void *record)
 {
     struct dispute *dispute = record;
 
-    dispute->number = number;
-    dispute->run = unpack_text(in);
-    dispute->product = unpack_text(in);
-    dispute->mail = (mail_id)unpack_uint(in);
-    dispute->period = unpack_text(in);
-    dispute->late = unpack_uint(in) != 0;
-    dispute->opened = unpack_signature(in);
-    dispute->decided = unpack_signature(in);
-    dispute->state = (enum dispute_state)unpack_uint(in);
-    dispute->verdict = (enum corrected_verdict)unpack_uint(in);
-    dispute->before = unpack_text(in);
-    dispute->after = unpack_text(in);
-    in->damaged |= !dispute->run || !dispute->product;
+    dispute->number = coder->number;
+    CODE(coder, text, dispute->run);
+    CODE(coder, text, dispute->product);
+    CODE(coder, uint, dispute->mail);
+    CODE(coder, text, dispute->period);
+    CODE(coder, uint, dispute->late);
+    code_signature(coder, &dispute->opened);
+    code_signature(coder, &dispute->decided);
+    CODE(coder, uint, dispute->state);
+    CODE(coder, uint, dispute->verdict);
+    CODE(coder, text, dispute->before);
+    CODE(coder, text, dispute->after);
+    coder->in.damaged |= !dispute->run || !dispute->product;
 }
 
-static const struct ledger disputes = { LEDGER_DISPUTES, "dispute", sizeof(struct dispute),
-                                        unpack_dispute };
+static const struct ledger disputes = { LEDGER_DISPUTES, "dispute", dispute_fields,
+                                        .size = sizeof(struct dispute) };
 
 void dispute_put(txn_t *txn, struct dispute *dispute)
 {
-    g_autoptr(GString) packed = g_string_new(NULL);
-
-    pack_text(packed, dispute->run);
-    pack_text(packed, dispute->product);
-    pack_uint(packed, dispute->mail);
-    pack_text(packed, dispute->period);
-    pack_uint(packed, dispute->late);
-    pack_signature(packed, &dispute->opened);
-    pack_signature(packed, &dispute->decided);
-    pack_uint(packed, dispute->state);
-    pack_uint(packed, dispute->verdict);
-    pack_text(packed, dispute->before);
-    pack_text(packed, dispute->after);
-    dispute->number = ledger_put(txn, &disputes, dispute->number, packed);
+    ledger_put(txn, &disputes, dispute->number, dispute);
 }
 
 GPtrArray *disputes_all(txn_t *txn)
@@ -152,28 +132,22 @@ const char *dispute_state_word(enum dispute_state state)
     return state == DISPUTE_REJECTED ? "rejected" : "accepted";
 }
 
-static void unpack_log(struct unpack *in, G_GNUC_UNUSED uint64_t number, void *record)
+static void log_fields(coder_t *coder, void *record)
 {
     struct dispute_log *log = record;
 
-    log->dispute = unpack_uint(in);
-    log->name = unpack_text(in);
-    log->attached = unpack_signature(in);
-    log->content = unpack_span(in);
+    CODE(coder, uint, log->dispute);
+    CODE(coder, text, log->name);
+    code_signature(coder, &log->attached);
+    CODE(coder, span, log->content);
 }
 
-static const struct ledger logs = { LEDGER_DISPUTE_LOGS, "log", sizeof(struct dispute_log),
-                                    unpack_log };
+static const struct ledger logs = { LEDGER_DISPUTE_LOGS, "log", log_fields,
+                                    .size = sizeof(struct dispute_log) };
 
 void dispute_log_add(txn_t *txn, const struct dispute_log *log)
 {
-    g_autoptr(GString) packed = g_string_new(NULL);
-
-    pack_uint(packed, log->dispute);
-    pack_text(packed, log->name);
-    pack_signature(packed, &log->attached);
-    pack_span(packed, log->content);
-    ledger_put(txn, &logs, 0, packed);
+    ledger_put(txn, &logs, 0, log);
 }
 
 static bool is_log_of(const void *log, const void *dispute)

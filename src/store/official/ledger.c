@@ -1,53 +1,41 @@
 #include "store/official/ledger.h"
 
+#include "base/text.h"
+
 static struct key record_key(const struct ledger *ledger, uint64_t number)
 {
-    struct key key = key_number(ledger->id, 1);
-
-    key_add_number(&key, number, sizeof number);
-    return key;
+    return key_plus(key_number(ledger->id, 1), number, sizeof number);
 }
 
-static uint64_t number_at(const cursor_t *cursor)
+void ledger_put(txn_t *txn, const struct ledger *ledger, uint64_t number, const void *record)
 {
-    return key_read(cursor->key, 1, sizeof(uint64_t));
-}
+    g_autoptr(GString) packed = g_string_new(NULL);
 
-static uint64_t last_number(txn_t *txn, const struct ledger *ledger)
-{
-    struct key prefix = key_number(ledger->id, 1);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_RULINGS, &prefix);
-
-    return cursor_previous(&cursor) ? number_at(&cursor) : 0;
-}
-
-uint64_t ledger_put(txn_t *txn, const struct ledger *ledger, uint64_t number, const GString *packed)
-{
-    uint64_t chosen = number ? number : last_number(txn, ledger) + 1;
-    struct key key = record_key(ledger, chosen);
-
-    table_put(txn, TABLE_RULINGS, &key, span_of_string(packed));
-    return chosen;
+    if (number == 0)
+        number =
+            table_last_number(txn, TABLE_RULINGS, key_number(ledger->id, 1), sizeof number) + 1;
+    ledger->fields(&(coder_t){ packed, .number = number }, (void *)record);
+    table_put(txn, TABLE_RULINGS, record_key(ledger, number), span_of_string(packed));
 }
 
 /* Logs and reports are large, so a record is copied only once it is known to be wanted. */
 static void *record_at(const cursor_t *cursor, const struct ledger *ledger, ledger_filter_fn *fits,
                        const void *key)
 {
-    struct unpack in = { .rest = cursor->value };
+    coder_t coder = { .in.rest = cursor->value,
+                      .number = key_read(cursor->key, 1, sizeof coder.number) };
     g_autofree void *borrowed = g_malloc0(ledger->size);
-    uint64_t number = number_at(cursor);
 
-    ledger->unpack(&in, number, borrowed);
-    if (in.damaged)
-        txn_damaged(cursor->txn, "%s %u is unreadable", ledger->noun, (unsigned)number);
-    if (in.damaged || (fits && !fits(borrowed, key)))
+    ledger->fields(&coder, borrowed);
+    if (coder.in.damaged)
+        txn_damaged(cursor->txn, "%s %u is unreadable", ledger->noun, (unsigned)coder.number);
+    if (coder.in.damaged || (fits && !fits(borrowed, key)))
         return NULL;
 
     char *record = g_malloc0(ledger->size + cursor->value.len);
-    in.rest.len = cursor->value.len;
-    in.rest.data = memcpy(record + ledger->size, cursor->value.data, cursor->value.len);
-    ledger->unpack(&in, number, record);
+    coder.in.rest.len = cursor->value.len;
+    coder.in.rest.data = memcpy(record + ledger->size, cursor->value.data, cursor->value.len);
+    ledger->fields(&coder, record);
     return record;
 }
 
@@ -55,8 +43,7 @@ GPtrArray *ledger_read(txn_t *txn, const struct ledger *ledger, ledger_filter_fn
                        const void *key)
 {
     GPtrArray *records = g_ptr_array_new_with_free_func(g_free);
-    struct key prefix = key_number(ledger->id, 1);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_RULINGS, &prefix);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_RULINGS, key_number(ledger->id, 1));
 
     while (cursor_next(&cursor)) {
         void *record = record_at(&cursor, ledger, fits, key);
@@ -67,13 +54,41 @@ GPtrArray *ledger_read(txn_t *txn, const struct ledger *ledger, ledger_filter_fn
     return records;
 }
 
+static const char *name_in(const struct ledger *ledger, const char *record)
+{
+    return *(const char *const *)(const void *)(record + ledger->name_at);
+}
+
+GPtrArray *ledger_named(txn_t *txn, const struct ledger *ledger, const char *const *names)
+{
+    GPtrArray *records = ledger_read(txn, ledger, NULL, NULL);
+
+    for (guint i = records->len; i-- > 0;)
+        if (words_find(names, name_in(ledger, records->pdata[i])) < 0)
+            g_ptr_array_remove_index(records, i);
+    return records;
+}
+
+GPtrArray *ledger_latest(txn_t *txn, const struct ledger *ledger)
+{
+    GPtrArray *records = ledger_read(txn, ledger, NULL, NULL);
+    g_autofree const char **later = g_new0(const char *, records->len + 1);
+
+    for (guint i = records->len, count = 0; i-- > 0;) {
+        if (words_find(later, name_in(ledger, records->pdata[i])) < 0)
+            later[count++] = name_in(ledger, records->pdata[i]);
+        else
+            g_ptr_array_remove_index(records, i);
+    }
+    return records;
+}
+
 void *ledger_choose(txn_t *txn, const struct ledger *ledger, const char *typed, GError **error)
 {
     guint64 number = 0;
 
     g_ascii_string_to_unsigned(typed, 10, 1, UINT64_MAX, &number, NULL);
-    struct key key = record_key(ledger, number);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_RULINGS, &key);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_RULINGS, record_key(ledger, number));
     void *record = cursor_next(&cursor) ? record_at(&cursor, ledger, NULL, NULL) : NULL;
 
     if (!record && txn_check(txn, error))

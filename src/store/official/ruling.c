@@ -1,37 +1,36 @@
 #include "store/official/ruling.h"
 
-#include "base/text.h"
 #include "store/names.h"
 #include "store/official/ledger.h"
 
-static void unpack_outage(struct unpack *in, uint64_t number, void *record)
+/* The records of a product, under any name that it has had. */
+static GPtrArray *of_product(txn_t *txn, const struct ledger *ledger, const char *product)
+{
+    g_auto(GStrv) names = name_history(txn, NAME_PRODUCT, product);
+
+    return ledger_named(txn, ledger, (const char *const *)names);
+}
+
+static void outage_fields(coder_t *coder, void *record)
 {
     struct outage *outage = record;
 
-    outage->number = number;
-    outage->product = unpack_text(in);
-    outage->from = unpack_int(in);
-    outage->to = unpack_int(in);
-    outage->accepted = unpack_signature(in);
-    outage->revoked = unpack_signature(in);
-    outage->public_reason = unpack_text(in);
-    in->damaged |= !outage->product;
+    outage->number = coder->number;
+    CODE(coder, text, outage->product);
+    CODE(coder, int, outage->from);
+    CODE(coder, int, outage->to);
+    code_signature(coder, &outage->accepted);
+    code_signature(coder, &outage->revoked);
+    CODE(coder, text, outage->public_reason);
+    coder->in.damaged |= !outage->product;
 }
 
-static const struct ledger outages = { LEDGER_OUTAGES, "outage", sizeof(struct outage),
-                                       unpack_outage };
+static const struct ledger outages = { LEDGER_OUTAGES, "outage", outage_fields,
+                                       sizeof(struct outage), offsetof(struct outage, product) };
 
 void outage_put(txn_t *txn, struct outage *outage)
 {
-    g_autoptr(GString) packed = g_string_new(NULL);
-
-    pack_text(packed, outage->product);
-    pack_int(packed, outage->from);
-    pack_int(packed, outage->to);
-    pack_signature(packed, &outage->accepted);
-    pack_signature(packed, &outage->revoked);
-    pack_text(packed, outage->public_reason);
-    outage->number = ledger_put(txn, &outages, outage->number, packed);
+    ledger_put(txn, &outages, outage->number, outage);
 }
 
 struct outage *outage_choose(txn_t *txn, const char *number, GError **error)
@@ -44,43 +43,34 @@ GPtrArray *outages_all(txn_t *txn)
     return ledger_read(txn, &outages, NULL, NULL);
 }
 
-static bool outage_stands(const void *record, const void *names)
-{
-    const struct outage *outage = record;
-
-    return outage->revoked.when == 0 && words_find(names, outage->product) >= 0;
-}
-
 GPtrArray *outages_in_force(txn_t *txn, const char *product)
 {
-    g_auto(GStrv) names = name_history(txn, NAME_PRODUCT, product);
+    GPtrArray *all = of_product(txn, &outages, product);
 
-    return ledger_read(txn, &outages, outage_stands, names);
+    for (guint i = all->len; i-- > 0;)
+        if (((const struct outage *)all->pdata[i])->revoked.when != 0)
+            g_ptr_array_remove_index(all, i);
+    return all;
 }
 
-static void unpack_withdrawal(struct unpack *in, G_GNUC_UNUSED uint64_t number, void *record)
+static void withdrawal_fields(coder_t *coder, void *record)
 {
     struct withdrawal *withdrawal = record;
 
-    withdrawal->product = unpack_text(in);
-    withdrawal->effective = unpack_int(in);
-    withdrawal->technical = unpack_uint(in) != 0;
-    withdrawal->decided = unpack_signature(in);
-    in->damaged |= !withdrawal->product;
+    CODE(coder, text, withdrawal->product);
+    CODE(coder, int, withdrawal->effective);
+    CODE(coder, uint, withdrawal->technical);
+    code_signature(coder, &withdrawal->decided);
+    coder->in.damaged |= !withdrawal->product;
 }
 
-static const struct ledger withdrawals = { LEDGER_WITHDRAWALS, "withdrawal",
-                                           sizeof(struct withdrawal), unpack_withdrawal };
+static const struct ledger withdrawals = { LEDGER_WITHDRAWALS, "withdrawal", withdrawal_fields,
+                                           sizeof(struct withdrawal),
+                                           offsetof(struct withdrawal, product) };
 
 void withdrawal_add(txn_t *txn, const struct withdrawal *withdrawal)
 {
-    g_autoptr(GString) packed = g_string_new(NULL);
-
-    pack_text(packed, withdrawal->product);
-    pack_int(packed, withdrawal->effective);
-    pack_uint(packed, withdrawal->technical);
-    pack_signature(packed, &withdrawal->decided);
-    ledger_put(txn, &withdrawals, 0, packed);
+    ledger_put(txn, &withdrawals, 0, withdrawal);
 }
 
 GPtrArray *withdrawals_all(txn_t *txn)
@@ -90,43 +80,35 @@ GPtrArray *withdrawals_all(txn_t *txn)
 
 bool withdrawal_get(txn_t *txn, const char *product, struct withdrawal *withdrawal)
 {
-    g_autoptr(GPtrArray) all = withdrawals_all(txn);
-    g_auto(GStrv) names = name_history(txn, NAME_PRODUCT, product);
+    g_autoptr(GPtrArray) all = of_product(txn, &withdrawals, product);
 
-    for (guint i = all->len; i-- > 0;) {
-        const struct withdrawal *each = all->pdata[i];
+    if (all->len == 0)
+        return false;
 
-        if (words_find((const char *const *)names, each->product) >= 0) {
-            *withdrawal = (struct withdrawal){ product, each->effective, each->technical,
-                                               .decided.when = each->decided.when };
-            return each->effective != WITHDRAWAL_UNDONE;
-        }
-    }
-    return false;
+    const struct withdrawal *last = all->pdata[all->len - 1];
+
+    *withdrawal = (struct withdrawal){ product, last->effective, last->technical,
+                                       .decided.when = last->decided.when };
+    return last->effective != WITHDRAWAL_UNDONE;
 }
 
-static void unpack_publicity(struct unpack *in, G_GNUC_UNUSED uint64_t number, void *record)
+static void publicity_fields(coder_t *coder, void *record)
 {
     struct publicity *publicity = record;
 
-    publicity->product = unpack_text(in);
-    publicity->since = unpack_int(in);
-    publicity->is_public = unpack_uint(in) != 0;
-    in->damaged |= !publicity->product;
+    CODE(coder, text, publicity->product);
+    CODE(coder, int, publicity->since);
+    CODE(coder, uint, publicity->is_public);
+    coder->in.damaged |= !publicity->product;
 }
 
-static const struct ledger publicities = { LEDGER_PUBLICITY, "note of publicity",
-                                           sizeof(struct publicity), unpack_publicity };
-
-static bool is_publicity_of(const void *publicity, const void *names)
-{
-    return words_find(names, ((const struct publicity *)publicity)->product) >= 0;
-}
+static const struct ledger publicities = { LEDGER_PUBLICITY, "note of publicity", publicity_fields,
+                                           sizeof(struct publicity),
+                                           offsetof(struct publicity, product) };
 
 bool publicity_at(txn_t *txn, const char *product, usec_t moment, bool *is_public)
 {
-    g_auto(GStrv) names = name_history(txn, NAME_PRODUCT, product);
-    g_autoptr(GPtrArray) all = ledger_read(txn, &publicities, is_publicity_of, names);
+    g_autoptr(GPtrArray) all = of_product(txn, &publicities, product);
     bool is_known = false;
 
     for (guint i = 0; i < all->len; i++) {
@@ -141,14 +123,9 @@ bool publicity_at(txn_t *txn, const char *product, usec_t moment, bool *is_publi
 
 void publicity_note(txn_t *txn, const struct publicity *publicity)
 {
-    g_autoptr(GString) packed = g_string_new(NULL);
     bool is_public = false;
 
-    if (publicity_at(txn, publicity->product, INT64_MAX, &is_public) &&
-        is_public == publicity->is_public)
-        return;
-    pack_text(packed, publicity->product);
-    pack_int(packed, publicity->since);
-    pack_uint(packed, publicity->is_public);
-    ledger_put(txn, &publicities, 0, packed);
+    if (!publicity_at(txn, publicity->product, INT64_MAX, &is_public) ||
+        is_public != publicity->is_public)
+        ledger_put(txn, &publicities, 0, publicity);
 }

@@ -3,13 +3,13 @@
  * A block is a zstd frame, keyed by its number. It holds, for each trial, the mail's id and then
  * the trial's record as one string. A row's evidence is the block's number, or 0 for no lookups.
  *
- * A record holds its lookups end to end, so pack_lookup can take no more fields. After them each
+ * A record holds its lookups end to end, so code_lookup can take no more fields. After them each
  * lookup has an annex, which is a string of its own: new fields go at the end of that. */
 #include "store/trials/evidence.h"
 
 #include "base/fingerprints.h"
+#include "store/fields.h"
 #include "store/lmdb/squeeze.h"
-#include "store/lmdb/table.h"
 
 #include <math.h>
 
@@ -37,83 +37,74 @@ struct evidence_reader {
     struct evidence evidence;
 };
 
-void pack_lookup(GString *out, const struct lookup *lookup, usec_t epoch)
+/* As its four bytes, or none for NAN. */
+static void pack_score(GString *out, float score)
 {
-    bool has_score = !isnan(lookup->finding.score);
-
-    pack_text(out, lookup->item);
-    pack_uint(out, lookup->source);
-    pack_uint(out, lookup->round);
-    pack_uint(out, lookup->tries);
-    pack_uint(out, lookup->reused);
-    pack_int(out, lookup->asked_at - epoch);
-    pack_uint(out, lookup->reply.failure);
-    pack_uint(out, lookup->reply.status);
-    pack_span(out, lookup->reply.bytes);
-    pack_int(out, lookup->reply.latency);
-    pack_int(out, lookup->reply.retry_after);
-    pack_span(out, lookup->reason);
-    pack_uint(out, lookup->finding.answer);
-    pack_uint(out, lookup->finding.cause);
-    pack_uint(out, lookup->finding.sublists);
-    pack_span(out, has_score ? ROW_SPAN(&lookup->finding.score) : span_of(""));
+    pack_span(out, isnan(score) ? span_of("") : ROW_SPAN(&score));
 }
 
-static unsigned unpack_below(struct unpack *in, unsigned limit)
+static float unpack_score(struct unpack *in)
 {
-    uint64_t value = unpack_uint(in);
+    struct span bytes = unpack_span(in);
+    float score = NAN;
 
-    in->damaged |= value >= limit;
-    return value < limit ? (unsigned)value : 0;
+    if (bytes.len > 0)
+        row_read(&score, sizeof score, bytes);
+    return score;
 }
 
-void unpack_lookup(struct unpack *in, struct lookup *lookup, usec_t epoch)
+void code_lookup(coder_t *coder, struct lookup *lookup, usec_t epoch)
 {
-    *lookup = (struct lookup){ .item = unpack_text(in), .finding.score = NAN };
-    lookup->source = unpack_below(in, SOURCE_COUNT);
-    lookup->round = (unsigned)unpack_uint(in);
-    lookup->tries = (unsigned)unpack_uint(in);
-    lookup->reused = unpack_uint(in) != 0;
-    lookup->asked_at = (usec_t)((uint64_t)unpack_int(in) + (uint64_t)epoch);
-    lookup->reply.failure = unpack_below(in, CAUSE_COUNT);
-    lookup->reply.status = (unsigned)unpack_uint(in);
-    lookup->reply.bytes = unpack_span(in);
-    lookup->reply.latency = unpack_int(in);
-    lookup->reply.retry_after = unpack_int(in);
-    lookup->reason = unpack_span(in);
-    lookup->finding.answer = unpack_below(in, ANSWER_CLEAR + 1);
-    lookup->finding.cause = unpack_below(in, CAUSE_COUNT);
-    lookup->finding.sublists = (uint32_t)unpack_uint(in);
-
-    struct span score = unpack_span(in);
-    if (score.len > 0)
-        row_read(&lookup->finding.score, sizeof(float), score);
+    if (!coder->out)
+        *lookup = (struct lookup){ 0 };
+    CODE(coder, text, lookup->item);
+    CODE(coder, uint, lookup->source);
+    CODE(coder, uint, lookup->round);
+    CODE(coder, uint, lookup->tries);
+    CODE(coder, uint, lookup->reused);
+    if (coder->out)
+        pack_int(coder->out, lookup->asked_at - epoch);
+    else
+        lookup->asked_at = (usec_t)((uint64_t)unpack_int(&coder->in) + (uint64_t)epoch);
+    CODE(coder, uint, lookup->reply.failure);
+    CODE(coder, uint, lookup->reply.status);
+    CODE(coder, span, lookup->reply.bytes);
+    CODE(coder, int, lookup->reply.latency);
+    CODE(coder, int, lookup->reply.retry_after);
+    CODE(coder, span, lookup->reason);
+    CODE(coder, uint, lookup->finding.answer);
+    CODE(coder, uint, lookup->finding.cause);
+    CODE(coder, uint, lookup->finding.sublists);
+    CODE(coder, score, lookup->finding.score);
+    coder->in.damaged |= lookup->source >= SOURCE_COUNT || lookup->reply.failure >= CAUSE_COUNT ||
+                         lookup->finding.answer > ANSWER_CLEAR ||
+                         lookup->finding.cause >= CAUSE_COUNT;
 }
 
-void pack_lookup_annex(GString *out, const struct lookup *lookup)
+static void annex_fields(coder_t *coder, void *record)
 {
-    /* Most annexes are all zeros, which need not be written. */
-    if (lookup->reply.type == LOOKUP_DNS && !lookup->plain) {
-        pack_span(out, span_of(""));
-        return;
+    struct lookup *lookup = record;
+
+    CODE(coder, uint, lookup->reply.type);
+    if (!coder->out || lookup->plain)
+        CODE(coder, text, lookup->plain);
+    coder->in.damaged |= lookup->reply.type >= LOOKUP_TYPE_COUNT;
+}
+
+void code_lookup_annex(coder_t *coder, struct lookup *lookup)
+{
+    if (!coder->out) {
+        if (!fields_unpack(annex_fields, lookup, unpack_span(&coder->in)))
+            coder->in.damaged = true;
+        if (lookup->reply.status != 0) /* which tells the type where none is stored */
+            lookup->reply.type = LOOKUP_HTTP;
+    } else if (lookup->reply.type == LOOKUP_DNS && !lookup->plain) {
+        pack_span(coder->out, span_of("")); /* zeros need not be written */
+    } else {
+        g_autoptr(GString) annex = fields_pack(annex_fields, lookup);
+
+        pack_span(coder->out, span_of_string(annex));
     }
-
-    g_autoptr(GString) annex = g_string_new(NULL);
-    pack_uint(annex, lookup->reply.type);
-    if (lookup->plain)
-        pack_text(annex, lookup->plain);
-    pack_span(out, span_of_string(annex));
-}
-
-void unpack_lookup_annex(struct unpack *in, struct lookup *lookup)
-{
-    struct unpack annex = { .rest = unpack_span(in) };
-
-    lookup->reply.type = unpack_below(&annex, LOOKUP_TYPE_COUNT);
-    lookup->plain = unpack_text(&annex);
-    if (lookup->reply.status != 0) /* which tells the type where none is stored */
-        lookup->reply.type = LOOKUP_HTTP;
-    in->damaged |= annex.damaged;
 }
 
 static void free_string(void *string)
@@ -182,15 +173,16 @@ void partial_batch_add(partial_batch_t *batch, mail_id mail, const struct partia
     if (evidence->count > 0 || evidence->problem || evidence->parser_limits) {
         GString *record = g_string_truncate(batch->record, 0);
         GString *block = open_block(batch);
+        coder_t coder = { .out = record };
 
         pack_text(record, evidence->problem);
         pack_uint(record, evidence->over_limit);
         pack_uint(record, evidence->parser_limits);
         pack_uint(record, evidence->count);
         for (size_t i = 0; i < evidence->count; i++)
-            pack_lookup(record, &evidence->lookups[i], row->asked_at);
+            code_lookup(&coder, &evidence->lookups[i], row->asked_at);
         for (size_t i = 0; i < evidence->count; i++)
-            pack_lookup_annex(record, &evidence->lookups[i]);
+            code_lookup_annex(&coder, &evidence->lookups[i]);
         pack_uint(block, mail);
         pack_span(block, span_of_string(record));
         trial.row.evidence = batch->blocks->len;
@@ -200,11 +192,11 @@ void partial_batch_add(partial_batch_t *batch, mail_id mail, const struct partia
 
 static void write_block(txn_t *txn, uint64_t number, const GString *block)
 {
-    struct key key = key_number(number, sizeof number);
     g_autoptr(GString) frame = g_string_new(NULL);
 
     squeeze(frame, span_of_string(block), span_of(NULL));
-    table_append(txn, TABLE_PARTIAL_EVIDENCE, &key, span_of_string(frame));
+    table_append(txn, TABLE_PARTIAL_EVIDENCE, key_number(number, sizeof number),
+                 span_of_string(frame));
 }
 
 static int by_mail(const void *a, const void *b)
@@ -217,7 +209,7 @@ static int by_mail(const void *a, const void *b)
 
 void partial_batch_write(txn_t *txn, partial_batch_t *batch)
 {
-    uint64_t last = table_last_number(txn, TABLE_PARTIAL_EVIDENCE, sizeof last);
+    uint64_t last = table_last_number(txn, TABLE_PARTIAL_EVIDENCE, ALL_KEYS, sizeof last);
 
     for (guint i = 0; i < batch->blocks->len; i++)
         write_block(txn, last + 1 + i, batch->blocks->pdata[i]);
@@ -250,14 +242,13 @@ void evidence_reader_free(evidence_reader_t *reader)
 
 static bool load_block(evidence_reader_t *reader, txn_t *txn, uint64_t number)
 {
-    struct key key = key_number(number, sizeof number);
     struct span frame;
 
     if (reader->number == number)
         return true;
     reader->number = 0;
     reader->next = (struct unpack){ 0 };
-    if (!table_get(txn, TABLE_PARTIAL_EVIDENCE, &key, &frame) ||
+    if (!table_get(txn, TABLE_PARTIAL_EVIDENCE, key_number(number, sizeof number), &frame) ||
         !unsqueeze(g_string_truncate(reader->block, 0), frame, span_of(NULL)))
         return false;
     reader->number = number;
@@ -284,37 +275,38 @@ static bool find_record(evidence_reader_t *reader, mail_id mail, struct span *re
     return seek_record(&reader->next, mail, record);
 }
 
-static bool unpack_evidence(evidence_reader_t *reader, struct unpack *in,
+static bool unpack_evidence(evidence_reader_t *reader, struct span record,
                             const struct partial_row *row)
 {
     struct evidence *evidence = &reader->evidence;
+    coder_t coder = { .in.rest = record };
 
-    evidence->problem = unpack_text(in);
-    evidence->over_limit = (unsigned)unpack_uint(in);
-    evidence->parser_limits = (unsigned)unpack_uint(in);
-    evidence->count = unpack_count(in);
+    evidence->problem = unpack_text(&coder.in);
+    evidence->over_limit = (unsigned)unpack_uint(&coder.in);
+    evidence->parser_limits = (unsigned)unpack_uint(&coder.in);
+    evidence->count = unpack_count(&coder.in);
     evidence->lookups = (void *)g_array_set_size(reader->lookups, (guint)evidence->count)->data;
     for (size_t i = 0; i < evidence->count; i++) {
         struct lookup *lookup = &evidence->lookups[i];
 
-        unpack_lookup(in, lookup, row->asked_at);
-        in->damaged |= !lookup->item;
+        code_lookup(&coder, lookup, row->asked_at);
+        coder.in.damaged |= !lookup->item;
         if ((row->flags & PARTIAL_VOIDED) && lookup->finding.answer != ANSWER_NONE)
             lookup->finding = finding_none(row->cause);
     }
     for (size_t i = 0; i < evidence->count; i++)
-        unpack_lookup_annex(in, &evidence->lookups[i]);
-    return !in->damaged;
+        code_lookup_annex(&coder, &evidence->lookups[i]);
+    return !coder.in.damaged;
 }
 
 struct evidence *evidence_read(evidence_reader_t *reader, txn_t *txn, mail_id mail,
                                const struct partial_row *row)
 {
-    struct unpack in = { 0 };
+    struct span record;
 
     if (row->evidence != 0) {
-        if (load_block(reader, txn, row->evidence) && find_record(reader, mail, &in.rest) &&
-            unpack_evidence(reader, &in, row))
+        if (load_block(reader, txn, row->evidence) && find_record(reader, mail, &record) &&
+            unpack_evidence(reader, record, row))
             return &reader->evidence;
         txn_damaged(txn, "the lookups of mail %u are unreadable", mail);
     }

@@ -48,10 +48,8 @@ void partial_batch_add(partial_batch_t *batch, mail_id mail, const struct partia
 void partial_batch_write(txn_t *txn, partial_batch_t *batch);
 
 /* For src/store alone. An unpacked lookup borrows from the record. */
-struct unpack;
-void pack_lookup(GString *out, const struct lookup *lookup, usec_t epoch);
-void unpack_lookup(struct unpack *in, struct lookup *lookup, usec_t epoch);
-void pack_lookup_annex(GString *out, const struct lookup *lookup);
-void unpack_lookup_annex(struct unpack *in, struct lookup *lookup);
+struct coder;
+void code_lookup(struct coder *coder, struct lookup *lookup, usec_t epoch);
+void code_lookup_annex(struct coder *coder, struct lookup *lookup);
 
 #endif

@@ -6,40 +6,34 @@
 static bool get_full(txn_t *txn, struct trial trial, const struct full_row *row,
                      struct full_row *first)
 {
-    struct key key = key_trial(trial);
-
-    return table_get_row(txn, TABLE_FIRST_ROWS, &key, first, sizeof *first) &&
+    return table_get_row(txn, TABLE_FIRST_ROWS, key_trial(trial), first, sizeof *first) &&
            first->last_event == row->last_event;
 }
 
 static bool get_partial(txn_t *txn, struct trial trial, const struct partial_row *row,
                         struct partial_row *first)
 {
-    struct key key = key_trial(trial);
-
-    return table_get_row(txn, TABLE_FIRST_ROWS, &key, first, sizeof *first) &&
+    return table_get_row(txn, TABLE_FIRST_ROWS, key_trial(trial), first, sizeof *first) &&
            first->asked_at == row->asked_at;
 }
 
 void first_row_keep_full(txn_t *txn, struct trial trial, const struct full_row *old,
                          const struct full_row *row)
 {
-    struct key key = key_trial(trial);
     struct full_row first;
 
     if (old->outcome != FULL_PENDING && old->outcome != row->outcome &&
         old->last_event == row->last_event && !get_full(txn, trial, row, &first))
-        table_put(txn, TABLE_FIRST_ROWS, &key, ROW_SPAN(old));
+        table_put(txn, TABLE_FIRST_ROWS, key_trial(trial), ROW_SPAN(old));
 }
 
 void first_row_keep_partial(txn_t *txn, struct trial trial, const struct partial_row *row)
 {
-    struct key key = key_trial(trial);
     struct partial_row old, first;
 
     if (partial_row_get_raw(txn, trial, &old) && old.outcome != row->outcome &&
         old.asked_at == row->asked_at && !get_partial(txn, trial, row, &first))
-        table_put(txn, TABLE_FIRST_ROWS, &key, ROW_SPAN(&old));
+        table_put(txn, TABLE_FIRST_ROWS, key_trial(trial), ROW_SPAN(&old));
 }
 
 void first_row_restore_full(txn_t *txn, struct trial trial, struct full_row *row)
@@ -60,17 +54,10 @@ void first_row_restore_partial(txn_t *txn, struct trial trial, struct partial_ro
 
 bool first_rows_exist(txn_t *txn, uint32_t run, uint16_t product)
 {
-    struct key prefix = key_product(run, product);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_FIRST_ROWS, &prefix);
-
-    return cursor_next(&cursor);
+    return table_has_any(txn, TABLE_FIRST_ROWS, key_product(run, product));
 }
 
 void first_rows_forget(txn_t *txn, uint32_t run, uint16_t product)
 {
-    struct key prefix = key_product(run, product);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_FIRST_ROWS, &prefix);
-
-    while (cursor_next(&cursor))
-        cursor_delete(&cursor);
+    table_clear(txn, TABLE_FIRST_ROWS, key_product(run, product));
 }

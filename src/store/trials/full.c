@@ -19,19 +19,15 @@ struct full_scan {
 
 static struct key wait_key(uint32_t run, uint16_t product, enum full_wait wait)
 {
-    struct key key = key_product(run, product);
-
-    key_add_number(&key, wait, 1);
-    return key;
+    return key_plus(key_product(run, product), wait, 1);
 }
 
 struct key full_due_key(struct trial trial, const struct full_row *row)
 {
-    struct key key = wait_key(trial.run, trial.product, row->wait);
+    struct key key =
+        key_plus(wait_key(trial.run, trial.product, row->wait), row->due, sizeof row->due);
 
-    key_add_number(&key, row->due, sizeof row->due);
-    key_add_number(&key, trial.mail, sizeof trial.mail);
-    return key;
+    return key_plus(key, trial.mail, sizeof trial.mail);
 }
 
 static bool read_row(txn_t *txn, mail_id mail, struct span value, struct full_row *row)
@@ -47,9 +43,8 @@ static bool read_row(txn_t *txn, mail_id mail, struct span value, struct full_ro
 
 bool full_row_get(txn_t *txn, struct trial trial, struct full_row *row)
 {
-    struct key key = key_trial(trial);
     struct span value;
-    bool found = table_get(txn, TABLE_FULL_RESULTS, &key, &value);
+    bool found = table_get(txn, TABLE_FULL_RESULTS, key_trial(trial), &value);
 
     return read_row(txn, trial.mail, value, row) && found;
 }
@@ -62,31 +57,24 @@ bool full_rows_equal(const struct full_row *a, const struct full_row *b)
 void full_row_put(txn_t *txn, struct trial trial, const struct full_row *old,
                   const struct full_row *row)
 {
-    struct key key = key_trial(trial);
-
     first_row_keep_full(txn, trial, old, row);
-    table_put(txn, TABLE_FULL_RESULTS, &key, ROW_SPAN(row));
+    table_put(txn, TABLE_FULL_RESULTS, key_trial(trial), ROW_SPAN(row));
     if (old->outcome != FULL_PENDING && row->outcome == FULL_PENDING)
         status_set_backlog_kind(txn, trial.run, trial.product, BACKLOG_PART);
     if (old->wait == row->wait && old->due == row->due)
         return;
-    if (old->wait != WAIT_NOTHING) {
-        key = full_due_key(trial, old);
-        table_delete(txn, TABLE_FULL_DUE, &key);
-    }
-    if (row->wait != WAIT_NOTHING) {
-        key = full_due_key(trial, row);
-        table_put(txn, TABLE_FULL_DUE, &key, span_of(""));
-    }
+    if (old->wait != WAIT_NOTHING)
+        table_delete(txn, TABLE_FULL_DUE, full_due_key(trial, old));
+    if (row->wait != WAIT_NOTHING)
+        table_put(txn, TABLE_FULL_DUE, full_due_key(trial, row), span_of(""));
 }
 
 bool full_stop_waiting(txn_t *txn, struct trial trial, struct full_row *row)
 {
-    struct key prefix = key_product(trial.run, trial.product);
-
     full_row_get(txn, trial, row);
     g_free(txn_take_damage(txn));
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_FULL_DUE, &prefix);
+    g_auto(cursor_t) cursor =
+        cursor_open(txn, TABLE_FULL_DUE, key_product(trial.run, trial.product));
 
     while (cursor_next(&cursor))
         if (key_read(cursor.key, DUE_MAIL_AT, sizeof trial.mail) == trial.mail)
@@ -99,9 +87,8 @@ bool full_stop_waiting(txn_t *txn, struct trial trial, struct full_row *row)
 full_scan_t *full_scan_new(txn_t *txn, uint32_t run, uint16_t product, mail_id first)
 {
     full_scan_t *scan = g_new(full_scan_t, 1);
-    struct key prefix = key_product(run, product);
 
-    scan->cursor = cursor_open(txn, TABLE_FULL_RESULTS, &prefix);
+    scan->cursor = cursor_open(txn, TABLE_FULL_RESULTS, key_product(run, product));
     scan->first = key_trial((struct trial){ run, product, first });
     return scan;
 }
@@ -110,7 +97,7 @@ bool full_scan_next(full_scan_t *scan, mail_id *mail, struct full_row *row)
 {
     cursor_t *cursor = &scan->cursor;
 
-    if (!(cursor->placed ? cursor_next(cursor) : cursor_seek(cursor, &scan->first)))
+    if (!(cursor->placed ? cursor_next(cursor) : cursor_seek(cursor, scan->first)))
         return false;
     *mail = key_read(cursor->key, KEY_PRODUCT_SIZE, sizeof *mail);
     return read_row(cursor->txn, *mail, cursor->value, row);
@@ -125,8 +112,7 @@ void full_scan_free(full_scan_t *scan)
 bool full_first_due(txn_t *txn, uint32_t run, uint16_t product, enum full_wait wait, mail_id *mail,
                     usec_t *due)
 {
-    struct key prefix = wait_key(run, product, wait);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_FULL_DUE, &prefix);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_FULL_DUE, wait_key(run, product, wait));
 
     if (!cursor_next(&cursor))
         return false;
@@ -137,8 +123,7 @@ bool full_first_due(txn_t *txn, uint32_t run, uint16_t product, enum full_wait w
 
 GArray *full_list_waiting(txn_t *txn, uint32_t run, uint16_t product)
 {
-    struct key prefix = key_product(run, product);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_FULL_DUE, &prefix);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_FULL_DUE, key_product(run, product));
     GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
 
     while (cursor_next(&cursor)) {

@@ -1,15 +1,12 @@
 /* health.c - checks of test points, and the stretches that they make void. */
 #include "store/trials/partial.h"
 
-#include "store/lmdb/table.h"
+#include "store/fields.h"
 #include "store/trials/evidence.h"
 
 static struct key numbered(uint32_t run, uint16_t product, uint32_t number)
 {
-    struct key key = key_product(run, product);
-
-    key_add_number(&key, number, sizeof number);
-    return key;
+    return key_plus(key_product(run, product), number, sizeof number);
 }
 
 static uint32_t number_at(const cursor_t *cursor)
@@ -29,56 +26,51 @@ static enum cause cause_at(const cursor_t *cursor)
 
 uint32_t health_last(txn_t *txn, uint32_t run, uint16_t product)
 {
-    struct key prefix = key_product(run, product);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_PARTIAL_HEALTH, &prefix);
+    return table_last_number(txn, TABLE_PARTIAL_HEALTH, key_product(run, product),
+                             sizeof(uint32_t));
+}
 
-    return cursor_previous(&cursor) ? number_at(&cursor) : 0;
+static void check_fields(coder_t *coder, void *record)
+{
+    struct health_check *check = record;
+
+    CODE(coder, int, check->at);
+    CODE(coder, uint, check->health);
+    for (int i = 0; i < TEST_POINT_COUNT; i++)
+        code_lookup(coder, &check->points[i], check->at);
+    CODE(coder, uint, check->concludes);
+    for (int i = 0; i < TEST_POINT_COUNT; i++)
+        code_lookup_annex(coder, &check->points[i]);
+    CODE(coder, uint, check->target);
+    coder->in.damaged |= check->health >= CAUSE_COUNT;
 }
 
 bool health_get(txn_t *txn, uint32_t run, uint16_t product, uint32_t number,
                 struct health_check *check)
 {
-    struct key key = numbered(run, product, number);
-    struct unpack in = { 0 };
+    struct span record;
 
-    if (!table_get(txn, TABLE_PARTIAL_HEALTH, &key, &in.rest))
+    if (!table_get(txn, TABLE_PARTIAL_HEALTH, numbered(run, product, number), &record))
         return false;
+    if (!fields_unpack(check_fields, check, record)) {
+        txn_damaged(txn, "check %u of a product's test points is unreadable", number);
+        *check = (struct health_check){ 0 };
+        return false;
+    }
     check->number = number;
-    check->at = unpack_int(&in);
-    check->health = (enum cause)unpack_uint(&in);
-    for (int i = 0; i < TEST_POINT_COUNT; i++)
-        unpack_lookup(&in, &check->points[i], check->at);
-    check->concludes = unpack_uint(&in) != 0;
-    for (int i = 0; i < TEST_POINT_COUNT; i++)
-        unpack_lookup_annex(&in, &check->points[i]);
-    check->target = unpack_uint(&in);
-    if (!in.damaged && check->health < CAUSE_COUNT)
-        return true;
-    txn_damaged(txn, "check %u of a product's test points is unreadable", number);
-    return false;
+    return true;
 }
 
 void health_put(txn_t *txn, uint32_t run, uint16_t product, const struct health_check *check)
 {
-    struct key key = numbered(run, product, check->number);
-    g_autoptr(GString) record = g_string_new(NULL);
-
-    pack_int(record, check->at);
-    pack_uint(record, check->health);
-    for (int i = 0; i < TEST_POINT_COUNT; i++)
-        pack_lookup(record, &check->points[i], check->at);
-    pack_uint(record, check->concludes);
-    for (int i = 0; i < TEST_POINT_COUNT; i++)
-        pack_lookup_annex(record, &check->points[i]);
-    pack_uint(record, check->target);
-    table_put(txn, TABLE_PARTIAL_HEALTH, &key, span_of_string(record));
+    fields_put(txn, TABLE_PARTIAL_HEALTH, numbered(run, product, check->number), check_fields,
+               check);
 }
 
 GArray *void_stretches(txn_t *txn, uint32_t run, uint16_t product)
 {
     GArray *stretches = g_array_new(false, false, sizeof(struct void_stretch));
-    struct key prefix = key_product(run, product);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_PARTIAL_VOID, &prefix);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_PARTIAL_VOID, key_product(run, product));
 
     while (cursor_next(&cursor)) {
         struct void_stretch stretch = { number_at(&cursor), cause_at(&cursor) };
@@ -90,11 +82,10 @@ GArray *void_stretches(txn_t *txn, uint32_t run, uint16_t product)
 
 enum cause stretches_cause(txn_t *txn, uint32_t run, uint16_t product, struct stretches range)
 {
-    struct key prefix = key_product(run, product);
-    struct key first = numbered(run, product, range.first);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_PARTIAL_VOID, &prefix);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_PARTIAL_VOID, key_product(run, product));
 
-    if (!cursor_seek(&cursor, &first) || number_at(&cursor) > range.last)
+    if (!cursor_seek(&cursor, numbered(run, product, range.first)) ||
+        number_at(&cursor) > range.last)
         return CAUSE_NONE;
     return cause_at(&cursor);
 }
@@ -104,18 +95,11 @@ void stretches_make_void(txn_t *txn, uint32_t run, uint16_t product, struct stre
 {
     uint8_t value = (uint8_t)cause;
 
-    for (uint32_t number = range.first; number <= range.last; number++) {
-        struct key key = numbered(run, product, number);
-
-        table_put(txn, TABLE_PARTIAL_VOID, &key, ROW_SPAN(&value));
-    }
+    for (uint32_t number = range.first; number <= range.last; number++)
+        table_put(txn, TABLE_PARTIAL_VOID, numbered(run, product, number), ROW_SPAN(&value));
 }
 
 void stretches_make_all_sound(txn_t *txn, uint32_t run, uint16_t product)
 {
-    struct key prefix = key_product(run, product);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_PARTIAL_VOID, &prefix);
-
-    while (cursor_next(&cursor))
-        cursor_delete(&cursor);
+    table_clear(txn, TABLE_PARTIAL_VOID, key_product(run, product));
 }

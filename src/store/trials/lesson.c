@@ -1,52 +1,45 @@
 /* lesson.c - lessons by (run, product, mail). */
 #include "store/trials/lesson.h"
 
-#include "base/pack.h"
-#include "store/lmdb/table.h"
+#include "store/fields.h"
 
 const char *const lesson_result_words[] = { "learnt", "declined", "unconfirmed", "failed", NULL };
 
+static void lesson_fields(coder_t *coder, void *record)
+{
+    struct lesson *lesson = record;
+
+    CODE(coder, int, lesson->at);
+    CODE(coder, uint, lesson->spam);
+    CODE(coder, uint, lesson->result);
+    CODE(coder, text, lesson->reply);
+    coder->in.damaged |= lesson->result >= LESSON_RESULT_COUNT || !lesson->reply;
+}
+
 void lesson_put(txn_t *txn, struct trial trial, const struct lesson *lesson)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    struct key key = key_trial(trial);
-
-    pack_int(out, lesson->at);
-    pack_uint(out, lesson->spam);
-    pack_uint(out, lesson->result);
-    pack_text(out, lesson->reply);
-    table_put(txn, TABLE_LESSONS, &key, span_of_string(out));
+    fields_put(txn, TABLE_LESSONS, key_trial(trial), lesson_fields, lesson);
 }
 
 static bool read_lesson(txn_t *txn, mail_id mail, struct span value, struct lesson *lesson)
 {
-    struct unpack in = { .rest = value };
-
-    lesson->at = unpack_int(&in);
-    lesson->spam = unpack_uint(&in);
-    uint64_t result = unpack_uint(&in);
-    lesson->reply = unpack_text(&in);
-    if (in.damaged || result >= LESSON_RESULT_COUNT || !lesson->reply) {
-        txn_damaged(txn, "a lesson on mail %u cannot be read", mail);
-        return false;
-    }
-    lesson->result = result;
-    return true;
+    if (fields_unpack(lesson_fields, lesson, value))
+        return true;
+    txn_damaged(txn, "a lesson on mail %u cannot be read", mail);
+    return false;
 }
 
 bool lesson_get(txn_t *txn, struct trial trial, struct lesson *lesson)
 {
-    struct key key = key_trial(trial);
     struct span value;
 
-    return table_get(txn, TABLE_LESSONS, &key, &value) &&
+    return table_get(txn, TABLE_LESSONS, key_trial(trial), &value) &&
            read_lesson(txn, trial.mail, value, lesson);
 }
 
 void lessons_walk(txn_t *txn, uint32_t run, uint16_t product, lesson_fn *visit, void *context)
 {
-    struct key prefix = key_product(run, product);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_LESSONS, &prefix);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_LESSONS, key_product(run, product));
 
     while (cursor_next(&cursor)) {
         mail_id mail = key_read(cursor.key, KEY_PRODUCT_SIZE, sizeof mail);

@@ -6,9 +6,9 @@
 void live_release(txn_t *txn, mail_id mail)
 {
     struct key place = key_number(live_last_place(txn) + 1, sizeof(uint64_t));
-    struct key id = key_number(mail, sizeof mail);
+    struct key id = key_mail(mail);
 
-    table_append(txn, TABLE_LIVE, &place, key_span(&id));
+    table_append(txn, TABLE_LIVE, place, key_span(&id));
     mail_set_flag(txn, mail, MAIL_HELD, false);
 }
 
@@ -19,10 +19,8 @@ uint64_t live_last_place(txn_t *txn)
 
 mail_id live_mail_at(txn_t *txn, uint64_t place)
 {
-    struct key key = key_number(place, sizeof place);
-    struct span id;
+    struct span id = table_value(txn, TABLE_LIVE, key_number(place, sizeof place));
 
-    table_get(txn, TABLE_LIVE, &key, &id);
     return key_read(id, 0, sizeof(mail_id));
 }
 
@@ -52,30 +50,25 @@ static struct key held_key(uint16_t feed, mail_id mail)
 
 void live_hold(txn_t *txn, uint16_t feed, mail_id mail)
 {
-    struct key key = held_key(feed, mail);
-
-    table_put(txn, TABLE_HELD, &key, span_of(""));
+    table_put(txn, TABLE_HELD, held_key(feed, mail), span_of(""));
 }
 
 bool live_is_waiting(txn_t *txn, uint16_t feed, mail_id mail)
 {
-    struct key key = held_key(feed, mail);
-
-    return table_has(txn, TABLE_HELD, &key);
+    return table_has(txn, TABLE_HELD, held_key(feed, mail));
 }
 
 uint16_t live_next_held_feed(txn_t *txn, uint16_t after)
 {
     struct key key = key_number(after + 1U, sizeof after);
-    g_auto(cursor_t) held = cursor_open(txn, TABLE_HELD, NULL);
+    g_auto(cursor_t) held = cursor_open(txn, TABLE_HELD, ALL_KEYS);
 
-    return after < UINT16_MAX && cursor_seek(&held, &key) ? key_read(held.key, 0, sizeof after) : 0;
+    return after < UINT16_MAX && cursor_seek(&held, key) ? key_read(held.key, 0, sizeof after) : 0;
 }
 
 uint64_t live_count_held(txn_t *txn, uint16_t feed)
 {
-    struct key prefix = key_number(feed, sizeof feed);
-    g_auto(cursor_t) held = cursor_open(txn, TABLE_HELD, &prefix);
+    g_auto(cursor_t) held = cursor_open(txn, TABLE_HELD, key_number(feed, sizeof feed));
     uint64_t count = 0;
 
     while (cursor_next(&held))
@@ -85,8 +78,7 @@ uint64_t live_count_held(txn_t *txn, uint16_t feed)
 
 bool live_release_held(txn_t *txn, uint16_t feed)
 {
-    struct key prefix = key_number(feed, sizeof feed);
-    g_auto(cursor_t) held = cursor_open(txn, TABLE_HELD, &prefix);
+    g_auto(cursor_t) held = cursor_open(txn, TABLE_HELD, key_number(feed, sizeof feed));
 
     if (!cursor_next(&held))
         return false;

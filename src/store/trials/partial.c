@@ -78,11 +78,11 @@ static bool read_row(txn_t *txn, struct span value, struct partial_row *row)
 
 bool partial_row_get_raw(txn_t *txn, struct trial trial, struct partial_row *row)
 {
-    struct key key = key_trial(trial);
     struct span value;
 
     *row = (struct partial_row){ 0 };
-    return table_get(txn, TABLE_PARTIAL_RESULTS, &key, &value) && read_row(txn, value, row);
+    return table_get(txn, TABLE_PARTIAL_RESULTS, key_trial(trial), &value) &&
+           read_row(txn, value, row);
 }
 
 bool partial_row_get(txn_t *txn, struct trial trial, struct partial_row *row)
@@ -95,30 +95,25 @@ bool partial_row_get(txn_t *txn, struct trial trial, struct partial_row *row)
 
 bool partial_row_exists(txn_t *txn, struct trial trial)
 {
-    struct key key = key_trial(trial);
-
-    return table_has(txn, TABLE_PARTIAL_RESULTS, &key);
+    return table_has(txn, TABLE_PARTIAL_RESULTS, key_trial(trial));
 }
 
 void partial_row_put(txn_t *txn, struct trial trial, const struct partial_row *row)
 {
     if (guard_keeps_trial(txn, trial) && partial_row_exists(txn, trial))
         return;
-    struct key key = key_trial(trial);
 
     first_row_keep_partial(txn, trial, row);
-    table_put(txn, TABLE_PARTIAL_RESULTS, &key, ROW_SPAN(row));
+    table_put(txn, TABLE_PARTIAL_RESULTS, key_trial(trial), ROW_SPAN(row));
 }
 
 partial_scan_t *partial_scan_new(txn_t *txn, uint32_t run, uint16_t product, mail_id first)
 {
     partial_scan_t *scan = g_new0(partial_scan_t, 1);
-    struct key prefix = key_product(run, product);
-    struct key start = key_trial((struct trial){ run, product, first });
 
     scan->voids = void_stretches(txn, run, product);
-    scan->cursor = cursor_open(txn, TABLE_PARTIAL_RESULTS, &prefix);
-    scan->has_row = cursor_seek(&scan->cursor, &start);
+    scan->cursor = cursor_open(txn, TABLE_PARTIAL_RESULTS, key_product(run, product));
+    scan->has_row = cursor_seek(&scan->cursor, key_trial((struct trial){ run, product, first }));
     return scan;
 }
 
@@ -142,35 +137,27 @@ void partial_scan_free(partial_scan_t *scan)
 
 static struct key recheck_key(uint32_t run, uint16_t product, struct recheck recheck)
 {
-    struct key key = key_product(run, product);
+    struct key key = key_plus(key_product(run, product), (uint64_t)recheck.due, sizeof recheck.due);
 
-    key_add_number(&key, (uint64_t)recheck.due, sizeof recheck.due);
-    key_add_number(&key, recheck.mail, sizeof recheck.mail);
-    return key;
+    return key_plus(key, recheck.mail, sizeof recheck.mail);
 }
 
 void recheck_add(txn_t *txn, uint32_t run, uint16_t product, struct recheck recheck)
 {
-    struct key key = recheck_key(run, product, recheck);
-
-    table_put(txn, TABLE_PARTIAL_DUE, &key, span_of(""));
+    table_put(txn, TABLE_PARTIAL_DUE, recheck_key(run, product, recheck), span_of(""));
 }
 
 void recheck_delete(txn_t *txn, uint32_t run, uint16_t product, struct recheck recheck)
 {
-    struct key key = recheck_key(run, product, recheck);
-
-    table_delete(txn, TABLE_PARTIAL_DUE, &key);
+    table_delete(txn, TABLE_PARTIAL_DUE, recheck_key(run, product, recheck));
 }
 
 bool recheck_next(txn_t *txn, uint32_t run, uint16_t product, struct recheck *recheck)
 {
-    struct key prefix = key_product(run, product);
-    struct key after =
-        recheck_key(run, product, (struct recheck){ recheck->due, recheck->mail + 1 });
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_PARTIAL_DUE, &prefix);
+    struct recheck after = { recheck->due, recheck->mail + 1 };
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_PARTIAL_DUE, key_product(run, product));
 
-    if (!cursor_seek(&cursor, &after))
+    if (!cursor_seek(&cursor, recheck_key(run, product, after)))
         return false;
     recheck->due = (usec_t)key_read(cursor.key, KEY_PRODUCT_SIZE, sizeof recheck->due);
     recheck->mail =
@@ -180,34 +167,27 @@ bool recheck_next(txn_t *txn, uint32_t run, uint16_t product, struct recheck *re
 
 static struct key quota_key(uint16_t product, uint32_t day)
 {
-    struct key key = key_number(product, sizeof product);
-
-    key_add_number(&key, day, sizeof day);
-    return key;
+    return key_plus(key_number(product, sizeof product), day, sizeof day);
 }
 
 uint64_t quota_used(txn_t *txn, uint16_t product, uint32_t day)
 {
-    struct key key = quota_key(product, day);
     uint64_t used;
 
-    table_get_row(txn, TABLE_PARTIAL_QUOTA, &key, &used, sizeof used);
+    table_get_row(txn, TABLE_PARTIAL_QUOTA, quota_key(product, day), &used, sizeof used);
     return used;
 }
 
 void quota_put(txn_t *txn, uint16_t product, uint32_t day, uint64_t used)
 {
-    struct key key = quota_key(product, day);
-
-    table_put(txn, TABLE_PARTIAL_QUOTA, &key, ROW_SPAN(&used));
+    table_put(txn, TABLE_PARTIAL_QUOTA, quota_key(product, day), ROW_SPAN(&used));
 }
 
 bool links_record_get(txn_t *txn, mail_id mail, GString *record)
 {
-    struct key key = key_number(mail, sizeof mail);
     struct span frame;
 
-    if (!table_get(txn, TABLE_LINKS, &key, &frame))
+    if (!table_get(txn, TABLE_LINKS, key_mail(mail), &frame))
         return false;
     if (!unsqueeze(record, frame, span_of(NULL)))
         txn_damaged(txn, "the links of mail %u are unreadable", mail);
@@ -216,9 +196,8 @@ bool links_record_get(txn_t *txn, mail_id mail, GString *record)
 
 void links_record_put(txn_t *txn, mail_id mail, struct span record)
 {
-    struct key key = key_number(mail, sizeof mail);
     g_autoptr(GString) frame = g_string_new(NULL);
 
     squeeze(frame, record, span_of(NULL));
-    table_put(txn, TABLE_LINKS, &key, span_of_string(frame));
+    table_put(txn, TABLE_LINKS, key_mail(mail), span_of_string(frame));
 }

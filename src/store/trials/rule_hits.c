@@ -42,7 +42,7 @@ void rule_hits_put(txn_t *txn, struct trial trial, const struct rule_hits *hits)
 {
     struct key key = key_trial(trial);
     struct span old;
-    bool is_there = table_get(txn, TABLE_RULE_HITS, &key, &old);
+    bool is_there = table_get(txn, TABLE_RULE_HITS, key, &old);
 
     if (hits) {
         g_autoptr(GString) record = g_string_new(NULL);
@@ -50,17 +50,16 @@ void rule_hits_put(txn_t *txn, struct trial trial, const struct rule_hits *hits)
         pack_points(record, hits->threshold);
         span_append(record, hits->packed);
         if (!is_there || !span_equal(old, span_of_string(record)))
-            table_put(txn, TABLE_RULE_HITS, &key, span_of_string(record));
+            table_put(txn, TABLE_RULE_HITS, key, span_of_string(record));
     } else if (is_there) {
-        table_delete(txn, TABLE_RULE_HITS, &key);
+        table_delete(txn, TABLE_RULE_HITS, key);
     }
 }
 
 bool rule_hits_get(txn_t *txn, struct trial trial, struct rule_hits *hits)
 {
-    struct key key = key_trial(trial);
     struct unpack in = { 0 };
-    bool found = table_get(txn, TABLE_RULE_HITS, &key, &in.rest);
+    bool found = table_get(txn, TABLE_RULE_HITS, key_trial(trial), &in.rest);
 
     hits->threshold = found ? unpack_points(&in) : NAN;
     hits->packed = found ? in.rest : span_of("");

@@ -2,21 +2,40 @@
 #include "store/trials/run.h"
 
 #include "base/text.h"
-#include "store/lmdb/table.h"
+#include "store/fields.h"
 #include "store/names.h"
 #include "store/trials/status.h"
 
-static void pack_lines(GString *out, const GPtrArray *lines)
+/* Text that the record owns. */
+static void code_copy(coder_t *coder, char **text)
 {
-    pack_uint(out, lines->len);
-    for (guint i = 0; i < lines->len; i++)
-        pack_text(out, lines->pdata[i]);
+    if (coder->out)
+        pack_text(coder->out, *text);
+    else
+        *text = g_strdup(unpack_text(&coder->in));
 }
 
-static void unpack_lines(struct unpack *in, GPtrArray *lines)
+static void code_lines(coder_t *coder, GPtrArray *lines)
 {
-    for (size_t left = unpack_count(in); left > 0; left--)
-        g_ptr_array_add(lines, g_strdup(unpack_string(in)));
+    if (!coder->out) {
+        for (size_t left = unpack_count(&coder->in); left > 0; left--)
+            g_ptr_array_add(lines, g_strdup(unpack_string(&coder->in)));
+        return;
+    }
+    pack_uint(coder->out, lines->len);
+    for (guint i = 0; i < lines->len; i++)
+        pack_text(coder->out, lines->pdata[i]);
+}
+
+/* An array whose elements are made of mail ids. */
+static void code_mails(coder_t *coder, GArray *array)
+{
+    if (coder->out)
+        pack_uint(coder->out, array->len);
+    else
+        g_array_set_size(array, unpack_count(&coder->in));
+    for (size_t i = 0; i < array->len * (g_array_get_element_size(array) / sizeof(mail_id)); i++)
+        CODE(coder, uint, g_array_index(array, mail_id, i));
 }
 
 static run_t *run_empty(uint32_t number)
@@ -33,7 +52,7 @@ static run_t *run_empty(uint32_t number)
 
 run_t *run_new(txn_t *txn, const char *name)
 {
-    run_t *run = run_empty(table_last_number(txn, TABLE_RUNS, sizeof run->number) + 1);
+    run_t *run = run_empty(table_last_number(txn, TABLE_RUNS, ALL_KEYS, sizeof run->number) + 1);
 
     run->name = g_strdup(name);
     run->created = wall_now();
@@ -53,64 +72,47 @@ void run_free(run_t *run)
     g_free(run);
 }
 
+static void run_fields(coder_t *coder, void *record)
+{
+    run_t *run = record;
+
+    code_copy(coder, &run->name);
+    CODE(coder, uint, run->live);
+    CODE(coder, int, run->created);
+    code_mails(coder, run->last_mail);
+    code_lines(coder, run->shape);
+    code_lines(coder, run->changes);
+    code_copy(coder, &run->digest);
+    CODE(coder, uint, run->training);
+    CODE(coder, int, run->split_at);
+    CODE(coder, uint, run->split_mail);
+    CODE(coder, uint, run->deleted);
+    code_lines(coder, run->facts);
+    CODE(coder, int, run->scatter.from);
+    CODE(coder, int, run->scatter.to);
+    CODE(coder, uint, run->scatter.seed);
+    CODE(coder, uint, run->is_narrowed);
+}
+
 void run_put(txn_t *txn, const run_t *run)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    struct key key = key_number(run->number, sizeof run->number);
-
-    pack_text(out, run->name);
-    pack_uint(out, run->live);
-    pack_int(out, run->created);
-    pack_uint(out, run->last_mail->len);
-    for (guint feed = 0; feed < run->last_mail->len; feed++)
-        pack_uint(out, g_array_index(run->last_mail, mail_id, feed));
-    pack_lines(out, run->shape);
-    pack_lines(out, run->changes);
-    pack_text(out, run->digest);
-    pack_uint(out, run->training);
-    pack_int(out, run->split_at);
-    pack_uint(out, run->split_mail);
-    pack_uint(out, run->deleted);
-    pack_lines(out, run->facts);
-    pack_int(out, run->scatter.from);
-    pack_int(out, run->scatter.to);
-    pack_uint(out, run->scatter.seed);
-    pack_uint(out, run->is_narrowed);
-    table_put(txn, TABLE_RUNS, &key, span_of_string(out));
+    fields_put(txn, TABLE_RUNS, key_run(run->number), run_fields, run);
 }
 
 static run_t *run_at(const cursor_t *cursor)
 {
     run_t *run = run_empty(key_read(cursor->key, 0, sizeof run->number));
-    struct unpack in = { .rest = cursor->value };
 
-    run->name = g_strdup(unpack_string(&in));
-    run->live = unpack_uint(&in);
-    run->created = unpack_int(&in);
-    g_array_set_size(run->last_mail, unpack_count(&in));
-    for (guint feed = 0; feed < run->last_mail->len; feed++)
-        g_array_index(run->last_mail, mail_id, feed) = unpack_uint(&in);
-    unpack_lines(&in, run->shape);
-    unpack_lines(&in, run->changes);
-    run->digest = g_strdup(unpack_text(&in));
-    run->training = unpack_uint(&in);
-    run->split_at = unpack_int(&in);
-    run->split_mail = unpack_uint(&in);
-    run->deleted = unpack_uint(&in);
-    unpack_lines(&in, run->facts);
-    run->scatter.from = unpack_int(&in);
-    run->scatter.to = unpack_int(&in);
-    run->scatter.seed = unpack_uint(&in);
-    run->is_narrowed = unpack_uint(&in);
-    if (in.damaged)
+    if (!fields_unpack(run_fields, run, cursor->value))
         txn_damaged(cursor->txn, "run %u cannot be read", run->number);
+    if (!run->name)
+        run->name = g_strdup("");
     return run;
 }
 
 run_t *run_get(txn_t *txn, uint32_t number)
 {
-    struct key key = key_number(number, sizeof number);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_RUNS, &key);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_RUNS, key_run(number));
 
     return cursor_next(&cursor) ? run_at(&cursor) : NULL;
 }
@@ -118,7 +120,7 @@ run_t *run_get(txn_t *txn, uint32_t number)
 GPtrArray *run_list(txn_t *txn)
 {
     GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_RUNS, NULL);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_RUNS, ALL_KEYS);
 
     while (cursor_next(&cursor)) {
         g_autoptr(run_t) run = run_at(&cursor);
@@ -170,18 +172,12 @@ void run_set_current(txn_t *txn, const run_t *run)
 
 static struct key entries_key(uint32_t run, enum track_kind track)
 {
-    struct key key = key_number(run, sizeof run);
-
-    key_add_number(&key, track, 1);
-    return key;
+    return key_plus(key_run(run), track, 1);
 }
 
 static struct key entry_key(uint32_t run, enum track_kind track, uint16_t product)
 {
-    struct key key = entries_key(run, track);
-
-    key_add_number(&key, product, sizeof product);
-    return key;
+    return key_plus(entries_key(run, track), product, sizeof product);
 }
 
 entry_t *entry_new(uint32_t run, enum track_kind track, uint16_t product, const char *name)
@@ -208,48 +204,38 @@ void entry_free(entry_t *entry)
     g_free(entry);
 }
 
+static void entry_fields(coder_t *coder, void *record)
+{
+    entry_t *entry = record;
+    const char *name_then = entry->name; /* a reader looks up today's */
+
+    CODE(coder, text, name_then);
+    CODE(coder, int, entry->entered);
+    code_mails(coder, entry->ranges);
+    code_lines(coder, entry->shape);
+    CODE(coder, uint, entry->abandoned);
+}
+
 void entry_put(txn_t *txn, const entry_t *entry)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    struct key key = entry_key(entry->run, entry->track, entry->product);
-
-    pack_text(out, entry->name);
-    pack_int(out, entry->entered);
-    pack_uint(out, entry->ranges->len);
-    for (guint i = 0; i < entry->ranges->len; i++) {
-        pack_uint(out, g_array_index(entry->ranges, struct mail_range, i).first);
-        pack_uint(out, g_array_index(entry->ranges, struct mail_range, i).last);
-    }
-    pack_lines(out, entry->shape);
-    pack_uint(out, entry->abandoned);
-    table_put(txn, TABLE_ENTRIES, &key, span_of_string(out));
+    fields_put(txn, TABLE_ENTRIES, entry_key(entry->run, entry->track, entry->product),
+               entry_fields, entry);
 }
 
 static entry_t *entry_at(const cursor_t *cursor)
 {
-    struct unpack in = { .rest = cursor->value };
-    entry_t *entry = entry_new(key_read(cursor->key, 0, 4), key_read(cursor->key, 4, 1),
-                               key_read(cursor->key, 5, 2), NULL);
+    uint16_t product = key_read(cursor->key, 5, sizeof product);
+    entry_t *entry = entry_new(key_read(cursor->key, 0, 4), key_read(cursor->key, 4, 1), product,
+                               name_of(cursor->txn, NAME_PRODUCT, product));
 
-    unpack_text(&in); /* its name at the time */
-    entry->name = g_strdup(name_of(cursor->txn, NAME_PRODUCT, entry->product));
-    entry->entered = unpack_int(&in);
-    g_array_set_size(entry->ranges, unpack_count(&in));
-    for (guint i = 0; i < entry->ranges->len; i++) {
-        g_array_index(entry->ranges, struct mail_range, i).first = unpack_uint(&in);
-        g_array_index(entry->ranges, struct mail_range, i).last = unpack_uint(&in);
-    }
-    unpack_lines(&in, entry->shape);
-    entry->abandoned = unpack_uint(&in);
-    if (in.damaged)
+    if (!fields_unpack(entry_fields, entry, cursor->value))
         txn_damaged(cursor->txn, "an entry of run %u cannot be read", entry->run);
     return entry;
 }
 
 entry_t *entry_find(txn_t *txn, uint32_t run, enum track_kind track, uint16_t product)
 {
-    struct key key = entry_key(run, track, product);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_ENTRIES, &key);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_ENTRIES, entry_key(run, track, product));
 
     return cursor_next(&cursor) ? entry_at(&cursor) : NULL;
 }
@@ -257,8 +243,7 @@ entry_t *entry_find(txn_t *txn, uint32_t run, enum track_kind track, uint16_t pr
 GPtrArray *entry_list(txn_t *txn, uint32_t run, enum track_kind track)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
-    struct key prefix = entries_key(run, track);
-    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_ENTRIES, &prefix);
+    g_auto(cursor_t) cursor = cursor_open(txn, TABLE_ENTRIES, entries_key(run, track));
 
     while (cursor_next(&cursor))
         g_ptr_array_add(entries, entry_at(&cursor));

@@ -51,16 +51,15 @@ static void count_step(txn_t *txn, const run_t *run, const entry_t *entry, mail_
                        struct entry_count *count)
 {
     struct key product = key_product(run->number, entry->product);
-    struct key first_trial = key_trial((struct trial){ run->number, entry->product, first });
-    struct key first_mail = key_number(first, sizeof first);
-    g_auto(cursor_t) mails = cursor_open(txn, TABLE_LABELS, NULL);
+    g_auto(cursor_t) mails = cursor_open(txn, TABLE_LABELS, ALL_KEYS);
     g_auto(cursor_t) rows = cursor_open(
-        txn, entry->track == TRACK_FULL ? TABLE_FULL_RESULTS : TABLE_PARTIAL_RESULTS, &product);
-    mail_id at = cursor_seek(&rows, &first_trial) ? key_read(rows.key, KEY_PRODUCT_SIZE, sizeof at)
-                                                  : UINT32_MAX;
+        txn, entry->track == TRACK_FULL ? TABLE_FULL_RESULTS : TABLE_PARTIAL_RESULTS, product);
+    mail_id at = cursor_seek(&rows, key_plus(product, first, sizeof first))
+                     ? key_read(rows.key, KEY_PRODUCT_SIZE, sizeof at)
+                     : UINT32_MAX;
     bool has_damage = table_size(txn, TABLE_DAMAGE) > 0;
 
-    for (bool more = cursor_seek(&mails, &first_mail); more; more = cursor_next(&mails)) {
+    for (bool more = cursor_seek(&mails, key_mail(first)); more; more = cursor_next(&mails)) {
         mail_id mail = key_read(mails.key, 0, sizeof mail);
         struct mail_row row;
 
@@ -121,14 +120,13 @@ static void drop_lookups(const cursor_t *at)
     struct key block = key_number(row.evidence, sizeof row.evidence);
 
     if (row.evidence != 0)
-        table_put(at->txn, TABLE_PARTIAL_EVIDENCE, &block, span_of(""));
+        table_put(at->txn, TABLE_PARTIAL_EVIDENCE, block, span_of(""));
 }
 
 /* Returns whether there may be more. */
 static bool drop_some_rows(txn_t *txn, enum table table, uint32_t run)
 {
-    struct key prefix = key_number(run, sizeof run);
-    g_auto(cursor_t) cursor = cursor_open(txn, table, &prefix);
+    g_auto(cursor_t) cursor = cursor_open(txn, table, key_run(run));
     unsigned dropped = 0;
 
     for (; dropped < ROWS_PER_STEP && cursor_next(&cursor); dropped++) {
@@ -143,8 +141,7 @@ void run_delete(txn_t *txn, run_t *run)
 {
     run->deleted = true;
     run_put(txn, run);
-    while (drop_some_rows(txn, TABLE_ENTRIES, run->number))
-        ;
+    table_clear(txn, TABLE_ENTRIES, key_run(run->number));
 }
 
 bool run_is_deleted(txn_t *txn, uint32_t number)
@@ -156,7 +153,7 @@ bool run_is_deleted(txn_t *txn, uint32_t number)
 
 void runs_purge(txn_t *txn)
 {
-    uint32_t last = table_last_number(txn, TABLE_RUNS, sizeof last);
+    uint32_t last = table_last_number(txn, TABLE_RUNS, ALL_KEYS, sizeof last);
     g_autoptr(GHashTable) deleted = g_hash_table_new(NULL, NULL);
 
     for (uint32_t run = 1; run <= last; run++) {

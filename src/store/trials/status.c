@@ -1,36 +1,32 @@
 /* status.c - the status of each product in a run, and the conditions that judged its rows. */
 #include "store/trials/status.h"
 
-#include "store/lmdb/table.h"
+#include "store/fields.h"
+
+static void status_fields(coder_t *coder, void *record)
+{
+    struct product_status *status = record;
+
+    CODE(coder, uint, status->backlog);
+    CODE(coder, uint, status->failing);
+    CODE(coder, int, status->last_answer_at);
+    CODE(coder, int, status->last_error_at);
+    code_chars(coder, status->last_error, sizeof status->last_error);
+    CODE(coder, uint, status->backlog_kind);
+}
 
 struct product_status status_get(txn_t *txn, uint32_t run, uint16_t product)
 {
-    struct key key = key_product(run, product);
     struct product_status status = { 0 };
-    struct unpack in = { 0 };
 
-    table_get(txn, TABLE_STATUS, &key, &in.rest);
-    status.backlog = unpack_uint(&in);
-    status.failing = unpack_uint(&in);
-    status.last_answer_at = unpack_int(&in);
-    status.last_error_at = unpack_int(&in);
-    g_strlcpy(status.last_error, unpack_string(&in), sizeof status.last_error);
-    status.backlog_kind = (enum backlog_kind)unpack_uint(&in);
+    fields_unpack(status_fields, &status,
+                  table_value(txn, TABLE_STATUS, key_product(run, product)));
     return status;
 }
 
 void status_put(txn_t *txn, uint32_t run, uint16_t product, const struct product_status *status)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    struct key key = key_product(run, product);
-
-    pack_uint(out, status->backlog);
-    pack_uint(out, status->failing);
-    pack_int(out, status->last_answer_at);
-    pack_int(out, status->last_error_at);
-    pack_text(out, status->last_error);
-    pack_uint(out, status->backlog_kind);
-    table_put(txn, TABLE_STATUS, &key, span_of_string(out));
+    fields_put(txn, TABLE_STATUS, key_product(run, product), status_fields, status);
 }
 
 void status_set_backlog_kind(txn_t *txn, uint32_t run, uint16_t product, enum backlog_kind kind)
@@ -54,12 +50,12 @@ static char *name_of_entry(uint32_t run, uint16_t product)
     return g_strdup_printf("partial rules %u %u", run, product);
 }
 
-static bool has_rows(txn_t *txn, enum table table, uint32_t run, uint16_t product)
+/* Release 1.0.0 noted nothing for filters, so only their lack of rows shows that none was judged.
+ */
+static bool is_unjudged(txn_t *txn, uint32_t run, uint16_t product, uint64_t known)
 {
-    struct key prefix = key_product(run, product);
-    g_auto(cursor_t) rows = cursor_open(txn, table, &prefix);
-
-    return cursor_next(&rows);
+    return known == CONDITIONS_NONE &&
+           !table_has_any(txn, TABLE_FULL_RESULTS, key_product(run, product));
 }
 
 void judging_note(txn_t *txn, uint32_t run, uint16_t product, uint64_t conditions)
@@ -68,10 +64,7 @@ void judging_note(txn_t *txn, uint32_t run, uint16_t product, uint64_t condition
     uint64_t known = meta_get(txn, name);
 
     if (known != conditions && known != (conditions ^ 1) && known != CONDITIONS_MIXED)
-        meta_put(txn, name,
-                 known == CONDITIONS_NONE && !has_rows(txn, TABLE_FULL_RESULTS, run, product)
-                     ? conditions
-                     : CONDITIONS_MIXED);
+        meta_put(txn, name, is_unjudged(txn, run, product, known) ? conditions : CONDITIONS_MIXED);
 }
 
 void judging_begin(txn_t *txn, uint32_t run, uint16_t product, uint64_t conditions)
@@ -94,6 +87,5 @@ bool judging_agrees(txn_t *txn, uint32_t run, uint16_t product, uint64_t conditi
     g_autofree char *name = name_of_entry(run, product);
     uint64_t known = meta_get(txn, name);
 
-    return known == conditions ||
-           (known == CONDITIONS_NONE && !has_rows(txn, TABLE_FULL_RESULTS, run, product));
+    return known == conditions || is_unjudged(txn, run, product, known);
 }

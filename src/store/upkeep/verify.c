@@ -101,8 +101,7 @@ static bool trial_at(const cursor_t *at, enum track_kind track, struct trial *fo
 
 static bool has_evidence(enum full_outcome outcome, const GPtrArray *events)
 {
-    bool came_back = outcome == FULL_PASSED || outcome == FULL_UNSCANNED ||
-                     outcome == FULL_MARKED || outcome == FULL_BOUNCED;
+    bool came_back = full_came_back(outcome) || outcome == FULL_BOUNCED;
 
     for (guint i = 0; i < events->len; i++) {
         const struct full_event *event = events->pdata[i];
@@ -137,9 +136,9 @@ static void check_full_trial(const cursor_t *at, G_GNUC_UNUSED evidence_reader_t
     g_autoptr(GBytes) header = mail_header(txn, trial.mail);
     g_autoptr(GPtrArray) events = journal_read(txn, &row, span_of_bytes(header));
 
-    if (row.outcome >= FULL_OUTCOME_COUNT || !has_evidence(row.outcome, events))
+    if (!has_evidence(row.outcome, events))
         txn_damaged(txn, "a full trial of mail %u has an outcome without evidence", trial.mail);
-    if ((row.outcome == FULL_PENDING) != table_has(txn, TABLE_FULL_DUE, &due) &&
+    if ((row.outcome == FULL_PENDING) != table_has(txn, TABLE_FULL_DUE, due) &&
         !is_set_aside(&row, events))
         txn_damaged(txn, "a full trial of mail %u must be either settled or due", trial.mail);
 }
@@ -169,38 +168,30 @@ static void check_partial_trial(const cursor_t *at, evidence_reader_t *reader)
 {
     struct trial trial;
     struct partial_row row;
-    bool listed = false;
 
     if (!trial_at(at, TRACK_PARTIAL, &trial))
         return;
 
     partial_row_get(at->txn, trial, &row);
     const struct evidence *evidence = evidence_read(reader, at->txn, trial.mail, &row);
-    for (size_t i = 0; i < evidence->count; i++) {
-        const struct lookup *lookup = &evidence->lookups[i];
+    const struct lookup *deciding = evidence_deciding(evidence);
+    bool listed = deciding && deciding->round == 0 && deciding->finding.answer == ANSWER_LISTED;
 
-        listed |= lookup->round == 0 && lookup->finding.answer == ANSWER_LISTED;
-    }
     if (listed != (row.outcome == PARTIAL_LISTED))
         txn_damaged(at->txn, "a partial trial of mail %u disagrees with its lookups", trial.mail);
 }
 
 /* NULL for a table whose records are checked through those that refer to them. */
-static invariant_fn *invariant_of(enum table table)
-{
-    static invariant_fn *const invariants[TABLE_COUNT] = {
-        [TABLE_LABELS] = check_mail,
-        [TABLE_DIGESTS] = check_digest,
-        [TABLE_HISTORY] = check_history,
-        [TABLE_LIVE] = check_live_place,
-        [TABLE_FULL_RESULTS] = check_full_trial,
-        [TABLE_FULL_DUE] = check_full_due,
-        [TABLE_FULL_STRAYS] = check_stray,
-        [TABLE_PARTIAL_RESULTS] = check_partial_trial,
-    };
-
-    return invariants[table];
-}
+static invariant_fn *const invariants[TABLE_COUNT] = {
+    [TABLE_LABELS] = check_mail,
+    [TABLE_DIGESTS] = check_digest,
+    [TABLE_HISTORY] = check_history,
+    [TABLE_LIVE] = check_live_place,
+    [TABLE_FULL_RESULTS] = check_full_trial,
+    [TABLE_FULL_DUE] = check_full_due,
+    [TABLE_FULL_STRAYS] = check_stray,
+    [TABLE_PARTIAL_RESULTS] = check_partial_trial,
+};
 
 /* Checks what is not about one record: sizes of tables, and the few runs and rulings. */
 static void invariants_of_store(txn_t *txn)
@@ -211,7 +202,7 @@ static void invariants_of_store(txn_t *txn)
     if (table_size(txn, TABLE_MAILS) != mails || table_size(txn, TABLE_DIGESTS) != mails)
         txn_damaged(txn, "labels, records and digests are not of the same number of mails");
     if (table_size(txn, TABLE_FULL_EVENTS) !=
-        table_last_number(txn, TABLE_FULL_EVENTS, sizeof(uint64_t)))
+        table_last_number(txn, TABLE_FULL_EVENTS, ALL_KEYS, sizeof(uint64_t)))
         txn_damaged(txn, "the full track's events have a gap");
 
     /* To read these is to check them. */
@@ -252,21 +243,18 @@ static bool note_fault(struct walk *walk, const txn_t *txn)
 static bool walk_slice(struct walk *walk, enum table table, struct key *next)
 {
     g_autoptr(txn_t) txn = store_read(walk->store);
-    g_auto(cursor_t) at = cursor_open(txn, table, NULL);
-    invariant_fn *check = invariant_of(table);
+    g_auto(cursor_t) at = cursor_open(txn, table, ALL_KEYS);
     unsigned count = 0;
 
-    for (bool more = cursor_seek(&at, next); more; more = cursor_next(&at)) {
+    for (bool more = cursor_seek(&at, *next); more; more = cursor_next(&at)) {
         if (at.key.len >= sizeof next->bytes || at.key.len == 0 ||
             memcmp(at.key.data, next->bytes, MIN(at.key.len, next->len)) < 0) {
             txn_damaged(txn, "a table's keys are out of shape or order");
             break;
         }
-        *next = (struct key){ 0 };
-        key_add_bytes(next, at.key);
-        key_add_number(next, 0, 1);
-        if (check)
-            check(&at, walk->reader);
+        *next = key_plus(key_bytes(at.key), 0, 1);
+        if (invariants[table])
+            invariants[table](&at, walk->reader);
         walk->done++;
         progress_show(&walk->progress, walk->done, MIN(walk->done, walk->total), walk->total);
         if (note_fault(walk, txn) || ++count == SLICE)
