@@ -14,8 +14,9 @@ static bool run_report(struct invocation *call, GError **error)
 {
     g_autofree char *fail_under = NULL, *spam_share = NULL;
     double least = 0, share = 0;
-    gboolean public_only = FALSE, summary = FALSE, no_items = FALSE;
+    gboolean all = FALSE, public_only = FALSE, summary = FALSE, no_items = FALSE;
     const GOptionEntry options[] = {
+        FLAG_OPTION("all", &all, "Give every section, where text is otherwise one screen"),
         FLAG_OPTION("public", &public_only, "Leave out private products, and all text from mail"),
         FLAG_OPTION("summary", &summary, "The short public summary: ranking, warnings and rules"),
         FLAG_OPTION("no-items", &no_items,
@@ -35,6 +36,7 @@ static bool run_report(struct invocation *call, GError **error)
     struct report_options wanted = command_report_options(call);
 
     wanted.summary = summary;
+    wanted.one_screen = wanted.format == REPORT_TEXT && !all && !summary && !spam_share;
     wanted.no_items = no_items;
     wanted.spam_share = share;
     call->query.track = g_strdup(call->args[0]);
@@ -50,10 +52,12 @@ const struct command cmd_report = {
     .summary = "score one track's products",
     .description =
         "  spamlab report full\n"
+        "  spamlab report full --all\n"
         "  spamlab report partial --period 2026-Q1 --public --format html > lists.html\n"
         "\n"
         "Scores the full solutions (mail filters) or the partial ones (lists and APIs) of a run,\n"
-        "by today's labels. The two tracks never share a report. With --product it is a vendor's\n"
+        "by today's labels. The two tracks never share a report. As text it is one screen: the\n"
+        "finding, the ranking, what limits it, and the next step. With --product it is a vendor's\n"
         "own report, which names no other product.",
     .run = run_report,
     .fields = QUERY_SCOPE | QUERY_PRODUCT,

@@ -156,13 +156,15 @@ static bool has_own_labels(const struct results *results)
 
 static void put_gain(page_t *page, const struct diff_pair *pair)
 {
+    struct estimate gain = as_exact_as(fabs(pair->gain), pair->b.results->scores.final_score);
+
     if (pair->gain == 0)
         page_put(page, BLOCK_TEXT, "On the mail that both judged, their final scores are equal.");
     else
         page_put(page, BLOCK_TEXT,
                  "On the mail that both judged, %s has the better final score, by %s points.",
                  pair->gain > 0 ? pair->b.label : pair->a.label,
-                 figure_score(fabs(pair->gain)).str);
+                 figure_points(gain, precision_of(pair->b.results->scope)).str);
 }
 
 static void section_disagreement(page_t *page, const disagreement_t *disagreement,
@@ -221,9 +223,9 @@ static void write_page(GString *out, const diff_t *diff, const struct report_opt
         struct grid *scores = ranking_grid();
 
         grid_text(scores, pair->a.label);
-        score_cells(scores, &pair->a.results->scores);
+        score_cells(scores, &pair->a.results->scores, precision_of(diff->a));
         grid_text(scores, pair->b.label);
-        score_cells(scores, &pair->b.results->scores);
+        score_cells(scores, &pair->b.results->scores, precision_of(diff->b));
         page_put(page, BLOCK_SECTION, "%s (A) against %s (B)", pair->a.label, pair->b.label);
         if (diff->disagreement)
             section_disagreement(page, diff->disagreement, pair);

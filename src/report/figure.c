@@ -36,26 +36,100 @@ struct figure figure_counted(uint64_t count, const char *noun)
     return figure("%s %s%s", figure_count(count).str, noun, count == 1 ? "" : "s");
 }
 
-struct figure figure_score(double score)
+enum {
+    OFFICIAL_DECIMALS = 3,
+    MOST_DECIMALS = 9,
+};
+
+static double rounded(double (*way)(double), double value, int decimals)
 {
-    return isnan(score) ? figure("n/a") : figure("%.3f", score);
+    /* Adding 0 takes the sign off -0. */
+    return way(value * pow(10, decimals)) / pow(10, decimals) + 0.0;
 }
 
-struct figure figure_percent(double percent)
+/* Whether rounding would hide that the value is above the other, or below it. */
+static bool passes_for(double value, double other, int decimals)
 {
-    return isnan(percent) ? figure("n/a") : figure("%.3f %%", percent);
+    double shown = rounded(nearbyint, value, decimals);
+
+    return islessgreater(value, other) &&
+           ((shown - other) * (value - other) <= 0 || shown == rounded(nearbyint, other, decimals));
+}
+
+static int decimals_of(struct estimate estimate, enum precision precision, double other)
+{
+    double value = rounded(nearbyint, estimate.value, MOST_DECIMALS),
+           width = estimate.high - estimate.low;
+    int decimals = 0;
+
+    if (precision == AS_OFFICIAL)
+        return OFFICIAL_DECIMALS;
+    while (decimals < OFFICIAL_DECIMALS && width * pow(10, decimals) < 10)
+        decimals++;
+    while (decimals < MOST_DECIMALS &&
+           (passes_for(value, 0, decimals) || passes_for(value, 100, decimals) ||
+            passes_for(value, other, decimals)))
+        decimals++;
+    return decimals;
+}
+
+static struct figure number(double value, int decimals, const char *unit)
+{
+    if (isnan(value))
+        return figure("n/a");
+    return figure("%.*f%s", decimals, value, unit);
+}
+
+struct figure figure_points(struct estimate score, enum precision precision)
+{
+    return number(score.value, decimals_of(score, precision, NAN), "");
+}
+
+struct figure figure_rate(struct estimate rate, enum precision precision)
+{
+    return number(rate.value, decimals_of(rate, precision, NAN), " %");
+}
+
+struct figure figure_beside(struct estimate score, double other)
+{
+    return number(score.value, decimals_of(score, AS_SUPPORTED, other), "");
+}
+
+/* With few decimals it is rounded outwards, so that it never claims more than is known. */
+struct figure figure_interval(struct estimate estimate, enum precision precision)
+{
+    int decimals = decimals_of(estimate, precision, NAN);
+
+    if (isnan(estimate.value))
+        return (struct figure){ "" };
+    if (precision == AS_OFFICIAL)
+        return figure("%.3f to %.3f", estimate.low, estimate.high);
+    return figure("%.*f to %.*f", decimals, rounded(floor, estimate.low + 1e-9, decimals), decimals,
+                  rounded(ceil, estimate.high - 1e-9, decimals));
+}
+
+struct figure figure_percent_of(double percent, uint64_t mails)
+{
+    /* Two standard errors of a rate of one half, which has the widest interval. */
+    double margin = 100 / sqrt((double)MAX(mails, 1));
+
+    return figure_rate((struct estimate){ percent, percent - margin, percent + margin },
+                       AS_SUPPORTED);
 }
 
 struct figure figure_share(uint64_t part, uint64_t whole)
 {
-    return figure_percent(whole == 0 ? NAN : 100 * (double)part / (double)whole);
+    return figure_percent_of(whole == 0 ? NAN : 100 * (double)part / (double)whole, whole);
 }
 
-struct figure figure_interval(struct estimate estimate)
+struct figure figure_score(double score)
 {
-    if (isnan(estimate.value))
-        return (struct figure){ "" };
-    return figure("%.3f to %.3f", estimate.low, estimate.high);
+    return number(score, OFFICIAL_DECIMALS, "");
+}
+
+struct figure figure_percent(double percent)
+{
+    return number(percent, OFFICIAL_DECIMALS, " %");
 }
 
 struct figure figure_p(double p)

@@ -15,15 +15,37 @@ struct figure figure_count(uint64_t count);
 /* "1 mail", "12,345 mails". */
 struct figure figure_counted(uint64_t count, const char *noun);
 
-/* "99.940" and "99.940 %"; "n/a" for NAN. */
-struct figure figure_score(double score);
-struct figure figure_percent(double percent);
+/* Official results have three decimals. Any other figure has as many as give the width of its
+ * interval two digits, and more only where it would else pass for 0 or 100. */
+enum precision {
+    AS_SUPPORTED,
+    AS_OFFICIAL,
+};
 
-/* part as a percentage of whole. */
+/* "76.1" and "76.1 %"; "n/a" if undefined. */
+struct figure figure_points(struct estimate score, enum precision precision);
+struct figure figure_rate(struct estimate rate, enum precision precision);
+
+/* "72.8 to 79.2"; empty if undefined. */
+struct figure figure_interval(struct estimate estimate, enum precision precision);
+
+/* A percentage of so many mails that has no interval of its own, and part as one of whole. Their
+ * decimals go by the mails alone, so a column of them lines up. */
+struct figure figure_percent_of(double percent, uint64_t mails);
 struct figure figure_share(uint64_t part, uint64_t whole);
 
-/* "99.912 to 99.961"; empty if undefined. */
-struct figure figure_interval(struct estimate estimate);
+/* As figure_points, with the decimals that it takes to tell it from a limit or another score. */
+struct figure figure_beside(struct estimate score, double other);
+
+/* A value that is to get the decimals of another figure. */
+static inline struct estimate as_exact_as(double value, struct estimate other)
+{
+    return (struct estimate){ value, other.low, other.high };
+}
+
+/* Of an official result: "99.940" and "99.940 %"; "n/a" for NAN. */
+struct figure figure_score(double score);
+struct figure figure_percent(double percent);
 
 /* "0.035", or "< 0.001". */
 struct figure figure_p(double p);

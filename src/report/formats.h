@@ -13,11 +13,18 @@ struct warning {
     char *text;          /* whole sentences, which do not name the product */
 };
 
+/* Of struct warning. The caller frees it. */
+GPtrArray *warnings_empty(void);
+
 /* Of struct warning, starting with those about the scope as a whole. The caller frees it. */
 GPtrArray *warnings_new(const scope_t *scope, const struct report_options *options);
 
 void warn(GPtrArray *warnings, const char *code, const struct results *about, const char *format,
           ...) G_GNUC_PRINTF(4, 5);
+
+/* For people: each text begins with its products, so one that holds for several is given once. The
+ * caller frees the array. */
+GPtrArray *warnings_joined(const GPtrArray *warnings, const scope_t *scope);
 
 /* A warning for each control that failed, and the member "fairness" with them all. */
 void warn_of_controls(GPtrArray *warnings, const fairness_t *fairness);
@@ -41,6 +48,23 @@ void partial_rankings(page_t *page, const assessment_t *assessment);
 void partial_details(page_t *page, const struct ranking *group);
 void partial_json(json_object *root, const assessment_t *assessment,
                   const struct report_options *options);
+
+/* Adds to the warnings, and sorts them. */
+void screen_write(GString *out, const assessment_t *assessment, GPtrArray *warnings,
+                  const struct report_options *options, const char *title);
+
+struct step {
+    const char *text;
+    char *command; /* or NULL; the caller frees it */
+};
+
+/* The first warning that calls for a step decides it. */
+struct step next_step(const assessment_t *assessment, const GPtrArray *warnings,
+                      const struct query *query);
+
+/* What a whole report says in its sections, and one screen among its warnings. */
+void warn_of_conditions(GPtrArray *warnings, const struct full_result *result, bool tells_of_award);
+void warn_of_causes(GPtrArray *warnings, const struct results *results);
 
 void report_csv(GString *out, const assessment_t *assessment, double spam_share);
 

@@ -56,7 +56,7 @@ static void course_rows(struct grid *grid, const struct course *course,
         grid_text(grid, scopes[side]->period);
         if (!results || results_obstacle(results))
             grid_detail(grid, "%s", results ? results_obstacle(results) : "not tested");
-        score_cells(grid, &scores);
+        score_cells(grid, &scores, AS_OFFICIAL);
         if (side == 1 && !isnan(change(course)))
             grid_printf(grid, "%+.3f", change(course));
         else

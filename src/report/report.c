@@ -29,10 +29,10 @@ static void write_page(GString *out, const struct track_report *track,
     const GPtrArray *rankings = assessment->rankings;
     guint products = assessment->products->len;
     bool has_details = !options->summary && products > 0 && scope->counts[STANDING_SCORED] > 0;
-    page_t *page = section_opening(out, scope, options, track->title);
+    page_t *page = section_opening(out, scope, options, track->title, provenance_note(scope));
 
     for (guint i = 0; i < rankings->len; i++)
-        section_finding(page, rankings->pdata[i], rankings->len > 1);
+        section_finding(page, rankings->pdata[i], rankings->len > 1, true);
     if (products > 0 && products <= LONGEST_RANKING_ON_TOP)
         track->rankings(page, assessment);
     section_warnings(page, scope, warnings);
@@ -67,9 +67,10 @@ bool report_write(GString *out, const scope_t *scope, const struct report_option
                   GError **error)
 {
     const struct track_report *track = &tracks[scope->track];
-    enum depth depth = options->format == REPORT_CSV           ? DEPTH_RANKS
-                       : options->summary || options->no_items ? DEPTH_PAIRS
-                                                               : DEPTH_ITEMS;
+    bool has_items = !options->summary && !options->one_screen && !options->no_items;
+    enum depth depth = options->format == REPORT_CSV ? DEPTH_RANKS
+                       : has_items                   ? DEPTH_ITEMS
+                                                     : DEPTH_PAIRS;
     g_autoptr(assessment_t) assessment = assessment_new(scope, scope->products, depth);
     g_autoptr(GPtrArray) warnings = warnings_new(scope, options);
 
@@ -86,6 +87,8 @@ bool report_write(GString *out, const scope_t *scope, const struct report_option
         json_finish(out, root);
     } else if (options->format == REPORT_CSV) {
         report_csv(out, assessment, options->spam_share);
+    } else if (options->one_screen) {
+        screen_write(out, assessment, warnings, options, track->title);
     } else {
         write_page(out, track, assessment, warnings, options);
     }

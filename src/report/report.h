@@ -18,10 +18,14 @@ extern const char *const report_format_words[];
 struct report_options {
     enum report_format format;
     bool summary;        /* as text or HTML: only the ranking, the warnings and the essentials */
+    bool one_screen;     /* as text: the finding, the ranking, its limits and the next step */
     bool no_items;       /* spares reading every lookup, which counting distinct items takes */
     bool colour;         /* text may hold a terminal's escape codes */
     double spam_share;   /* in percent, for precision; 0 for that of the mail */
     const char *console; /* for HTML inside the console, as page_begin_in_console takes it */
+
+    /* For one screen: what was asked, which the command of the next step repeats. */
+    const struct query *query;
 
     /* For a period that has been closed: a sentence on that, and whether its figures have changed
      * since, which makes it a warning. */

@@ -6,6 +6,7 @@
 #define REPORT_SECTIONS_H
 
 #include "page/page.h"
+#include "report/figure.h"
 #include "report/report.h"
 #include "score/assessment.h"
 
@@ -14,6 +15,20 @@
 
 #define DISCLAIMER                                                                                 \
     "The method is modelled on VBSpam. This report is not a certification by Virus Bulletin."
+
+#define ITEMS_ARE_NOT_MAIL                                                                         \
+    "These are rates on a set of items, each counted once, and say nothing of rates on mail."
+
+/* Whether its results are those of the method: with awards, and to three decimals. */
+static inline bool scope_is_official(const scope_t *scope)
+{
+    return scope->period != NULL || scope->public_only;
+}
+
+static inline enum precision precision_of(const scope_t *scope)
+{
+    return scope_is_official(scope) ? AS_OFFICIAL : AS_SUPPORTED;
+}
 
 /* In sections/frame.c. The lab's note, or NULL. A vendor does not get it, as it may speak of the
  * others. */
@@ -24,8 +39,9 @@ const char *provenance_note(const scope_t *scope);
 char *provenance_settings_digest(const scope_t *scope);
 
 page_t *section_opening(GString *out, const scope_t *scope, const struct report_options *options,
-                        const char *title);
+                        const char *title, const char *note);
 void section_warnings(page_t *page, const scope_t *scope, const GPtrArray *warnings);
+char *left_out_describe(const scope_t *scope); /* "" if no mail is; the caller frees it */
 void put_method_fact(struct grid *facts, const method_t *method); /* its weights and limits */
 void section_method(page_t *page, const scope_t *scope, const struct report_options *options);
 
@@ -37,7 +53,7 @@ void number_columns(struct grid *grid, ...) G_GNUC_NULL_TERMINATED; /* their tit
 void score_columns(struct grid *grid);
 void ranking_cells(struct grid *grid, const struct results *results);
 void count_cell(struct grid *grid, uint64_t count);
-void score_cells(struct grid *grid, const struct score_estimates *scores);
+void score_cells(struct grid *grid, const struct score_estimates *scores, enum precision precision);
 
 /* Make the last cell lead to the product's trials, or to its mistakes, of a category or of any. */
 void link_trials(struct grid *grid, const struct results *results, const char *category);
@@ -61,7 +77,14 @@ void section_trend(page_t *page, enum block heading, const GPtrArray *products);
 /* In sections/finding.c. A few sentences on who leads, and at what cost; NULL if none is ranked.
  * The caller frees them. */
 char *lead_describe(const struct ranking *ranking);
-void section_finding(page_t *page, const struct ranking *ranking, bool names_group);
+void section_finding(page_t *page, const struct ranking *ranking, bool names_group,
+                     bool with_costs);
+
+/* In full/page.c and partial/page.c. */
+void award_cell(struct grid *grid, const struct full_result *result);
+void section_awards_explained(page_t *page, const struct ranking *ranking);
+struct grid *vouching_grid(void);
+void vouching_cells(struct grid *grid, const struct partial_result *allowlist);
 
 /* In sections/statistics.c. */
 void section_differences(page_t *page, enum block heading, const struct ranking *ranking);

@@ -13,6 +13,11 @@ static void warning_free(void *data)
     g_free(warning);
 }
 
+GPtrArray *warnings_empty(void)
+{
+    return g_ptr_array_new_with_free_func(warning_free);
+}
+
 void warn(GPtrArray *warnings, const char *code, const struct results *about, const char *format,
           ...)
 {
@@ -23,6 +28,35 @@ void warn(GPtrArray *warnings, const char *code, const struct results *about, co
     *warning = (struct warning){ code, about ? about->name : NULL, g_strdup_vprintf(format, args) };
     va_end(args);
     g_ptr_array_add(warnings, warning);
+}
+
+GPtrArray *warnings_joined(const GPtrArray *warnings, const scope_t *scope)
+{
+    GPtrArray *joined = warnings_empty();
+    g_autofree bool *given = g_new0(bool, warnings->len);
+
+    for (guint i = 0; i < warnings->len; i++) {
+        const struct warning *warning = warnings->pdata[i];
+        g_autoptr(GString) names = g_string_new(warning->product);
+        guint sharing = 1;
+
+        if (given[i])
+            continue;
+        for (guint j = i + 1; j < warnings->len && warning->product != NULL; j++) {
+            const struct warning *other = warnings->pdata[j];
+
+            if (other->product != NULL && g_str_equal(other->text, warning->text)) {
+                g_string_append_printf(names, ", %s", other->product);
+                given[j] = true;
+                sharing++;
+            }
+        }
+        if (sharing == scope->products->len && sharing > 3)
+            g_string_assign(names, "All products");
+        warn(joined, warning->code, NULL, "%s%s%s", names->str, names->len > 0 ? ": " : "",
+             warning->text);
+    }
+    return joined;
 }
 
 static void warn_of_missing_mail(GPtrArray *warnings, const scope_t *scope)
@@ -64,7 +98,7 @@ static void warn_of_untested(GPtrArray *warnings, const scope_t *scope)
 
 GPtrArray *warnings_new(const scope_t *scope, const struct report_options *options)
 {
-    GPtrArray *warnings = g_ptr_array_new_with_free_func(warning_free);
+    GPtrArray *warnings = warnings_empty();
 
     if (options->closing_changed)
         warn(warnings, "period_changed", NULL, "%s", options->closing);

@@ -86,9 +86,12 @@ def test_a_report_names_the_missed_campaign_and_cannot_tell_from_one(flood):
     assert report["products"]["slow"]["missed_campaigns"] == [missed]
     (pair,) = report["comparisons"]
     assert pair["spam"]["p"] == 1 and "too few causes" in pair["text"]
-    assert "Confidential" in flood.run("report", "full").stdout
+    assert "Confidential" in flood.run("report", "full", "--all").stdout
     for form in "text", "json", "html":
-        assert "Confid" not in flood.run("report", "full", "--public", "--format", form).stdout
+        assert (
+            "Confid"
+            not in flood.run("report", "full", "--all", "--public", "--format", form).stdout
+        )
 
 
 def test_strict_gates_count_mails(flood):

@@ -269,7 +269,7 @@ def test_own_daemons_learn_and_keep_their_memory_in_the_lab(lab):
     daemon = checked_report(lab, "full")["products"]["spamd"]["daemon"]
     assert "{program}, settings {digest},".format(**daemon) in evidence
     assert daemon["network"] is False
-    assert re.search(r"Rspamd \d", " ".join(lab.run("report", "full").stdout.split()))
+    assert re.search(r"Rspamd \d", " ".join(lab.run("report", "full", "--all").stdout.split()))
     assert not list(lab.scratch.glob("sites-bayes*"))
     (lab.path / "spamd/bayes.cf").write_text("required_score 3\n")
     assert "other settings" in lab.run("run", expect=2).stderr

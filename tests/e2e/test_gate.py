@@ -22,7 +22,7 @@ def test_the_gate_stops_a_fall_and_judges_each_run_by_its_own_settings(lab, star
     for track in "full", "partial":
         gate = "diff", "before", "after", "--track", track, "--fail-if-worse"
         said = lab.run(*gate, expect=1)
-        assert "has fallen by 250.000" in said.stderr and "significantly" not in said.stderr
+        assert "has fallen by 250," in said.stderr and "significantly" not in said.stderr
         assert "in before has the better final score" in " ".join(said.stdout.split())
     lab.run(*gate, "--allow-drop", 250)
     plain = lab.json(*gate[:-1])

@@ -41,7 +41,7 @@ def test_each_list_is_scored_on_the_items_of_its_kind(lab, lists):
     lab.run("run")
     assert rates(lab) == {"ips": (50, 25), "names": (50, 0)}
     assert lab.json("report", "partial")["unit"] == "item"
-    text = " ".join(lab.run("report", "partial").stdout.split())
+    text = " ".join(lab.run("report", "partial", "--all").stdout.split())
     assert "12 items" in text and "10,000 items" in text
     assert "mails" not in text.partition("Method")[0]
     assert "bad.example (import): listed" in lab.run("explain", "9").stdout

@@ -77,7 +77,7 @@ def test_an_outside_api_gets_no_query_unless_its_settings_say_so(lab, start, set
     lab.run("run")
     sent = sorted(unquote(request.path.rpartition("/")[2]) for request in api.asked)
     assert sent == ([RESET, RESET, RESET + "2"] if whole else ["https://shop.example/"] * 2)
-    assert which in " ".join(lab.run("report", "partial").stdout.split())
+    assert which in " ".join(lab.run("report", "partial", "--all").stdout.split())
     assert lab.report("partial")["api"]["url_queries"] is whole
 
 

@@ -171,4 +171,4 @@ def test_rechecks_show_who_had_it_first(lab, start):
     assert lab.json("report", "partial")["groups"]["ip"]["first"] == [
         {"a": "fast", "b": "slow", "a_first": 2, "b_first": 0, "neither": 1}
     ]
-    assert "Who had it first" in lab.run("report", "partial").stdout
+    assert "Who had it first" in lab.run("report", "partial", "--all").stdout

@@ -357,7 +357,7 @@ def test_a_list_that_answered_nothing_has_no_rate(lab):
     lab.run("run")
     product = lab.report("partial")["dead"]
     assert [product[key] for key in ("catch_rate", "fp_rate", "final_score")] == [None] * 3
-    text = lab.run("report", "partial").stdout
+    text = lab.run("report", "partial", "--all").stdout
     assert "n/a" in text and not re.search(r"\b0\.000 %", text)
 
 

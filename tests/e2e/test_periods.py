@@ -131,7 +131,7 @@ def test_an_outage_holds_for_one_product_until_it_is_revoked(quarter):
     quarter.run("outage", "add", "--product", "ACME", *dates, "--reason", "power cut")
     assert counts(quarter, "acme") == [(0, 0), (0, 0)]
     assert counts(quarter, "hush") == [(1, 2), (1, 2)]
-    assert "power cut" in quarter.run("report", "full").stdout
+    assert "power cut" in quarter.run("report", "full", "--all").stdout
     quarter.run("outage", "revoke", 1, "--reason", "wrong day")
     assert counts(quarter, "acme") == [(1, 2), (1, 2)]
     assert re.search("power cut; revoked .*wrong day", quarter.run("outage", "list").stdout)
@@ -143,7 +143,7 @@ def test_a_product_stays_in_a_period_that_has_begun(quarter):
     quarter.run("withdraw", "acme", "--reason", "bad", "--from", "2026-05-01", expect=1)
     quarter.run("withdraw", "hush", "--reason", "private", "--technical", expect=1)
     quarter.run("withdraw", "acme", "--reason", "its disk died", "--technical")
-    assert "acme" not in quarter.run("report", "full", "--public", expect=None).stdout
+    assert "acme" not in quarter.run("report", "full", "--all", "--public", expect=None).stdout
     assert "acme" in quarter.report("full", "--public", "--period", "Q1")
     assert "acme" in quarter.report("full")
     quarter.run("withdraw", "acme", "--undo", "--reason", "mended")

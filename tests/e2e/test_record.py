@@ -126,7 +126,9 @@ def test_an_outage_covers_mail_that_was_never_sent(season, lab):
     assert "covers 5 trials" in lab.run(*add, *day).stdout
     assert lab.report("full", "--period", "Q1", "--public")["half"]["rank"] == 2
     for form in "text", "json", "html":
-        public = lab.run("report", "full", "--period=Q1", "--public", "--format", form).stdout
+        public = lab.run(
+            "report", "full", "--all", "--period=Q1", "--public", "--format", form
+        ).stdout
         assert "a slip of ours" in public and "555-0100" not in public
     assert "555-0100" in warnings(lab)
 
@@ -143,7 +145,7 @@ def test_a_live_period_stays_open_for_disputes(season, lab):
 
 
 def test_the_public_gets_colours_and_no_times(season, lab):
-    public = lab.run("report", "full", "--public").stdout
+    public = lab.run("report", "full", "--all", "--public").stdout
     assert re.search(r"good +green +green +green +green\n", public)
     delay = lab.report("full", "--public")["good"]["delay"]
     assert delay["p50"] == {"seconds": None, "colour": "green"}

@@ -229,9 +229,12 @@ def test_no_items_leaves_out_only_the_items(world, partial):
 def test_a_public_report_is_that_of_a_lab_without_the_private_product(world, track):
     def reports():
         return [
-            world.run("report", track, "--public", "--format", form).stdout
+            world.run("report", track, "--all", "--public", "--format", form).stdout
             for form in ("text", "json", "csv", "html")
-        ] + [world.run("report", track, "--summary", "--rules", "2010").stdout]
+        ] + [
+            world.run("report", track, short, "--rules", "2010").stdout
+            for short in ("--summary", "--public")
+        ]
 
     with_it = reports()
     settings = world.conf.read_text()
@@ -246,8 +249,8 @@ def test_a_public_report_is_that_of_a_lab_without_the_private_product(world, tra
 
 
 def test_a_vendors_report_names_no_other_product(world):
-    for form in "text", "json", "html":
-        text = world.run("report", "full", "--product", "SECRET", "--format", form).stdout
+    for form in "--format=text", "--all", "--format=json", "--format=html":
+        text = world.run("report", "full", "--product", "SECRET", form).stdout
         assert "secret" in text
         assert not any(word in text for word in ("twin", "poor", "Confidential", "all readers"))
     assert "no full product" in world.run("report", "full", "--product", "both", expect=2).stderr
@@ -282,7 +285,7 @@ def test_text_has_colour_only_on_a_terminal_that_wants_it(world):
 
     assert b"\x1b[" in on_terminal(NO_COLOR="")
     assert b"\x1b" not in on_terminal(NO_COLOR="1")
-    text = world.run("report", "full").stdout
+    text = world.run("report", "full", "--all").stdout
     assert "\x1b" not in text and "not a certification by Virus Bulletin" in text
     assert "A note for all readers." in text
 

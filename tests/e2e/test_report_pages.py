@@ -76,7 +76,7 @@ def test_a_page_is_whole_and_inert_in_chromium(crowd, browser, command):
 
 @pytest.mark.parametrize("track", ["full", "partial"])
 def test_text_fits_100_columns(crowd, track):
-    text = crowd.run("report", track).stdout
+    text = crowd.run("report", track, "--all").stdout
     assert "\x1b" not in text and "product 24" in text
     for line in text.splitlines():
         assert sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in line) <= 100, line

@@ -158,7 +158,7 @@ def test_only_a_private_report_names_the_rules_behind_false_positives(lab):
         ("HTML", 10, 10),
     }
     for form in ("text", "html", "json"):
-        command = ("report", "full", "--run", "default", "--format", form)
+        command = ("report", "full", "--all", "--run", "default", "--format", form)
         assert "NO_RDNS" in lab.run(*command).stdout
         assert "NO_RDNS" not in lab.run(*command, "--public").stdout
 

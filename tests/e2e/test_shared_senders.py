@@ -39,7 +39,9 @@ def test_catches_on_a_provider_earn_no_rank_and_no_weight_without_its_ham(lab):
     assert (google["catch_rate"], google["rank"], own["rank"]) == (50, None, 1)
     assert google["catches"] == {"dedicated": 0, "shared": 100, "not_shown_safe": 100, "items": []}
     assert (own["catches"]["dedicated"], own["canaries"]["listed"]) == (70, [])
-    assert "no list should hold: 209.85.160.197, 209.85.160.199" in said(lab, "report", "partial")
+    assert "no list should hold: 209.85.160.197, 209.85.160.199" in said(
+        lab, "report", "partial", "--all"
+    )
     assert lab.json("combine", "--fit", "google", "own")["weights"] == {"google": 0, "own": 1}
 
 
@@ -74,7 +76,7 @@ def test_the_report_names_the_items_behind_most_catches(lab):
         ("bad.example", 4, None),
         ("t.co", 3, "t.co"),
     ]
-    assert "First caught" not in said(lab, "report", "partial")
+    assert "First caught" not in said(lab, "report", "partial", "--all")
 
 
 def test_a_public_report_says_how_each_was_asked_and_holds_no_key(lab, start):
@@ -96,5 +98,5 @@ def test_a_public_report_says_how_each_was_asked_and_holds_no_key(lab, start):
         ("{key}.bl.test", "127.0.0.2-127.0.0.4", 0),
         (api.base.removeprefix("http://"), "/score at least 50", 3600),
     ]
-    text = said(lab, "report", "partial", "--public")
+    text = said(lab, "report", "partial", "--all", "--public")
     assert "{key}.bl.test" in text and key not in text

@@ -103,7 +103,7 @@ def test_a_write_protected_lab_can_be_read(users_lab, has_lock_file):
 
     for reader in (["status"], ["list"], ["explain", 1], ["verify"], ["runs"]):
         users_lab.run(*reader, user=NOBODY)
-    assert "100.0" in users_lab.run("report", "full", user=NOBODY).stdout
+    assert "100 %" in users_lab.run("report", "full", user=NOBODY).stdout
     assert "Permission denied" in users_lab.run("run", user=NOBODY, expect=1).stderr
 
 

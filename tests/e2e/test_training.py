@@ -98,7 +98,7 @@ def test_the_report_counts_scored_mail_whose_campaign_was_taught(lab):
     lab.run("run", "--train", "50%")
 
     assert lab.report("full")["f"]["training"]["campaign_taught"] == {"spam": 1, "legitimate": 0}
-    assert "1 (25.000 %) had a campaign" in " ".join(lab.run("report", "full").stdout.split())
+    assert "1 (25 %) had a campaign" in " ".join(lab.run("report", "full", "--all").stdout.split())
 
 
 def test_online_each_mail_is_tried_and_then_taught_unless_it_has_no_label(lab):
@@ -268,7 +268,7 @@ def test_a_trained_filter_gets_no_award_and_an_empty_one_no_rank(lab):
 
     result = lab.report("full")["probe"]
     assert (result["final_score"], result["rank"], result["award"]) == (100, 1, "none")
-    assert "Learning curve of probe" in lab.run("report", "full").stdout
+    assert "Learning curve of probe" in lab.run("report", "full", "--all").stdout
 
 
 def test_a_daemon_is_taught_only_if_it_is_trainable_and_never_reports_a_mail(lab, start):
@@ -324,7 +324,7 @@ def test_a_trained_run_says_that_it_cannot_take_new_mail(lab, train, number, cau
     assert cause in lab.run("run", "--dry-run").stderr
     assert diary(lab) == before
     assert lab.json("report", "full")["left_out"]["untested"] == 2
-    text = " ".join(lab.run("report", "full").stdout.split())
+    text = " ".join(lab.run("report", "full", "--all").stdout.split())
     assert "2 not tested in this run" in text and "has not tested 2 labelled mails" in text
     assert "untested" not in lab.json("report", "full", "--feed", "ham")["left_out"]
     lab.run("run", "--feed", "ham")
@@ -338,5 +338,5 @@ def test_the_report_says_which_daemon_learnt_nothing(lab, start):
 
     lab.run("run", "--train", "50%")
 
-    text = " ".join(lab.run("report", "full").stdout.split())
+    text = " ".join(lab.run("report", "full", "--all").stdout.split())
     assert "deaf learnt none of the 2 mails" in text and "plain was taught nothing" in text

@@ -304,7 +304,7 @@ def test_serve_needs_no_back_end_and_the_report_says_how_each_was_reached(lab, s
     serve.wait_for(lambda: [t for t in lab.trials() if t["outcome"] == "marked"])
     serve.stop()
     taken.close()
-    assert "Reached: f as a command." in lab.run("report", "full").stdout
+    assert "Reached: f as a command." in lab.run("report", "full", "--all").stdout
     assert lab.report("full")["f"]["type"] == "command"
 
 

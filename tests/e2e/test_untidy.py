@@ -14,6 +14,7 @@ import pytest
 
 from harness import Lab
 from harness.console import Console, links_in, rows_in
+from harness.screen import Screen
 from harness.untidy import FILTERS, LISTS, RUNS, Untidy
 
 SEEDS = int(os.environ.get("UNTIDY_SEEDS", 0))
@@ -177,8 +178,18 @@ def test_a_report_says_the_same_as_a_page_and_as_json(untidy):
 
 def test_a_report_says_the_same_on_the_terminal(untidy):
     for url in some(untidy, [url for url, each in untidy.reports.items() if findings_of(each)], 4):
-        text = " ".join(untidy.lab.run(*command_of(url)).stdout.split())
+        text = " ".join(untidy.lab.run(*command_of(url), "--all").stdout.split())
         assert all(finding in text for finding in findings_of(untidy.reports[url])), url
+
+
+def test_a_report_fits_one_screen_and_hides_no_warning(untidy):
+    for url in some(untidy, untidy.reports, 10):
+        report = untidy.reports[url]
+        screen = Screen(untidy.lab, *command_of(url)[1:])
+        screen.check(report)
+        assert ("Award" in screen.text) == (report["track"] == "full" and bool(report["period"]))
+        if screen.command:
+            assert untidy.lab.run(*screen.command, expect=None).returncode in (0, 1), url
 
 
 def test_a_pair_has_one_finding(untidy):

@@ -140,14 +140,14 @@ static void check_drop(document_t *result, const struct diff_request *request,
                        const struct diff_pair *pair)
 {
     double most = request->most_drop ? *request->most_drop : USUAL_DROP;
-
+    struct estimate drop = as_exact_as(-pair->gain, pair->b.results->scores.final_score);
     if (!pair->is_rerun && request->most_drop)
         document_warn(result, "--allow-drop is for one product in two runs, and was not used");
     else if (pair->is_rerun && request->fail_if_worse && -pair->gain > most + ROUNDING)
         g_ptr_array_add(result->failures,
                         g_strdup_printf("the final score of %s has fallen by %s, and --allow-drop "
                                         "allows %g",
-                                        pair->b.label, figure_score(-pair->gain).str, most));
+                                        pair->b.label, figure_beside(drop, most).str, most));
 }
 
 static void check_pair(GPtrArray *failures, const struct diff_request *request,

@@ -19,9 +19,10 @@ static void check_scores(GPtrArray *failures, const scope_t *scope, double least
             g_ptr_array_add(failures, g_strdup_printf("the result of %s is %s", results->name,
                                                       results_doubt(results)));
         else if (!(score >= least))
-            g_ptr_array_add(failures,
-                            g_strdup_printf("the final score of %s is %s, which is under %g",
-                                            results->name, figure_score(score).str, least));
+            g_ptr_array_add(
+                failures,
+                g_strdup_printf("the final score of %s is %s, which is under %g", results->name,
+                                figure_beside(results->scores.final_score, least).str, least));
     }
     if (assessment->products->len == 0)
         g_ptr_array_add(failures, g_strdup("there is no product to reach that score"));
@@ -48,6 +49,7 @@ bool lab_report(lab_t *lab, const struct query *query, struct report_options opt
     g_autofree char *closing = closing_note(scope, &options.closing_changed);
 
     document_init(result);
+    options.query = query;
     options.closing = closing;
     if (options.closing_changed && options.format == REPORT_CSV)
         g_ptr_array_add(result->warnings, g_strdup(closing));

@@ -6,6 +6,8 @@
 #include "report/sections.h"
 #include "score/common_time.h"
 
+#include <math.h>
+
 void advice_warn_of(GPtrArray *warnings, const struct results *results)
 {
     if (!results->reliable)
@@ -78,9 +80,9 @@ void section_held_out(page_t *page, const scope_t *scope, const struct held_out 
     struct grid *grid = scores_grid("On the later %s", advice_matter(scope));
 
     grid_text(grid, advised);
-    score_cells(grid, &held->advised);
+    score_cells(grid, &held->advised, AS_SUPPORTED);
     grid_text(grid, before);
-    score_cells(grid, &held->before);
+    score_cells(grid, &held->before, AS_SUPPORTED);
     page_grid(page, grid);
     page_put(page, BLOCK_NOTE,
              "Fitted on %s earlier %ss and judged on %s later ones, with no campaign on both "
@@ -93,6 +95,12 @@ void section_held_out(page_t *page, const scope_t *scope, const struct held_out 
     if (time.overlap == OVERLAP_PART)
         page_put(page, BLOCK_NOTE, "Both halves are from %s to %s, the time that has both kinds.",
                  figure_day(time.from).str, figure_day(time.to - DAY).str);
+}
+
+struct figure score_beside(const struct score_estimates *scores,
+                           const struct score_estimates *other, bool differ_really)
+{
+    return figure_beside(scores->final_score, differ_really ? other->final_score.value : NAN);
 }
 
 char *cutoff_describe(const struct cutoff *cutoff, const char *product)

@@ -3,6 +3,7 @@
 #define REPORT_ADVICE_ADVICE_H
 
 #include "page/json_put.h"
+#include "report/figure.h"
 #include "report/report.h"
 #include "score/advice/combination.h"
 #include "score/advice/rule_table.h"
@@ -73,6 +74,10 @@ struct grid *scores_grid(const char *title, ...) G_GNUC_PRINTF(1, 2);
 /* The two rows of figures on the later mail, under these names, and how the mail was split. */
 void section_held_out(page_t *page, const scope_t *scope, const struct held_out *held,
                       const char *advised, const char *before);
+
+/* A final score for a sentence. Two that really differ never look the same. */
+struct figure score_beside(const struct score_estimates *scores,
+                           const struct score_estimates *other, bool differ_really);
 
 /* Each gives one sentence, which the caller frees. */
 char *cutoff_describe(const struct cutoff *cutoff, const char *product);

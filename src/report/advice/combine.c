@@ -25,8 +25,8 @@ static char *describe_fit(const struct account *account)
     const char *vote = account->results.name, *matter = advice_matter(account->results.scope);
     g_autofree char *other =
         rival ? g_strconcat(rival->name, " alone", NULL) : g_strdup("blocking nothing");
-    struct figure advised = figure_score(held->advised.final_score.value),
-                  before = figure_score(held->before.final_score.value);
+    struct figure advised = score_beside(&held->advised, &held->before, held->is_gain),
+                  before = score_beside(&held->before, &held->advised, held->is_gain);
     int threshold = account->combination->weights.threshold;
 
     if (!held->is_known)
@@ -74,7 +74,7 @@ static void put_voters(page_t *page, const struct account *account)
     const combination_t *combination = account->combination;
     struct grid *grid = products_grid();
 
-    number_columns(grid, "Weight", "Votes on spam", "Votes on the rest", NULL);
+    number_columns(grid, "Weight", "Votes on spam", "Votes on legitimate", NULL);
     for (unsigned i = 0; i < combination->count; i++) {
         uint64_t counts[SIDE_COUNT];
 
@@ -102,7 +102,7 @@ static void write_page(page_t *page, const struct account *account)
         struct grid *grid = scores_grid("On all the %s", advice_matter(account->results.scope));
 
         grid_text(grid, account->results.name);
-        score_cells(grid, &account->results.scores);
+        score_cells(grid, &account->results.scores, AS_SUPPORTED);
         page_grid(page, grid);
         section_ranking_note(page, account->results.scope->method);
     }

@@ -67,6 +67,8 @@ static void decided_cell(struct grid *grid, const struct rule *rule, enum side s
 
 static void rule_row(struct grid *grid, const rule_table_t *table, const struct rule *rule)
 {
+    double spam_share = rule_spam_share(table, rule);
+
     grid_text(grid, rule->name);
     link_trials(grid, table->results, NULL);
     grid_link(grid, "rule", "%s", rule->name);
@@ -75,7 +77,10 @@ static void rule_row(struct grid *grid, const rule_table_t *table, const struct 
         count_cell(grid, rule->hits[side]);
         link_hits(grid, table, rule, side, false);
     }
-    grid_text(grid, figure_score(rule_spam_share(table, rule)).str);
+    if (isnan(spam_share))
+        grid_text(grid, "n/a");
+    else
+        grid_printf(grid, "%.2f", spam_share);
     count_cell(grid, rule->wrong[SIDE_LEGITIMATE]);
     link_hits(grid, table, rule, SIDE_LEGITIMATE, true);
     decided_cell(grid, rule, SIDE_LEGITIMATE);
@@ -89,7 +94,7 @@ static void put_overlaps(page_t *page, const rule_table_t *table, const GPtrArra
 
     grid_column(grid, COLUMN_TEXT, "Rule");
     grid_column(grid, COLUMN_TEXT, "Most like");
-    number_columns(grid, "Spam", "Ham", "Shared", NULL);
+    number_columns(grid, "Spam", "Legitimate", "Shared", NULL);
     for (guint i = 0; i < rules->len; i++) {
         const struct rule *rule = rules->pdata[i];
         const struct overlap *closest = overlaps_of(table, overlaps, rule);
@@ -116,7 +121,7 @@ static void put_reprieves(page_t *page, const GPtrArray *rules)
     struct grid *grid = grid_new(GRID_RECORDS);
 
     grid_column(grid, COLUMN_TEXT, "Rule");
-    number_columns(grid, "Points", "Ham saved", "Spam let through", NULL);
+    number_columns(grid, "Points", "Legitimate saved", "Spam let through", NULL);
     for (guint i = 0; i < rules->len; i++) {
         const struct rule *rule = rules->pdata[i];
         const uint64_t *passes = rule->decided[false];
@@ -142,14 +147,14 @@ static void write_page(page_t *page, const rule_table_t *table, const GPtrArray 
              figure_counted(rules->len, "rule").str, figure_count(table->named[SIDE_SPAM]).str,
              figure_count(table->named[SIDE_LEGITIMATE]).str);
     grid_column(grid, COLUMN_TEXT, "Rule");
-    number_columns(grid, "Points", "Spam", "Ham", "S/O", "In FPs", "FPs decided", "Catches decided",
-                   NULL);
+    number_columns(grid, "Points", "Spam", "Legitimate", "S/O", "In FPs", "FPs decided",
+                   "Catches decided", NULL);
 
     for (guint i = 0; i < rules->len; i++)
         rule_row(grid, table, rules->pdata[i]);
     page_grid(page, grid);
     page_put(page, BLOCK_NOTE,
-             "Ham includes newsletters, and an FP is a false positive. S/O is 1 for a rule that "
+             "An FP is a false positive. S/O is 1 for a rule that "
              "hits only spam, and "
              "0.5 for one that hits both kinds at the same rate. A rule decided a verdict if the "
              "mail would have passed "
@@ -282,7 +287,7 @@ void section_blamed_rules(page_t *page, enum block heading, const GPtrArray *pro
     struct grid *grid = products_grid();
 
     grid_column(grid, COLUMN_TEXT, "Rule");
-    number_columns(grid, "Points", "In false positives", "Decided", NULL);
+    number_columns(grid, "Points", "In FPs", "FPs decided", NULL);
     for (guint i = 0; i < products->len; i++) {
         const struct results *results = products->pdata[i];
 
@@ -304,7 +309,7 @@ void section_blamed_rules(page_t *page, enum block heading, const GPtrArray *pro
     }
     page_section(
         page, heading, "The rules behind false positives", grid,
-        "A rule decided a false positive if the mail would have passed without its points. "
+        "A rule decided a false positive (FP) if the mail would have passed without its points. "
         "spamlab hits gives all rules, with the spam that each catches.");
 }
 

@@ -14,10 +14,11 @@ static const struct rule_change *change_at(const point_fit_t *fit, guint place)
 
 char *point_fit_describe(const point_fit_t *fit)
 {
+    const struct score_estimates *advised = &fit->held.advised;
     struct figure changes = figure_counted(fit->changes->len, "change"),
-                  fitted = figure_score(fit->held.advised.final_score.value),
-                  plain = figure_score(fit->held.before.final_score.value),
-                  as_set = figure_score(fit->fitted.held.before.final_score.value);
+                  fitted = score_beside(advised, &fit->held.before, fit->is_gain),
+                  plain = score_beside(&fit->held.before, advised, fit->is_gain),
+                  as_set = score_beside(&fit->fitted.held.before, advised, fit->is_gain);
 
     if (fit->changes->len == 0)
         return g_strdup("Keep the points: no change of them helps steadily on the earlier mail.");
@@ -36,7 +37,8 @@ char *point_fit_describe(const point_fit_t *fit)
 static void turned_cell(struct grid *grid, uint64_t spam, uint64_t legitimate,
                         const mail_id samples[FIT_SAMPLES])
 {
-    grid_printf(grid, "%s spam, %s ham", figure_count(spam).str, figure_count(legitimate).str);
+    grid_printf(grid, "%s spam, %s legitimate", figure_count(spam).str,
+                figure_count(legitimate).str);
     if (samples[0] != 0) {
         grid_detail(grid, "such as mail %u", samples[0]);
         grid_link(grid, "id", "%u", samples[0]);
@@ -48,7 +50,7 @@ static void put_reasons(page_t *page, const point_fit_t *fit)
     struct grid *grid = grid_new(GRID_RECORDS);
 
     grid_column(grid, COLUMN_TEXT, "Rule");
-    number_columns(grid, "From", "To", "Spam hit", "Ham hit", "Wins", "Loses", NULL);
+    number_columns(grid, "From", "To", "Spam", "Legitimate", "Wins", "Loses", NULL);
     for (guint i = 0; i < fit->changes->len; i++) {
         const struct rule *rule = change_at(fit, i)->rule;
         const struct reason *reason = &fit->reasons[i];

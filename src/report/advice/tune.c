@@ -14,8 +14,8 @@ static char *describe_choice(const tuning_t *tuning)
     const struct held_out *held = &tuning->advice.held;
     const char *changed = tuning->changes->len > 0 ? " and the changed rules" : "";
     struct figure threshold = figure_threshold(tuning->advice.threshold);
-    struct figure advised = figure_score(held->advised.final_score.value),
-                  before = figure_score(held->before.final_score.value);
+    struct figure advised = score_beside(&held->advised, &held->before, held->is_gain),
+                  before = score_beside(&held->before, &held->advised, held->is_gain);
 
     if (isinf(tuning->advice.threshold))
         return g_strdup_printf("No threshold %s on the earlier mail.",
@@ -56,14 +56,15 @@ static char *describe(const tuning_t *tuning)
     else
         g_string_assign(text, points ? points : choice);
     if (fp_rate.value > tuning->most_fp)
-        g_string_append_printf(text,
-                               " The limit of %g %% did not hold there: false positives were %s.",
-                               tuning->most_fp, figure_percent(fp_rate.value).str);
+        g_string_append_printf(
+            text, " The limit of %g %% did not hold there: false positives were %s %%.",
+            tuning->most_fp, figure_beside(fp_rate, tuning->most_fp).str);
     else if (fp_rate.high > tuning->most_fp)
         g_string_append_printf(
             text,
-            " This mail cannot prove the limit of %g %%: false positives may be as high as %s.",
-            tuning->most_fp, figure_percent(fp_rate.high).str);
+            " This mail cannot prove the limit of %g %%: false positives may be as high as %s %%.",
+            tuning->most_fp,
+            figure_beside(as_exact_as(fp_rate.high, fp_rate), tuning->most_fp).str);
     return g_string_free(text, FALSE);
 }
 
@@ -91,9 +92,9 @@ static void put_what_if(page_t *page, const tuning_t *tuning)
         figure_count(what_if->newly[true][SIDE_SPAM]).str,
         figure_count(what_if->newly[false][SIDE_SPAM]).str);
     grid_text(grid, "changed");
-    score_cells(grid, &what_if->scores);
+    score_cells(grid, &what_if->scores, AS_SUPPORTED);
     grid_text(grid, "as set");
-    score_cells(grid, &what_if->before);
+    score_cells(grid, &what_if->before, AS_SUPPORTED);
     page_grid(page, grid);
     page_put(page, BLOCK_NOTE,
              "A change that you chose by looking at this mail will do less well on new mail.%s",
@@ -115,19 +116,21 @@ static void put_rows(page_t *page, const tuning_t *tuning)
 {
     struct grid *grid = scores_grid("Threshold");
 
-    number_columns(grid, "Spam missed", "Mail lost", NULL);
+    number_columns(grid, "Spam missed", "Legitimate blocked", NULL);
     grid_column(grid, COLUMN_TEXT, "");
     for (guint i = 0; i < tuning->rows->len; i++) {
         const struct threshold_row *row = &g_array_index(tuning->rows, struct threshold_row, i);
         struct scores scores = tally_scores(&row->tally, tuning->results->scope->method);
-        struct count spam = tally_spam(&row->tally);
+        struct count spam = tally_spam(&row->tally), legitimate = tally_legitimate(&row->tally);
+        struct estimate score =
+            as_exact_as(scores.final_score, tuning->results->scores.final_score);
 
         grid_text(grid, figure_threshold(row->threshold).str);
-        grid_text(grid, figure_percent(scores.catch_rate).str);
-        grid_text(grid, figure_percent(scores.fp_rate).str);
-        grid_text(grid, figure_score(scores.final_score).str);
+        grid_text(grid, figure_percent_of(scores.catch_rate, spam.total).str);
+        grid_text(grid, figure_percent_of(scores.fp_rate, legitimate.total).str);
+        grid_text(grid, figure_points(score, AS_SUPPORTED).str);
         count_cell(grid, spam.total - spam.blocked);
-        count_cell(grid, tally_legitimate(&row->tally).blocked);
+        count_cell(grid, legitimate.blocked);
         grid_text(grid, row_remark(tuning, row->threshold));
     }
     page_section(page, BLOCK_SECTION,

@@ -99,8 +99,8 @@ static void draw_mark(GString *svg, struct spot spot, const struct results *resu
                            results->reliable ? "mark" : "hollow", spot.x, spot.y);
     markup_append(svg, results->name);
     g_string_append_printf(svg, ": %s caught, %s false positives</title></circle>",
-                           figure_percent(results->scores.catch_rate.value).str,
-                           figure_percent(results->scores.fp_rate.value).str);
+                           figure_rate(results->scores.catch_rate, AS_SUPPORTED).str,
+                           figure_rate(results->scores.fp_rate, AS_SUPPORTED).str);
 }
 
 static bool is_free(struct box box, struct box within, const GArray *taken)

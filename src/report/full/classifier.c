@@ -46,14 +46,15 @@ static void put_retrieval(page_t *page, const GPtrArray *products, double spam_s
     for (guint i = 0; i < products->len; i++) {
         const struct results *results = products->pdata[i];
         struct retrieval figures = retrieval_of(results, spam_share);
+        uint64_t spam = tally_spam(&results->all.tally).total;
 
         if (isnan(figures.f1))
             continue;
         grid_text(grid, results->name);
-        grid_text(grid, figure_percent(figures.spam_share).str);
-        grid_text(grid, figure_percent(figures.precision).str);
-        grid_text(grid, figure_percent(figures.recall).str);
-        grid_text(grid, figure_percent(figures.f1).str);
+        grid_text(grid, figure_percent_of(figures.spam_share, spam).str);
+        grid_text(grid, figure_percent_of(figures.precision, spam).str);
+        grid_text(grid, figure_percent_of(figures.recall, spam).str);
+        grid_text(grid, figure_percent_of(figures.f1, spam).str);
     }
     page_section(
         page, BLOCK_SECTION, "Precision and recall", grid,
@@ -79,7 +80,9 @@ static void put_equal_rates(page_t *page, const GPtrArray *products)
             continue;
         grid_text(grid, results->name);
         for (int level = 0; level < ROC_LEVELS; level++)
-            grid_text(grid, figure_percent(results->roc->catch_at[level]).str);
+            grid_text(grid, figure_percent_of(results->roc->catch_at[level],
+                                              tally_spam(&results->all.tally).total)
+                                .str);
     }
     page_section(page, BLOCK_SUBSECTION, "Spam caught at equal false positive rates", grid,
                  "Each takes the best threshold for this very mail. A rate that is less than one "

@@ -48,50 +48,59 @@ static void put_transports(page_t *page, const GPtrArray *products)
         page_put(page, BLOCK_NOTE, "Reached: %s. The method itself uses SMTP.", ways->str);
 }
 
-static void put_training(page_t *page, const struct full_result *result, enum training training)
+static void warn_of_training(GPtrArray *notes, const struct full_result *result, const char *so)
 {
     const struct learning *learning = &result->learning;
+    enum training training = result->results.scope->run->training;
     const char *name = result->results.name;
     uint64_t learnt = both_sides(learning->taught), declined = learning->results[LESSON_DECLINED];
     uint64_t familiar = both_sides(learning->familiar);
 
     if (learnt == 0 && declined > 0)
-        page_put(page, BLOCK_NOTE,
-                 "%s learnt none of the %s that it was given. It may have known them, so it gets "
-                 "no award.",
-                 name, figure_counted(declined, "mail").str);
+        warn(notes, "training", NULL,
+             "%s learnt none of the %s that it was given. It may have known them%s.", name,
+             figure_counted(declined, "mail").str, so);
     else if (learning->parts > 0 && training == TRAIN_SPLIT)
-        page_put(page, BLOCK_NOTE,
-                 "%s learnt %s that came earlier, so it gets no award. Of the mail that was "
-                 "scored, %s (%s) had a campaign among them.",
-                 name, figure_counted(learnt, "mail").str, figure_count(familiar).str,
-                 figure_share(familiar, slice_mails(&result->results.all)).str);
+        warn(notes, "training", NULL,
+             "%s learnt %s that came earlier%s. Of the mail that was scored, %s (%s) had a "
+             "campaign among them.",
+             name, figure_counted(learnt, "mail").str, so, figure_count(familiar).str,
+             figure_share(familiar, slice_mails(&result->results.all)).str);
     else if (learning->parts > 0)
-        page_put(page, BLOCK_NOTE, "%s learnt %s, each after its trial, so it gets no award.", name,
-                 figure_counted(learnt, "mail").str);
+        warn(notes, "training", NULL, "%s learnt %s, each after its trial%s.", name,
+             figure_counted(learnt, "mail").str, so);
     else if (learning->is_trained)
-        page_put(page, BLOCK_NOTE, "%s has been trained, so it gets no award.", name);
+        warn(notes, "training", NULL, "%s has been trained%s.", name, so);
     else if (training != TRAIN_NONE)
-        page_put(page, BLOCK_NOTE, "%s was taught nothing in this run, and is tested as it stands.",
-                 name);
+        warn(notes, "training", NULL,
+             "%s was taught nothing in this run, and is tested as it stands.", name);
+}
+
+void warn_of_conditions(GPtrArray *warnings, const struct full_result *result, bool tells_of_award)
+{
+    g_autofree char *daemon = daemon_shape_describe(result->results.product->entry->shape);
+
+    if (daemon)
+        warn(warnings, "own_daemon", NULL, "The lab ran %s itself: %s.", result->results.name,
+             daemon);
+    warn_of_training(warnings, result, tells_of_award ? ", so it gets no award" : "");
 }
 
 void put_conditions(page_t *page, const struct ranking *ranking)
 {
-    put_transports(page, ranking->products);
-    for (guint i = 0; i < ranking->products->len; i++) {
-        const struct full_result *result = ranking->products->pdata[i];
-        g_autofree char *daemon = daemon_shape_describe(result->results.product->entry->shape);
+    g_autoptr(GPtrArray) notes = warnings_empty();
 
-        if (daemon)
-            page_put(page, BLOCK_NOTE, "The lab ran %s itself: %s.", result->results.name, daemon);
-        put_training(page, result, ranking->scope->run->training);
-    }
+    put_transports(page, ranking->products);
+    for (guint i = 0; i < ranking->products->len; i++)
+        warn_of_conditions(notes, ranking->products->pdata[i], true);
+    for (guint i = 0; i < notes->len; i++)
+        page_put(page, BLOCK_NOTE, "%s", ((const struct warning *)notes->pdata[i])->text);
 }
 
 static void lessons_row(struct grid *grid, const struct full_result *result)
 {
     const struct learning *learning = &result->learning;
+    const struct roc *roc = result->results.roc;
     double errors[CURVE_PARTS];
 
     for (unsigned i = 0; i < learning->parts; i++) {
@@ -106,8 +115,8 @@ static void lessons_row(struct grid *grid, const struct full_result *result)
     count_cell(grid, learning->taught[SIDE_LEGITIMATE]);
     count_cell(grid, learning->results[LESSON_DECLINED]);
     count_cell(grid, learning->results[LESSON_FAILED]);
-    if (result->results.roc)
-        grid_printf(grid, "%.4f", result->results.roc->area_above);
+    if (roc)
+        grid_text(grid, figure_percent_of(roc->area_above, roc->scored).str);
     else
         grid_text(grid, "n/a");
     grid_graphic(grid, strip_columns(errors, learning->parts, "Mistakes in each part of the mail"));
@@ -120,8 +129,7 @@ static void put_curve(page_t *page, const struct full_result *result)
     uint64_t scored = 0;
 
     grid_column(grid, COLUMN_TEXT, "Scored mail");
-    number_columns(grid, "Taught before", "Spam caught", "False positives", "(1-ROCA) % so far",
-                   NULL);
+    number_columns(grid, "Taught before", "Spam caught", "False positives", "1 - AUC so far", NULL);
     for (unsigned i = 0; i < result->learning.parts; i++) {
         const struct curve_point *point = &result->learning.curve[i];
         uint64_t first = scored + 1;
@@ -132,10 +140,7 @@ static void put_curve(page_t *page, const struct full_result *result)
         for (int side = 0; side < SIDE_COUNT; side++)
             grid_printf(grid, "%s of %s", figure_count(point->mails[side].blocked).str,
                         figure_count(point->mails[side].total).str);
-        if (isnan(point->area_above))
-            grid_text(grid, "n/a");
-        else
-            grid_printf(grid, "%.4f", point->area_above);
+        grid_text(grid, figure_percent_of(point->area_above, scored).str);
     }
     page_section(page, BLOCK_SUBSECTION, title, grid, NULL);
 }
@@ -144,13 +149,14 @@ void put_learning(page_t *page, const GPtrArray *products)
 {
     struct grid *grid = products_grid();
 
-    number_columns(grid, "Spam taught", "Ham taught", "Declined", "Failed", "(1-ROCA) %", NULL);
+    number_columns(grid, "Spam taught", "Ham taught", "Declined", "Failed", "1 - AUC", NULL);
     grid_column(grid, COLUMN_GRAPHIC, "Mistakes over time");
     for (guint i = 0; i < products->len; i++)
         if (((const struct full_result *)products->pdata[i])->learning.parts > 0)
             lessons_row(grid, products->pdata[i]);
     page_section(page, BLOCK_SECTION, "Learning", grid,
-                 "(1-ROCA) % is the chance that a legitimate mail scores above a spam. A curve "
+                 "1 - AUC, which TREC calls (1-ROCA) %, is the chance that a legitimate mail "
+                 "scores above a spam. A curve "
                  "takes the scored mail in the order of its arrival.");
     for (guint i = 0; i < products->len; i++)
         put_curve(page, products->pdata[i]);

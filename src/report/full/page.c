@@ -8,6 +8,12 @@
 #include "report/figure.h"
 #include "report/sections.h"
 
+void award_cell(struct grid *grid, const struct full_result *result)
+{
+    grid_text(grid, result->award ? result->award->title : "none");
+    grid_tone(grid, result->award ? TONE_AWARD : TONE_FAINT);
+}
+
 void full_rankings(page_t *page, const assessment_t *assessment)
 {
     const struct ranking *ranking = assessment->rankings->pdata[0];
@@ -16,11 +22,8 @@ void full_rankings(page_t *page, const assessment_t *assessment)
 
     grid_column(grid, COLUMN_NUMBER, "Award");
     for (guint i = 0; i < products->len; i++) {
-        const struct full_result *result = products->pdata[i];
-
-        ranking_cells(grid, &result->results);
-        grid_text(grid, result->award ? result->award->title : "none");
-        grid_tone(grid, result->award ? TONE_AWARD : TONE_FAINT);
+        ranking_cells(grid, products->pdata[i]);
+        award_cell(grid, products->pdata[i]);
     }
     page_put(page, BLOCK_SECTION, "Ranking");
     page_grid(page, grid);
@@ -125,6 +128,12 @@ static void put_delay(page_t *page, const GPtrArray *products, const scope_t *sc
              scope->public_only ? ""
                                 : " Pace is the mails that the lab sent a second: a fast replay "
                                   "can swamp a product that would keep up with live mail.");
+}
+
+void section_awards_explained(page_t *page, const struct ranking *ranking)
+{
+    put_missed_awards(page, ranking->products, ranking->scope->method);
+    put_delay(page, ranking->products, ranking->scope);
 }
 
 static void rejection_rows(struct grid *grid, const struct full_result *result)

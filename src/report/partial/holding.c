@@ -32,7 +32,8 @@ static void curve_rows(struct grid *grid, const struct partial_result *result)
         grid_text(grid, i == 0 ? result->results.name : "");
         grid_text(grid,
                   i == 0 ? "on arrival" : figure_duration(g_array_index(waits, usec_t, i)).str);
-        grid_text(grid, figure_percent(curve[i]).str);
+        grid_text(grid,
+                  figure_percent_of(curve[i], tally_spam(&result->results.all.tally).total).str);
         grid_graphic(grid, strip_bar((uint64_t)(curve[i] * MILLI), 100 * MILLI));
     }
 }

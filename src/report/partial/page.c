@@ -37,13 +37,16 @@ static void put_gains(page_t *page, const struct ranking *group)
     struct grid *grid = products_grid();
     g_autoptr(GArray) gains = gains_find(group, MOST_SIDE_BY_SIDE);
 
-    number_columns(grid, "Adds spam", "Adds false positives", "Caught by it alone", "Score so far",
-                   "Caught so far", NULL);
+    number_columns(grid, "Adds spam", "Adds false positives", "Caught by it alone",
+                   "Final score so far", "Spam caught so far", NULL);
     grid_column(grid, COLUMN_GRAPHIC, "");
     for (guint i = 0; i < gains->len; i++) {
         const struct gain *gain = &g_array_index(gains, struct gain, i);
         const struct results *added = &gain->added->results;
         struct count spam = tally_spam(&gain->tally);
+        struct estimate score =
+            as_exact_as(tally_scores(&gain->tally, group->scope->method).final_score,
+                        added->scores.final_score);
 
         grid_text(grid, added->name);
         for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -56,8 +59,7 @@ static void put_gains(page_t *page, const struct ranking *group)
             if (group->products->pdata[other] != added)
                 grid_link(grid, "passed-by", "%s",
                           ((const struct results *)group->products->pdata[other])->name);
-        grid_text(grid,
-                  figure_score(tally_scores(&gain->tally, group->scope->method).final_score).str);
+        grid_text(grid, figure_points(score, precision_of(group->scope)).str);
         grid_text(grid, figure_share(spam.blocked, spam.total).str);
         grid_graphic(grid, strip_bar(spam.blocked, spam.total));
     }
@@ -238,34 +240,38 @@ static void put_costly_items(page_t *page, const GPtrArray *products)
                  "was listed.");
 }
 
-static void put_ranking(page_t *page, const GPtrArray *products)
+struct grid *vouching_grid(void)
 {
-    struct grid *grid = ranking_grid();
-
-    for (guint i = 0; i < products->len; i++)
-        ranking_cells(grid, products->pdata[i]);
-    page_grid(page, grid);
-}
-
-static void put_vouching(page_t *page, const GPtrArray *products)
-{
-    static const enum category shown[] = { CATEGORY_HAM, CATEGORY_NEWSLETTER, CATEGORY_SPAM };
     struct grid *grid = products_grid();
 
     number_columns(grid, "Ham vouched for", "Newsletters vouched for", "Spam vouched for", NULL);
-    for (guint i = 0; i < products->len; i++) {
-        const struct partial_result *result = products->pdata[i];
+    return grid;
+}
 
-        grid_text(grid, result->results.name);
-        if (!result->results.reliable)
-            grid_detail(grid, "unreliable");
-        for (size_t c = 0; c < G_N_ELEMENTS(shown); c++) {
-            share_cell(grid, result->vouched[shown[c]],
-                       result->results.all.categories[shown[c]].total);
-            link_trials(grid, &result->results, category_words[shown[c]]);
-            grid_link(grid, "outcome", "listed");
-        }
+void vouching_cells(struct grid *grid, const struct partial_result *allowlist)
+{
+    static const enum category shown[] = { CATEGORY_HAM, CATEGORY_NEWSLETTER, CATEGORY_SPAM };
+    const struct results *results = &allowlist->results;
+
+    grid_text(grid, results->name);
+    if (!results->reliable)
+        grid_detail(grid, "unreliable");
+    for (size_t c = 0; c < G_N_ELEMENTS(shown); c++) {
+        share_cell(grid, allowlist->vouched[shown[c]], results->all.categories[shown[c]].total);
+        link_trials(grid, results, category_words[shown[c]]);
+        grid_link(grid, "outcome", "listed");
     }
+}
+
+static void put_ranking(page_t *page, const struct ranking *group)
+{
+    struct grid *grid = group->allowlist ? vouching_grid() : ranking_grid();
+
+    for (guint i = 0; i < group->products->len; i++)
+        if (group->allowlist)
+            vouching_cells(grid, group->products->pdata[i]);
+        else
+            ranking_cells(grid, group->products->pdata[i]);
     page_grid(page, grid);
 }
 
@@ -284,17 +290,13 @@ void partial_rankings(page_t *page, const assessment_t *assessment)
         const struct ranking *group = assessment->rankings->pdata[i];
 
         put_group_heading(page, BLOCK_SUBSECTION, group);
-        if (group->allowlist)
-            put_vouching(page, group->products);
-        else
-            put_ranking(page, group->products);
+        put_ranking(page, group);
     }
     section_ranking_note(page, assessment->scope->method);
     page_put(page, BLOCK_NOTE,
              assessment->scope->of_items
-                 ? "These are rates on a set of items, each counted once, and say nothing of rates "
-                   "on mail. A "
-                   "product is ranked only among those that take the same kind, and gets no award."
+                 ? ITEMS_ARE_NOT_MAIL
+                 " A product is ranked only among those that take the same kind, and gets no award."
                  : "A partial solution sees only a part of each mail. It is ranked only among "
                    "those that "
                    "see the same part, and gets no award.");

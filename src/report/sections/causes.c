@@ -36,33 +36,67 @@ static char *source_name(const struct results *results, mail_id mail)
     return sender && *sender ? g_strdup(sender) : NULL;
 }
 
+static char *heaviest_name(const struct results *results, struct basis basis)
+{
+    char *name = source_name(results, basis.heaviest);
+
+    return name ? name : g_strdup(results->scope->track == TRACK_FULL ? "One sender" : "One item");
+}
+
+static char *heaviest_part(enum side side, struct basis basis)
+{
+    return g_strdup_printf("%s of the %s %s%s", figure_count(basis.part).str,
+                           figure_count(basis.whole).str,
+                           side == SIDE_SPAM ? "spams" : "legitimate mails",
+                           basis.of_blocked ? " that it blocked" : "");
+}
+
 static void put_heaviest(struct grid *grid, const struct results *results, enum side side,
                          struct basis basis)
 {
-    g_autofree char *name = source_name(results, basis.heaviest);
-    const char *unnamed = results->scope->track == TRACK_FULL ? "One sender" : "One item";
+    g_autofree char *name = heaviest_name(results, basis), *part = heaviest_part(side, basis);
 
     grid_text(grid, results->name);
-    grid_text(grid, name ? name : unnamed);
-    grid_printf(grid, "%s of the %s %s%s", figure_count(basis.part).str,
-                figure_count(basis.whole).str, side == SIDE_SPAM ? "spams" : "legitimate mails",
-                basis.of_blocked ? " that it blocked" : "");
+    grid_text(grid, name);
+    grid_text(grid, part);
 }
 
-static void put_sole_sender(page_t *page, const struct results *results)
+/* NULL unless there is one. */
+static char *sole_sender_describe(const struct results *results)
 {
+    if (!results->causes->sole_sender)
+        return NULL;
+
     g_autofree char *name = source_name(results, results->causes->sole_sender);
 
-    page_put(page, BLOCK_NOTE,
-             "Nearly all the ham has one sender%s%s. Its mails count apart, so the figures hold "
-             "for that sender's mail alone.",
-             name ? ", " : "", name ? name : "");
+    return g_strdup_printf("Nearly all the ham has one sender%s%s. Its mails count apart, so the "
+                           "figures hold for that sender's mail alone.",
+                           name ? ", " : "", name ? name : "");
+}
+
+void warn_of_causes(GPtrArray *warnings, const struct results *results)
+{
+    g_autofree char *sole_sender = sole_sender_describe(results);
+
+    if (sole_sender)
+        warn(warnings, "one_sender", results, "%s", sole_sender);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct basis basis = basis_of(results, side);
+
+        if (!basis.heaviest)
+            continue;
+
+        g_autofree char *name = heaviest_name(results, basis), *part = heaviest_part(side, basis);
+
+        warn(warnings, "one_cause", results, "%s is behind %s.", name, part);
+    }
 }
 
 void section_causes(page_t *page, enum block heading, const GPtrArray *products)
 {
     const struct results *first = products->pdata[0];
     struct grid *grid = products_grid(), *heaviest = products_grid();
+    g_autofree char *sole_sender = sole_sender_describe(first);
 
     grid_column(heaviest, COLUMN_TEXT, first->scope->track == TRACK_FULL ? "Sender" : "Item");
     grid_column(heaviest, COLUMN_TEXT, "Is behind");
@@ -85,8 +119,8 @@ void section_causes(page_t *page, enum block heading, const GPtrArray *products)
                      ? "A campaign is one cause, and so is the legitimate mail of one sender."
                      : "A campaign is one cause, and so is the mail that one item decided.");
     page_grid(page, heaviest);
-    if (first->causes->sole_sender)
-        put_sole_sender(page, first);
+    if (sole_sender)
+        page_put(page, BLOCK_NOTE, "%s", sole_sender);
 }
 
 void put_causes(json_object *product, const struct results *results)

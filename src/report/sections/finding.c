@@ -125,20 +125,19 @@ static void append_weighing(GString *out, const struct ranking *ranking)
             scope_unit(ranking->scope));
     if (newsletters)
         g_string_append_printf(out,
-                               " In the false positive rate, a newsletter weighs %g against ham, "
+                               " In false positives, a newsletter weighs %g against ham, "
                                "and at most %g %% of them count as blocked.",
                                (double)method->newsletter_weight / MILLI,
                                (double)method->newsletter_cap / MILLI);
     if (unwanted)
-        g_string_append_printf(out,
-                               " In the catch rate, unwanted mail weighs %g against other spam.",
+        g_string_append_printf(out, " In spam caught, unwanted mail weighs %g against other spam.",
                                (double)method->unwanted_weight / MILLI);
     if (senders)
         g_string_append_printf(out, " At most %u false positives of one sender are in a rate.",
                                method->false_positives_per_sender);
 }
 
-char *lead_describe(const struct ranking *ranking)
+static char *describe(const struct ranking *ranking, bool with_costs)
 {
     if (ranking->ranked == 0)
         return NULL;
@@ -147,14 +146,22 @@ char *lead_describe(const struct ranking *ranking)
 
     if (!ranking->scope->by_name)
         append_lead(text, ranking);
-    append_costs(text, ranking);
-    append_weighing(text, ranking);
+    /* A vendor's own report has no lead to tell of. */
+    if (with_costs || ranking->scope->by_name) {
+        append_costs(text, ranking);
+        append_weighing(text, ranking);
+    }
     return g_strchug(g_string_free(text, FALSE));
 }
 
-void section_finding(page_t *page, const struct ranking *ranking, bool names_group)
+char *lead_describe(const struct ranking *ranking)
 {
-    g_autofree char *text = lead_describe(ranking);
+    return describe(ranking, true);
+}
+
+void section_finding(page_t *page, const struct ranking *ranking, bool names_group, bool with_costs)
+{
+    g_autofree char *text = describe(ranking, with_costs);
 
     if (text && names_group)
         page_put(page, BLOCK_TEXT, "Group %s: %s", ranking->group, text);

@@ -34,7 +34,7 @@ char *provenance_settings_digest(const scope_t *scope)
 }
 
 page_t *section_opening(GString *out, const scope_t *scope, const struct report_options *options,
-                        const char *title)
+                        const char *title, const char *note)
 {
     const struct identity *lab = scope->settings->identity;
     g_autofree char *logo = options->format == REPORT_HTML ? identity_logo(lab, NULL) : NULL;
@@ -53,6 +53,8 @@ page_t *section_opening(GString *out, const scope_t *scope, const struct report_
                                scope->run->name);
     g_string_append_printf(subtitle, ", under rules %s: %s", scope->method->name,
                            figure_counted(scope->counts[STANDING_SCORED], scope_unit(scope)).str);
+    if (scope->feed_name != NULL)
+        g_string_append_printf(subtitle, " in the feed %s", scope->feed_name);
     if (scope->first_day != scope->last_day)
         g_string_append_printf(subtitle, " from %s to %s", figure_day(scope->earliest).str,
                                figure_day(scope->latest).str);
@@ -64,39 +66,29 @@ page_t *section_opening(GString *out, const scope_t *scope, const struct report_
 
     page_masthead(page, (struct masthead){ lab->title, logo, lab->link });
     page_title(page, title, subtitle->str);
-    if (provenance_note(scope) != NULL)
-        page_put(page, BLOCK_TEXT, "%s", provenance_note(scope));
+    if (note != NULL)
+        page_put(page, BLOCK_TEXT, "%s", note);
     return page;
 }
 
-/* A warning that holds for several products is given once. */
 void section_warnings(page_t *page, const scope_t *scope, const GPtrArray *warnings)
 {
-    g_autofree bool *given = g_new0(bool, warnings->len);
+    g_autoptr(GPtrArray) joined = warnings_joined(warnings, scope);
 
-    if (warnings->len > 0)
+    if (joined->len > 0)
         page_put(page, BLOCK_SECTION, "Warnings");
-    for (guint i = 0; i < warnings->len; i++) {
-        const struct warning *warning = warnings->pdata[i];
-        g_autoptr(GString) names = g_string_new(warning->product);
-        guint sharing = 1;
+    for (guint i = 0; i < joined->len; i++)
+        page_put(page, BLOCK_WARNING, "%s", ((const struct warning *)joined->pdata[i])->text);
+}
 
-        if (given[i])
-            continue;
-        for (guint j = i + 1; j < warnings->len && warning->product != NULL; j++) {
-            const struct warning *other = warnings->pdata[j];
+char *left_out_describe(const scope_t *scope)
+{
+    GString *text = g_string_new(NULL);
 
-            if (other->product != NULL && g_str_equal(other->text, warning->text)) {
-                g_string_append_printf(names, ", %s", other->product);
-                given[j] = true;
-                sharing++;
-            }
-        }
-        if (sharing == scope->products->len && sharing > 3)
-            g_string_assign(names, "All products");
-        page_put(page, BLOCK_WARNING, "%s%s%s", names->str, names->len > 0 ? ": " : "",
-                 warning->text);
-    }
+    for (int s = STANDING_SCORED + 1; s < STANDING_COUNT; s++)
+        causes_add(text, scope->counts[s], standing_text(s));
+    causes_add(text, scope->untested, "not tested in this run");
+    return g_string_free(text, FALSE);
 }
 
 void put_method_fact(struct grid *facts, const method_t *method)
@@ -128,7 +120,7 @@ static void put_mail(struct grid *facts, const scope_t *scope)
 {
     g_autoptr(GString) scored = g_string_new(NULL);
     g_autoptr(GString) kinds = g_string_new(NULL);
-    g_autoptr(GString) left_out = g_string_new(NULL);
+    g_autofree char *left_out = left_out_describe(scope);
 
     if (scope->from != 0)
         grid_fact(facts, "From", "%s UTC", figure_time(scope->from).str);
@@ -138,12 +130,9 @@ static void put_mail(struct grid *facts, const scope_t *scope)
         causes_add(c > CATEGORY_SPAM ? kinds : scored, scope->categories[c], category_words[c]);
     if (kinds->len > 0)
         g_string_append_printf(scored, " (of which %s)", kinds->str);
-    for (int s = STANDING_SCORED + 1; s < STANDING_COUNT; s++)
-        causes_add(left_out, scope->counts[s], standing_text(s));
-    causes_add(left_out, scope->untested, "not tested in this run");
     grid_fact(facts, scope->of_items ? "Scored items" : "Scored mail", "%s",
               scored->len > 0 ? scored->str : "none");
-    grid_fact(facts, "Left out", "%s", left_out->len > 0 ? left_out->str : "none");
+    grid_fact(facts, "Left out", "%s", *left_out ? left_out : "none");
     if (scope->feed_name != NULL)
         grid_fact(facts, "Feed", "%s", scope->feed_name);
     if (scope->rebuilt > 0)

@@ -30,34 +30,37 @@ void score_columns(struct grid *grid)
     number_columns(grid, "Spam caught", "False positives", "Final score", NULL);
 }
 
-static void estimate_cell(struct grid *grid, struct estimate estimate, struct figure value)
+/* show is figure_rate or figure_points. */
+static void estimate_cell(struct grid *grid, struct figure (*show)(struct estimate, enum precision),
+                          struct estimate estimate, enum precision precision)
 {
-    grid_text(grid, value.str);
-    grid_detail(grid, "%s", figure_interval(estimate).str);
+    grid_text(grid, show(estimate, precision).str);
+    grid_detail(grid, "%s", figure_interval(estimate, precision).str);
     if (isnan(estimate.value))
         grid_tone(grid, TONE_FAINT);
 }
 
-void score_cells(struct grid *grid, const struct score_estimates *scores)
+void score_cells(struct grid *grid, const struct score_estimates *scores, enum precision precision)
 {
-    estimate_cell(grid, scores->catch_rate, figure_percent(scores->catch_rate.value));
-    estimate_cell(grid, scores->fp_rate, figure_percent(scores->fp_rate.value));
-    estimate_cell(grid, scores->final_score, figure_score(scores->final_score.value));
+    estimate_cell(grid, figure_rate, scores->catch_rate, precision);
+    estimate_cell(grid, figure_rate, scores->fp_rate, precision);
+    estimate_cell(grid, figure_points, scores->final_score, precision);
 }
 
 /* Each rate leads to its mistakes, in one feed unless that is NULL. */
 static void linked_score_cells(struct grid *grid, const struct results *results,
                                const struct score_estimates *scores, const char *feed)
 {
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        struct estimate rate = side == SIDE_SPAM ? scores->catch_rate : scores->fp_rate;
+    enum precision precision = precision_of(results->scope);
 
-        estimate_cell(grid, rate, figure_percent(rate.value));
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        estimate_cell(grid, figure_rate, side == SIDE_SPAM ? scores->catch_rate : scores->fp_rate,
+                      precision);
         link_mistakes(grid, results, side_categories(side));
         if (feed)
             grid_link(grid, "feed", "%s", feed);
     }
-    estimate_cell(grid, scores->final_score, figure_score(scores->final_score.value));
+    estimate_cell(grid, figure_points, scores->final_score, precision);
 }
 
 struct grid *ranking_grid(void)
@@ -125,11 +128,12 @@ void link_mistakes(struct grid *grid, const struct results *results, const char 
     grid_link(grid, "misjudged", "yes");
 }
 
-static void rate_cell(struct grid *grid, struct count count, struct estimate rate)
+static void rate_cell(struct grid *grid, struct count count, struct estimate rate,
+                      enum precision precision)
 {
     grid_printf(grid, "%s of %s", figure_count(count.blocked).str, figure_count(count.total).str);
     if (!isnan(rate.value))
-        grid_detail(grid, "%s %%", figure_interval(rate).str);
+        grid_detail(grid, "%s %%", figure_interval(rate, precision).str);
 }
 
 void count_cell(struct grid *grid, uint64_t count)
@@ -198,7 +202,7 @@ void section_categories_blocked(page_t *page, enum block heading, const GPtrArra
             grid_detail(grid, "%s past a sender's limit", figure_count(results->forgiven).str);
         for (int c = 0; c < CATEGORY_COUNT; c++)
             if (present[c] > 0) {
-                rate_cell(grid, counts[c], results->all.blocked[c]);
+                rate_cell(grid, counts[c], results->all.blocked[c], precision_of(results->scope));
                 link_blocked(grid, results, category_words[c]);
             }
     }
@@ -261,6 +265,7 @@ static void trend_cell(struct grid *grid, const struct results *results, enum si
 {
     g_autofree double *errors = g_new(double, days->len);
     unsigned worst_day = 0;
+    uint64_t worst_mails = 0;
     double worst = 0;
 
     for (guint i = 0; i < days->len; i++) {
@@ -270,12 +275,14 @@ static void trend_cell(struct grid *grid, const struct results *results, enum si
         errors[i] = side == SIDE_SPAM ? 100 - scores.catch_rate : scores.fp_rate;
         if (errors[i] > worst) {
             worst = errors[i];
+            worst_mails =
+                (side == SIDE_SPAM ? tally_spam : tally_legitimate)(&results->days[day]).total;
             worst_day = results->scope->first_day + day;
         }
     }
     grid_graphic(grid, worst > 0 ? strip_columns(errors, days->len, "Errors by day") : NULL);
     if (worst > 0)
-        grid_detail(grid, "at most %s, on %s", figure_percent(worst).str,
+        grid_detail(grid, "at most %s, on %s", figure_percent_of(worst, worst_mails).str,
                     figure_day(worst_day * DAY).str);
     else
         grid_detail(grid, "none");

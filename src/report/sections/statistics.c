@@ -94,12 +94,14 @@ static void threshold_row(struct grid *grid, const struct results *results)
 {
     struct threshold_advice advice = threshold_advise(results, NULL, 100);
     const struct held_out *held = &advice.held;
+    const struct score_estimates none = { estimate_undefined(), estimate_undefined(),
+                                          estimate_undefined() };
 
     grid_text(grid, results->name);
     grid_view(grid, "/tune");
     grid_link(grid, "product", "%s", results->name);
     grid_detail(grid, "%s", figure_counted(results->roc->scored, "score").str);
-    grid_text(grid, figure_percent(results->roc->area_above).str);
+    grid_text(grid, figure_percent_of(results->roc->area_above, results->roc->scored).str);
     grid_text(grid, held->is_known ? figure_threshold(advice.threshold).str : "n/a");
     grid_detail(grid, "%s",
                 held->withheld            ? "an unfair test"
@@ -107,11 +109,9 @@ static void threshold_row(struct grid *grid, const struct results *results)
                 : !held->is_known         ? "too little mail"
                 : held->is_gain           ? "a real gain"
                                           : "no real gain");
-    score_cells(grid, held->is_known
-                          ? &held->advised
-                          : &(struct score_estimates){ estimate_undefined(), estimate_undefined(),
-                                                       estimate_undefined() });
-    grid_text(grid, figure_score(held->is_known ? held->before.final_score.value : NAN).str);
+    score_cells(grid, held->is_known ? &held->advised : &none, AS_SUPPORTED);
+    grid_text(grid,
+              figure_points((held->is_known ? held->before : none).final_score, AS_SUPPORTED).str);
 }
 
 void section_thresholds(page_t *page, enum block heading, const GPtrArray *products)

@@ -30,9 +30,11 @@ void showing_cells(struct website *site, struct grid *grid, const struct showing
     grid_text(grid, rank > 0 ? site_text(site, "%u", (unsigned)rank) : "not ranked");
     if (!json_object_get_boolean(member(figures, "reliable")))
         grid_detail(grid, "unreliable");
-    score_cells(grid, &(struct score_estimates){ estimate_of(figures, "catch_rate"),
-                                                 estimate_of(figures, "fp_rate"),
-                                                 estimate_of(figures, "final_score") });
+    score_cells(grid,
+                &(struct score_estimates){ estimate_of(figures, "catch_rate"),
+                                           estimate_of(figures, "fp_rate"),
+                                           estimate_of(figures, "final_score") },
+                AS_OFFICIAL);
     if (showing->review->track == TRACK_FULL) {
         grid_text(grid, showing->award ? showing->award : "none");
         grid_tone(grid, showing->award ? TONE_AWARD : TONE_FAINT);
@@ -176,7 +178,8 @@ static void put_categories(struct website *site, page_t *page, const struct revi
 
             if (member_count(mail, category_words[c]) == 0)
                 continue;
-            grid_text(grid, figure_share(blocked, total).str);
+            grid_text(grid,
+                      figure_percent(total > 0 ? 100 * (double)blocked / (double)total : NAN).str);
             grid_detail(grid, "%s of %s", figure_count(blocked).str, figure_count(total).str);
         }
     }

@@ -1,0 +1,142 @@
+/* next_step.c - the one thing to do after reading a report: mend the test, or else use it. */
+#include "report/formats.h"
+
+#include "report/sections.h"
+#include "store/mail/mail.h"
+
+enum {
+    LABELS_LOOKED_AT = 1000
+};
+
+static void append_word(GString *command, const char *word)
+{
+    g_autofree char *quoted = g_shell_quote(word);
+    bool is_plain = g_regex_match_simple("^[\\w.:/+-]+$", word, G_REGEX_RAW, 0);
+
+    g_string_append_printf(command, " %s", is_plain ? word : quoted);
+}
+
+/* The words of a command end with NULL. It repeats those fields of the query, so that it speaks of
+ * the same mail as the report. */
+static struct step step_with(const char *text, const char *const *words, const struct query *query,
+                             unsigned fields)
+{
+    GString *command = g_string_new("spamlab");
+
+    for (; *words; words++)
+        append_word(command, *words);
+    for (const struct query_field *field = query_fields; field->name; field++) {
+        g_autofree const char **values = query_values(query, field);
+
+        if (!(field->set & fields) || !values[0])
+            continue;
+        g_string_append_printf(command, " --%s", field->name);
+        if (field->kind != FIELD_FLAG)
+            append_word(command, values[0]);
+    }
+    return (struct step){ text, g_string_free(command, FALSE) };
+}
+
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* The step that a warning calls for; one without text if it calls for none. */
+static struct step mend_warning(const struct warning *warning, const scope_t *scope,
+                                const struct query *query)
+{
+    static const char wrong_settings[] = "A product's settings are probably wrong. Try them:";
+    static const struct {
+        const char *code, *text, *command;
+    } mends[] = {
+        { "no_products",
+          "Name a product of this track in spamlab.conf. These are ready to use:", "presets" },
+        { "no_mail", "Import labelled mail, and run again. To see how:", "help import" },
+        { "one_sided", "Import mail of the other kind, and run again. To see how:", "help import" },
+        { "unhealthy", "Find out why the list fails its test points:", "check" },
+        { "unreliable", "Find out why trials failed or are pending, and run again:", "status" },
+        { "marked_nothing", wrong_settings, "check" },
+        { "marked_everything", wrong_settings, "check" },
+        { "nothing_to_ask", wrong_settings, "check" },
+        { "listed_nothing", wrong_settings, "check" },
+        { "listed_everything", wrong_settings, "check" },
+    };
+
+    if (g_str_equal(warning->code, "period_changed"))
+        return step_with("See what has changed since the period was closed:",
+                         WORDS("period", "verify", scope->period), query, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(mends); i++)
+        if (g_str_equal(warning->code, mends[i].code))
+            return (struct step){ mends[i].text, g_strconcat("spamlab ", mends[i].command, NULL) };
+    return (struct step){ 0 };
+}
+
+static struct step mend_test(const assessment_t *assessment, const GPtrArray *warnings,
+                             const struct query *query)
+{
+    for (guint i = 0; i < warnings->len; i++) {
+        const struct warning *warning = warnings->pdata[i];
+        struct step step = mend_warning(warning, assessment->scope, query);
+
+        if (fairness_failed(assessment->fairness, warning->code))
+            step.text =
+                "Make the test fair. The first limit above gives the cause, and what mends it.";
+        if (step.text)
+            return step;
+    }
+    return (struct step){ 0 };
+}
+
+/* Whether a false positive rests on nothing but the folder in which the mail was found. */
+static bool is_blamed_by_folders(const struct results *results)
+{
+    g_autoptr(GArray) mails = results_mistakes(results, SIDE_LEGITIMATE, LABELS_LOOKED_AT);
+
+    for (guint i = 0; i < mails->len && results->scope->by_folder > 0; i++)
+        if (mail_row_get(results->scope->txn, g_array_index(mails, mail_id, i)).source ==
+            LABEL_FOLDER)
+            return true;
+    return false;
+}
+
+static struct step use_ranking(const struct ranking *ranking, const struct query *query)
+{
+    const struct results *first = ranking->products->pdata[0];
+    const struct comparison *pair = ranking->ranked > 1 ? ranking_pair(ranking, 0, 1) : NULL;
+    const char *track = track_words[ranking->scope->track];
+    uint64_t mistakes =
+        results_mistake_count(first, SIDE_SPAM) + results_mistake_count(first, SIDE_LEGITIMATE);
+
+    if (is_blamed_by_folders(first))
+        return step_with("Some false positives may be spam that was left in an inbox. Check the "
+                         "labels in doubt:",
+                         WORDS("review", "--track", track), query, QUERY_SCOPE & ~QUERY_ITEMS);
+    if (pair && comparison_is_tie(pair))
+        return step_with("This mail cannot tell the first two apart. Import more and run again, or "
+                         "choose by cost and speed. To see where they differ:",
+                         WORDS("diff", first->name, pair->b->name), query, QUERY_SCOPE);
+    if (mistakes == 0)
+        return (struct step){ .text = "The first made no mistake on this mail. More mail, and "
+                                      "newer mail, would show how far that holds." };
+    if (pair && ranking->scope->track == TRACK_PARTIAL)
+        return step_with("See whether the lists do better together than the best one alone:",
+                         WORDS("combine", "--fit"), query, QUERY_SCOPE);
+    if (first->roc && !first->against_advice)
+        return step_with("See whether another threshold would do better:",
+                         WORDS("tune", "--product", first->name), query, QUERY_SCOPE);
+    return step_with("Look at the mistakes:",
+                     WORDS("list", "--misjudged", "--product", first->name), query, QUERY_SCOPE);
+}
+
+struct step next_step(const assessment_t *assessment, const GPtrArray *warnings,
+                      const struct query *query)
+{
+    struct step step = mend_test(assessment, warnings, query);
+
+    for (guint i = 0; i < assessment->rankings->len && !step.text; i++)
+        if (((const struct ranking *)assessment->rankings->pdata[i])->ranked > 0)
+            step = use_ranking(assessment->rankings->pdata[i], query);
+    if (!step.text)
+        step = step_with(
+            "Look at the trials:", WORDS("list", "--track", track_words[assessment->scope->track]),
+            query, QUERY_SCOPE);
+    return step;
+}
