@@ -25,8 +25,9 @@ struct catalogue {
     char *problem; /* why no parser could start */
 
     struct runner *runner; /* in serve */
-    bool writing;
-    usec_t next_try; /* steady */
+    GPtrArray *writing;    /* the cards that the writer has, or NULL */
+    settings_t *settings;  /* for those */
+    usec_t next_try;       /* steady */
 };
 
 struct card {
@@ -34,12 +35,6 @@ struct card {
     mail_id mail;
     bool is_read;
     GString *answer; /* empty if only the header can be read */
-};
-
-struct filing {
-    struct catalogue *catalogue;
-    settings_t *settings;
-    GPtrArray *cards;
 };
 
 static void card_free(void *data)
@@ -146,8 +141,10 @@ static void file_cards(txn_t *txn, const settings_t *settings, const GPtrArray *
     }
 }
 
-static void catalogue_clear(struct catalogue *catalogue)
+static void catalogue_clear(void *context)
 {
+    struct catalogue *catalogue = context;
+
     g_clear_pointer(&catalogue->pool, parser_pool_free);
     g_queue_clear_full(&catalogue->cards, card_free);
     g_clear_pointer(&catalogue->problem, g_free);
@@ -212,21 +209,20 @@ bool catalogue_catch_up(store_t *store, const settings_t *settings, GError **err
     return done;
 }
 
-static void write_filing(txn_t *txn, void *job)
+static void write_cards(txn_t *txn, void *job)
 {
-    const struct filing *filing = job;
+    const struct catalogue *catalogue = job;
 
-    file_cards(txn, filing->settings, filing->cards, false);
+    file_cards(txn, catalogue->settings, catalogue->writing, false);
 }
 
-static void filing_written(G_GNUC_UNUSED bool stored, void *job)
+static void cards_written(G_GNUC_UNUSED bool stored, void *job)
 {
-    g_autofree struct filing *filing = job;
+    struct catalogue *catalogue = job;
 
-    filing->catalogue->writing = false;
-    runner_wake(filing->catalogue->runner);
-    g_ptr_array_unref(filing->cards);
-    settings_unref(filing->settings);
+    g_clear_pointer(&catalogue->writing, g_ptr_array_unref);
+    settings_unref(catalogue->settings);
+    runner_wake(catalogue->runner);
 }
 
 static void pump(void *context, txn_t *txn)
@@ -249,13 +245,9 @@ static void pump(void *context, txn_t *txn)
         take_read(catalogue, cards, LIVE_BATCH_MAILS);
     if (cards->len == 0)
         return;
-
-    struct filing filing = { catalogue, settings_ref(runner_settings(runner)),
-                             g_steal_pointer(&cards) };
-
-    catalogue->writing = true;
-    writer_submit(runner_writer(runner), write_filing, filing_written,
-                  g_memdup2(&filing, sizeof filing));
+    catalogue->writing = g_steal_pointer(&cards);
+    catalogue->settings = settings_ref(runner_settings(runner));
+    writer_submit(runner_writer(runner), write_cards, cards_written, catalogue);
 }
 
 static void *open_catalogue(struct runner *runner, G_GNUC_UNUSED GError **error)
@@ -266,11 +258,6 @@ static void *open_catalogue(struct runner *runner, G_GNUC_UNUSED GError **error)
     return catalogue;
 }
 
-static void stop(void *catalogue)
-{
-    catalogue_clear(catalogue);
-}
-
 const struct track_ops catalogue_ops = {
-    .open = open_catalogue, .pump = pump, .stop = stop, .close = g_free
+    .open = open_catalogue, .pump = pump, .stop = catalogue_clear, .close = g_free
 };

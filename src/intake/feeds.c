@@ -14,35 +14,23 @@ enum {
     RELEASED_AT_ONCE = 500
 };
 
-struct pacer {
+struct feeds {
     struct runner *runner;
+    struct listeners *listeners;
+    struct reverse_dns *dns; /* made when it is first needed */
+    struct maildir_watch *maildirs;
+
+    /* For the feeds that have a pace. */
     struct event *timer;
     GArray *turns; /* of usec_t, steady, by feed number */
     unsigned releasing;
 };
 
 struct release {
-    struct pacer *pacer;
+    struct feeds *feeds;
     uint16_t feed;
     unsigned count;
 };
-
-static struct pacer *pacer_new(struct runner *runner)
-{
-    struct pacer *pacer = g_new(struct pacer, 1);
-
-    *pacer = (struct pacer){ runner, runner_alarm_new(runner),
-                             .turns = g_array_new(FALSE, TRUE, sizeof(usec_t)) };
-    return pacer;
-}
-
-/* Once the writer has called back for its jobs. */
-static void pacer_free(struct pacer *pacer)
-{
-    event_free(pacer->timer);
-    g_array_unref(pacer->turns);
-    g_free(pacer);
-}
 
 static void write_release(txn_t *txn, void *job)
 {
@@ -56,47 +44,41 @@ static void release_written(G_GNUC_UNUSED bool stored, void *job)
 {
     g_autofree struct release *release = job;
 
-    release->pacer->releasing--;
-    runner_wake(release->pacer->runner);
+    release->feeds->releasing--;
+    runner_wake(release->feeds->runner);
 }
 
-static void pacer_pump(struct pacer *pacer, txn_t *txn)
+/* Lets in the held mail whose turn has come. */
+static void pump(void *context, txn_t *txn)
 {
+    struct feeds *feeds = context;
     usec_t now = steady_now(), wait = 0;
 
-    if (pacer->releasing > 0)
+    if (feeds->releasing > 0)
         return;
     for (uint16_t feed = 0; (feed = live_next_held_feed(txn, feed));) {
         usec_t pace =
-            settings_feed(runner_settings(pacer->runner), name_of(txn, NAME_FEED, feed))->pace;
-        struct release release = { pacer, feed, pace ? 1 : RELEASED_AT_ONCE };
+            settings_feed(runner_settings(feeds->runner), name_of(txn, NAME_FEED, feed))->pace;
+        struct release release = { feeds, feed, pace ? 1 : RELEASED_AT_ONCE };
 
-        g_array_set_size(pacer->turns, MAX(pacer->turns->len, feed + 1U));
-        usec_t *turn = &g_array_index(pacer->turns, usec_t, feed);
+        g_array_set_size(feeds->turns, MAX(feeds->turns->len, feed + 1U));
+        usec_t *turn = &g_array_index(feeds->turns, usec_t, feed);
         *turn = MIN(*turn, now + pace);
         if (*turn > now) {
             wait = wait ? MIN(wait, *turn - now) : *turn - now;
             continue;
         }
         *turn = now + pace;
-        pacer->releasing++;
-        writer_submit(runner_writer(pacer->runner), write_release, release_written,
+        feeds->releasing++;
+        writer_submit(runner_writer(feeds->runner), write_release, release_written,
                       g_memdup2(&release, sizeof release));
     }
     if (wait > 0) {
         struct timeval delay = timeval_of(wait);
 
-        evtimer_add(pacer->timer, &delay);
+        evtimer_add(feeds->timer, &delay);
     }
 }
-
-struct feeds {
-    struct runner *runner;
-    struct listeners *listeners;
-    struct reverse_dns *dns; /* made when it is first needed */
-    struct maildir_watch *maildirs;
-    struct pacer *pacer;
-};
 
 struct live_mail {
     struct runner *runner;
@@ -145,12 +127,8 @@ static void write_mail(txn_t *txn, void *job)
                                .recipient = incoming->recipients[0],
                                .origin = &incoming->origin };
 
-    mail->looped = has_looped(txn, arrival.content);
-    if (!mail->looped) {
-        g_autoptr(intake_t) intake = intake_prepare(mail->settings, &arrival);
-
-        admit(txn, mail->settings, mail->feed, intake, (const char *const *)incoming->recipients);
-    }
+    mail->looped = !admit(txn, mail->settings, mail->feed, &arrival,
+                          (const char *const *)incoming->recipients);
 }
 
 static void mail_written(bool stored, void *job)
@@ -228,13 +206,6 @@ static void reload(void *context)
         reverse_dns_use(feeds->dns, runner_settings(feeds->runner)->resolvers);
 }
 
-static void pump(void *context, txn_t *txn)
-{
-    const struct feeds *feeds = context;
-
-    pacer_pump(feeds->pacer, txn);
-}
-
 static void stop(void *context)
 {
     struct feeds *feeds = context;
@@ -249,7 +220,8 @@ static void close_feeds(void *context)
 
     listeners_free(feeds->listeners);
     maildir_watch_free(feeds->maildirs);
-    pacer_free(feeds->pacer);
+    event_free(feeds->timer);
+    g_array_unref(feeds->turns);
 }
 
 static void *open_feeds(struct runner *runner, GError **error)
@@ -260,7 +232,8 @@ static void *open_feeds(struct runner *runner, GError **error)
     feeds->runner = runner;
     feeds->listeners = listeners_new(runner_base(runner), &handlers, feeds);
     feeds->maildirs = maildir_watch_new(runner);
-    feeds->pacer = pacer_new(runner);
+    feeds->timer = runner_alarm_new(runner);
+    feeds->turns = g_array_new(FALSE, TRUE, sizeof(usec_t));
     if (accepts(feeds, runner_settings(runner), error))
         return feeds;
     stop(feeds);

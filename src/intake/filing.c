@@ -31,7 +31,8 @@ static void folder_free(void *data)
     g_free(folder);
 }
 
-filing_t *filing_new(const char *title, const char *origin, bool by_names)
+filing_t *filing_new(const char *title, const char *origin, bool by_names,
+                     struct import_counts *counts)
 {
     filing_t *filing = g_new(filing_t, 1);
 
@@ -40,6 +41,7 @@ filing_t *filing_new(const char *title, const char *origin, bool by_names)
                           by_names,
                           .started = wall_now(),
                           .folders = g_ptr_array_new_with_free_func(folder_free),
+                          .counts = counts,
                           .by_title = g_hash_table_new(g_str_hash, g_str_equal),
                           .mailboxes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                           .sightings = g_array_new(FALSE, FALSE, sizeof(struct sighting)),
@@ -267,11 +269,6 @@ struct settling {
     GArray *places;
 };
 
-static struct place *place_at(const struct settling *settling, guint index)
-{
-    return &g_array_index(settling->places, struct place, index);
-}
-
 static bool was_seen_at(const struct settling *settling, guint index)
 {
     for (guint i = 0; i < settling->count; i++)
@@ -312,20 +309,19 @@ static bool is_opposite(const filing_t *filing, const struct place *a, const str
  * has left, and returns one. A mail that is on both sides at once has not moved. */
 static const struct place *leave_other_side(const struct settling *settling, const struct place *to)
 {
+    struct place *places = (struct place *)settling->places->data;
     const struct place *from = NULL;
 
     for (guint i = 0; i < settling->places->len; i++)
-        if (is_opposite(settling->filing, place_at(settling, i), to) &&
-            (was_seen_at(settling, i) || place_at(settling, i)->found >= to->found))
+        if (is_opposite(settling->filing, &places[i], to) &&
+            (was_seen_at(settling, i) || places[i].found >= to->found))
             return NULL;
     for (guint i = 0; i < settling->places->len; i++) {
-        struct place *place = place_at(settling, i);
-
-        if (!is_opposite(settling->filing, place, to))
+        if (!is_opposite(settling->filing, &places[i], to))
             continue;
-        place->is_left = true;
-        place_put(settling->txn, settling->seen->mail, i, place);
-        from = place;
+        places[i].is_left = true;
+        place_put(settling->txn, settling->seen->mail, i, &places[i]);
+        from = &places[i];
     }
     return from;
 }
@@ -354,12 +350,12 @@ static void follow_move(const struct settling *settling, const struct place *fro
     label_set(settling->txn, mail, (struct label){ to->categories, LABEL_PERSON, false },
               &(struct signature){ OWNER, wall_now(), reason }, 0);
     settling->seen->is_changed = true;
-    settling->filing->counts.moved++;
+    settling->filing->counts->moved++;
 }
 
 static void judge_place(const struct settling *settling, const struct sighting *sighting)
 {
-    struct place *place = place_at(settling, sighting->place);
+    struct place *place = &g_array_index(settling->places, struct place, sighting->place);
     struct place before = *place;
     const struct place *from = NULL;
 
@@ -415,7 +411,7 @@ static void take_folders_label(const struct settling *settling)
                          &(struct signature){ g_get_user_name(), wall_now(), "imported again" },
                          0)) {
         first->is_changed = true;
-        settling->filing->counts.first_label += row.categories == 0;
+        settling->filing->counts->first_label += row.categories == 0;
     }
 }
 
@@ -479,23 +475,23 @@ static void count_label(txn_t *txn, const struct sighting *sighting, bool is_fir
     sum->spam += sighting->is_new && side_of(row.categories) == SIDE_SPAM;
     sum->unlabelled += row.categories == 0;
     sum->changed += !sighting->is_new && sighting->is_changed;
-    sighting->folder->filing->counts.contested += is_first && (row.flags & MAIL_CONTESTED);
+    sighting->folder->filing->counts->contested += is_first && (row.flags & MAIL_CONTESTED);
 }
 
-/* By message, then by mail. The sort is stable, so the sighting that stored a mail is its first. */
-static int by_message(const void *first, const void *second)
-{
-    const struct sighting *a = first, *b = second;
-
-    return a->message != b->message ? (a->message > b->message) - (a->message < b->message)
-                                    : (a->mail > b->mail) - (a->mail < b->mail);
-}
-
+/* The sort is stable, so the sighting that stored a mail is its first. */
 static int by_mail(const void *first, const void *second)
 {
     const struct sighting *a = first, *b = second;
 
     return (a->mail > b->mail) - (a->mail < b->mail);
+}
+
+/* The sightings of one message stay in the order of their mails. */
+static int by_message(const void *first, const void *second)
+{
+    const struct sighting *a = first, *b = second;
+
+    return (a->message > b->message) - (a->message < b->message);
 }
 
 bool filing_settle(filing_t *filing, store_t *store, GError **error)

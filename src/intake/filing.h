@@ -46,11 +46,13 @@ struct sighting {
     bool is_changed : 1;
 };
 
-/* Of the mail that has been settled. */
-struct filing_counts {
+/* What an import has done, besides storing mail. */
+struct import_counts {
     uint64_t first_label; /* known mail that had no label until now */
+    uint64_t other_label; /* known mail that came with another label than it has */
+    uint64_t restored;    /* had been pruned */
     uint64_t moved;       /* into or out of a junk folder, by its owner */
-    uint64_t contested;
+    uint64_t contested, rebuilt;
 };
 
 struct filing {
@@ -60,15 +62,16 @@ struct filing {
     bool is_judged;
     usec_t started;
     GPtrArray *folders; /* of struct folder, as they were found */
-    struct filing_counts counts;
+    struct import_counts *counts;
 
     GHashTable *by_title, *mailboxes;
     GArray *sightings; /* committed, and not yet settled */
     GArray *spoiled;   /* pairs of serials: the first, and the one after the last */
 };
 
-/* origin is the same text whenever this source is imported. */
-filing_t *filing_new(const char *title, const char *origin, bool by_names);
+/* origin is the same text whenever this source is imported. Settling adds to counts. */
+filing_t *filing_new(const char *title, const char *origin, bool by_names,
+                     struct import_counts *counts);
 void filing_free(filing_t *filing);
 
 /* The folder of that title, with what as adds to it. Sets *is_new if it was not known. */
@@ -90,5 +93,19 @@ void filing_spoil(filing_t *filing, uint32_t first_serial, uint32_t end_serial);
  * and then labels the mail that has been counted. */
 void filing_judge(filing_t *filing);
 bool filing_settle(filing_t *filing, store_t *store, GError **error);
+
+/* What --folder PATTERN=CATEGORY|skip says of a folder. */
+
+struct folder_rule {
+    char *pattern;
+    unsigned categories; /* 0 skips the folder */
+    bool is_used;
+};
+
+/* Of struct folder_rule. typed ends with NULL, or is NULL. */
+GArray *folder_rules_parse(const char *const *typed, GError **error);
+
+/* The first that fits, or NULL. A pattern fits the whole title, or its end after a slash. */
+const struct folder_rule *folder_rule_for(GArray *rules, const char *title, enum folder_role role);
 
 #endif

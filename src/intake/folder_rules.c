@@ -1,16 +1,8 @@
 /* folder_rules.c - patterns with * and ?, in any letter case. Brackets are plain, as in [Gmail]. */
-#include "intake/folder_rules.h"
+#include "intake/filing.h"
 
 #include "base/category.h"
 #include "mail/scan.h"
-
-static char *folded(struct span text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text.data, (gssize)text.len);
-    g_autofree char *lower = g_utf8_casefold(valid, -1);
-
-    return g_utf8_normalize(lower, -1, G_NORMALIZE_NFC);
-}
 
 static void rule_clear(void *rule)
 {
@@ -35,7 +27,7 @@ GArray *folder_rules_parse(const char *const *typed, GError **error)
         if (!span_is(span_trim(span_of(equals + 1)), "skip") &&
             !categories_parse(equals + 1, &rule.categories, error))
             return NULL;
-        rule.pattern = folded(pattern);
+        rule.pattern = folder_name_fold(pattern);
         g_array_append_val(rules, rule);
     }
     return g_steal_pointer(&rules);
@@ -58,7 +50,7 @@ static bool fits(const char *pattern, const char *title)
 
 const struct folder_rule *folder_rule_for(GArray *rules, const char *title, enum folder_role role)
 {
-    g_autofree char *lower = folded(span_of(title));
+    g_autofree char *lower = folder_name_fold(span_of(title));
 
     for (guint i = 0; i < rules->len; i++) {
         struct folder_rule *rule = &g_array_index(rules, struct folder_rule, i);

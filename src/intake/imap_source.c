@@ -38,7 +38,7 @@ struct session {
     /* The folder at hand. */
     struct listed_folder *folder;
     uint32_t validity, exists;
-    GArray *found;       /* the UIDs that a search gave */
+    GArray *found;       /* the UIDs that the last search gave */
     bool is_limited;     /* the server has left some out (RFC 9738) */
     GHashTable *pending; /* the UIDs that are wanted and have not come */
 };
@@ -264,6 +264,17 @@ static bool search(struct session *session, uint32_t first, uint32_t last, const
            (highest == last || search(session, highest + 1, last, condition, error));
 }
 
+/* The same from first on, in order. The caller frees them; NULL comes with an error. */
+static GArray *find_uids(struct session *session, uint32_t first, const char *condition,
+                         GError **error)
+{
+    g_array_set_size(session->found, 0);
+    if (!search(session, first, UINT32_MAX, condition, error))
+        return NULL;
+    g_array_sort(session->found, by_number);
+    return g_array_copy(session->found);
+}
+
 /* The list in parentheses after a word, as in FLAGS (\Seen). */
 static struct span list_after(struct span text, const char *word)
 {
@@ -326,25 +337,22 @@ static bool is_pending(const struct session *session, uint32_t uid)
     return g_hash_table_contains(session->pending, GUINT_TO_POINTER(uid));
 }
 
-/* Returns what the server said against it, or NULL. The caller frees it. */
-static char *fetch(struct session *session, uint32_t first, uint32_t last)
+static void fetch(struct session *session, uint32_t first, uint32_t last, GError **error)
 {
     g_autofree char *command = g_strdup_printf("UID FETCH %u:%u (UID FLAGS %sBODY.PEEK[])", first,
                                                last, session->is_gmail ? "X-GM-LABELS " : "");
-    g_autoptr(GError) problem = NULL;
 
-    imap_command(session->imap, command, on_fetched, session, &problem);
-    return problem ? g_strdup(problem->message) : NULL;
+    imap_command(session->imap, command, on_fetched, session, error);
 }
 
-static void give_up_on(struct session *session, uint32_t uid, const char *problem)
+static void give_up_on(struct session *session, uint32_t uid, const GError *problem)
 {
     g_autofree char *name = g_strdup_printf("%s;UID=%u", session->folder->url, uid);
 
     g_hash_table_remove(session->pending, GUINT_TO_POINTER(uid));
     g_array_append_val(session->folder->mark.missing, uid);
     source_omit_named(session->reader, &session->folder->as, LOST_MISSING, name,
-                      problem ? problem : "the server did not send it");
+                      problem ? problem->message : "the server did not send it");
 }
 
 static bool stay_in_folder(struct session *session, GError **error)
@@ -384,11 +392,12 @@ static bool fetch_pending(struct session *session, const GArray *uids, GError **
             saved = done;
 
         guint end = done + 1, wanted = g_hash_table_size(session->pending);
+        g_autoptr(GError) problem = NULL;
 
         while (end < MIN(uids->len, done + at_once) && is_pending(session, uid[end]))
             end++;
+        fetch(session, uid[done], uid[end - 1], &problem);
 
-        g_autofree char *problem = fetch(session, uid[done], uid[end - 1]);
         bool is_whole = wanted - g_hash_table_size(session->pending) >= end - done;
 
         if (!is_whole && end == done + 1 && !session->fatal)
@@ -400,42 +409,37 @@ static bool fetch_pending(struct session *session, const GArray *uids, GError **
 
 /* Leaves pending only what the server does not know to be too old. Its dates are days, in its own
  * time zone. */
-static void skip_old(struct session *session, uint32_t first)
+static void skip_old(struct session *session, const GArray *uids, uint32_t first)
 {
     g_autofree char *date = time_format_rfc5322(session->source->since - DAY);
     g_auto(GStrv) words = g_strsplit(date, " ", -1);
     g_autofree char *since = g_strdup_printf(" SINCE %s-%s-%s", words[1], words[2], words[3]);
-    g_autoptr(GArray) recent = session->found = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GHashTable) all = g_hash_table_ref(session->pending);
+    g_autoptr(GArray) recent = find_uids(session, first, since, NULL);
 
-    if (search(session, first, UINT32_MAX, since, NULL) && !session->is_limited) {
-        g_hash_table_unref(session->pending);
-        session->pending = g_hash_table_new(NULL, NULL);
-        for (guint i = 0; i < recent->len; i++)
-            if (g_hash_table_contains(all, GUINT_TO_POINTER(g_array_index(recent, uint32_t, i))))
-                g_hash_table_add(session->pending,
-                                 GUINT_TO_POINTER(g_array_index(recent, uint32_t, i)));
+    for (guint i = 0; recent && !session->is_limited && i < uids->len; i++) {
+        const uint32_t *uid = &g_array_index(uids, uint32_t, i);
+
+        if (!g_array_binary_search(recent, uid, by_number, NULL) &&
+            g_hash_table_remove(session->pending, GUINT_TO_POINTER(*uid)))
+            source_omit(session->reader, &session->folder->as, SKIPPED_OLD, 1);
     }
-    source_omit(session->reader, &session->folder->as, SKIPPED_OLD,
-                g_hash_table_size(all) - g_hash_table_size(session->pending));
 }
 
 /* Sets what is pending, and gives in order all UIDs from the first of those on. */
 static GArray *list_wanted(struct session *session, GError **error)
 {
     struct imap_mark *mark = &session->folder->mark;
-    g_autoptr(GArray) uids = session->found = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     GArray *missing = mark->missing;
 
     g_array_sort(missing, by_number);
 
-    uint32_t first = missing->len ? g_array_index(missing, uint32_t, 0) : mark->last_uid + 1;
+    uint32_t first =
+        MIN(missing->len ? g_array_index(missing, uint32_t, 0) : UINT32_MAX, mark->last_uid + 1);
+    GArray *uids = find_uids(session, first, "", error);
 
-    first = MIN(first, mark->last_uid + 1);
-    g_hash_table_remove_all(session->pending);
-    if (!search(session, first, UINT32_MAX, "", error))
+    if (!uids)
         return NULL;
-    g_array_sort(uids, by_number);
+    g_hash_table_remove_all(session->pending);
     for (guint i = 0; i < uids->len; i++) {
         const uint32_t *uid = &g_array_index(uids, uint32_t, i);
 
@@ -455,8 +459,8 @@ static GArray *list_wanted(struct session *session, GError **error)
     source_omit(session->reader, &session->folder->as,
                 mark->last_uid ? SKIPPED_READ_BEFORE : LOST_MISSING, rest);
     if (session->source->since && uids->len > 0)
-        skip_old(session, first);
-    return g_steal_pointer(&uids);
+        skip_old(session, uids, first);
+    return uids;
 }
 
 static bool load_mark(struct session *session)
@@ -571,16 +575,18 @@ bool imap_read(const struct imap_source *source, struct source_reader *reader, G
         g_strdup_printf("%s://%s@%s", scheme, user, strstr(server, "//") + 2);
     g_autofree char *wanted = span_dup(span_trim_set(span_of(g_uri_get_path(url)), "/"));
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(folder_free);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GHashTable) pending = g_hash_table_new(NULL, NULL);
     struct session session = { source,
                                reader,
                                { server, user, source->secret, source->ca_file },
                                account,
                                .folders = folders,
-                               .pending = g_hash_table_new(NULL, NULL) };
+                               .found = found,
+                               .pending = pending };
 
     read_account(&session, wanted);
     g_clear_pointer(&session.imap, imap_close);
-    g_hash_table_unref(session.pending);
     if (session.fatal)
         g_propagate_error(error, session.fatal);
     return !session.fatal;

@@ -21,23 +21,20 @@ struct job {
     struct sighting sighting;
     struct copy_key copy; /* zeros unless its folder may label it */
     intake_t *intake;
-    GAsyncQueue *prepared;
-};
-
-struct batch {
-    GPtrArray *jobs;
-    size_t bytes;
-    GAsyncQueue *prepared; /* gets each job as its thread ends it */
+    bool is_prepared; /* as far as the writing thread knows */
 };
 
 struct importer {
     store_t *store;
     const settings_t *settings;
-    GAsyncQueue *work;  /* jobs, and at the end the importer itself for each thread */
-    GPtrArray *threads; /* not a GThreadPool, whose threads would outlive the libraries they used */
-    struct batch filling, waiting;
-    struct import_counts counts;
     bool is_dry_run;
+    struct import_counts *counts;
+    GAsyncQueue *work;     /* jobs, and at the end the importer itself for each thread */
+    GAsyncQueue *prepared; /* gets each job as its thread ends it */
+    GPtrArray *threads; /* not a GThreadPool, whose threads would outlive the libraries they used */
+    GPtrArray *jobs;    /* a full batch that waits, and then the one that is being filled */
+    guint waiting;      /* jobs in the first */
+    size_t bytes;       /* in the second */
 };
 
 static struct copy_key copy_key_of(struct span mail)
@@ -61,13 +58,15 @@ static void prepare(struct job *job, const importer_t *importer)
     const struct folder *folder = job->sighting.folder;
 
     job->intake = intake_prepare(importer->settings, &job->arrival);
-    if (importer->is_dry_run)
-        intake_drop_body(job->intake);
+    if (importer->is_dry_run) {
+        g_bytes_unref(job->intake->compressed);
+        job->intake->compressed = g_bytes_new_static("", 0);
+    }
     if (!job->arrival.categories && (folder->categories || folder->filing->by_names))
         job->copy = copy_key_of(job->arrival.content);
     g_free((void *)job->arrival.content.data);
     g_free((void *)job->arrival.from_line);
-    g_async_queue_push(job->prepared, job);
+    g_async_queue_push(importer->prepared, job);
 }
 
 static void *prepare_all(void *data)
@@ -89,30 +88,21 @@ static void job_free(void *data)
     g_free(job);
 }
 
-static struct batch batch_new(void)
+importer_t *importer_new(store_t *store, const settings_t *settings, bool is_dry_run,
+                         struct import_counts *counts)
 {
-    return (struct batch){ g_ptr_array_new_with_free_func(job_free), 0, g_async_queue_new() };
-}
+    importer_t *importer = g_new(importer_t, 1);
 
-static void batch_clear(struct batch *batch)
-{
-    g_ptr_array_unref(batch->jobs);
-    g_async_queue_unref(batch->prepared);
-}
-
-importer_t *importer_new(store_t *store, const settings_t *settings, bool is_dry_run)
-{
-    importer_t *importer = g_new0(importer_t, 1);
-
-    importer->store = store;
-    importer->settings = settings;
-    importer->is_dry_run = is_dry_run;
-    importer->work = g_async_queue_new();
-    importer->threads = g_ptr_array_new();
+    *importer = (importer_t){ store,
+                              settings,
+                              is_dry_run,
+                              counts,
+                              .work = g_async_queue_new(),
+                              .prepared = g_async_queue_new(),
+                              .threads = g_ptr_array_new(),
+                              .jobs = g_ptr_array_new_with_free_func(job_free) };
     while (importer->threads->len < MIN(g_get_num_processors(), MOST_THREADS))
         g_ptr_array_add(importer->threads, g_thread_new("import", prepare_all, importer));
-    importer->filling = batch_new();
-    importer->waiting = batch_new();
     return importer;
 }
 
@@ -124,8 +114,8 @@ void importer_free(importer_t *importer)
         g_thread_join(importer->threads->pdata[i]);
     g_ptr_array_unref(importer->threads);
     g_async_queue_unref(importer->work);
-    batch_clear(&importer->filling);
-    batch_clear(&importer->waiting);
+    g_async_queue_unref(importer->prepared);
+    g_ptr_array_unref(importer->jobs);
     g_free(importer);
 }
 
@@ -178,23 +168,21 @@ static void store_job(txn_t *txn, struct job *job, struct import_counts *counts)
     filing_note(txn, sighting, arrival->source, arrival->categories, arrival->is_unchecked);
 }
 
-static bool commit(importer_t *importer, const struct batch *batch, GError **error)
+static bool commit_waiting(importer_t *importer, GError **error)
 {
-    struct job **jobs = (struct job **)batch->jobs->pdata;
-    struct import_counts counts = importer->counts;
+    struct job **jobs = (struct job **)importer->jobs->pdata;
+    struct import_counts counts = *importer->counts;
     guint durable = 0;
 
-    if (batch->jobs->len == 0)
-        return true;
-
     /* Wait first, so that a running lab is not kept from writing meanwhile. */
-    for (guint i = 0; i < batch->jobs->len; i++)
-        g_async_queue_pop(batch->prepared);
+    for (guint i = 0; i < importer->waiting; i++)
+        while (!jobs[i]->is_prepared)
+            ((struct job *)g_async_queue_pop(importer->prepared))->is_prepared = true;
 
     g_autoptr(txn_t) txn = store_write(importer->store);
     bool is_shared = store_has_runner(importer->store);
 
-    for (guint i = 0; i < batch->jobs->len; i++) {
+    for (guint i = 0; i < importer->waiting; i++) {
         store_job(txn, jobs[i], &counts);
         if (is_shared && txn_yield(txn) && txn_check(txn, NULL))
             durable = i + 1;
@@ -202,49 +190,45 @@ static bool commit(importer_t *importer, const struct batch *batch, GError **err
 
     bool is_whole = txn_finish(txn, error);
 
-    for (guint i = 0; i < (is_whole ? batch->jobs->len : durable); i++)
+    for (guint i = 0; i < (is_whole ? importer->waiting : durable); i++)
         filing_count(&jobs[i]->sighting);
     if (is_whole)
-        importer->counts = counts;
+        *importer->counts = counts;
     return is_whole;
 }
 
 static bool turn_over(importer_t *importer, GError **error)
 {
-    if (!commit(importer, &importer->waiting, error))
+    if (importer->waiting > 0 && !commit_waiting(importer, error))
         return false;
-    batch_clear(&importer->waiting);
-    importer->waiting = importer->filling;
-    importer->filling = batch_new();
+    g_ptr_array_remove_range(importer->jobs, 0, importer->waiting);
+    importer->waiting = importer->jobs->len;
+    importer->bytes = 0;
     return true;
 }
 
 bool importer_add(importer_t *importer, const struct arrival *arrival,
                   const struct sighting *sighting, GError **error)
 {
-    struct batch *batch = &importer->filling;
     struct job *job = g_new(struct job, 1);
 
-    *job = (struct job){ *arrival, *sighting, .prepared = batch->prepared };
+    *job = (struct job){ *arrival, .sighting = *sighting };
     job->arrival.content.data = g_memdup2(arrival->content.data, arrival->content.len);
     job->arrival.source = g_strdup(arrival->source);
     job->arrival.from_line = g_strdup(arrival->from_line);
-    g_ptr_array_add(batch->jobs, job);
-    batch->bytes += arrival->content.len;
+    g_ptr_array_add(importer->jobs, job);
+    importer->bytes += arrival->content.len;
+    importer->counts->rebuilt += arrival->rebuilt;
     g_async_queue_push(importer->work, job);
-    return (batch->jobs->len < BATCH_MAILS && batch->bytes < BATCH_BYTES) ||
+    return (importer->jobs->len - importer->waiting < BATCH_MAILS &&
+            importer->bytes < BATCH_BYTES) ||
            turn_over(importer, error);
 }
 
 bool importer_commit(importer_t *importer, GError **error)
 {
-    for (int batches = 0; batches < 2; batches++)
+    while (importer->jobs->len > 0)
         if (!turn_over(importer, error))
             return false;
     return true;
-}
-
-struct import_counts importer_counts(const importer_t *importer)
-{
-    return importer->counts;
 }

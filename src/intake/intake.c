@@ -17,13 +17,6 @@
 #include "store/official/guard.h"
 #include "store/trials/run.h"
 
-struct intake {
-    char *feed;
-    struct mail_row row;
-    struct mail_record record; /* owns its strings */
-    GBytes *compressed;
-};
-
 char *item_as_mail(const char *item)
 {
     return g_strdup_printf("Subject: %s\n\n", item);
@@ -165,8 +158,6 @@ intake_t *intake_prepare(const settings_t *settings, const struct arrival *arriv
 
 void intake_free(intake_t *intake)
 {
-    if (!intake)
-        return;
     g_free((char *)intake->record.source);
     g_free((char *)intake->record.from_line);
     g_free((char *)intake->record.sender);
@@ -197,17 +188,6 @@ bool intake_restore(txn_t *txn, const intake_t *intake, mail_id mail)
     if (is_same)
         mail_restore(txn, mail, intake->compressed);
     return is_same;
-}
-
-void intake_drop_body(intake_t *intake)
-{
-    g_bytes_unref(intake->compressed);
-    intake->compressed = g_bytes_new_static("", 0);
-}
-
-bool intake_is_repeat(txn_t *txn, const intake_t *intake)
-{
-    return mail_is_stored(txn, intake->record.source, intake->record.digest);
 }
 
 static void refresh_traits(txn_t *txn, const settings_t *settings, mail_id mail)
@@ -248,21 +228,20 @@ void intake_complete(txn_t *txn, const settings_t *settings, mail_id mail)
     struct mail_row row = mail_row_get(txn, mail);
     const struct feed *feed = settings_feed(settings, name_of(txn, NAME_FEED, row.feed));
     struct mail_record record = mail_record_get(txn, mail);
-    bool has_twin = record.body != mail;
+    bool has_twin = record.body != mail && !(row.flags & MAIL_LIVE);
 
     if (row.flags & MAIL_LIVE) {
         g_autofree char *recipient = g_strdup(record.recipient);
 
         traps_remember_recipient(txn, settings, feed, recipient);
     }
-    if ((!tests_bodies(feed) && (!has_twin || (row.flags & MAIL_LIVE))) ||
-        guard_keeps_mail(txn, mail, &row))
+    if ((!tests_bodies(feed) && !has_twin) || guard_keeps_mail(txn, mail, &row))
         return;
     if (tests_bodies(feed)) {
         row = relabelled(txn, feed, mail);
         mail_row_put(txn, mail, &row);
     }
-    if (has_twin && !(row.flags & MAIL_LIVE))
+    if (has_twin)
         mail_compare_twins(txn, mail);
 }
 

@@ -22,7 +22,13 @@ struct arrival {
     const struct origin *origin;
 };
 
-typedef struct intake intake_t;
+/* All that is stored of a mail. It owns what it points to. */
+typedef struct intake {
+    char *feed;
+    struct mail_row row;
+    struct mail_record record;
+    GBytes *compressed;
+} intake_t;
 
 /* The costly part, which needs no transaction and may run on any thread. Borrows nothing. */
 intake_t *intake_prepare(const settings_t *settings, const struct arrival *arrival);
@@ -35,12 +41,6 @@ mail_id intake_store(txn_t *txn, const intake_t *intake, bool *is_new);
 
 /* If the mail is pruned and these are its bytes, makes it whole again and returns true. */
 bool intake_restore(txn_t *txn, const intake_t *intake, mail_id mail);
-
-/* For a dry run: it will be stored without its bytes. */
-void intake_drop_body(intake_t *intake);
-
-/* Whether these bytes have been stored from this source before. */
-bool intake_is_repeat(txn_t *txn, const intake_t *intake);
 
 /* The origin of a stored mail, by today's trusted relays. header is the mail's own. */
 struct origin intake_origin(const struct feed *feed, const struct mail_record *record,

@@ -1,3 +1,4 @@
+/* label_file.c - finds a file's separator and columns by trying each on its first rows. */
 #include "intake/label_file.h"
 
 #include "base/sheet.h"

@@ -1,3 +1,4 @@
+/* label_index.c - finds the files that a label file names, and then the label of each mail. */
 #include "intake/label_file.h"
 
 #include "base/log.h"
@@ -11,14 +12,6 @@ struct place {
     uint32_t position; /* in an mbox, from 1; 0 for the whole file */
     uint8_t categories;
     bool used;
-};
-
-struct label_index {
-    GPtrArray *folders; /* in which a relative path is sought */
-    GHashTable *places;
-    GPtrArray *files; /* or NULL */
-    GStringChunk *names;
-    uint64_t missing, unused;
 };
 
 static guint place_hash(const void *key)
@@ -100,8 +93,8 @@ static struct place *add_place(label_index_t *index, struct place key, const cha
 {
     struct place file = { .device = key.device, .inode = key.inode };
 
-    if (index->files && !g_hash_table_contains(index->places, &file))
-        g_ptr_array_add(index->files, g_string_chunk_insert(index->names, path));
+    if (!g_hash_table_contains(index->places, &file))
+        g_ptr_array_add(index->files, g_strdup(path));
     enter(index, file);
     return enter(index, key);
 }
@@ -136,8 +129,7 @@ label_index_t *label_index_read(const char *file, const char *const *paths, GErr
     g_autoptr(label_index_t) index = g_new0(label_index_t, 1);
 
     index->places = g_hash_table_new_full(place_hash, place_equal, g_free, NULL);
-    index->names = g_string_chunk_new(1 << 16);
-    index->files = *paths ? NULL : g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    index->files = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     index->folders = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(index->folders, g_path_get_dirname(file));
     for (; *paths; paths++)
@@ -158,14 +150,8 @@ void label_index_free(label_index_t *index)
 {
     g_ptr_array_unref(index->folders);
     g_hash_table_unref(index->places);
-    g_clear_pointer(&index->files, g_ptr_array_unref);
-    g_string_chunk_free(index->names);
+    g_ptr_array_unref(index->files);
     g_free(index);
-}
-
-const char *const *label_index_files(const label_index_t *index)
-{
-    return (const char *const *)index->files->pdata;
 }
 
 static unsigned use(label_index_t *index, struct place key, uint32_t position)
@@ -194,14 +180,4 @@ unsigned label_index_find(label_index_t *index, const char *source)
     /* A mail that is alone in its file has no position, but a row may call it the first. */
     own = use(index, key, MAX(key.position, 1));
     return own ? own : use(index, key, 0);
-}
-
-uint64_t label_index_missing(const label_index_t *index)
-{
-    return index->missing;
-}
-
-uint64_t label_index_unused(const label_index_t *index)
-{
-    return index->unused;
 }

@@ -13,14 +13,11 @@
 
 extern const struct track_ops feeds_ops;
 
-/* A live mail's way in: stored, then tested at once, in its turn, or not at all. */
-
-/* In a writing transaction. recipients are those of the envelope, or NULL if there was none. */
-void admit(txn_t *txn, const settings_t *settings, const struct feed *feed, const intake_t *intake,
-           const char *const *recipients);
-
-/* Whether it is, or has attached, a mail that this lab sent to a product. */
-bool has_looped(txn_t *txn, struct span content);
+/* A live mail's way in: stored, then tested at once, in its turn, or not at all. recipients are
+ * those of the envelope, or NULL for a file. False if the mail has looped: it is, or has attached,
+ * one that this lab sent to a product. */
+bool admit(txn_t *txn, const settings_t *settings, const struct feed *feed,
+           const struct arrival *arrival, const char *const *recipients);
 
 /* Taking new mail from the Maildirs of live feeds. */
 

@@ -26,7 +26,7 @@ struct take {
     struct maildir_watch *watch;
     settings_t *settings;
     const struct feed *feed;
-    char *name, *path;
+    char *path;
     char *refusal; /* why it was not stored */
 };
 
@@ -58,14 +58,9 @@ static char *take_file(txn_t *txn, const struct take *take)
     content.data = text;
     if (content.len == 0)
         return g_strdup("it is empty");
-    if (has_looped(txn, content))
+    if (!admit(txn, take->settings, take->feed,
+               &(struct arrival){ take->feed->name, content, take->path, .live = true }, NULL))
         return g_strdup("the lab itself sent it, so it has looped");
-
-    struct arrival arrival = { take->feed->name, content, take->path, .live = true };
-    g_autoptr(intake_t) intake = intake_prepare(take->settings, &arrival);
-    /* A stop between the commit and the move leaves a stored mail in new/. */
-    if (!intake_is_repeat(txn, intake))
-        admit(txn, take->settings, take->feed, intake, NULL);
     return NULL;
 }
 
@@ -88,8 +83,9 @@ static void take_written(bool stored, void *job)
 {
     g_autofree struct take *take = job;
     struct maildir_watch *watch = take->watch;
-    g_autofree char *seen = g_strconcat(take->feed->maildir, "/cur/", take->name,
-                                        strchr(take->name, ':') ? "" : ":2,S", NULL);
+    const char *name = strrchr(take->path, '/') + 1;
+    g_autofree char *seen =
+        g_strconcat(take->feed->maildir, "/cur/", name, strchr(name, ':') ? "" : ":2,S", NULL);
 
     if (stored && !take->refusal && rename(take->path, seen) != 0)
         take->refusal = g_strdup_printf("it is stored, but cannot be moved: %s", g_strerror(errno));
@@ -101,7 +97,6 @@ static void take_written(bool stored, void *job)
         look_after(watch, stored ? 0 : LOOK_EVERY);
     runner_wake(watch->runner);
     settings_unref(take->settings);
-    g_free(take->name);
     g_free(take->path);
     g_free(take->refusal);
 }
@@ -123,7 +118,7 @@ static void look_into(struct maildir_watch *watch, const struct feed *feed)
         bytes += stat(path, &file) == 0 ? file.st_size : 0;
         struct take *take = g_new(struct take, 1);
         *take = (struct take){ watch, settings_ref(runner_settings(watch->runner)), feed,
-                               g_strdup(name), .path = g_steal_pointer(&path) };
+                               .path = g_steal_pointer(&path) };
         writer_offer(runner_writer(watch->runner), write_take, take_written, take);
         taken++;
     }

@@ -1,16 +1,10 @@
 /* spool.c - only this process reads the file, so its structs are written as they are. */
-#include "intake/spool.h"
+#include "intake/importer.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/pack.h"
-
-struct spool {
-    FILE *file;
-    uint64_t count;
-};
 
 struct spooled {
     struct arrival arrival;
@@ -23,50 +17,45 @@ static bool fail_spool(GError **error)
     return fail(error, "cannot keep mail in %s: %s", g_get_tmp_dir(), g_strerror(errno));
 }
 
-spool_t *spool_new(GError **error)
+static bool open_spool(FILE **spool, GError **error)
 {
     g_autofree char *path = NULL;
     int fd = g_file_open_tmp("spamlab-XXXXXX", &path, error);
 
     if (fd < 0)
-        return NULL;
+        return false;
     unlink(path);
-    return g_memdup2(&(spool_t){ fdopen(fd, "w+b"), 0 }, sizeof(spool_t));
+    *spool = fdopen(fd, "w+b");
+    return true;
 }
 
-void spool_free(spool_t *spool)
-{
-    (void)fclose(spool->file);
-    g_free(spool);
-}
-
-bool spool_add(spool_t *spool, const struct arrival *arrival, const struct sighting *sighting,
+bool spool_add(FILE **spool, const struct arrival *arrival, const struct sighting *sighting,
                GError **error)
 {
     g_autoptr(GString) packed = g_string_new(NULL);
 
+    if (!*spool && !open_spool(spool, error))
+        return false;
     pack_text(packed, arrival->source);
     pack_text(packed, arrival->from_line);
     pack_span(packed, arrival->content);
-    spool->count++;
 
     struct spooled head = { *arrival, *sighting, packed->len };
 
-    return (fwrite(&head, sizeof head, 1, spool->file) == 1 &&
-            fwrite(packed->str, packed->len, 1, spool->file) == 1) ||
+    return (fwrite(&head, sizeof head, 1, *spool) == 1 &&
+            fwrite(packed->str, packed->len, 1, *spool) == 1) ||
            fail_spool(error);
 }
 
-bool spool_import(spool_t *spool, importer_t *importer, GError **error)
+bool spool_import(FILE *spool, importer_t *importer, GError **error)
 {
     g_autoptr(GString) packed = g_string_new(NULL);
     struct spooled head;
 
-    if (fseek(spool->file, 0, SEEK_SET) != 0)
+    if (fseek(spool, 0, SEEK_SET) != 0)
         return fail_spool(error);
-    for (uint64_t i = 0; i < spool->count; i++) {
-        if (fread(&head, sizeof head, 1, spool->file) != 1 ||
-            fread(g_string_set_size(packed, head.len)->str, head.len, 1, spool->file) != 1)
+    while (fread(&head, sizeof head, 1, spool) == 1) {
+        if (fread(g_string_set_size(packed, head.len)->str, head.len, 1, spool) != 1)
             return fail_spool(error);
 
         struct unpack in = { .rest = span_of_string(packed) };
@@ -77,5 +66,5 @@ bool spool_import(spool_t *spool, importer_t *importer, GError **error)
         if (!importer_add(importer, &head.arrival, &head.sighting, error))
             return false;
     }
-    return true;
+    return !ferror(spool) || fail_spool(error);
 }

@@ -6,11 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "intake/catalogue.h"
-#include "intake/folder_rules.h"
 #include "intake/imap.h"
-#include "intake/label_file.h"
-#include "intake/spool.h"
-#include "lab/item_file.h"
 #include "lab/testing/foresight.h"
 #include "mail/header.h"
 #include "mail/mailbox/mailbox.h"
@@ -30,8 +26,7 @@ struct import {
     lab_t *lab;
     const struct import_request *request;
     import_result_t result;
-    label_index_t *index; /* or NULL */
-    GArray *rules;        /* of struct folder_rule */
+    GArray *rules; /* of struct folder_rule */
     importer_t *importer;
     struct source_reader reader;
     struct progress progress;
@@ -43,8 +38,7 @@ struct import {
     const GArray *trusted;
     unsigned categories; /* that the request or the feed gives all its mail */
     bool has_inbound;
-    spool_t *waiting; /* until it has; or NULL */
-    uint64_t waiting_rebuilt;
+    FILE *waiting; /* the spool of its other mail, until it has; or NULL */
 };
 
 static bool names_one_mail(const char *path)
@@ -131,7 +125,7 @@ static void on_spoiled(uint64_t since, void *context)
 static void note_inbound(struct import *import)
 {
     import->has_inbound = true;
-    g_clear_pointer(&import->waiting, spool_free);
+    g_clear_pointer(&import->waiting, fclose);
     for (guint i = 0; i < import->filing->folders->len; i++) {
         struct folder *folder = import->filing->folders->pdata[i];
 
@@ -166,7 +160,8 @@ static bool on_mail(const struct source_mail *mail, void *context, GError **erro
     struct import *import = context;
     const struct source_counts *counts = &import->reader.counts;
     struct folder *folder = folder_of(import, &mail->folder);
-    unsigned indexed = import->index ? label_index_find(import->index, mail->name) : 0;
+    unsigned indexed =
+        import->result.index ? label_index_find(import->result.index, mail->name) : 0;
     unsigned given = folder->categories ? 0 : import->request->categories;
     enum omission why = why_omitted(import, folder, mail);
     g_autofree char *from_line = mail->from_line.len ? span_dup(mail->from_line) : NULL;
@@ -185,18 +180,14 @@ static bool on_mail(const struct source_mail *mail, void *context, GError **erro
     progress_show(&import->progress, counts->mails, counts->done, counts->total);
     folder->sum.held++;
     /* A mail that the label file names has been asked for. */
-    if (why == OMISSION_COUNT || (indexed && why != SKIPPED_OLD && !folder->is_ruled)) {
-        import->result.rebuilt += mail->rebuilt;
+    if (why == OMISSION_COUNT || (indexed && why != SKIPPED_OLD && !folder->is_ruled))
         return importer_add(import->importer, &arrival, &sighting, error);
-    }
     if (why != SKIPPED_INTERNAL || import->has_inbound) {
         folder->sum.omitted[why]++;
         return true;
     }
     folder->waiting++;
-    import->waiting_rebuilt += mail->rebuilt;
-    return (import->waiting || (import->waiting = spool_new(error))) &&
-           spool_add(import->waiting, &arrival, &sighting, error);
+    return spool_add(&import->waiting, &arrival, &sighting, error);
 }
 
 static bool settle(struct import *import, GError **error)
@@ -208,12 +199,10 @@ static bool settle(struct import *import, GError **error)
 /* Where no hop shows any mail of a source to be inbound, it is a corpus, and is taken whole. */
 static bool end_source(struct import *import, GError **error)
 {
-    g_autoptr(spool_t) waiting = g_steal_pointer(&import->waiting);
+    bool taken = !import->waiting || spool_import(import->waiting, import->importer, error);
 
-    import->result.rebuilt += waiting ? import->waiting_rebuilt : 0;
-    import->waiting_rebuilt = 0;
-    return !import->filing ||
-           ((!waiting || spool_import(waiting, import->importer, error)) && settle(import, error));
+    g_clear_pointer(&import->waiting, fclose);
+    return taken && (!import->filing || settle(import, error));
 }
 
 static bool on_imap_commit(void *context, bool is_last, bool *is_durable, GError **error)
@@ -235,7 +224,7 @@ static uint64_t imap_terms(const struct source_folder *as, void *context)
 
     g_autofree char *terms = g_strdup_printf(
         "%u %d %u %d %d %u", import->request->categories, import->request->internal, folder->label,
-        import->filing->by_names, import->index != NULL, folder->filed);
+        import->filing->by_names, import->result.index != NULL, folder->filed);
 
     return fingerprint(span_of(terms));
 }
@@ -345,7 +334,8 @@ static void begin_source(struct import *import, const char *path, const char *fe
     import->reader.spam_label = import->request->spam_label;
     import->reader.has_own_labels = import->request->categories != 0;
     import->filing = filing_new(
-        title, origin, !import->categories && !import->index && feed->conditions->len == 0);
+        title, origin, !import->categories && !import->result.index && feed->conditions->len == 0,
+        &import->result.counts);
     g_ptr_array_add(import->result.filings, import->filing);
 }
 
@@ -391,10 +381,6 @@ static bool check_request(const struct import_request *request, GError **error)
 /* Returns the number of mails stored. */
 static uint64_t summarise(struct import *import, document_t *summary)
 {
-    import->result.counts = importer_counts(import->importer);
-    import->result.missing = import->index ? label_index_missing(import->index) : 0;
-    import->result.unused = import->index ? label_index_unused(import->index) : 0;
-
     uint64_t stored = import_summarise(&import->result, summary);
 
     for (guint i = 0; i < import->rules->len; i++)
@@ -417,23 +403,23 @@ bool lab_import(lab_t *lab, const struct import_request *request, document_t *su
 
     g_autoptr(GPtrArray) feeds = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) filings = g_ptr_array_new_with_free_func((GDestroyNotify)filing_free);
-    g_autoptr(importer_t) importer =
-        importer_new(lab_store(lab), lab_settings(lab), request->dry_run);
-    struct import import = { lab,
-                             request,
-                             { feeds, filings, .is_dry_run = request->dry_run },
-                             index,
-                             rules,
-                             importer,
-                             { on_mail, on_folder, on_omitted, on_spoiled, &import,
-                               .max_size = lab_settings(lab)->max_size },
-                             .progress =
-                                 progress_start("importing", request->items ? "items" : "mails") };
-    bool done =
-        read_all(&import, *request->paths ? request->paths : label_index_files(index), error);
+    struct import import = {
+        lab,
+        request,
+        { feeds, filings, .index = index, .is_dry_run = request->dry_run },
+        rules,
+        importer_new(lab_store(lab), lab_settings(lab), request->dry_run, &import.result.counts),
+        { on_mail, on_folder, on_omitted, on_spoiled, &import,
+          .max_size = lab_settings(lab)->max_size },
+        .progress = progress_start("importing", request->items ? "items" : "mails")
+    };
+    const char *const *paths =
+        index && !*request->paths ? (const char *const *)index->files->pdata : request->paths;
+    bool done = read_all(&import, paths, error);
 
+    importer_free(import.importer);
     progress_clear();
-    g_clear_pointer(&import.waiting, spool_free);
+    g_clear_pointer(&import.waiting, fclose);
 
     uint64_t stored = feeds->len > 0 ? summarise(&import, summary) : 0;
 

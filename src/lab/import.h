@@ -3,16 +3,16 @@
 #define LAB_IMPORT_H
 
 #include "intake/importer.h"
+#include "intake/label_file.h"
 #include "lab/lab.h"
 
 struct import_request {
-    const char *const *paths; /* ends with NULL; empty for the files that labels names */
-    const char *feed;         /* NULL names each feed after its source */
-    unsigned categories;      /* or 0 */
-    const char *labels;       /* a label file, or NULL */
-    const char *const
-        *folders; /* each PATTERN=CATEGORY or PATTERN=skip; ends with NULL, or is NULL */
-    usec_t since; /* or 0 */
+    const char *const *paths;        /* ends with NULL; empty for the files that labels names */
+    const char *feed;                /* NULL names each feed after its source */
+    unsigned categories;             /* or 0 */
+    const char *labels;              /* a label file, or NULL */
+    const char *const *folders;      /* as for folder_rules_parse */
+    usec_t since;                    /* or 0 */
     const char *const *imap_secrets; /* one for each IMAP account among the paths */
     const char *ca_file;
     const char *spam_label; /* as in struct source_reader */
@@ -31,13 +31,16 @@ typedef struct import_result {
     GPtrArray *feeds;   /* of text */
     GPtrArray *filings; /* of filing_t, one for each source */
     struct import_counts counts;
-    uint64_t rebuilt;
-    uint64_t missing, unused; /* rows of the label file */
+    label_index_t *index; /* or NULL */
     bool is_dry_run;
 } import_result_t;
 
 /* Returns the number of mails stored. */
 uint64_t import_summarise(const import_result_t *result, document_t *summary);
+
+/* Visits each row of a label file or, as a product would read it, each name and address that a
+ * hosts file or a list for an ad blocker or a resolver holds. Stops at the first fault. */
+bool item_file_read(const char *path, label_entry_fn *visit, void *context, GError **error);
 
 /* Names them by log_warning, with the line to paste. then is what must follow a change. */
 bool lab_warn_of_forwarders(lab_t *lab, const char *then, GError **error);

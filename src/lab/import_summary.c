@@ -185,33 +185,28 @@ static void note(document_t *summary, uint64_t count, const char *what, const ch
 static void add_notes(document_t *summary, const import_result_t *result,
                       const struct folder_sum *total)
 {
-    struct filing_counts counts = { .first_label = result->counts.first_label };
+    const struct import_counts *counts = &result->counts;
 
-    for (guint i = 0; i < result->filings->len; i++) {
-        const filing_t *filing = result->filings->pdata[i];
-
-        counts.first_label += filing->counts.first_label;
-        counts.moved += filing->counts.moved;
-        counts.contested += filing->counts.contested;
-    }
     note(summary, total->omitted[SKIPPED_INTERNAL],
          "skipped, since no Received field shows that they came from outside",
          "; --internal takes them");
-    note(summary, counts.first_label, "duplicates that had no label, and now have", "");
-    note(summary, counts.moved, "moved into or out of a junk folder, and labelled by that", "");
-    note(summary, result->counts.restored, "pruned mails that are whole again", "");
-    note(summary, result->counts.other_label,
+    note(summary, counts->first_label, "duplicates that had no label, and now have", "");
+    note(summary, counts->moved, "moved into or out of a junk folder, and labelled by that", "");
+    note(summary, counts->restored, "pruned mails that are whole again", "");
+    note(summary, counts->other_label,
          "duplicates that keep their first label, which is not the one given now",
          "; \"label\" changes it");
-    note(summary, counts.contested, "labelled both spam and legitimate",
+    note(summary, counts->contested, "labelled both spam and legitimate",
          "; they keep their first label, but are not scored until \"label\" or \"review\" decides");
-    note(summary, result->unused, "rows of the label file that matched none of these mails", "");
-    note(summary, result->rebuilt, "rebuilt from files that do not keep a mail's own bytes", "");
+    note(summary, result->index ? result->index->unused : 0,
+         "rows of the label file that matched none of these mails", "");
+    note(summary, counts->rebuilt, "rebuilt from files that do not keep a mail's own bytes", "");
 }
 
 uint64_t import_summarise(const import_result_t *result, document_t *summary)
 {
-    struct folder_sum total = { .omitted[LOST_MISSING] = result->missing };
+    struct folder_sum total = { .omitted[LOST_MISSING] =
+                                    result->index ? result->index->missing : 0 };
     g_autoptr(GPtrArray) folders = close_sums(result, &total);
     uint64_t lost = count_omitted(&total, true);
     uint64_t found = total.stored + total.known + total.omitted[SKIPPED_READ_BEFORE] +

@@ -32,9 +32,7 @@ static const char opening[] =
     "\n"
     "# Put a comma between two products.\n"
     "# \"spamlab presets\" lists the filters and services that need only preset = \"NAME\".\n"
-    "products = (\n";
-
-static const char examples[] =
+    "products = (\n"
     "  # A filter that takes mail by SMTP and relays it to the back end:\n"
     "  # { name = \"myfilter\"; type = \"smtp\"; server = \"127.0.0.1:10025\";\n"
     "  #   spam_if    = ( { header = \"X-Spam-Flag\"; match = \"^yes\"; } );\n"
@@ -54,9 +52,22 @@ static const char examples[] =
     "  #   headers = [ \"Key: {key}\" ]; key_env = \"MYAPI_KEY\";\n"
     "  #   listed_if = { pointer = \"/data/score\"; at_least = 50; }; }";
 
-struct findings {
-    GString *products;
-    GStrvBuilder *names;
+struct filter {
+    const char *name, *comment, *keys;
+};
+
+#define OWN_DAEMON "The lab starts one of its own. config = \"FOLDER\" adds settings."
+#define LEARNER "It starts each run with an empty memory: see spamlab run --train."
+#define COMMAND(preset) "type = \"command\"; preset = \"" preset "\"; retry_delay = \"5s\";"
+
+/* Each is found by the program of its name, but spamd, which takes the place of the first. */
+static const struct filter spamd = { "spamassassin", OWN_DAEMON, "type = \"spamd\";" };
+static const struct filter filters[] = {
+    { "spamassassin", "It is started for each mail; spamd would be many times faster.",
+      COMMAND("spamassassin") },
+    { "rspamd", OWN_DAEMON, "type = \"rspamd\";" },
+    { "bogofilter", LEARNER, COMMAND("bogofilter") },
+    { "spamprobe", LEARNER, COMMAND("spamprobe") },
 };
 
 static bool is_in_path(const char *program)
@@ -66,57 +77,34 @@ static bool is_in_path(const char *program)
     return path != NULL;
 }
 
-static void add(struct findings *findings, const char *name, const char *comment, const char *keys)
+static bool has_spamd(void)
 {
-    g_string_append_printf(findings->products, ",\n\n  # %s\n  { name = \"%s\"; %s }", comment,
-                           name, keys);
-    g_strv_builder_add(findings->names, name);
-}
+    g_autofree char *program = daemon_find_program("spamd");
 
-#define OWN_DAEMON "The lab starts one of its own. config = \"FOLDER\" adds settings."
-
-static void find_spamassassin(struct findings *findings)
-{
-    g_autofree char *spamd = daemon_find_program("spamd");
-
-    if (is_in_path("spamd") || (spamd && is_in_path("spamassassin")))
-        add(findings, "spamassassin", OWN_DAEMON, "type = \"spamd\";");
-    else if (is_in_path("spamassassin"))
-        add(findings, "spamassassin",
-            "It is started for each mail; spamd would be many times faster.",
-            "type = \"command\"; preset = \"spamassassin\"; retry_delay = \"5s\";");
-}
-
-static void find_learner(struct findings *findings, const char *name)
-{
-    g_autofree char *keys =
-        g_strdup_printf("type = \"command\"; preset = \"%s\"; retry_delay = \"5s\";", name);
-
-    if (is_in_path(name))
-        add(findings, name, "It starts each run with an empty memory: see spamlab run --train.",
-            keys);
+    return is_in_path("spamd") || (program && is_in_path("spamassassin"));
 }
 
 bool lab_init(const char *folder, char ***found, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, SETTINGS_FILE, NULL);
-    g_autoptr(GString) products = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(opening);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_autoptr(GError) problem = NULL;
-    struct findings findings = { products, names };
 
     if (access(path, F_OK) == 0)
         return fail(error, "%s exists already, and is left as it is", path);
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return fail(error, "cannot make %s: %s", folder, g_strerror(errno));
+    for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
+        const struct filter *filter = i == 0 && has_spamd() ? &spamd : &filters[i];
 
-    find_spamassassin(&findings);
-    if (is_in_path("rspamd"))
-        add(&findings, "rspamd", OWN_DAEMON, "type = \"rspamd\";");
-    find_learner(&findings, "bogofilter");
-    find_learner(&findings, "spamprobe");
-    g_autofree char *text = g_strconcat(opening, examples, products->str, "\n);\n", NULL);
-    if (!g_file_set_contents(path, text, -1, &problem))
+        if (filter != &spamd && !is_in_path(filter->name))
+            continue;
+        g_string_append_printf(text, ",\n\n  # %s\n  { name = \"%s\"; %s }", filter->comment,
+                               filter->name, filter->keys);
+        g_strv_builder_add(names, filter->name);
+    }
+    if (!g_file_set_contents(path, g_string_append(text, "\n);\n")->str, -1, &problem))
         return fail(error, "%s", problem->message);
     *found = g_strv_builder_end(names);
     return true;

@@ -1,5 +1,5 @@
 /* item_file.c - picks the reader by the file's first lines. */
-#include "lab/item_file.h"
+#include "lab/import.h"
 
 #include "fileq/list_file.h"
 

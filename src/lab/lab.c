@@ -30,7 +30,8 @@ static void unlink_copy(const char *folder)
     g_rmdir(folder);
 }
 
-bool lab_work_on_copy(lab_t *lab, GError **error)
+/* From now on the lab's store is a temporary copy, which may be written and goes with the lab. */
+static bool work_on_copy(lab_t *lab, GError **error)
 {
     g_autofree char *folder = g_dir_make_tmp("spamlab-XXXXXX", error);
     store_t *copy = folder && store_copy(lab->store, folder, error)
@@ -55,8 +56,7 @@ static bool catch_up(lab_t *lab, enum store_mode mode, GError **error)
         return false;
     if (!is_behind)
         return true;
-    if (mode == STORE_READ && !store_allow_writes(lab->store, NULL) &&
-        !lab_work_on_copy(lab, error))
+    if (mode == STORE_READ && !store_allow_writes(lab->store, NULL) && !work_on_copy(lab, error))
         return false;
 
     g_autoptr(txn_t) writing = store_write(lab->store);

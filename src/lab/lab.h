@@ -23,8 +23,6 @@ enum lab_access {
  */
 lab_t *lab_open(const char *folder, unsigned access, GError **error);
 
-/* From now on the lab's store is a temporary copy, which may be written and goes with the lab. */
-bool lab_work_on_copy(lab_t *lab, GError **error);
 void lab_close(lab_t *lab); /* accepts NULL; end its transactions first */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lab_t, lab_close)
 

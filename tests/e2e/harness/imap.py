@@ -61,7 +61,8 @@ class FaultyImap:
             return "".join(f"* LIST {name}\r\n" for name in self.folders).encode(), "OK"
         if verb == "EXAMINE" and state["named"]:
             (state["mails"],) = (v for k, v in self.folders.items() if k.endswith(rest.strip('"')))
-            return b"* %d EXISTS\r\n* OK [UIDVALIDITY 7] .\r\n" % len(state["mails"]), "OK"
+            told = b"* %d EXISTS\r\n* OK [UIDVALIDITY 7] .\r\n" % len(state["mails"])
+            return told + b"* SEARCH 1\r\n", "OK"  # a client must bear replies it did not ask for
         if verb in ("SEARCH", "FETCH"):
             first, last = rest.removeprefix("UID ").split()[0].replace("*", "9999").split(":")
             uids = [uid for uid in sorted(state["mails"]) if int(first) <= uid <= int(last)]
