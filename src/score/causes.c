@@ -6,7 +6,6 @@
 #include "base/shuffle.h"
 #include "score/common_time.h"
 #include "score/delay.h"
-#include "score/mail_set.h"
 
 enum {
     /* A sender of this percentage of the ham is no sample of senders. It is the list or forwarder
@@ -18,11 +17,6 @@ enum {
     HEAVY_MAILS = 5,
 };
 
-static bool is_scored(const scope_t *scope, mail_id mail)
-{
-    return scope->mails[mail].standing == STANDING_SCORED;
-}
-
 /* For each scored mail, the first of its side that has its key. A key of 0 is shared with none. */
 static mail_id *first_with_key(const scope_t *scope, const uint64_t *keys)
 {
@@ -30,9 +24,9 @@ static mail_id *first_with_key(const scope_t *scope, const uint64_t *keys)
     g_autofree mail_id *table = g_new0(mail_id, mask + 1);
     mail_id *first = g_new0(mail_id, (size_t)scope->last + 1);
 
-    for (mail_id mail = scope->first; mail <= scope->last; mail++) {
+    for (mail_id mail = 0; mail_set_next(scope, scope->scored, &mail);) {
         first[mail] = mail;
-        if (!is_scored(scope, mail) || keys[mail] == 0)
+        if (keys[mail] == 0)
             continue;
 
         enum side side = side_of(&scope->mails[mail]);
@@ -95,26 +89,25 @@ static causes_t *causes_new(const scope_t *scope, const uint64_t *keys)
 /* Takes the sole sender of a stratum off its mails. Returns one of them, or 0 if there is none. */
 static mail_id drop_sole_sender(const scope_t *scope, enum stratum stratum, uint64_t *senders)
 {
+    g_autofree uint64_t *mails = mail_set_new(scope);
     mail_id leader = 0;
-    uint64_t lead = 0, mails = 0;
+    uint64_t lead = 0, sent = 0;
 
-    for (mail_id mail = scope->first; mail <= scope->last; mail++) {
-        if (is_scored(scope, mail) && scope->mails[mail].stratum == stratum) {
-            leader = lead == 0 ? mail : leader;
-            lead = senders[mail] == senders[leader] ? lead + 1 : lead - 1;
-            mails++;
-        }
+    for (mail_id mail = 0; mail_set_next(scope, scope->scored, &mail);)
+        mail_set_put(mails, mail, scope->mails[mail].stratum == stratum);
+    for (mail_id mail = 0; mail_set_next(scope, mails, &mail);) {
+        leader = lead == 0 ? mail : leader;
+        lead = senders[mail] == senders[leader] ? lead + 1 : lead - 1;
     }
 
-    uint64_t sender = leader ? senders[leader] : 0, sent = 0;
+    uint64_t sender = senders[leader];
 
-    for (mail_id mail = scope->first; mail <= scope->last; mail++)
-        sent += is_scored(scope, mail) && scope->mails[mail].stratum == stratum &&
-                senders[mail] == sender;
-    if (sent * 100 < mails * SOLE_SENDER)
+    for (mail_id mail = 0; mail_set_next(scope, mails, &mail);)
+        sent += senders[mail] == sender;
+    if (sent * 100 < mail_set_count(scope, mails) * SOLE_SENDER)
         return 0;
-    for (mail_id mail = scope->first; mail <= scope->last; mail++)
-        if (scope->mails[mail].stratum == stratum && senders[mail] == sender)
+    for (mail_id mail = 0; mail_set_next(scope, mails, &mail);)
+        if (senders[mail] == sender)
             senders[mail] = 0;
     return sent >= HEAVY_MAILS ? leader : 0;
 }
@@ -181,15 +174,11 @@ static struct count count_cluster(const struct cluster *cluster, const uint64_t 
 static struct count count_side(const scope_t *scope, enum side side, const uint64_t *judged,
                                const uint64_t *blocked)
 {
-    struct count count = { 0 };
+    struct count sides[SIDE_COUNT] = { 0 };
 
-    for (mail_id mail = scope->first; mail <= scope->last; mail++) {
-        bool counts = mail_set_has(judged, mail) & (side_of(&scope->mails[mail]) == side);
-
-        count.total += counts;
-        count.blocked += counts & mail_set_has(blocked, mail);
-    }
-    return count;
+    for (mail_id mail = 0; mail_set_next(scope, judged, &mail);)
+        count_verdict(&sides[side_of(&scope->mails[mail])], mail_set_has(blocked, mail));
+    return sides[side];
 }
 
 /* Of the clusters in which two mails or more were judged. */
@@ -338,19 +327,14 @@ static usec_t order_of(const scope_t *scope, mail_id mail)
            (mail & ((1U << 30) - 1));
 }
 
-static bool is_fit_on(const scope_t *scope, const struct common_time *time, mail_id mail)
-{
-    return is_scored(scope, mail) && common_time_holds(time, &scope->mails[mail]);
-}
-
 /* Each side at its own median, since spam and ham seldom come at the same pace. */
-static usec_t middle_of(const scope_t *scope, const struct common_time *time, enum side side)
+static usec_t middle_of(const scope_t *scope, const uint64_t *mails, enum side side)
 {
     g_autofree usec_t *orders = g_new(usec_t, scope->counts[STANDING_SCORED] + 1);
     size_t count = 0;
 
-    for (mail_id mail = scope->first; mail <= scope->last; mail++)
-        if (is_fit_on(scope, time, mail) && side_of(&scope->mails[mail]) == side)
+    for (mail_id mail = 0; mail_set_next(scope, mails, &mail);)
+        if (side_of(&scope->mails[mail]) == side)
             orders[count++] = order_of(scope, mail);
     return count > 0 ? nearest_rank(orders, count, 50) : 0;
 }
@@ -381,15 +365,15 @@ static void keep_to_one_half(const scope_t *scope, const struct cluster *cluster
 void causes_split(const causes_t *causes, uint64_t **earlier, uint64_t **later)
 {
     const scope_t *scope = causes->scope;
-    struct common_time time = common_time_of(scope);
-    usec_t middles[SIDE_COUNT] = { middle_of(scope, &time, SIDE_SPAM),
-                                   middle_of(scope, &time, SIDE_LEGITIMATE) };
+    g_autofree uint64_t *mails = common_time_mails(scope);
+    usec_t middles[SIDE_COUNT] = { middle_of(scope, mails, SIDE_SPAM),
+                                   middle_of(scope, mails, SIDE_LEGITIMATE) };
     uint64_t *halves[2] = { mail_set_new(scope), mail_set_new(scope) };
     uint64_t dealt[SIDE_COUNT][2] = { 0 };
 
-    for (mail_id mail = scope->first; mail <= scope->last; mail++)
+    for (mail_id mail = 0; mail_set_next(scope, mails, &mail);)
         mail_set_put(halves[order_of(scope, mail) > middles[side_of(&scope->mails[mail])]], mail,
-                     is_fit_on(scope, &time, mail));
+                     true);
     for (size_t c = 0; c < causes->clusters->cluster_count; c++) {
         const struct cluster *cluster = &causes->clusters->clusters[c];
 

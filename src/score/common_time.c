@@ -91,12 +91,9 @@ struct common_time common_time_of(const scope_t *scope)
 {
     g_autofree struct calendar_of_side *sides = g_new0(struct calendar_of_side, SIDE_COUNT);
 
-    for (uint64_t id = scope->first; id <= scope->last; id++) {
-        const struct scope_mail *mail = &scope->mails[id];
-
-        if (mail->standing == STANDING_SCORED && !mail->undated)
-            count_moment(&sides[side_of(mail)], mail->arrived);
-    }
+    for (mail_id id = 0; mail_set_next(scope, scope->scored, &id);)
+        if (!scope->mails[id].undated)
+            count_moment(&sides[side_of(&scope->mails[id])], scope->mails[id].arrived);
     return intersect(sides);
 }
 
@@ -108,6 +105,20 @@ struct common_time common_time_among(GArray *const moments[SIDE_COUNT])
         for (guint i = 0; i < moments[side]->len; i++)
             count_moment(&sides[side], g_array_index(moments[side], usec_t, i));
     return intersect(sides);
+}
+
+uint64_t *common_time_mails(const scope_t *scope)
+{
+    struct common_time time = common_time_of(scope);
+    uint64_t *mails = mail_set_copy(scope, scope->scored);
+
+    for (mail_id id = 0; time.overlap == OVERLAP_PART && mail_set_next(scope, mails, &id);) {
+        const struct scope_mail *mail = &scope->mails[id];
+
+        if (!mail->undated && (mail->arrived < time.from || mail->arrived >= time.to))
+            mail_set_drop(mails, id);
+    }
+    return mails;
 }
 
 struct scatter scatter_over(struct time_range dated, usec_t end, uint64_t seed)

@@ -25,11 +25,8 @@ struct common_time common_time_of(const scope_t *scope);
 /* The same from the moments of each side, as arrays of usec_t. */
 struct common_time common_time_among(GArray *const moments[SIDE_COUNT]);
 
-static inline bool common_time_holds(const struct common_time *time, const struct scope_mail *mail)
-{
-    return time->overlap != OVERLAP_PART || mail->undated ||
-           (time->from <= mail->arrived && mail->arrived < time->to);
-}
+/* The scored mail within it. The caller frees the set. */
+uint64_t *common_time_mails(const scope_t *scope);
 
 /* From the first to the last of some moments. */
 struct time_range {

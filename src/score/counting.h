@@ -34,6 +34,7 @@ struct scope_mail {
     uint8_t stratum : 2; /* enum stratum */
     bool pruned : 1;
     bool undated : 1;
+    bool confirmed : 1; /* a person gave its label */
 };
 
 enum counting {
@@ -65,9 +66,6 @@ struct scope_trial {
     const struct full_row *full;
     const struct partial_row *partial;
 };
-
-bool outage_holds(const struct scope_product *product, usec_t moment);
-const struct correction *correction_for(const struct scope_product *product, mail_id mail);
 
 /* Sets blocked and flagged as the row has them, and counting as if nothing left the trial out. */
 static inline void trial_read_row(struct scope_trial *trial)
@@ -125,6 +123,13 @@ static inline void trial_count(struct scope_trial *trial, const struct scope_pro
         trial->blocked = correction->verdict == CORRECTED_BLOCKED;
     }
     trial->misjudged = trial_is_wrong(trial);
+}
+
+/* Whether the product itself said something. */
+static inline bool trial_is_answered(const struct scope_trial *trial)
+{
+    return trial->full || trial->partial->outcome == PARTIAL_LISTED ||
+           trial->partial->outcome == PARTIAL_CLEAR;
 }
 
 #endif

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "score/mail_set.h"
-
 /* Each cluster's place in an array of them all, by side. */
 static size_t slot_of(const scope_t *scope, const mail_id *of, mail_id mail)
 {
@@ -17,9 +15,8 @@ static void group(struct grouping *grouping, const scope_t *scope)
     g_autofree uint32_t *next = g_new0(uint32_t, slots);
     GArray *clusters = g_array_new(FALSE, FALSE, sizeof(struct cluster));
 
-    for (mail_id mail = scope->first; mail <= scope->last; mail++)
-        if (scope->mails[mail].standing == STANDING_SCORED)
-            next[slot_of(scope, grouping->of, mail)]++;
+    for (mail_id mail = 0; mail_set_next(scope, scope->scored, &mail);)
+        next[slot_of(scope, grouping->of, mail)]++;
     /* Places count from 1, and 0 is for a mail that stands alone. */
     grouping->members = g_new(mail_id, scope->counts[STANDING_SCORED] + 1);
     for (size_t slot = 0; slot < slots; slot++) {
@@ -33,12 +30,10 @@ static void group(struct grouping *grouping, const scope_t *scope)
             members += cluster.size;
         }
     }
-    for (mail_id mail = scope->first; mail <= scope->last && members > 0; mail++) {
-        uint32_t *place = scope->mails[mail].standing == STANDING_SCORED
-                              ? &next[slot_of(scope, grouping->of, mail)]
-                              : NULL;
+    for (mail_id mail = 0; members > 0 && mail_set_next(scope, scope->scored, &mail);) {
+        uint32_t *place = &next[slot_of(scope, grouping->of, mail)];
 
-        if (place && *place > 0) {
+        if (*place > 0) {
             grouping->members[(*place)++] = mail;
             mail_set_put(grouping->grouped, mail, true);
         }
@@ -64,11 +59,6 @@ static void divide(struct crowding *pairs, const struct crowding *mails)
         pairs->categories[c] /= fmax(mails->categories[c], 1);
 }
 
-static bool is_among(const scope_t *scope, const uint64_t *mails, mail_id mail)
-{
-    return mails ? mail_set_has(mails, mail) : scope->mails[mail].standing == STANDING_SCORED;
-}
-
 /* Counts the ordered pairs within each cluster, and divides them by the mails. */
 struct crowding *grouping_crowding(const struct grouping *grouping, const scope_t *scope,
                                    const uint64_t *mails)
@@ -82,7 +72,7 @@ struct crowding *grouping_crowding(const struct grouping *grouping, const scope_
         for (uint32_t i = 0; i < cluster->size; i++) {
             const struct scope_mail *mail = &scope->mails[cluster->mails[i]];
 
-            if (!is_among(scope, mails, cluster->mails[i]))
+            if (!mail_set_has(mails, cluster->mails[i]))
                 continue;
             count_in(&pairs[0], mail, &seen[0]);
             count_in(&pairs[mail->feed], mail, &seen[mail->feed]);
@@ -92,11 +82,9 @@ struct crowding *grouping_crowding(const struct grouping *grouping, const scope_
         for (uint32_t i = 0; i < cluster->size; i++)
             seen[0] = seen[scope->mails[cluster->mails[i]].feed] = (struct crowding){ 0 };
     }
-    for (mail_id mail = scope->first; mail <= scope->last && grouping->cluster_count > 0; mail++) {
-        if (is_among(scope, mails, mail)) {
-            count_in(&seen[0], &scope->mails[mail], NULL);
-            count_in(&seen[scope->mails[mail].feed], &scope->mails[mail], NULL);
-        }
+    for (mail_id mail = 0; grouping->cluster_count > 0 && mail_set_next(scope, mails, &mail);) {
+        count_in(&seen[0], &scope->mails[mail], NULL);
+        count_in(&seen[scope->mails[mail].feed], &scope->mails[mail], NULL);
     }
     for (size_t feed = 0; feed < feeds; feed++)
         divide(&pairs[feed], &seen[feed]);
@@ -110,7 +98,7 @@ struct grouping *grouping_new(const scope_t *scope, mail_id *of)
     grouping->of = of;
     grouping->grouped = mail_set_new(scope);
     group(grouping, scope);
-    grouping->feeds = grouping_crowding(grouping, scope, NULL);
+    grouping->feeds = grouping_crowding(grouping, scope, scope->scored);
     return grouping;
 }
 

@@ -2,7 +2,7 @@
 #ifndef SCORE_GROUPING_H
 #define SCORE_GROUPING_H
 
-#include "score/scope.h"
+#include "score/mail_set.h"
 
 /* The two kinds of mistake. */
 enum side {
@@ -43,8 +43,7 @@ struct grouping {
 struct grouping *grouping_new(const scope_t *scope, mail_id *of);
 void grouping_free(struct grouping *grouping);
 
-/* Within a set of mail, or with NULL all that is scored: by feed, and at 0 for all feeds together.
- * The caller frees the array. */
+/* Within a set of mail: by feed, and at 0 for all feeds together. The caller frees the array. */
 struct crowding *grouping_crowding(const struct grouping *grouping, const scope_t *scope,
                                    const uint64_t *mails);
 

@@ -15,6 +15,12 @@ static inline uint64_t *mail_set_new(const scope_t *scope)
     return g_new0(uint64_t, mail_set_words(scope));
 }
 
+/* Likewise. */
+static inline uint64_t *mail_set_copy(const scope_t *scope, const uint64_t *set)
+{
+    return g_memdup2(set, mail_set_words(scope) * sizeof *set);
+}
+
 static inline void mail_set_put(uint64_t *set, mail_id mail, bool member)
 {
     set[mail / 64] |= (uint64_t)member << mail % 64;
@@ -30,15 +36,58 @@ static inline bool mail_set_has(const uint64_t *set, mail_id mail)
     return set[mail / 64] >> mail % 64 & 1;
 }
 
-static inline void mail_set_join(const scope_t *scope, uint64_t *set, const uint64_t *more)
+/* Visits the members by rising id: for (mail_id mail = 0; mail_set_next(scope, set, &mail);) */
+static inline bool mail_set_next(const scope_t *scope, const uint64_t *set, mail_id *mail)
+{
+    for (uint64_t from = (uint64_t)*mail + 1; from <= scope->last; from = (from | 63) + 1) {
+        uint64_t rest = set[from / 64] >> from % 64;
+
+        if (rest != 0) {
+            *mail = (mail_id)from + (mail_id)__builtin_ctzll(rest);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Keeps only what the other has too, and returns the set. */
+static inline uint64_t *mail_set_keep(const scope_t *scope, uint64_t *set, const uint64_t *other)
 {
     for (size_t w = 0; w < mail_set_words(scope); w++)
-        set[w] |= more[w];
+        set[w] &= other[w];
+    return set;
+}
+
+/* A new set. */
+static inline uint64_t *mail_set_both(const scope_t *scope, const uint64_t *a, const uint64_t *b)
+{
+    return mail_set_keep(scope, mail_set_copy(scope, a), b);
+}
+
+static inline void mail_set_subtract(const scope_t *scope, uint64_t *set, const uint64_t *other)
+{
+    for (size_t w = 0; w < mail_set_words(scope); w++)
+        set[w] &= ~other[w];
 }
 
 static inline uint64_t mails_in(uint64_t word)
 {
     return (uint64_t)__builtin_popcountll(word);
+}
+
+static inline uint64_t mail_set_count_both(const scope_t *scope, const uint64_t *a,
+                                           const uint64_t *b)
+{
+    uint64_t count = 0;
+
+    for (size_t w = 0; w < mail_set_words(scope); w++)
+        count += mails_in(a[w] & b[w]);
+    return count;
+}
+
+static inline uint64_t mail_set_count(const scope_t *scope, const uint64_t *set)
+{
+    return mail_set_count_both(scope, set, set);
 }
 
 /* Takes the lowest mail out of word, which is not empty and is at that index of its set. */

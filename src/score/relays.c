@@ -1,12 +1,14 @@
 /* relays.c - reads the Received fields of an even sample of each side. */
 #include "score/relays.h"
 
-#include "conf/settings.h"
+#include "base/wording.h"
 #include "mail/received.h"
 #include "mail/scan.h"
 #include "mail/spam_report.h"
-#include "score/grouping.h"
+#include "score/fairness.h"
 #include "store/names.h"
+
+#include <math.h>
 
 enum {
     SAMPLE = 1000,
@@ -30,7 +32,7 @@ struct sampled {
 struct survey {
     txn_t *txn;
     const settings_t *settings;
-    GArray *spam, *legitimate; /* of mail_id */
+    GArray *mails[SIDE_COUNT]; /* of mail_id */
     GPtrArray *by_feed;        /* each a GArray of struct ip_net */
 };
 
@@ -117,31 +119,33 @@ static int by_text(const void *a, const void *b)
 
 static struct survey survey_start(txn_t *txn, const settings_t *settings)
 {
-    return (struct survey){ txn, settings, g_array_new(FALSE, FALSE, sizeof(mail_id)),
-                            g_array_new(FALSE, FALSE, sizeof(mail_id)),
+    return (struct survey){ txn,
+                            settings,
+                            { g_array_new(FALSE, FALSE, sizeof(mail_id)),
+                              g_array_new(FALSE, FALSE, sizeof(mail_id)) },
                             g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref) };
 }
 
 static char *survey_finish(const struct survey *survey)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    g_autoptr(GArray) spam = take_sample(survey, survey->spam);
-    g_autoptr(GArray) legitimate = take_sample(survey, survey->legitimate);
+    g_autoptr(GArray) spam = take_sample(survey, survey->mails[SIDE_SPAM]);
+    g_autoptr(GArray) legitimate = take_sample(survey, survey->mails[SIDE_LEGITIMATE]);
 
     for (guint round = 0, known = G_MAXUINT; round < MOST_ROUNDS && known != found->len; round++) {
         known = found->len;
         find_relays(survey, spam, 10, found);
         find_relays(survey, legitimate, 2, found);
     }
-    g_array_unref(survey->spam);
-    g_array_unref(survey->legitimate);
+    g_array_unref(survey->mails[SIDE_SPAM]);
+    g_array_unref(survey->mails[SIDE_LEGITIMATE]);
     g_ptr_array_unref(survey->by_feed);
     g_ptr_array_sort(found, by_text);
     return found->len > 0 ? g_strjoinv(", ", (char **)found->pdata) : NULL;
 }
 
 /* By the run's trusted_relays, since today's settings had no part in what it asked. */
-char *relays_in_doubt(const scope_t *scope)
+static char *relays_in_doubt(const scope_t *scope)
 {
     struct survey survey = survey_start(scope->txn, scope->settings);
 
@@ -151,11 +155,47 @@ char *relays_in_doubt(const scope_t *scope)
                             ? shape_trusted_relays(scope->run->shape,
                                                    name_of(scope->txn, NAME_FEED, (uint16_t)feed))
                             : g_array_new(FALSE, FALSE, sizeof(struct ip_net)));
-    for (mail_id mail = scope->first; mail <= scope->last; mail++)
-        if (scope->mails[mail].standing == STANDING_SCORED)
-            g_array_append_val(
-                side_of(&scope->mails[mail]) == SIDE_SPAM ? survey.spam : survey.legitimate, mail);
+    for (mail_id mail = 0; mail_set_next(scope, scope->scored, &mail);)
+        g_array_append_val(survey.mails[side_of(&scope->mails[mail])], mail);
     return survey_finish(&survey);
+}
+
+static struct control *check_relays(fairness_t *fairness)
+{
+    struct control *control = control_add(fairness, "relays", NULL, NAN);
+    g_autofree char *relays = relays_in_doubt(fairness->scope);
+
+    if (!relays)
+        return control;
+    control_fail(
+        control, "without a rank: relays in doubt",
+        "Much mail came through a few addresses, with other senders below them, so IP "
+        "lists have no rank yet. If they forward mail to you, add trusted_relays = [ %s ]; "
+        "to the lab's settings and run again under a new %s. Put real senders, such as list "
+        "servers, in not_relays.",
+        relays, worded("--name", "name"));
+    control->plain = g_strdup("Much mail came through addresses that may be the lab's own relays, "
+                              "so IP lists have no rank.");
+    return control;
+}
+
+/* Whether IP lists were asked about senders, or about the lab's own forwarders. */
+void control_relays(fairness_t *fairness)
+{
+    struct control *control = NULL;
+
+    if (fairness->scope->of_items)
+        return;
+    for (guint i = 0; i < fairness->products->len; i++) {
+        const struct results *results = fairness->products->pdata[i];
+
+        if (!results->product->shape.judges_senders)
+            continue;
+        if (!control)
+            control = check_relays(fairness);
+        if (!control_passed(control))
+            control_withhold(control, results, CONCLUSIONS_ALL);
+    }
 }
 
 static GArray *trusted_today(txn_t *txn, const settings_t *settings, guint feed)
@@ -175,12 +215,13 @@ char *relays_in_stored_mail(txn_t *txn, const settings_t *settings)
     struct mail_row row;
 
     for (mail_id mail; mail_scan_next(scan, &mail, &row);) {
+        enum side side =
+            categories_have(row.categories, CATEGORY_SPAM) ? SIDE_SPAM : SIDE_LEGITIMATE;
+
         while (survey.by_feed->len <= row.feed)
             g_ptr_array_add(survey.by_feed, trusted_today(txn, settings, survey.by_feed->len));
         if (row.categories != 0 && !(row.flags & MAIL_ITEM))
-            g_array_append_val(categories_have(row.categories, CATEGORY_SPAM) ? survey.spam
-                                                                              : survey.legitimate,
-                               mail);
+            g_array_append_val(survey.mails[side], mail);
     }
     return survey_finish(&survey);
 }

@@ -4,12 +4,10 @@
 
 #include "score/scope.h"
 
-/* The addresses, as text between quotes and commas, that hand over a tenth of the scope's spam or
- * half of its legitimate mail with other outside hops below them, and that neither the run's
- * trusted_relays nor today's not_relays name. NULL if there is none; else the caller frees it. */
-char *relays_in_doubt(const scope_t *scope);
-
-/* The same of all the lab's labelled mail, by today's trusted_relays. It needs no run. */
+/* The addresses, as text between quotes and commas, that hand over a tenth of the lab's spam or
+ * half of its legitimate mail with other outside hops below them, and that neither trusted_relays
+ * nor not_relays name. NULL if there is none; else the caller frees it. control_relays asks the
+ * same of a scope. */
 char *relays_in_stored_mail(txn_t *txn, const settings_t *settings);
 
 #endif

@@ -15,10 +15,11 @@ struct level {
     uint32_t mails[STRATUM_COUNT];
 };
 
-struct roc_builder {
+struct sweep {
+    const struct method *method;
     GPtrArray *levels;
-    GHashTable *by_score;
-    struct tally scored;
+    struct tally above;    /* the mail with a score; as blocked, that at or over the threshold */
+    struct tally unscored; /* the rest */
 };
 
 /* g_double_hash would take all scores between 0 and 1 for one. */
@@ -30,37 +31,30 @@ static guint score_hash(const void *score)
     return (guint)(bits ^ bits >> 32);
 }
 
-struct roc_builder *roc_builder_new(void)
+static void read_levels(struct sweep *sweep, const scope_t *scope, const uint64_t *mails,
+                        const double *points, const uint64_t *blocked)
 {
-    struct roc_builder *builder = g_new0(struct roc_builder, 1);
+    g_autoptr(GHashTable) by_score = g_hash_table_new(score_hash, g_double_equal);
 
-    builder->levels = g_ptr_array_new_with_free_func(g_free);
-    builder->by_score = g_hash_table_new(score_hash, g_double_equal);
-    return builder;
-}
+    for (mail_id mail = 0; mail_set_next(scope, mails, &mail);) {
+        enum stratum stratum = scope->mails[mail].stratum;
+        double score = points[mail] + 0.0; /* -0 has other bits */
 
-void roc_builder_free(struct roc_builder *builder)
-{
-    g_ptr_array_unref(builder->levels);
-    g_hash_table_unref(builder->by_score);
-    g_free(builder);
-}
+        if (isnan(score)) {
+            count_verdict(&sweep->unscored.of[stratum], mail_set_has(blocked, mail));
+            continue;
+        }
 
-void roc_add(struct roc_builder *builder, double score, enum stratum stratum, bool blocked)
-{
-    score += 0.0; /* -0 has other bits */
+        struct level *level = g_hash_table_lookup(by_score, &score);
 
-    struct level *level = g_hash_table_lookup(builder->by_score, &score);
-
-    if (!level) {
-        level = g_new0(struct level, 1);
-        level->score = score;
-        g_ptr_array_add(builder->levels, level);
-        g_hash_table_insert(builder->by_score, &level->score, level);
+        if (!level) {
+            level = g_memdup2(&(struct level){ .score = score }, sizeof *level);
+            g_ptr_array_add(sweep->levels, level);
+            g_hash_table_insert(by_score, &level->score, level);
+        }
+        level->mails[stratum]++;
+        sweep->above.of[stratum].total++;
     }
-    level->mails[stratum]++;
-    builder->scored.of[stratum].total++;
-    builder->scored.of[stratum].blocked += blocked;
 }
 
 static int highest_first(const void *a, const void *b)
@@ -80,16 +74,14 @@ static void note_levels(struct roc *roc, const struct tally *tally)
             roc->catch_at[level] = 100 * (double)spam.blocked / (double)spam.total;
 }
 
-/* above holds, as blocked, the scored mail at or over the threshold. */
-static void try_threshold(struct roc *roc, double threshold, const struct tally *above,
-                          const struct tally *unscored, const struct method *method)
+static void try_threshold(struct roc *roc, double threshold, const struct sweep *sweep)
 {
-    struct tally tally = *unscored;
+    struct tally tally = sweep->unscored;
 
-    tally_add(&tally, above);
+    tally_add(&tally, &sweep->above);
     note_levels(roc, &tally);
 
-    struct scores scores = tally_scores(&tally, method);
+    struct scores scores = tally_scores(&tally, sweep->method);
 
     if (isinf(threshold) ||
         (scores.final_score > roc->best.final_score && scores.fp_rate <= roc->most_fp)) {
@@ -118,40 +110,39 @@ static void add_point(GArray *points, double threshold, const struct tally *abov
         g_array_append_val(points, point);
 }
 
-struct roc *roc_finish(struct roc_builder *builder, const struct tally *all,
-                       const struct method *method, double most_fp)
+struct roc *roc_new(const scope_t *scope, const uint64_t *mails, const double *points,
+                    const uint64_t *blocked, double most_fp)
 {
-    uint64_t ham = tally_legitimate(&builder->scored).total;
-    uint64_t spam = tally_spam(&builder->scored).total;
+    g_autoptr(GPtrArray) levels = g_ptr_array_new_with_free_func(g_free);
+    struct sweep sweep = { scope->method, .levels = levels };
+
+    if (points)
+        read_levels(&sweep, scope, mails, points, blocked);
+
+    uint64_t ham = tally_legitimate(&sweep.above).total, spam = tally_spam(&sweep.above).total;
 
     if (ham == 0 || spam == 0)
         return NULL;
 
     struct roc *roc = g_new0(struct roc, 1);
-    struct tally above = { 0 }, unscored = *all;
     double wrong_pairs = 0;
 
     roc->most_fp = most_fp;
     for (int level = 0; level < ROC_LEVELS; level++)
         roc->catch_at[level] = NAN;
-    for (int s = 0; s < STRATUM_COUNT; s++) {
-        above.of[s].total = builder->scored.of[s].total;
-        unscored.of[s].total -= builder->scored.of[s].total;
-        unscored.of[s].blocked -= builder->scored.of[s].blocked;
-    }
     roc->points = g_array_new(FALSE, FALSE, sizeof(struct roc_point));
-    try_threshold(roc, INFINITY, &above, &unscored, method);
-    g_ptr_array_sort(builder->levels, highest_first);
-    for (guint i = 0; i < builder->levels->len; i++) {
-        const struct level *level = builder->levels->pdata[i];
+    try_threshold(roc, INFINITY, &sweep);
+    g_ptr_array_sort(levels, highest_first);
+    for (guint i = 0; i < levels->len; i++) {
+        const struct level *level = levels->pdata[i];
         double tied_ham = level->mails[STRATUM_HAM] + level->mails[STRATUM_NEWSLETTER];
         double tied_spam = level->mails[STRATUM_SPAM] + level->mails[STRATUM_UNWANTED];
 
-        wrong_pairs += tied_spam * ((double)tally_legitimate(&above).blocked + tied_ham / 2);
+        wrong_pairs += tied_spam * ((double)tally_legitimate(&sweep.above).blocked + tied_ham / 2);
         for (int s = 0; s < STRATUM_COUNT; s++)
-            above.of[s].blocked += level->mails[s];
-        try_threshold(roc, level->score, &above, &unscored, method);
-        add_point(roc->points, level->score, &above, i + 1 == builder->levels->len);
+            sweep.above.of[s].blocked += level->mails[s];
+        try_threshold(roc, level->score, &sweep);
+        add_point(roc->points, level->score, &sweep.above, i + 1 == levels->len);
     }
     roc->scored = ham + spam;
     roc->area_above = 100 * wrong_pairs / (double)ham / (double)spam;

@@ -2,7 +2,7 @@
 #ifndef SCORE_ROC_H
 #define SCORE_ROC_H
 
-#include "score/tally.h"
+#include "score/mail_set.h"
 
 /* Blocking the mail that scores threshold or more gives these plain, unweighted percentages. */
 struct roc_point {
@@ -33,17 +33,11 @@ struct roc {
     GArray *points; /* of struct roc_point, falling thresholds, thinned to what a chart can show */
 };
 
-struct roc_builder;
-
-struct roc_builder *roc_builder_new(void);
-void roc_builder_free(struct roc_builder *builder);
-
-void roc_add(struct roc_builder *builder, double score, enum stratum stratum, bool blocked);
-
-/* all counts every trial, so that those without a score keep their verdict at each threshold.
- * NULL unless both spam and legitimate mail had scores. */
-struct roc *roc_finish(struct roc_builder *builder, const struct tally *all,
-                       const struct method *method, double most_fp);
-void roc_free(struct roc *roc);
+/* Of a set of mail, with its scores by id. A mail whose score is NAN keeps at each threshold the
+ * verdict that it has in blocked. NULL unless both spam and legitimate mail have scores, and so if
+ * points is NULL. */
+struct roc *roc_new(const scope_t *scope, const uint64_t *mails, const double *points,
+                    const uint64_t *blocked, double most_fp);
+void roc_free(struct roc *roc); /* accepts NULL */
 
 #endif

@@ -18,19 +18,16 @@ struct scope_product {
     GPtrArray *corrections;
     usec_t learnt_until; /* earlier mail is left out of its results; or 0 */
     bool is_public, withdrawn;
+    bool is_recorded; /* its verdicts are the marks with which the mail was delivered */
 };
 
-struct roster_request {
-    const run_t *run;
-    enum track_kind track;
-    usec_t from, to; /* of the mail's arrival; 0 sets no limit */
-    bool public_only;
-    bool is_period; /* so that each product is as public as it was when its test in it began */
-    const struct closing *closing; /* of that period on this run, or NULL */
-};
+/* The key in the store of its trial of a mail. */
+static inline struct trial product_trial(const struct scope_product *product, mail_id mail)
+{
+    return (struct trial){ product->entry->run, product->entry->product, mail };
+}
 
-/* Of struct scope_product, in the order of their numbers. The caller frees the array. */
-GPtrArray *roster_read(txn_t *txn, const settings_t *settings,
-                       const struct roster_request *request);
+bool outage_holds(const struct scope_product *product, usec_t moment);
+const struct correction *correction_for(const struct scope_product *product, mail_id mail);
 
 #endif

@@ -212,14 +212,6 @@ static bool choose_run_and_track(scope_t *scope, const struct query *query, GErr
     return true;
 }
 
-GPtrArray *scope_roster(const scope_t *scope, enum track_kind track)
-{
-    return roster_read(scope->txn, scope->settings,
-                       &(struct roster_request){ scope->run, track, scope->from, scope->to,
-                                                 scope->public_only, scope->period != NULL,
-                                                 scope->closing });
-}
-
 struct scope_product *scope_product(const scope_t *scope, const char *name, GError **error)
 {
     for (guint i = 0; i < scope->roster->len; i++) {
@@ -295,5 +287,6 @@ void scope_free(scope_t *scope)
     method_free(scope->method);
     g_free(scope->closing);
     g_free(scope->mails);
+    g_free(scope->scored);
     g_free(scope);
 }

@@ -42,6 +42,7 @@ typedef struct scope {
     uint64_t voted;       /* mails that the vote labelled or relabelled */
 
     /* Of the scored mail. */
+    uint64_t *scored;            /* a set, as in mail_set.h */
     uint64_t by_folder, rebuilt; /* labelled by its folder, and rebuilt */
     struct grouping *campaigns;
     struct causes *causes; /* a filter's; each list has its own, in its results */
@@ -65,7 +66,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(scope_t, scope_free)
 /* The official period that holds a moment, by its closing or else by the calendar; or NULL. */
 const char *period_holding(txn_t *txn, const settings_t *settings, usec_t moment);
 
-/* The roster that the scope would have in that track. The caller frees the array. */
+/* In roster.c. The roster that the scope would have in that track. The caller frees the array. */
 GPtrArray *scope_roster(const scope_t *scope, enum track_kind track);
 
 /* The product of that name on its roster. NULL comes with a usage error. */

@@ -67,17 +67,23 @@ static enum stratum stratum_of(unsigned categories)
     return categories_have(categories, CATEGORY_NEWSLETTER) ? STRATUM_NEWSLETTER : STRATUM_HAM;
 }
 
+static uint16_t day_of(usec_t moment)
+{
+    return (uint16_t)CLAMP(moment / DAY, 0, UINT16_MAX);
+}
+
 static struct scope_mail mail_of(const struct mail_row *row, enum standing standing)
 {
     return (struct scope_mail){
         .arrived = row->arrived,
         .feed = row->feed,
-        .day = (uint16_t)CLAMP(row->arrived / DAY, 0, UINT16_MAX),
+        .day = day_of(row->arrived),
         .standing = standing,
         .categories = row->categories & (category_bit(CATEGORY_COUNT) - 1),
         .stratum = stratum_of(row->categories),
         .pruned = (row->flags & MAIL_PRUNED) != 0,
         .undated = (row->flags & MAIL_UNDATED) != 0,
+        .confirmed = row->source == LABEL_PERSON,
     };
 }
 
@@ -159,8 +165,7 @@ static void limit_subscriptions(scope_t *scope, GArray *newsletters)
 
 static void count_mail(scope_t *scope)
 {
-    uint64_t sets[1 << CATEGORY_COUNT] = { 0 };
-
+    scope->scored = mail_set_new(scope);
     scope->last = 0;
     for (uint64_t id = 1; id <= scope->end; id++) {
         struct scope_mail *mail = &scope->mails[id];
@@ -173,27 +178,25 @@ static void count_mail(scope_t *scope)
         if (scope->last == 0) {
             scope->first = (mail_id)id;
             scope->earliest = scope->latest = mail->arrived;
-            scope->first_day = scope->last_day = mail->day;
         }
         scope->last = (mail_id)id;
+        mail_set_put(scope->scored, scope->last, true);
         scope->earliest = MIN(scope->earliest, mail->arrived);
         scope->latest = MAX(scope->latest, mail->arrived);
-        scope->first_day = MIN(scope->first_day, mail->day);
-        scope->last_day = MAX(scope->last_day, mail->day);
         scope->last_feed = MAX(scope->last_feed, mail->feed);
-        sets[mail->categories]++;
+        for (unsigned rest = mail->categories; rest != 0; rest &= rest - 1)
+            scope->categories[__builtin_ctz(rest)]++;
     }
-    for (unsigned set = 0; set < G_N_ELEMENTS(sets); set++)
-        for (int c = 0; c < CATEGORY_COUNT; c++)
-            scope->categories[c] += categories_have(set, c) ? sets[set] : 0;
+    scope->first_day = day_of(scope->earliest);
+    scope->last_day = day_of(scope->latest);
 }
 
 static void scatter_undated(scope_t *scope)
 {
     struct time_range dated = TIME_RANGE_EMPTY;
 
-    for (uint64_t id = scope->first; id <= scope->last; id++)
-        if (scope->mails[id].standing == STANDING_SCORED && !scope->mails[id].undated)
+    for (mail_id id = 0; mail_set_next(scope, scope->scored, &id);)
+        if (!scope->mails[id].undated)
             time_range_widen(&dated, scope->mails[id].arrived);
 
     struct scatter scatter = scatter_over(dated, scope->latest, scope->settings->seed);

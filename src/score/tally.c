@@ -11,17 +11,15 @@ struct fraction {
     wide_t over, under;
 };
 
-void tally_add(struct tally *sum, const struct tally *more)
-{
-    for (int s = 0; s < STRATUM_COUNT; s++) {
-        sum->of[s].total += more->of[s].total;
-        sum->of[s].blocked += more->of[s].blocked;
-    }
-}
-
-static struct count count_sum(struct count a, struct count b)
+struct count count_sum(struct count a, struct count b)
 {
     return (struct count){ a.total + b.total, a.blocked + b.blocked };
+}
+
+void tally_add(struct tally *sum, const struct tally *more)
+{
+    for (int s = 0; s < STRATUM_COUNT; s++)
+        sum->of[s] = count_sum(sum->of[s], more->of[s]);
 }
 
 struct count tally_spam(const struct tally *tally)
@@ -32,6 +30,11 @@ struct count tally_spam(const struct tally *tally)
 struct count tally_legitimate(const struct tally *tally)
 {
     return count_sum(tally->of[STRATUM_HAM], tally->of[STRATUM_NEWSLETTER]);
+}
+
+uint64_t tally_mails(const struct tally *tally)
+{
+    return tally_spam(tally).total + tally_legitimate(tally).total;
 }
 
 struct count tally_ham(const struct tally *tally, const struct method *method)

@@ -23,6 +23,14 @@ struct count {
     uint64_t total, blocked;
 };
 
+static inline void count_verdict(struct count *count, bool blocked)
+{
+    count->total++;
+    count->blocked += blocked;
+}
+
+struct count count_sum(struct count a, struct count b);
+
 struct tally {
     struct count of[STRATUM_COUNT];
 };
@@ -41,6 +49,8 @@ void tally_add(struct tally *sum, const struct tally *more);
 /* Spam with unwanted mail, and ham with newsletters. */
 struct count tally_spam(const struct tally *tally);
 struct count tally_legitimate(const struct tally *tally);
+
+uint64_t tally_mails(const struct tally *tally);
 
 /* What the method calls ham. */
 struct count tally_ham(const struct tally *tally, const struct method *method);

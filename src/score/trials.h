@@ -21,7 +21,7 @@ void trial_score(scope_t *scope, struct scope_trial *trial);
 /* Its key in the store. */
 static inline struct trial trial_key(const struct scope_trial *trial)
 {
-    return (struct trial){ trial->product->entry->run, trial->product->entry->product, trial->id };
+    return product_trial(trial->product, trial->id);
 }
 
 /* As recorded, before any dispute: "marked". */

@@ -143,7 +143,9 @@ static bool claims_gain(const method_t *method, const struct world *world, uint6
 {
     struct scope_mail mails[MAILS + 1] = { 0 };
     mail_id campaign_of[MAILS + 1] = { 0 };
+    uint64_t scored[MAILS / 64 + 1] = { 0 };
     scope_t scope = { .method = (method_t *)method,
+                      .scored = scored,
                       .mails = mails,
                       .first = 1,
                       .last = MAILS,
@@ -151,9 +153,11 @@ static bool claims_gain(const method_t *method, const struct world *world, uint6
     g_autoptr(combination_t) combination = combination_new(&scope);
 
     for (mail_id mail = 1; mail <= MAILS; mail++) {
-        mails[mail] = (struct scope_mail){ mail * SECOND, .standing = STANDING_SCORED,
-                                           .stratum = mail % 2 ? STRATUM_HAM : STRATUM_SPAM };
+        mails[mail] =
+            (struct scope_mail){ mail * SECOND, .standing = STANDING_SCORED, .confirmed = true,
+                                 .stratum = mail % 2 ? STRATUM_HAM : STRATUM_SPAM };
         campaign_of[mail] = mail - (mail - 1) / 2 % world->campaign_size * 2;
+        mail_set_put(scored, mail, true);
         mail_set_put(combination->judged, mail, true);
     }
     for (; combination->count < LISTS; combination->count++) {

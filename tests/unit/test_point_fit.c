@@ -87,11 +87,13 @@ static struct outcome fit_in(const struct world *world, uint64_t seed)
     g_autoptr(rule_table_t) table = empty_table(&results, &world->first);
 
     for (mail_id mail = 1; mail <= MAILS; mail++) {
-        mails[mail] = (struct scope_mail){ mail * SECOND, .standing = STANDING_SCORED,
-                                           .stratum = mail % 2 ? STRATUM_HAM : STRATUM_SPAM };
+        mails[mail] =
+            (struct scope_mail){ mail * SECOND, .standing = STANDING_SCORED, .confirmed = true,
+                                 .stratum = mail % 2 ? STRATUM_HAM : STRATUM_SPAM };
         campaign_of[mail] = mail - (mail - 1) / 2 % MAX(world->campaign_size, 1) * 2;
         apply_rules(table, world, mail, scramble(seed, campaign_of[mail]));
     }
+    scope.scored = results.judged;
     scope.campaigns = grouping_new(&scope, g_memdup2(campaign_of, sizeof campaign_of));
     results.causes = scope.causes = causes_of_senders(&scope, NULL);
 

@@ -147,26 +147,30 @@ TEST(flips_signs_as_mcnemar_where_all_mail_is_distinct)
 
 TEST(finds_the_area_and_the_best_threshold)
 {
-    static const double ham[] = { -1, -0.0, 1, 2, 5 }, spam[] = { 0, 2, 4, 6, 7 };
+    /* Five ham, and ten spam of which five were rejected, and so have no score. */
+    static const double points[] = {
+        NAN, -1, -0.0, 1, 2, 5, 0, 2, 4, 6, 7, NAN, NAN, NAN, NAN, NAN
+    };
     g_autoptr(method_t) method = method_load("2.0", NULL);
-    struct roc_builder *builder = roc_builder_new();
-    /* Five more spam were rejected, and so have no score. */
-    struct tally all = { .of[STRATUM_HAM] = { 5, 1 }, .of[STRATUM_SPAM] = { 10, 7 } };
+    struct scope_mail mails[G_N_ELEMENTS(points)] = { 0 };
+    scope_t scope = { .method = method, .mails = mails, .last = G_N_ELEMENTS(points) - 1 };
+    uint64_t ham = 0, all = 0, blocked = 0;
 
-    for (int i = 0; i < 5; i++)
-        roc_add(builder, ham[i], STRATUM_HAM, ham[i] >= 5);
-    assert_null(roc_finish(builder, &all, method, 100));
-    for (int i = 0; i < 5; i++)
-        roc_add(builder, spam[i], STRATUM_SPAM, spam[i] >= 5);
+    for (mail_id mail = 1; mail <= scope.last; mail++) {
+        mails[mail].stratum = mail <= 5 ? STRATUM_HAM : STRATUM_SPAM;
+        mail_set_put(&ham, mail, mail <= 5);
+        mail_set_put(&all, mail, true);
+        mail_set_put(&blocked, mail, isnan(points[mail]) || points[mail] >= 5);
+    }
+    assert_null(roc_new(&scope, &ham, points, &blocked, 100));
 
-    struct roc *roc = roc_finish(builder, &all, method, 100);
+    struct roc *roc = roc_new(&scope, &all, points, &blocked, 100);
     struct roc_point last = g_array_index(roc->points, struct roc_point, roc->points->len - 1);
 
     assert_rounds_to(roc->area_above, 100 * (3.5 + 1.5 + 1) / 25, 1e-9);
     assert_true(roc->best_threshold == 6 && roc->best.final_score == 70);
     assert_true(last.threshold == -1 && last.fp_rate == 100 && last.catch_rate == 100);
     roc_free(roc);
-    roc_builder_free(builder);
 }
 
 int main(void)

@@ -10,19 +10,18 @@
 
 #include <math.h>
 
-/* Declare it as g_auto(subject_t) subject = { 0 }. */
+/* Declare it as g_auto(subject_t) subject = { .result = result }. */
 typedef struct subject {
     txn_t *txn;
     scope_t *scope;
     assessment_t *assessment;
     const struct results *results;
-    GPtrArray *warnings;
+    document_t *result;
 } subject_t;
 
 static void subject_clear(subject_t *subject)
 {
     g_clear_pointer(&subject->assessment, assessment_free);
-    g_clear_pointer(&subject->warnings, g_ptr_array_unref);
     g_clear_pointer(&subject->scope, scope_free);
     txn_free(subject->txn);
 }
@@ -45,21 +44,20 @@ static bool subject_open(subject_t *subject, lab_t *lab, struct query query, GEr
     }
     subject->assessment = assessment_new(subject->scope, subject->scope->products, DEPTH_RANKS);
     subject->results = subject->assessment->products->pdata[0];
-    subject->warnings = g_ptr_array_new_with_free_func(g_free);
-    closing_warn(subject->warnings, subject->scope);
-    advice_warn_of(subject->warnings, subject->results);
+    document_init(subject->result);
+    closing_warn(subject->result->warnings, subject->scope);
+    advice_warn_of(subject->result->warnings, subject->results);
     if (!txn_check(subject->txn, error))
         return false;
     return slice_mails(&subject->results->all) > 0 ||
            fail(error, "%s has no verdict on any labelled mail here", subject->results->name);
 }
 
-/* Lines of JSON and CSV have no place for warnings. */
-static bool subject_finish(subject_t *subject, bool has_warnings, document_t *result,
-                           GError **error)
+/* A page shows its warnings itself. Lines of JSON and CSV have no place for them. */
+static bool subject_finish(subject_t *subject, bool has_warnings, GError **error)
 {
-    for (guint i = 0; !has_warnings && i < subject->warnings->len; i++)
-        document_warn(result, "%s", (const char *)subject->warnings->pdata[i]);
+    if (has_warnings)
+        g_ptr_array_set_size(subject->result->warnings, 0);
     return txn_check(subject->txn, error);
 }
 
@@ -83,19 +81,18 @@ static rule_table_t *read_rules(subject_t *subject, GError **error)
         return NULL;
     }
     if (table->unnamed[SIDE_SPAM] + table->unnamed[SIDE_LEGITIMATE] > 0)
-        g_ptr_array_add(
-            subject->warnings,
-            g_strdup_printf("%s named no rules for %s spam and %s legitimate mails, such as those "
-                            "that it rejected or did not scan. They are in no rule's counts.",
-                            results->name, figure_count(table->unnamed[SIDE_SPAM]).str,
-                            figure_count(table->unnamed[SIDE_LEGITIMATE]).str));
+        document_warn(subject->result,
+                      "%s named no rules for %s spam and %s legitimate mails, such as those "
+                      "that it rejected or did not scan. They are in no rule's counts.",
+                      results->name, figure_count(table->unnamed[SIDE_SPAM]).str,
+                      figure_count(table->unnamed[SIDE_LEGITIMATE]).str);
     return g_steal_pointer(&table);
 }
 
 bool lab_hits(lab_t *lab, const struct query *query, const struct report_options *options,
               document_t *result, GError **error)
 {
-    g_auto(subject_t) subject = { 0 };
+    g_auto(subject_t) subject = { .result = result };
 
     if (!subject_open(&subject, lab, *query, error))
         return false;
@@ -103,9 +100,8 @@ bool lab_hits(lab_t *lab, const struct query *query, const struct report_options
     g_autoptr(rule_table_t) table = read_rules(&subject, error);
     if (!table)
         return false;
-    document_init(result);
-    hits_write(result->text, table, subject.warnings, options);
-    return subject_finish(&subject, advice_is_page(options), result, error);
+    hits_write(result->text, table, result->warnings, options);
+    return subject_finish(&subject, advice_is_page(options), error);
 }
 
 static bool add_change(GArray *changes, const rule_table_t *table, const char *name, double points,
@@ -165,11 +161,10 @@ static void warn_of_missing_scores(subject_t *subject)
     uint64_t missing = results->roc ? slice_mails(&results->all) - results->roc->scored : 0;
 
     if (missing > 0)
-        g_ptr_array_add(
-            subject->warnings,
-            g_strdup_printf("%s gave no score for %s, such as those that it rejected or did not "
-                            "scan. They keep their verdicts at every threshold.",
-                            results->name, figure_counted(missing, "mail").str));
+        document_warn(subject->result,
+                      "%s gave no score for %s, such as those that it rejected or did not "
+                      "scan. They keep their verdicts at every threshold.",
+                      results->name, figure_counted(missing, "mail").str);
 }
 
 static bool check_request(const struct tune_request *request, GError **error)
@@ -230,14 +225,12 @@ static rule_table_t *read_rules_to_change(subject_t *subject, bool needs_weights
         return NULL;
     }
     if (table->is_rounded)
-        g_ptr_array_add(
-            subject->warnings,
-            g_strdup_printf(
-                "%s rounds its rules' points, so a mail that ends within %g of the "
-                "threshold may get the other verdict. A spamd that the lab starts gives "
-                "exact points; so does your own with \"report tests=_TESTSSCORES(,)_\" "
-                "in local.cf.",
-                subject->results->name, table->slack));
+        document_warn(subject->result,
+                      "%s rounds its rules' points, so a mail that ends within %g of the "
+                      "threshold may get the other verdict. A spamd that the lab starts gives "
+                      "exact points; so does your own with \"report tests=_TESTSSCORES(,)_\" "
+                      "in local.cf.",
+                      subject->results->name, table->slack);
     return g_steal_pointer(&table);
 }
 
@@ -251,10 +244,10 @@ static point_fit_t *fit_points(subject_t *subject, rule_table_t *table, const do
         if (rule_at(table, i)->is_suspect && isnormal(rule_at(table, i)->weight))
             g_string_append_printf(suspects, ", %s", rule_at(table, i)->name);
     if (suspects->len > 0)
-        g_ptr_array_add(subject->warnings,
-                        g_strdup_printf("The fit leaves alone the rules whose hits may follow from "
-                                        "how the mail was collected: %s.",
-                                        suspects->str + strlen(", ")));
+        document_warn(subject->result,
+                      "The fit leaves alone the rules whose hits may follow from "
+                      "how the mail was collected: %s.",
+                      suspects->str + strlen(", "));
     return point_fit_new(table, changes ? (unsigned)*changes : FIT_USUAL_CHANGES, most_fp);
 }
 
@@ -262,7 +255,7 @@ bool lab_tune(lab_t *lab, const struct query *query, const struct tune_request *
               document_t *result, GError **error)
 {
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct rule_change));
-    g_auto(subject_t) subject = { 0 };
+    g_auto(subject_t) subject = { .result = result };
     g_autoptr(rule_table_t) table = NULL;
     double most_fp = request->most_fp ? *request->most_fp : 100;
 
@@ -291,8 +284,7 @@ bool lab_tune(lab_t *lab, const struct query *query, const struct tune_request *
     };
     warn_of_missing_scores(&subject);
     tuning_work_out(&tuning);
-    document_init(result);
-    tune_write(result->text, &tuning, subject.warnings, &request->options);
-    return subject_finish(&subject, request->options.format != REPORT_CSV, result, error) &&
+    tune_write(result->text, &tuning, result->warnings, &request->options);
+    return subject_finish(&subject, request->options.format != REPORT_CSV, error) &&
            (!request->out || settings_folder_write(&tuning, request->out, result, error));
 }

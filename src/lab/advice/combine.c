@@ -7,7 +7,6 @@
 #include "lab/official/freeze.h"
 #include "report/advice/advice.h"
 #include "report/figure.h"
-#include "score/mail_set.h"
 #include "store/names.h"
 
 #include <math.h>
@@ -117,7 +116,7 @@ static bool add_voter(combination_t *combination, const struct scope_product *pr
 }
 
 static bool add_term(combination_t *combination, const assessment_t *assessment,
-                     const struct term *term, bool fit, GPtrArray *warnings, GError **error)
+                     const struct term *term, bool fit, document_t *result, GError **error)
 {
     const struct scope_product *product = scope_product(combination->scope, term->product, error);
     int sublist = WHOLE_LIST;
@@ -133,14 +132,14 @@ static bool add_term(combination_t *combination, const assessment_t *assessment,
     for (unsigned i = 0; i < combination->count; i++)
         is_new &= combination->voters[i].product != product;
     if (is_new)
-        advice_warn_of(warnings, assessment_results(assessment, product->entry->product));
+        advice_warn_of(result->warnings, assessment_results(assessment, product->entry->product));
     return add_voter(combination, product, sublist,
                      fit && product->shape.is_allowlist ? -1 : term->weight, error);
 }
 
 /* One that failed, saw only part of the mail or had an unfair test would spoil the fit for the
  * others. */
-static bool add_all(combination_t *combination, const assessment_t *assessment, GPtrArray *warnings,
+static bool add_all(combination_t *combination, const assessment_t *assessment, document_t *result,
                     GError **error)
 {
     const scope_t *scope = combination->scope;
@@ -150,8 +149,8 @@ static bool add_all(combination_t *combination, const assessment_t *assessment, 
         const char *obstacle = results_obstacle(assessment->products->pdata[i]);
 
         if (obstacle)
-            g_ptr_array_add(warnings, g_strdup_printf("%s is left out, since its result is %s.",
-                                                      product->name, obstacle));
+            document_warn(result, "%s is left out, since its result is %s.", product->name,
+                          obstacle);
         else if (!add_voter(combination, product, WHOLE_LIST, product->shape.is_allowlist ? -1 : 1,
                             error))
             return false;
@@ -161,57 +160,46 @@ static bool add_all(combination_t *combination, const assessment_t *assessment, 
                 track_words[scope->track]);
 }
 
-static bool check_mail(const combination_t *combination, GPtrArray *warnings, GError **error)
+static bool check_mail(const combination_t *combination, document_t *result, GError **error)
 {
     const scope_t *scope = combination->scope;
-    uint64_t judged = 0;
+    uint64_t judged = mail_set_count(scope, combination->judged);
 
-    for (size_t w = 0; w < mail_set_words(scope); w++)
-        judged += mails_in(combination->judged[w]);
     if (judged < scope->counts[STANDING_SCORED])
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf("This leaves out %s on which a product has no verdict that counts, "
-                            "such as mail without a known sending address.",
-                            figure_counted(scope->counts[STANDING_SCORED] - judged, "mail").str));
+        document_warn(result,
+                      "This leaves out %s on which a product has no verdict that counts, "
+                      "such as mail without a known sending address.",
+                      figure_counted(scope->counts[STANDING_SCORED] - judged, "mail").str);
     return txn_check(scope->txn, error) &&
            (judged > 0 || fail(error, "no labelled mail has a verdict from all of these products"));
 }
 
-static bool votes_on_any(const struct voter *voter, const scope_t *scope, const uint64_t *mails)
-{
-    for (size_t w = 0; w < mail_set_words(scope); w++)
-        if (voter->votes[w] & mails[w])
-            return true;
-    return false;
-}
-
 /* A fit must not buy catches with mail of which the lab has seen too little. A weight holds for all
  * that a voter lists, so one that sweeps a sender can have none. */
-static void doubt_shared_senders(combination_t *combination, bool fit, GPtrArray *warnings)
+static void doubt_shared_senders(combination_t *combination, bool fit, document_t *result)
 {
     for (unsigned i = 0; i < combination->count && combination->scope->track == TRACK_PARTIAL;
          i++) {
         const struct voter *voter = &combination->voters[i];
         g_autoptr(catches_t) catches = catches_read(combination->scope, voter->product);
 
-        if (!votes_on_any(voter, combination->scope, catches->unproven_mail))
+        if (mail_set_count_both(combination->scope, voter->votes, catches->unproven_mail) == 0)
             continue;
 
-        bool sweeps = votes_on_any(voter, combination->scope, catches->sweeping_mail);
+        bool sweeps =
+            mail_set_count_both(combination->scope, voter->votes, catches->sweeping_mail) > 0;
         const char *upshot = sweeps ? ", and it would block much of their mail, so it gets no vote"
                                     : ", so those catches count for nothing here";
 
         if (fit)
-            combination_discount(combination, i,
-                                 sweeps ? combination->judged : catches->unproven_mail);
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("%s caught %s by listing senders or hosts that many people "
-                                        "share (%s). The lab's legitimate mail "
-                                        "does not show that to be safe%s.",
-                                        voter->product->name,
-                                        figure_counted(catches->unproven, "mail").str,
-                                        catches->unproven_owners, fit ? upshot : ""));
+            mail_set_subtract(combination->scope, voter->votes,
+                              sweeps ? combination->judged : catches->unproven_mail);
+        document_warn(result,
+                      "%s caught %s by listing senders or hosts that many people "
+                      "share (%s). The lab's legitimate mail "
+                      "does not show that to be safe%s.",
+                      voter->product->name, figure_counted(catches->unproven, "mail").str,
+                      catches->unproven_owners, fit ? upshot : "");
     }
 }
 
@@ -231,29 +219,28 @@ static struct fit fit_fairly(combination_t *combination, const assessment_t *ass
 static bool score_vote(const scope_t *scope, const GArray *terms,
                        const struct combine_request *request, document_t *result, GError **error)
 {
-    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(assessment_t) assessment = assessment_new(scope, scope->products, DEPTH_RANKS);
     g_autoptr(combination_t) combination = combination_new(scope);
     struct fit fit = { 0 };
 
+    document_init(result);
     for (guint i = 0; i < terms->len; i++)
         if (!add_term(combination, assessment, &g_array_index(terms, struct term, i), request->fit,
-                      warnings, error))
+                      result, error))
             return false;
-    if ((terms->len == 0 && !add_all(combination, assessment, warnings, error)) ||
-        !check_mail(combination, warnings, error))
+    if ((terms->len == 0 && !add_all(combination, assessment, result, error)) ||
+        !check_mail(combination, result, error))
         return false;
-    closing_warn(warnings, scope);
-    doubt_shared_senders(combination, request->fit, warnings);
+    closing_warn(result->warnings, scope);
+    doubt_shared_senders(combination, request->fit, result);
     if (request->threshold)
         combination->weights.threshold = (int)*request->threshold;
     if (request->fit)
         fit = fit_fairly(combination, assessment, request->threshold != NULL);
-    document_init(result);
-    combine_write(result->text, combination, request->fit ? &fit : NULL, warnings,
+    combine_write(result->text, combination, request->fit ? &fit : NULL, result->warnings,
                   &request->options);
-    for (guint i = 0; request->options.format == REPORT_CSV && i < warnings->len; i++)
-        document_warn(result, "%s", (const char *)warnings->pdata[i]);
+    if (request->options.format != REPORT_CSV) /* the others show them */
+        g_ptr_array_set_size(result->warnings, 0);
     g_free(fit.later);
     return txn_check(scope->txn, error);
 }

@@ -10,10 +10,9 @@
 /* Without evidence, the weight that the rule has. */
 static double weight_in(const struct results *results, const struct rule *rule, mail_id mail)
 {
-    const entry_t *entry = results->product->entry;
     const struct full_product *product = results->product->settings->full;
     g_auto(dossier_t) dossier =
-        dossier_read(results->scope->txn, (struct trial){ entry->run, entry->product, mail });
+        dossier_read(results->scope->txn, product_trial(results->product, mail));
     struct full_verdict verdict = dossier_judge(&dossier, product);
     g_auto(rule_list_t) list =
         applied_rules(&verdict, dossier.sent ? span_of_bytes(dossier.sent) : span_of(""), product);

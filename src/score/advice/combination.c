@@ -2,8 +2,6 @@
 #include "score/advice/combination.h"
 
 #include "conf/partial_product.h"
-#include "score/mail_set.h"
-#include "score/trials.h"
 
 #include <math.h>
 
@@ -12,7 +10,8 @@ combination_t *combination_new(const scope_t *scope)
     combination_t *combination = g_new(combination_t, 1);
 
     *combination =
-        (combination_t){ scope, .weights.threshold = 1, .judged = mail_set_new(scope),
+        (combination_t){ scope, .weights.threshold = 1,
+                         .judged = mail_set_copy(scope, scope->scored),
                          .flagged = mail_set_new(scope), .answered = mail_set_new(scope) };
     return combination;
 }
@@ -68,22 +67,12 @@ void combination_add(combination_t *combination, const struct scope_product *pro
         mail_set_put(judged, trial.id, true);
         mail_set_put(voter->votes, trial.id, votes_for(voter, &trial));
         mail_set_put(combination->flagged, trial.id, trial.flagged);
-        mail_set_put(combination->answered, trial.id,
-                     trial.full || trial.partial->outcome == PARTIAL_LISTED ||
-                         trial.partial->outcome == PARTIAL_CLEAR);
+        mail_set_put(combination->answered, trial.id, trial_is_answered(&trial));
         if (trial.partial)
             add_decider(combination, voter, &trial, reader);
     }
-    for (size_t w = 0; w < mail_set_words(scope); w++)
-        combination->judged[w] =
-            judged[w] & (combination->count == 0 ? judged[w] : combination->judged[w]);
+    mail_set_keep(scope, combination->judged, judged);
     combination->weights.of[combination->count++] = weight;
-}
-
-void combination_discount(combination_t *combination, unsigned voter, const uint64_t *mails)
-{
-    for (size_t w = 0; w < mail_set_words(combination->scope); w++)
-        combination->voters[voter].votes[w] &= ~mails[w];
 }
 
 char *combination_describe(const combination_t *combination)
@@ -111,19 +100,17 @@ static uint32_t voters_for(const combination_t *combination, mail_id mail)
     return voters;
 }
 
-uint64_t *combination_blocks(const combination_t *combination)
+/* The mail whose votes reach the threshold. The caller frees the set. */
+static uint64_t *combination_blocks(const combination_t *combination)
 {
     uint64_t *blocks = mail_set_new(combination->scope);
 
-    for (size_t w = 0; w < mail_set_words(combination->scope); w++) {
-        for (uint64_t rest = combination->judged[w]; rest != 0;) {
-            mail_id mail = mail_take(&rest, w);
-            int sum = 0;
+    for (mail_id mail = 0; mail_set_next(combination->scope, combination->judged, &mail);) {
+        int sum = 0;
 
-            for (uint32_t voters = voters_for(combination, mail); voters != 0; voters &= voters - 1)
-                sum += combination->weights.of[__builtin_ctz(voters)];
-            mail_set_put(blocks, mail, sum >= combination->weights.threshold);
-        }
+        for (uint32_t voters = voters_for(combination, mail); voters != 0; voters &= voters - 1)
+            sum += combination->weights.of[__builtin_ctz(voters)];
+        mail_set_put(blocks, mail, sum >= combination->weights.threshold);
     }
     return blocks;
 }
@@ -137,18 +124,15 @@ void combination_results(const combination_t *combination, const uint64_t *mails
     struct scope_trial trial = { .counting = COUNTING_VERDICT, .partial = &row };
 
     results_start(results, scope, stand_in);
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
-        for (uint64_t rest = mails[w]; rest != 0;) {
-            trial.id = mail_take(&rest, w);
-            trial.mail = &scope->mails[trial.id];
-            trial.blocked = mail_set_has(blocks, trial.id);
-            trial.flagged = mail_set_has(combination->flagged, trial.id);
-            trial.misjudged = trial_is_wrong(&trial);
-            row.outcome =
-                mail_set_has(combination->answered, trial.id) ? PARTIAL_CLEAR : PARTIAL_UNANSWERED;
-            row.decider = combination->deciders ? combination->deciders[trial.id] : 0;
-            results_add(results, &trial);
-        }
+    while (mail_set_next(scope, mails, &trial.id)) {
+        trial.mail = &scope->mails[trial.id];
+        trial.blocked = mail_set_has(blocks, trial.id);
+        trial.flagged = mail_set_has(combination->flagged, trial.id);
+        trial.misjudged = trial_is_wrong(&trial);
+        row.outcome =
+            mail_set_has(combination->answered, trial.id) ? PARTIAL_CLEAR : PARTIAL_UNANSWERED;
+        row.decider = combination->deciders ? combination->deciders[trial.id] : 0;
+        results_add(results, &trial);
     }
     results_finish(results);
 }
@@ -160,21 +144,17 @@ static GArray *count_ballots(const combination_t *combination, const uint64_t *m
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); /* from voters, plus one */
     GArray *ballots = g_array_new(FALSE, FALSE, sizeof(struct ballot));
 
-    for (size_t w = 0; w < mail_set_words(combination->scope); w++) {
-        for (uint64_t rest = mails[w]; rest != 0;) {
-            mail_id mail = mail_take(&rest, w);
-            struct ballot ballot = { .voters = voters_for(combination, mail) };
-            guint place =
-                GPOINTER_TO_UINT(g_hash_table_lookup(places, GUINT_TO_POINTER(ballot.voters)));
+    for (mail_id mail = 0; mail_set_next(combination->scope, mails, &mail);) {
+        struct ballot ballot = { .voters = voters_for(combination, mail) };
+        guint place =
+            GPOINTER_TO_UINT(g_hash_table_lookup(places, GUINT_TO_POINTER(ballot.voters)));
 
-            if (place == 0) {
-                place = g_array_append_val(ballots, ballot)->len;
-                g_hash_table_insert(places, GUINT_TO_POINTER(ballot.voters),
-                                    GUINT_TO_POINTER(place));
-            }
-            g_array_index(ballots, struct ballot, place - 1).worth +=
-                worth[combination->scope->mails[mail].stratum];
+        if (place == 0) {
+            place = g_array_append_val(ballots, ballot)->len;
+            g_hash_table_insert(places, GUINT_TO_POINTER(ballot.voters), GUINT_TO_POINTER(place));
         }
+        g_array_index(ballots, struct ballot, place - 1).worth +=
+            worth[combination->scope->mails[mail].stratum];
     }
     return ballots;
 }
@@ -256,8 +236,7 @@ struct fit combination_fit(combination_t *combination, bool keep_threshold)
     };
     struct fit fit = { 0 };
 
-    causes_split(causes, &earlier, &fit.later);
-    if (!held_out_begin(&fit.held, scope, combination->judged, earlier, fit.later))
+    if (!held_out_split(&fit.held, causes, combination->judged, &earlier, &fit.later))
         return fit;
     for (unsigned i = 0; i < combination->count; i++)
         task.negative |= (uint32_t)(combination->weights.of[i] < 0) << i;

@@ -59,14 +59,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(combination_t, combination_free)
 void combination_add(combination_t *combination, const struct scope_product *product, int sublist,
                      int weight);
 
-/* Takes a voter's votes on this mail away. */
-void combination_discount(combination_t *combination, unsigned voter, const uint64_t *mails);
-
 /* "a*2 b wl*-1", without those that weigh nothing. The caller frees it. */
 char *combination_describe(const combination_t *combination);
-
-/* The mail whose votes reach the threshold. The caller frees the set. */
-uint64_t *combination_blocks(const combination_t *combination);
 
 /* Scores it on a set of mail as if it were the product stand_in, which results borrows. */
 void combination_results(const combination_t *combination, const uint64_t *mails,

@@ -1,9 +1,6 @@
 /* cutoff.c - the threshold that the fewest verdicts go against. */
 #include "score/advice/threshold.h"
 
-#include "score/mail_set.h"
-#include "store/trials/rule_hits.h"
-
 #include <math.h>
 
 enum {
@@ -82,13 +79,12 @@ static double best_split(const struct results *results)
 static double stated_threshold(const struct results *results)
 {
     const scope_t *scope = results->scope;
-    const entry_t *entry = results->product->entry;
     struct rule_hits hits = { .threshold = NAN };
     mail_id mail = scope->last;
 
     while (mail >= scope->first && isnan(results->points[mail]))
         mail--;
-    rule_hits_get(scope->txn, (struct trial){ entry->run, entry->product, mail }, &hits);
+    results_rule_hits(results, mail, &hits);
     return hits.threshold;
 }
 

@@ -1,8 +1,6 @@
 /* point_fit.c - puts what the search finds to the later mail, and gives each change its reason. */
 #include "score/advice/point_fit.h"
 
-#include "score/mail_set.h"
-
 #include <math.h>
 
 /* changes may be NULL. The caller frees the array. */
@@ -39,12 +37,11 @@ static struct reason reason_for(const point_fit_t *fit, guint change, const rule
     g_autofree uint64_t *without = blocks_with(table, others, fit->fitted.threshold);
     struct reason reason = { 0 };
 
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
-        for (uint64_t turned = blocks[w] ^ without[w]; turned != 0;) {
-            mail_id mail = mail_take(&turned, w);
-            enum side side = side_of(&scope->mails[mail]);
-            bool blocked = mail_set_has(blocks, mail);
+    for (mail_id mail = 0; mail_set_next(scope, table->results->judged, &mail);) {
+        enum side side = side_of(&scope->mails[mail]);
+        bool blocked = mail_set_has(blocks, mail);
 
+        if (blocked != mail_set_has(without, mail)) {
             reason.newly[blocked][side]++;
             add_sample(blocked == (side == SIDE_SPAM) ? reason.won : reason.lost, mail);
         }
@@ -84,13 +81,12 @@ point_fit_t *point_fit_new(const rule_table_t *table, unsigned most_changes, dou
     g_autofree uint64_t *earlier = NULL, *later = NULL;
 
     fit->fitted = fit->plain = threshold_advise(results, points, most_fp);
-    causes_split(results->causes, &earlier, &later);
 
     /* Where no threshold beats blocking nothing, the search begins at the filter's own. */
     double start = isfinite(fit->plain.threshold) ? fit->plain.threshold
                                                   : (double)table->cutoff.blocks_from / MILLI;
 
-    held_out_begin(&fit->held, results->scope, results->judged, earlier, later);
+    held_out_split(&fit->held, results->causes, results->judged, &earlier, &later);
     fit->changes =
         point_search(table, earlier, points, start, fit->plain.held.is_known ? most_changes : 0);
     if (fit->changes->len > 0)

@@ -4,8 +4,6 @@
  * mail near the threshold counts as partly blocked. */
 #include "score/advice/point_fit.h"
 
-#include "score/mail_set.h"
-
 #include <math.h>
 
 enum {

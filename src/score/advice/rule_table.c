@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "score/advice/tuning.h"
-#include "score/mail_set.h"
-#include "store/trials/rule_hits.h"
 
 #include <math.h>
 
@@ -61,13 +59,10 @@ static void note_points(struct rule *rule, float points, mail_id mail)
 
 static void read_mail(rule_table_t *table, GHashTable *places, GString *name, mail_id id)
 {
-    const struct results *results = table->results;
-    const entry_t *entry = results->product->entry;
     struct ruled_mail mail = { id, .first = table->applied->len };
     struct rule_hits hits;
 
-    if (!rule_hits_get(results->scope->txn, (struct trial){ entry->run, entry->product, id },
-                       &hits)) {
+    if (!results_rule_hits(table->results, id, &hits)) {
         table->unnamed[side_at(table, &mail)]++;
         return;
     }
@@ -159,9 +154,8 @@ rule_table_t *rule_table_new(const struct results *results, const uint64_t *mail
         .mails = g_array_new(FALSE, FALSE, sizeof(struct ruled_mail)),
         .applied = g_array_new(FALSE, FALSE, sizeof(struct applied_rule)),
     };
-    for (size_t w = 0; w < mail_set_words(results->scope); w++)
-        for (uint64_t rest = mails[w]; rest != 0;)
-            read_mail(table, places, name, mail_take(&rest, w));
+    for (mail_id mail = 0; mail_set_next(results->scope, mails, &mail);)
+        read_mail(table, places, name, mail);
     if (table->mails->len == 0)
         return table;
 

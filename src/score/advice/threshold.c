@@ -4,27 +4,28 @@
 #include <math.h>
 
 #include "score/advice/tuning.h"
-#include "score/mail_set.h"
 
 /* Advice hangs on some labels if without them it would catch so many more of every 100 spam. */
 #define LEAST_SWAY 10
 
-bool held_out_begin(struct held_out *held, const scope_t *scope, const uint64_t *judged,
-                    uint64_t *earlier, uint64_t *later)
+static bool is_enough(const struct tally *tally, const method_t *method)
 {
-    uint64_t *halves[] = { earlier, later };
+    return MIN(tally_spam(tally).total, tally_ham(tally, method).total) >= ADVICE_LEAST_MAILS;
+}
 
-    *held = (struct held_out){ .is_known = true };
-    for (size_t half = 0; half < G_N_ELEMENTS(halves); half++) {
-        for (size_t w = 0; w < mail_set_words(scope); w++)
-            halves[half][w] &= judged[w];
+bool held_out_split(struct held_out *held, const causes_t *causes, const uint64_t *judged,
+                    uint64_t **earlier, uint64_t **later)
+{
+    const scope_t *scope = causes->scope;
 
-        struct tally tally = verdicts_tally(scope, halves[half], judged);
-        held->is_known &= MIN(tally_spam(&tally).total, tally_ham(&tally, scope->method).total) >=
-                          ADVICE_LEAST_MAILS;
-        *(half == 0 ? &held->fitted_on : &held->judged_on) =
-            tally_spam(&tally).total + tally_legitimate(&tally).total;
-    }
+    causes_split(causes, earlier, later);
+
+    struct tally first = verdicts_tally(scope, mail_set_keep(scope, *earlier, judged), judged);
+    struct tally second = verdicts_tally(scope, mail_set_keep(scope, *later, judged), judged);
+
+    *held =
+        (struct held_out){ is_enough(&first, scope->method) && is_enough(&second, scope->method),
+                           tally_mails(&first), .judged_on = tally_mails(&second) };
     return held->is_known;
 }
 
@@ -44,35 +45,23 @@ void tally_worth(const struct tally *tally, const method_t *method, double worth
 
 /* A sign-flip test of the final score, with each cause's gain as one lead. Its p is bounded from
  * above by Hoeffding's inequality, which holds for any number and size of causes. */
-static double chance_of_gain(const causes_t *causes, const struct tally *tally, uint64_t *changed,
-                             const uint64_t *advised)
+static double chance_of_gain(const causes_t *causes, const struct tally *tally,
+                             const uint64_t *changed, const uint64_t *advised)
 {
     const scope_t *scope = causes->scope;
+    g_autofree double *gains = g_new0(double, ((size_t)scope->last + 1) * SIDE_COUNT);
     double worth[STRATUM_COUNT], sum = 0, squares = 0;
 
     tally_worth(tally, scope->method, worth);
-    for (const struct cluster *cluster = causes->clusters->clusters;
-         cluster < causes->clusters->clusters + causes->clusters->cluster_count; cluster++) {
-        double gain = 0;
+    for (mail_id id = 0; mail_set_next(scope, changed, &id);) {
+        const struct scope_mail *mail = &scope->mails[id];
 
-        for (const mail_id *mail = cluster->mails; mail < cluster->mails + cluster->size; mail++) {
-            if (mail_set_has(changed, *mail))
-                gain +=
-                    worth[scope->mails[*mail].stratum] * (mail_set_has(advised, *mail) ? 1 : -1);
-            mail_set_drop(changed, *mail);
-        }
-        sum += gain;
-        squares += gain * gain;
+        gains[(size_t)cause_of(causes, id) * SIDE_COUNT + side_of(mail)] +=
+            worth[mail->stratum] * (mail_set_has(advised, id) ? 1 : -1);
     }
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
-        while (changed[w] != 0) {
-            mail_id mail = mail_take(&changed[w], w);
-            double gain =
-                worth[scope->mails[mail].stratum] * (mail_set_has(advised, mail) ? 1 : -1);
-
-            sum += gain;
-            squares += gain * gain;
-        }
+    for (size_t i = 0; i < ((size_t)scope->last + 1) * SIDE_COUNT; i++) {
+        sum += gains[i];
+        squares += gains[i] * gains[i];
     }
     return sum > 0 ? exp(-sum * sum / (2 * squares)) : 1;
 }
@@ -96,40 +85,20 @@ uint64_t *threshold_blocks(const struct results *results, const double *points, 
 {
     uint64_t *blocks = mail_set_new(results->scope);
 
-    for (size_t w = 0; w < mail_set_words(results->scope); w++) {
-        for (uint64_t rest = results->judged[w]; rest != 0;) {
-            mail_id mail = mail_take(&rest, w);
-
-            mail_set_put(blocks, mail,
-                         isnan(points[mail]) ? mail_set_has(results->blocked, mail)
-                                             : points[mail] >= threshold);
-        }
-    }
+    for (mail_id mail = 0; mail_set_next(results->scope, results->judged, &mail);)
+        mail_set_put(blocks, mail,
+                     isnan(points[mail]) ? mail_set_has(results->blocked, mail)
+                                         : points[mail] >= threshold);
     return blocks;
 }
 
 static double choose(const struct results *results, const double *points, const uint64_t *earlier,
                      double most_fp)
 {
-    const scope_t *scope = results->scope;
-    struct roc_builder *builder = roc_builder_new();
-    struct tally all = verdicts_tally(scope, earlier, results->blocked);
-
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
-        for (uint64_t rest = earlier[w]; rest != 0;) {
-            mail_id mail = mail_take(&rest, w);
-            enum stratum stratum = scope->mails[mail].stratum;
-
-            if (!isnan(points[mail]))
-                roc_add(builder, points[mail], stratum, mail_set_has(results->blocked, mail));
-        }
-    }
-
-    struct roc *roc = roc_finish(builder, &all, scope->method, most_fp);
+    struct roc *roc = roc_new(results->scope, earlier, points, results->blocked, most_fp);
     double threshold = roc ? roc->best_threshold : NAN;
 
     roc_free(roc);
-    roc_builder_free(builder);
     return threshold;
 }
 
@@ -163,15 +132,10 @@ void held_out_doubt(struct held_out *held, const scope_t *scope, const uint64_t 
     struct tally tally = verdicts_tally(scope, judged, blocked);
     uint64_t few = MIN(MOST_DOUBTED, tally_legitimate(&tally).total / 20);
 
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
-        for (uint64_t rest = judged[w] & blocked[w]; rest != 0;) {
-            mail_id mail = mail_take(&rest, w);
-
-            if (!stratum_is_spam(scope->mails[mail].stratum) && !isnan(points[mail]) &&
-                mail_row_get(scope->txn, mail).source != LABEL_PERSON)
-                g_array_append_val(mails, mail);
-        }
-    }
+    for (mail_id mail = 0; mail_set_next(scope, judged, &mail);)
+        if (mail_set_has(blocked, mail) && !stratum_is_spam(scope->mails[mail].stratum) &&
+            !isnan(points[mail]) && !scope->mails[mail].confirmed)
+            g_array_append_val(mails, mail);
     g_array_sort_with_data(mails, highest_score_first, (void *)points);
     held->doubted_count = (unsigned)MIN(mails->len, few);
     for (unsigned i = 0; i < held->doubted_count; i++)
@@ -213,8 +177,7 @@ struct threshold_advice threshold_advise(const struct results *results, const do
 
     for (mail_id mail = scope->first; dialect && mail <= scope->last; mail++)
         printed[mail] = dialect_round(dialect, printed[mail]);
-    causes_split(results->causes, &earlier, &later);
-    if (held_out_begin(&advice.held, scope, results->judged, earlier, later))
+    if (held_out_split(&advice.held, results->causes, results->judged, &earlier, &later))
         advice.threshold = choose(results, printed, earlier, most_fp);
     if ((advice.held.withheld = results->against_advice))
         advice.threshold = NAN;

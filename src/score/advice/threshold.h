@@ -5,7 +5,6 @@
 
 #include "score/fairness.h"
 #include "score/results/ranking.h"
-#include "score/results/results.h"
 
 /* Stands for a bound where the product passed all mail, or blocked all. */
 #define CUTOFF_FAR (INT64_C(1) << 60)
@@ -52,9 +51,10 @@ struct held_out {
     unsigned doubted_count;
 };
 
-/* Whether both halves, cut down to the mail in judged, hold enough. It counts them too. */
-bool held_out_begin(struct held_out *held, const scope_t *scope, const uint64_t *judged,
-                    uint64_t *earlier, uint64_t *later);
+/* Parts the mail in judged as causes_split does, and counts it. False unless both halves hold
+ * enough. The caller frees them in any case. */
+bool held_out_split(struct held_out *held, const causes_t *causes, const uint64_t *judged,
+                    uint64_t **earlier, uint64_t **later);
 
 /* advised and before are the mail that each would block. */
 void held_out_judge(struct held_out *held, const causes_t *causes, const uint64_t *later,

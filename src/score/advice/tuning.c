@@ -2,37 +2,27 @@
 #include "score/advice/tuning.h"
 
 #include "base/text.h"
-#include "score/mail_set.h"
 
 #include <float.h>
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum {
     ROUND_ROWS = 12
 };
 
-static int rising(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-
-    return (x > y) - (x < y);
-}
-
 /* NAN if no mail of that side has a score. */
 static double median_score(const struct results *results, const double *points, enum side side)
 {
-    g_autoptr(GArray) scores = g_array_new(FALSE, FALSE, sizeof(double));
+    const scope_t *scope = results->scope;
+    g_autofree double *scores = g_new(double, (size_t)scope->last + 1);
+    size_t count = 0;
 
-    for (size_t w = 0; w < mail_set_words(results->scope); w++) {
-        for (uint64_t rest = results_side(results, side, w); rest != 0;) {
-            double score = points[mail_take(&rest, w)];
-
-            if (!isnan(score))
-                g_array_append_val(scores, score);
-        }
-    }
-    g_array_sort(scores, rising);
-    return scores->len > 0 ? g_array_index(scores, double, scores->len / 2) : NAN;
+    for (mail_id mail = 0; mail_set_next(scope, results->judged, &mail);)
+        if (side_of(&scope->mails[mail]) == side && !isnan(points[mail]))
+            scores[count++] = points[mail];
+    return count > 0 ? gsl_stats_select(scores, 1, count, count / 2) : NAN;
 }
 
 /* 1, 2 or 5 times a power of ten. */
@@ -85,7 +75,7 @@ static void fill_rows(tuning_t *tuning, const double *points)
     for (size_t i = 0; i < G_N_ELEMENTS(special); i++)
         if (isfinite(special[i]))
             g_array_append_val(thresholds, special[i]);
-    g_array_sort(thresholds, rising);
+    gsl_sort((double *)(void *)thresholds->data, 1, thresholds->len);
     for (guint i = 0; i < thresholds->len; i++) {
         struct threshold_row row = { .threshold = g_array_index(thresholds, double, i) };
 
@@ -124,14 +114,9 @@ static void try_out(tuning_t *tuning, const double *points)
     what_if->is_asked = true;
     what_if->before = verdicts_estimate(results->causes, results->judged, results->blocked, &tally);
     what_if->scores = verdicts_estimate(results->causes, results->judged, blocks, &tally);
-    for (size_t w = 0; w < mail_set_words(results->scope); w++) {
-        for (int side = 0; side < SIDE_COUNT; side++) {
-            uint64_t changed = results_side(results, side, w) & (blocks[w] ^ results->blocked[w]);
-
-            what_if->newly[true][side] += mails_in(changed & blocks[w]);
-            what_if->newly[false][side] += mails_in(changed & ~blocks[w]);
-        }
-    }
+    for (mail_id mail = 0; mail_set_next(results->scope, results->judged, &mail);)
+        if (mail_set_has(blocks, mail) != mail_set_has(results->blocked, mail))
+            what_if->newly[mail_set_has(blocks, mail)][side_of(&results->scope->mails[mail])]++;
 }
 
 void tuning_work_out(tuning_t *tuning)

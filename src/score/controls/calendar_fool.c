@@ -1,8 +1,6 @@
 /* calendar_fool.c - cuts the calendar into times of spam, of legitimate mail, and of both. */
 #include "score/controls/fool.h"
 
-#include "score/mail_set.h"
-
 /* A time is of one side, or of both. */
 enum {
     BOTH = SIDE_COUNT,
@@ -66,19 +64,17 @@ struct fool *fool_of_calendar(const scope_t *scope, const uint64_t *mails)
     /* A test of a few hours may still span midnight. */
     if (scope->latest - scope->earliest < DAY)
         return NULL;
-    for (mail_id mail = scope->first; mail <= scope->last; mail++) {
-        if (mail_set_has(mails, mail)) {
-            days[day_of(scope, mail)].mails[side_of(&scope->mails[mail])]++;
-            all[side_of(&scope->mails[mail])]++;
-        }
+    for (mail_id mail = 0; mail_set_next(scope, mails, &mail);) {
+        days[day_of(scope, mail)].mails[side_of(&scope->mails[mail])]++;
+        all[side_of(&scope->mails[mail])]++;
     }
     if (MIN(all[SIDE_SPAM], all[SIDE_LEGITIMATE]) == 0 || !cut_calendar(days, count, all))
         return NULL;
 
     struct fool *fool = fool_new(scope, CLUE_TIME, mails);
 
-    for (mail_id mail = scope->first; mail <= scope->last; mail++)
-        if (mail_set_has(mails, mail) && days[day_of(scope, mail)].state != BOTH)
+    for (mail_id mail = 0; mail_set_next(scope, mails, &mail);)
+        if (days[day_of(scope, mail)].state != BOTH)
             mail_set_put(fool->takes[days[day_of(scope, mail)].state], mail, true);
     return fool;
 }

@@ -37,9 +37,8 @@ struct fool *fool_new(const scope_t *scope, enum clue clue, const uint64_t *trie
 {
     struct fool *fool = g_new(struct fool, 1);
 
-    *fool = (struct fool){ clue, .tried = mail_set_new(scope),
+    *fool = (struct fool){ clue, .tried = mail_set_copy(scope, tried),
                            .takes = { mail_set_new(scope), mail_set_new(scope) } };
-    mail_set_join(scope, fool->tried, tried);
     return fool;
 }
 
@@ -65,10 +64,8 @@ double fool_evidence(const uint64_t counts[SIDE_COUNT], const uint64_t all[SIDE_
 static uint64_t *distinct_mails(const scope_t *scope)
 {
     const struct grouping *campaigns = scope->campaigns;
-    uint64_t *mails = mail_set_new(scope);
+    uint64_t *mails = mail_set_copy(scope, scope->scored);
 
-    for (mail_id mail = scope->first; mail <= scope->last; mail++)
-        mail_set_put(mails, mail, scope->mails[mail].standing == STANDING_SCORED);
     for (size_t c = 0; c < campaigns->cluster_count; c++) {
         const struct cluster *cluster = &campaigns->clusters[c];
         uint64_t kept = scramble(0, cluster->mails[0]) % cluster->size;
@@ -108,19 +105,15 @@ struct heaps {
 static struct heaps count_heaps(const scope_t *scope, const struct fool *fool,
                                 const uint64_t *judged, const uint64_t *blocked)
 {
+    g_autofree uint64_t *mails = mail_set_both(scope, fool->tried, judged);
     struct heaps heaps = { 0 };
 
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
-        for (uint64_t rest = fool->tried[w] & judged[w]; rest != 0;) {
-            mail_id mail = mail_take(&rest, w);
-            enum heap heap = mail_set_has(fool->takes[SIDE_SPAM], mail)         ? HEAP_SPAM
-                             : mail_set_has(fool->takes[SIDE_LEGITIMATE], mail) ? HEAP_LEGITIMATE
-                                                                                : HEAP_REST;
-            struct count *count = &heaps.of[side_of(&scope->mails[mail])][heap];
+    for (mail_id mail = 0; mail_set_next(scope, mails, &mail);) {
+        enum heap heap = mail_set_has(fool->takes[SIDE_SPAM], mail)         ? HEAP_SPAM
+                         : mail_set_has(fool->takes[SIDE_LEGITIMATE], mail) ? HEAP_LEGITIMATE
+                                                                            : HEAP_REST;
 
-            count->total++;
-            count->blocked += mail_set_has(blocked, mail);
-        }
+        count_verdict(&heaps.of[side_of(&scope->mails[mail])][heap], mail_set_has(blocked, mail));
     }
     return heaps;
 }
@@ -131,7 +124,7 @@ static struct count heaps_sum(const struct count *heaps, enum heap from, enum he
     struct count sum = { 0 };
 
     for (enum heap heap = from; heap < to; heap++)
-        sum = (struct count){ sum.total + heaps[heap].total, sum.blocked + heaps[heap].blocked };
+        sum = count_sum(sum, heaps[heap]);
     return sum;
 }
 
@@ -200,16 +193,10 @@ static bool could_explain(const struct heaps *heaps)
 /* Whether it does well even in the time that has both kinds, to which fits keep. */
 static bool spoils_common_time(const scope_t *scope, const struct fool *fool)
 {
-    struct common_time time = common_time_of(scope);
-    g_autofree uint64_t *mails = mail_set_new(scope);
-
-    if (fool->clue != CLUE_TIME || time.overlap != OVERLAP_PART)
+    if (fool->clue != CLUE_TIME || common_time_of(scope).overlap != OVERLAP_PART)
         return true;
-    for (mail_id mail = scope->first; mail <= scope->last; mail++)
-        mail_set_put(mails, mail,
-                     mail_set_has(fool->tried, mail) &&
-                         common_time_holds(&time, &scope->mails[mail]));
 
+    g_autofree uint64_t *mails = mail_set_keep(scope, common_time_mails(scope), fool->tried);
     struct fool *within = fool_of_calendar(scope, mails);
     bool spoils = within && does_well(scope, within);
 

@@ -9,7 +9,6 @@
 #include "mail/copy/copy.h"
 #include "mail/header.h"
 #include "mail/scan.h"
-#include "score/mail_set.h"
 
 enum {
     SAMPLE = 500, /* of each side */
@@ -239,12 +238,12 @@ static void read_sample(struct survey *survey, const uint64_t *mails, plan_sourc
     const scope_t *scope = survey->scope;
     uint64_t total[SIDE_COUNT] = { 0 }, due[SIDE_COUNT] = { 0 };
 
-    for (mail_id mail = scope->first; mail <= scope->last; mail++)
-        total[side_of(&scope->mails[mail])] += mail_set_has(mails, mail);
-    for (mail_id mail = scope->first; mail <= scope->last && MIN(total[0], total[1]) > 0; mail++) {
+    for (mail_id mail = 0; mail_set_next(scope, mails, &mail);)
+        total[side_of(&scope->mails[mail])]++;
+    for (mail_id mail = 0; MIN(total[0], total[1]) > 0 && mail_set_next(scope, mails, &mail);) {
         enum side side = side_of(&scope->mails[mail]);
 
-        if (!mail_set_has(mails, mail) || (due[side] += SAMPLE) < total[side])
+        if ((due[side] += SAMPLE) < total[side])
             continue;
         due[side] %= total[side];
         read_copy(survey, mail, plan_of);

@@ -5,13 +5,11 @@
 #include "conf/daemon.h"
 #include "mail/scan.h"
 #include "score/results/full_result.h"
-#include "store/trials/rule_hits.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-/* A filter may learn by itself as a run goes on, so only its first trials show what it came with.
- */
+/* A filter may learn by itself during a run, so only its first trials show what it came with. */
 enum {
     FIRST_TRIALS = 50,
     LEAST_PERCENT = 10,
@@ -22,23 +20,15 @@ struct start {
     mail_id mail;
 };
 
-static bool rule_shows_memory(struct span name)
+static bool trial_shows_memory(const struct results *results, mail_id mail)
 {
     static const char *const rules[] = { "BAYES_*", "NEURAL_*",      "TXREP",
                                          "AWL",     "LOCAL_FUZZY_*", NULL };
-
-    return span_listed(name, rules);
-}
-
-static bool trial_shows_memory(const struct results *results, mail_id mail)
-{
-    const entry_t *entry = results->product->entry;
     struct rule_hits hits = { 0 };
-    struct rule_hit hit;
 
-    rule_hits_get(results->scope->txn, (struct trial){ entry->run, entry->product, mail }, &hits);
-    while (rule_hit_next(&hits.packed, &hit))
-        if (rule_shows_memory(hit.name))
+    results_rule_hits(results, mail, &hits);
+    for (struct rule_hit hit; rule_hit_next(&hits.packed, &hit);)
+        if (span_listed(hit.name, rules))
             return true;
     return false;
 }
@@ -48,14 +38,9 @@ static bool ever_shows_memory(const struct results *results)
 {
     uint64_t step = slice_mails(&results->all) / (UINT64_C(4) * FIRST_TRIALS) + 1, seen = 0;
 
-    for (size_t w = 0; w < mail_set_words(results->scope); w++) {
-        for (uint64_t rest = results->judged[w]; rest != 0;) {
-            mail_id mail = mail_take(&rest, w);
-
-            if (seen++ % step == 0 && trial_shows_memory(results, mail))
-                return true;
-        }
-    }
+    for (mail_id mail = 0; mail_set_next(results->scope, results->judged, &mail);)
+        if (seen++ % step == 0 && trial_shows_memory(results, mail))
+            return true;
     return false;
 }
 
@@ -88,10 +73,7 @@ static void check_own_memory(fairness_t *fairness, const struct full_result *res
 {
     const struct results *results = &result->results;
 
-    bool is_recorded =
-        g_str_equal(results->product->shape.type, transport_words[TRANSPORT_RECORDED]);
-
-    if (results->scope->run->live || is_recorded || result->learning.is_trained ||
+    if (results->scope->run->live || results->product->is_recorded || result->learning.is_trained ||
         !ever_shows_memory(results))
         return;
 
@@ -112,21 +94,17 @@ static uint64_t count_self_taught(const struct results *results)
 {
     const scope_t *scope = results->scope;
     g_autofree uint64_t *seen = mail_set_new(scope);
-    uint64_t count = 0;
     struct full_row row;
 
     for (uint32_t run = 1; run <= scope->run->number; run++) {
-        full_scan_t *scan =
+        g_autoptr(full_scan_t) scan =
             full_scan_new(scope->txn, run, results->product->entry->product, scope->first);
 
         for (mail_id mail; full_scan_next(scan, &mail, &row) && mail <= scope->last;)
             if (row.code == CODE_SELF_TAUGHT)
                 mail_set_put(seen, mail, true);
-        full_scan_free(scan);
     }
-    for (size_t w = 0; w < mail_set_words(scope); w++)
-        count += mails_in(seen[w] & results->judged[w]);
-    return count;
+    return mail_set_count_both(scope, seen, results->judged);
 }
 
 static void check_autolearn(fairness_t *fairness, const struct results *results)

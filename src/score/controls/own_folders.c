@@ -70,7 +70,7 @@ void control_own_folders(fairness_t *fairness)
     for (guint i = 0; i < fairness->products->len; i++) {
         const struct results *results = fairness->products->pdata[i];
 
-        if (words_find(transport_words, results->product->shape.type) != TRANSPORT_RECORDED)
+        if (!results->product->is_recorded)
             continue;
 
         uint64_t own = count_own_labels(results);

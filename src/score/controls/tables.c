@@ -25,9 +25,8 @@ struct built {
 /* Mail that was rebuilt from an Outlook file has its hops. */
 static void count_built(struct built *built, const scope_t *scope)
 {
-    for (mail_id mail = scope->first; mail <= scope->last; mail++) {
-        if (scope->mails[mail].standing != STANDING_SCORED ||
-            !(mail_row_get(scope->txn, mail).flags & MAIL_REBUILT) ||
+    for (mail_id mail = 0; mail_set_next(scope, scope->scored, &mail);) {
+        if (!(mail_row_get(scope->txn, mail).flags & MAIL_REBUILT) ||
             mail_record_get(scope->txn, mail).sending_ip.version)
             continue;
 

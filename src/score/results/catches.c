@@ -133,10 +133,9 @@ static bool is_shared(const reading_t *reading, const struct evidence *evidence)
 
 static const struct evidence *evidence_of(const reading_t *reading, mail_id mail)
 {
-    const entry_t *entry = reading->product->entry;
     struct partial_row row;
 
-    partial_row_get(reading->scope->txn, (struct trial){ entry->run, entry->product, mail }, &row);
+    partial_row_get(reading->scope->txn, product_trial(reading->product, mail), &row);
     return evidence_read(reading->reader, reading->scope->txn, mail, &row);
 }
 
@@ -188,12 +187,6 @@ static void read_spam(catches_t *catches, const reading_t *reading, GArray *deci
     }
 }
 
-static void count_mail(struct count *count, const struct lookup *lookup)
-{
-    count->total++;
-    count->blocked += lookup->finding.answer == ANSWER_LISTED;
-}
-
 static void read_owners_mail(catches_t *catches, const reading_t *reading)
 {
     g_autoptr(scope_walk_t) walk = scope_walk_new(reading->scope, reading->product);
@@ -213,9 +206,9 @@ static void read_owners_mail(catches_t *catches, const reading_t *reading)
             if (!owner || owner->last_counted == trial.id || lookup->finding.answer == ANSWER_NONE)
                 continue;
             owner->last_counted = trial.id;
-            count_mail(&owner->all, lookup);
+            count_verdict(&owner->all, lookup->finding.answer == ANSWER_LISTED);
             if (side_of(trial.mail) != SIDE_SPAM)
-                count_mail(&owner->legitimate, lookup);
+                count_verdict(&owner->legitimate, lookup->finding.answer == ANSWER_LISTED);
         }
     }
 }
@@ -251,11 +244,9 @@ static void settle_owners(catches_t *catches, const scope_t *scope)
                              true);
     }
     catches->unproven_owners = g_string_free(names, FALSE);
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
-        catches->sweeping_mail[w] &= catches->unproven_mail[w];
-        catches->sweeping += mails_in(catches->sweeping_mail[w]);
-        catches->unproven += mails_in(catches->unproven_mail[w]);
-    }
+    mail_set_keep(scope, catches->sweeping_mail, catches->unproven_mail);
+    catches->sweeping = mail_set_count(scope, catches->sweeping_mail);
+    catches->unproven = mail_set_count(scope, catches->unproven_mail);
 }
 
 static int by_decider(const void *left, const void *right)
@@ -337,14 +328,10 @@ static bool may_rest_on_shared(const struct results *results)
     uint64_t step = tally_spam(&results->all.tally).blocked / GLANCE + 1, turn = 0, seen = 0,
              shared = 0;
 
-    for (size_t w = 0; w < mail_set_words(results->scope); w++) {
-        for (uint64_t rest = results->blocked[w] & results->spam[w]; rest != 0;) {
-            mail_id mail = mail_take(&rest, w);
-
-            if (turn++ % step == 0) {
-                seen++;
-                shared += is_shared(&reading, evidence_of(&reading, mail));
-            }
+    for (mail_id mail = 0; mail_set_next(results->scope, results->spam, &mail);) {
+        if (mail_set_has(results->blocked, mail) && turn++ % step == 0) {
+            seen++;
+            shared += is_shared(&reading, evidence_of(&reading, mail));
         }
     }
     return GLANCE_SHARE * shared > seen;

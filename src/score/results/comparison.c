@@ -7,30 +7,32 @@
 
 const char *const side_words[] = { "spam", "legitimate", NULL };
 
+/* Two lists may each have causes of their own, and that of the one which blocked counts. */
+static mail_id cause_between(const struct results *a, const struct results *b, mail_id mail)
+{
+    return cause_of((mail_set_has(a->blocked, mail) ? a : b)->causes, mail);
+}
+
 /* Sums the leads of the mail in differ by cause, and tests them with those of the mails that stand
- * alone. Two lists may each have causes of their own, and that of the one which blocked counts. */
+ * alone. */
 static void test_leads(struct contest *contest, const struct results *a, const struct results *b,
-                       const GArray *differ)
+                       const uint64_t *differ)
 {
     g_autofree int32_t *sums = g_new0(int32_t, (size_t)MAX(a->scope->last, b->scope->last) + 1);
-    g_autofree mail_id *causes = g_new(mail_id, differ->len);
     g_autoptr(GArray) leads = g_array_new(FALSE, FALSE, sizeof(int64_t));
     uint64_t single_a = contest->only_a, single_b = contest->only_b;
 
-    for (guint i = 0; i < differ->len; i++) {
-        mail_id mail = g_array_index(differ, mail_id, i);
-        bool a_blocked = mail_set_has(a->blocked, mail);
-        bool a_right = a_blocked == mail_set_has(a->spam, mail);
+    for (mail_id mail = 0; mail_set_next(a->scope, differ, &mail);) {
+        bool a_right = mail_set_has(a->blocked, mail) == mail_set_has(a->spam, mail);
 
-        causes[i] = cause_of((a_blocked ? a : b)->causes, mail);
-        sums[causes[i]] += a_right ? 1 : -1;
+        sums[cause_between(a, b, mail)] += a_right ? 1 : -1;
         single_a -= a_right;
         single_b -= !a_right;
     }
-    for (guint i = 0; i < differ->len; i++) {
-        int64_t lead = sums[causes[i]];
+    for (mail_id mail = 0; mail_set_next(a->scope, differ, &mail);) {
+        int64_t lead = sums[cause_between(a, b, mail)];
 
-        sums[causes[i]] = 0;
+        sums[cause_between(a, b, mail)] = 0;
         single_a += lead == 1;
         single_b += lead == -1;
         if (llabs(lead) > 1)
@@ -44,7 +46,7 @@ static void test_leads(struct contest *contest, const struct results *a, const s
 static struct contest contest_between(const struct results *a, const struct results *b,
                                       const uint64_t *mails, enum side side)
 {
-    g_autoptr(GArray) clustered = g_array_new(FALSE, FALSE, sizeof(mail_id));
+    g_autofree uint64_t *clustered = mail_set_new(a->scope);
     struct contest contest = { .is_unfair = a->against_claims || b->against_claims };
 
     for (size_t w = 0; w < MIN(mail_set_words(a->scope), mail_set_words(b->scope)); w++) {
@@ -55,9 +57,7 @@ static struct contest contest_between(const struct results *a, const struct resu
         contest.mails += mails_in(shared);
         contest.only_a += mails_in(differ & a_right);
         contest.only_b += mails_in(differ & ~a_right);
-        differ &= a->causes->clusters->grouped[w] | b->causes->clusters->grouped[w];
-        while (differ != 0)
-            g_array_append_vals(clustered, &(mail_id){ mail_take(&differ, w) }, 1);
+        clustered[w] = differ & (a->causes->clusters->grouped[w] | b->causes->clusters->grouped[w]);
     }
     test_leads(&contest, a, b, clustered);
     return contest;

@@ -156,11 +156,9 @@ static void compare_by_disagreement(diff_t *diff)
 {
     const struct diff_pair *pair = diff->pairs->pdata[0];
     const struct results *a = pair->a.results, *b = pair->b.results;
-    const char *recorded = transport_words[TRANSPORT_RECORDED];
 
     if (diff->a->track == TRACK_FULL &&
-        (diff->a->by_folder > 0 || g_str_equal(a->product->shape.type, recorded) ||
-         g_str_equal(b->product->shape.type, recorded)))
+        (diff->a->by_folder > 0 || a->product->is_recorded || b->product->is_recorded))
         diff->disagreement = disagreement_new(a, b);
 }
 
@@ -223,14 +221,8 @@ GArray *diff_changes(const struct diff_pair *pair)
     g_autofree uint64_t *shared = shared_mail(a, b);
     GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
 
-    for (size_t w = 0; w < MIN(mail_set_words(a->scope), mail_set_words(b->scope)); w++) {
-        uint64_t changed = shared[w] & (a->blocked[w] ^ b->blocked[w]);
-
-        while (changed != 0) {
-            mail_id mail = mail_take(&changed, w);
-
+    for (mail_id mail = 0; mail_set_next(a->scope, shared, &mail);)
+        if (mail_set_has(a->blocked, mail) != mail_set_has(b->blocked, mail))
             g_array_append_val(mails, mail);
-        }
-    }
     return mails;
 }

@@ -99,8 +99,8 @@ struct projection {
     double open, open_squares, sampled, sampled_spam;
 };
 
-/* Large questions come up sooner, so the plain mean
- * over the answered ones is the share among mails. */
+/* Large questions come up sooner, so the plain mean over the answered ones is the share among
+ * mails. */
 static struct projection project(const disagreement_t *disagreement, int blocker)
 {
     struct projection found = { 0 };
@@ -200,10 +200,9 @@ void disagreement_settle(disagreement_t *disagreement, const struct tally *all,
 
 static bool has_failed(const struct results *results, mail_id mail)
 {
-    const entry_t *entry = results->product->entry;
     struct full_row row;
 
-    full_row_get(results->scope->txn, (struct trial){ entry->run, entry->product, mail }, &row);
+    full_row_get(results->scope->txn, product_trial(results->product, mail), &row);
     return full_is_flagged(row.outcome, row.cause) && !correction_for(results->product, mail);
 }
 
@@ -211,8 +210,8 @@ static bool has_failed(const struct results *results, mail_id mail)
 static bool next_difference(const struct results *a, const struct results *b, mail_id *mail,
                             struct mail_row *row)
 {
-    while (++*mail <= a->scope->last) {
-        if (mail_set_has(a->judged, *mail) && mail_set_has(b->judged, *mail) &&
+    while (mail_set_next(a->scope, a->judged, mail)) {
+        if (mail_set_has(b->judged, *mail) &&
             mail_set_has(a->blocked, *mail) != mail_set_has(b->blocked, *mail) &&
             !has_failed(a, *mail) && !has_failed(b, *mail)) {
             *row = mail_row_get(a->scope->txn, *mail);
@@ -274,15 +273,14 @@ disagreement_t *disagreement_new(const struct results *a, const struct results *
 
     for (mail_id mail = 0; next_difference(a, b, &mail, &row);) {
         void *key = GUINT_TO_POINTER(row.campaign);
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
 
-        if (!g_hash_table_contains(places, key))
-            g_hash_table_insert(
-                places, key,
-                GUINT_TO_POINTER(g_array_set_size(questions, questions->len + 1)->len));
-
-        add_to_question(
-            question_at(disagreement, GPOINTER_TO_UINT(g_hash_table_lookup(places, key)) - 1),
-            scope, mail, &row, mail_set_has(b->blocked, mail));
+        if (place == 0) {
+            place = g_array_set_size(questions, questions->len + 1)->len;
+            g_hash_table_insert(places, key, GUINT_TO_POINTER(place));
+        }
+        add_to_question(question_at(disagreement, place - 1), scope, mail, &row,
+                        mail_set_has(b->blocked, mail));
     }
     disagreement_settle(disagreement, &a->all.tally, scope->method, scope->settings->seed);
     disagreement->unfair = other_control(a) ? other_control(a) : other_control(b);

@@ -110,27 +110,22 @@ void full_result_free(struct full_result *result)
 
 struct gap_tally {
     const scope_t *scope;
-    uint64_t sets[1 << GAP_COUNT];
+    uint64_t *counts;
 };
 
 static void count_gaps(mail_id mail, unsigned gaps, void *context)
 {
     struct gap_tally *tally = context;
 
-    tally->sets[gaps % gap_bit(GAP_COUNT)] +=
-        scope_mail(tally->scope, mail)->standing == STANDING_SCORED;
+    if (scope_mail(tally->scope, mail)->standing == STANDING_SCORED)
+        for (enum gap gap = 0; gap < GAP_COUNT; gap++)
+            tally->counts[gap] += gaps_have(gaps, gap);
 }
 
 void gaps_count(const scope_t *scope, uint64_t counts[GAP_COUNT])
 {
-    struct gap_tally tally = { .scope = scope };
-
-    gaps_walk(scope->txn, scope->run->number, count_gaps, &tally);
-    for (enum gap gap = 0; gap < GAP_COUNT; gap++) {
-        counts[gap] = 0;
-        for (unsigned set = 0; set < G_N_ELEMENTS(tally.sets); set++)
-            counts[gap] += gaps_have(set, gap) ? tally.sets[set] : 0;
-    }
+    memset(counts, 0, GAP_COUNT * sizeof *counts);
+    gaps_walk(scope->txn, scope->run->number, count_gaps, &(struct gap_tally){ scope, counts });
 }
 
 static struct candidate candidate_of(const struct full_result *result)

@@ -21,12 +21,11 @@ struct hits partial_overlap(const struct results *a, const struct results *b)
 /* A list gains nothing over a rival that was not asked. The caller frees the set. */
 static uint64_t *judged_by_all(const struct ranking *ranking)
 {
-    uint64_t *judged = mail_set_new(ranking->scope);
+    uint64_t *judged = mail_set_copy(ranking->scope, ranking->scope->scored);
 
     for (guint i = 0; i < ranking->ranked; i++)
-        for (size_t w = 0; w < mail_set_words(ranking->scope); w++)
-            judged[w] = ((const struct results *)ranking->products->pdata[i])->judged[w] &
-                        (i == 0 ? UINT64_MAX : judged[w]);
+        mail_set_keep(ranking->scope, judged,
+                      ((const struct results *)ranking->products->pdata[i])->judged);
     return judged;
 }
 
@@ -54,15 +53,14 @@ static struct gain gain_from(const struct partial_result *list, const struct gai
 {
     const scope_t *scope = list->results.scope;
     struct gain gain = { list, .so_far = last->so_far, .tally = last->tally };
+    g_autofree uint64_t *more = mail_set_both(scope, list->results.blocked, open);
 
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
-        for (uint64_t rest = list->results.blocked[w] & open[w]; rest != 0;) {
-            const struct scope_mail *mail = &scope->mails[mail_take(&rest, w)];
+    for (mail_id id = 0; mail_set_next(scope, more, &id);) {
+        const struct scope_mail *mail = &scope->mails[id];
 
-            gain.tally.of[mail->stratum].blocked++;
-            gain.more.on[side_of(mail)]++;
-            gain.so_far.on[side_of(mail)]++;
-        }
+        gain.tally.of[mail->stratum].blocked++;
+        gain.more.on[side_of(mail)]++;
+        gain.so_far.on[side_of(mail)]++;
     }
     return gain;
 }
@@ -98,8 +96,7 @@ GArray *gains_find(const struct ranking *ranking, guint most)
                 best = gain;
         }
         g_ptr_array_remove(unused, (void *)best.added);
-        for (size_t w = 0; w < mail_set_words(scope); w++)
-            open[w] &= ~best.added->results.blocked[w];
+        mail_set_subtract(scope, open, best.added->results.blocked);
         g_array_append_val(gains, best);
         last = best;
     }

@@ -2,7 +2,6 @@
 #include "score/results/full_result.h"
 
 #include "conf/daemon.h"
-#include "score/mail_set.h"
 
 #include <math.h>
 
@@ -68,24 +67,12 @@ static void read_other_runs(struct survey *survey)
     }
 }
 
-/* Of the first count mails. A builder takes no more once it has finished, so each point has its
- * own. */
-static double area_so_far(const struct results *results, const GArray *arrivals, guint count)
+static double area_above(const struct results *results, const uint64_t *mails)
 {
-    struct roc_builder *builder = roc_builder_new();
-
-    for (guint i = 0; results->points && i < count; i++) {
-        mail_id mail = g_array_index(arrivals, struct mail_arrival, i).mail;
-
-        if (is_judged(results, mail) && isfinite(results->points[mail]))
-            roc_add(builder, results->points[mail], scope_mail(results->scope, mail)->stratum,
-                    mail_set_has(results->blocked, mail));
-    }
-    struct roc *roc = roc_finish(builder, &results->all.tally, results->scope->method, 100);
+    struct roc *roc = roc_new(results->scope, mails, results->points, results->blocked, 100);
     double area = roc ? roc->area_above : NAN;
 
     roc_free(roc);
-    roc_builder_free(builder);
     return area;
 }
 
@@ -95,6 +82,7 @@ static void draw_curve(const struct survey *survey)
     const scope_t *scope = results->scope;
     struct learning *learning = survey->learning;
     g_autoptr(GArray) arrivals = run_arrivals(scope->txn, scope->run);
+    g_autofree uint64_t *so_far = mail_set_new(scope);
     uint64_t total = slice_mails(&results->all), seen = 0, taught = 0, part_start = 0;
     uint64_t parts = MIN(CURVE_PARTS, total);
 
@@ -111,10 +99,10 @@ static void draw_curve(const struct survey *survey)
                     g_hash_table_contains(survey->campaigns, GUINT_TO_POINTER(campaign));
             if (seen++ == part_start)
                 point->taught = taught;
-            point->mails[side].total++;
-            point->mails[side].blocked += mail_set_has(results->blocked, mail);
+            count_verdict(&point->mails[side], mail_set_has(results->blocked, mail));
+            mail_set_put(so_far, mail, true);
             if (seen == total * (learning->parts + 1) / parts) {
-                point->area_above = area_so_far(results, arrivals, i + 1);
+                point->area_above = area_above(results, so_far);
                 learning->parts++;
                 part_start = seen;
             }

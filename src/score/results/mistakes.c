@@ -14,15 +14,10 @@ GArray *results_mistakes(const struct results *results, enum side side, unsigned
 {
     GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
 
-    for (size_t w = 0; w < mail_set_words(results->scope); w++) {
-        uint64_t wrong = results_side(results, side, w) & results->wrong[w];
-
-        while (wrong != 0 && mails->len < most) {
-            mail_id mail = mail_take(&wrong, w);
-
+    for (mail_id mail = 0;
+         mails->len < most && mail_set_next(results->scope, results->wrong, &mail);)
+        if (side_of(&results->scope->mails[mail]) == side)
             g_array_append_val(mails, mail);
-        }
-    }
     return mails;
 }
 

@@ -58,16 +58,12 @@ static int by_merit(const struct results *a, const struct results *b)
     if (unasked(a) == 0 && unasked(b) == 0)
         return by_scores(&a->scores, &b->scores);
 
-    g_autofree uint64_t *both = mail_set_new(a->scope);
+    g_autofree uint64_t *both = mail_set_both(a->scope, a->judged, b->judged);
     struct tally tally;
-
-    for (size_t w = 0; w < mail_set_words(a->scope); w++)
-        both[w] = a->judged[w] & b->judged[w];
-
     struct score_estimates x = verdicts_estimate(a->causes, both, a->blocked, &tally),
                            y = verdicts_estimate(b->causes, both, b->blocked, &tally);
 
-    if (tally_spam(&tally).total + tally_legitimate(&tally).total == 0)
+    if (tally_mails(&tally) == 0)
         return by_scores(&a->scores, &b->scores);
     return by_scores(&x, &y);
 }

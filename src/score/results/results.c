@@ -2,22 +2,14 @@
 #include "score/results/results.h"
 
 #include "score/fairness.h"
-#include "score/grouping.h"
 
 #include <math.h>
 
 /* A product is unreliable if more than one trial in so many is flagged. */
 #define TRIALS_PER_FLAG 100
 
-/* One feed's mail by its whole set of categories, so that a trial adds to a single count. */
-struct feed_counter {
-    struct count sets[1 << CATEGORY_COUNT];
-};
-
 struct counter {
-    struct feed_counter *feeds;
     GHashTable *false_positives; /* a sender to their number */
-    struct roc_builder *roc;
     uint64_t undelivered[SIDE_COUNT];
 
     /* For a list. */
@@ -45,10 +37,8 @@ void results_start(struct results *results, const scope_t *scope,
         .wrong = mail_set_new(scope),
         .counter = g_new0(struct counter, 1),
     };
-    results->counter->feeds = g_new0(struct feed_counter, scope->last_feed + 1);
     results->counter->false_positives =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    results->counter->roc = roc_builder_new();
     results->counter->reader = evidence_reader_new();
 }
 
@@ -62,12 +52,6 @@ static bool is_past_sender_limit(struct results *results, mail_id mail)
     return count > results->scope->method->false_positives_per_sender;
 }
 
-static inline void count_in(struct count *count, bool blocked)
-{
-    count->total++;
-    count->blocked += blocked;
-}
-
 static void add_verdict(struct results *results, const struct scope_trial *trial)
 {
     const scope_t *scope = results->scope;
@@ -79,12 +63,12 @@ static void add_verdict(struct results *results, const struct scope_trial *trial
         counts_blocked = false;
         results->forgiven++;
     }
-    count_in(&results->counter->feeds[mail->feed].sets[mail->categories], trial->blocked);
-    count_in(&results->feeds[mail->feed].tally.of[mail->stratum], counts_blocked);
-    count_in(&results->days[mail->day - scope->first_day].of[mail->stratum], counts_blocked);
+    for (unsigned rest = mail->categories; rest != 0; rest &= rest - 1)
+        count_verdict(&results->feeds[mail->feed].categories[__builtin_ctz(rest)], trial->blocked);
+    count_verdict(&results->feeds[mail->feed].tally.of[mail->stratum], counts_blocked);
+    count_verdict(&results->days[mail->day - scope->first_day].of[mail->stratum], counts_blocked);
     mail_set_put(results->wrong, trial->id, trial->misjudged);
-    results->answered += trial->full || trial->partial->outcome == PARTIAL_LISTED ||
-                         trial->partial->outcome == PARTIAL_CLEAR;
+    results->answered += trial_is_answered(trial);
     mail_set_put(results->judged, trial->id, true);
     mail_set_put(results->spam, trial->id, is_spam);
     mail_set_put(results->blocked, trial->id, trial->blocked);
@@ -104,7 +88,6 @@ static void add_points(struct results *results, const struct scope_trial *trial)
     if (!results->points)
         results->points = memset(g_malloc(size), 0xff, size); /* all NAN */
     results->points[trial->id] = score_of(trial);
-    roc_add(results->counter->roc, score_of(trial), trial->mail->stratum, trial->blocked);
 }
 
 static void add_decider(struct results *results, const struct scope_trial *trial)
@@ -139,25 +122,14 @@ bool results_add(struct results *results, const struct scope_trial *trial)
     return true;
 }
 
-static void count_add(struct count *sum, struct count more)
-{
-    sum->total += more.total;
-    sum->blocked += more.blocked;
-}
-
 static void sum_feeds(struct results *results)
 {
-    for (unsigned feed = 0; feed <= results->scope->last_feed; feed++) {
-        const struct count *sets = results->counter->feeds[feed].sets;
-        struct slice *slice = &results->feeds[feed];
+    struct slice *all = &results->all;
 
-        for (int c = 0; c < CATEGORY_COUNT; c++) {
-            for (unsigned set = 0; set < 1 << CATEGORY_COUNT; set++)
-                if (categories_have(set, c))
-                    count_add(&slice->categories[c], sets[set]);
-            count_add(&results->all.categories[c], slice->categories[c]);
-        }
-        tally_add(&results->all.tally, &slice->tally);
+    for (unsigned feed = 0; feed <= results->scope->last_feed; feed++) {
+        for (int c = 0; c < CATEGORY_COUNT; c++)
+            all->categories[c] = count_sum(all->categories[c], results->feeds[feed].categories[c]);
+        tally_add(&all->tally, &results->feeds[feed].tally);
     }
 }
 
@@ -211,13 +183,8 @@ struct tally verdicts_tally(const scope_t *scope, const uint64_t *mails, const u
 {
     struct tally tally = { 0 };
 
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
-        for (uint64_t rest = mails[w]; rest != 0;) {
-            mail_id mail = mail_take(&rest, w);
-
-            count_in(&tally.of[scope->mails[mail].stratum], mail_set_has(blocked, mail));
-        }
-    }
+    for (mail_id mail = 0; mail_set_next(scope, mails, &mail);)
+        count_verdict(&tally.of[scope->mails[mail].stratum], mail_set_has(blocked, mail));
     return tally;
 }
 
@@ -225,11 +192,7 @@ struct score_estimates verdicts_estimate(const causes_t *causes, const uint64_t 
                                          const uint64_t *blocked, struct tally *tally)
 {
     const scope_t *scope = causes->scope;
-    g_autofree uint64_t *hits = mail_set_new(scope);
-
-    for (size_t w = 0; w < mail_set_words(scope); w++)
-        hits[w] = mails[w] & blocked[w];
-
+    g_autofree uint64_t *hits = mail_set_both(scope, mails, blocked);
     struct likeness likeness = causes_likeness(causes, mails, hits);
     struct crowding repeats = causes_repeats_in(causes, &likeness, mails);
 
@@ -269,40 +232,34 @@ static void excuse_unsent(struct results *results)
 
     if (!scope->run->live || product->outages->len == 0)
         return;
-    for (uint64_t id = scope->first; id <= scope->last; id++)
-        results->left_out[COUNTING_OUTAGE] += scope->mails[id].standing == STANDING_SCORED &&
-                                              !entry_covers(product->entry, (mail_id)id) &&
-                                              outage_holds(product, scope->mails[id].arrived);
+    for (mail_id id = 0; mail_set_next(scope, scope->scored, &id);)
+        results->left_out[COUNTING_OUTAGE] +=
+            !entry_covers(product->entry, id) && outage_holds(product, scope->mails[id].arrived);
 }
 
 void results_finish(struct results *results)
 {
-    const method_t *method = results->scope->method;
+    const scope_t *scope = results->scope;
     struct counter *counter = results->counter;
 
     sum_feeds(results);
     excuse_unsent(results);
 
-    struct tally plain = results->all.tally;
-
-    plain.of[STRATUM_HAM] = results->all.categories[CATEGORY_HAM];
-    plain.of[STRATUM_NEWSLETTER] = results->all.categories[CATEGORY_NEWSLETTER];
-
-    struct count ham = tally_legitimate(&plain), spam = tally_spam(&plain);
+    const struct count *categories = results->all.categories;
+    struct count ham = count_sum(categories[CATEGORY_HAM], categories[CATEGORY_NEWSLETTER]);
+    struct count spam = categories[CATEGORY_SPAM];
 
     results->reliable = count_failures(results, ham) * TRIALS_PER_FLAG <= results->trials;
     results->took_part =
-        results_offered(results) * 100 >= results->scope->counts[STANDING_SCORED] * LEAST_COVERAGE;
+        results_offered(results) * 100 >= scope->counts[STANDING_SCORED] * LEAST_COVERAGE;
     results->lam = lam_percent(ham.blocked, ham.total, spam.total - spam.blocked, spam.total);
-    results->roc = roc_finish(counter->roc, &plain, method, 100);
-    results->causes = causes_of_items(results->scope, counter->deciders);
+    results->roc = roc_new(scope, results->judged, results->points, results->blocked, 100);
+    results->causes = causes_of_items(scope, counter->deciders);
     estimate(results);
 
     evidence_reader_free(counter->reader);
     g_free(counter->deciders);
-    roc_builder_free(counter->roc);
     g_hash_table_unref(counter->false_positives);
-    g_free(counter->feeds);
     g_clear_pointer(&results->counter, g_free);
 }
 
@@ -321,7 +278,7 @@ void results_clear(struct results *results)
 
 uint64_t slice_mails(const struct slice *slice)
 {
-    return tally_spam(&slice->tally).total + tally_legitimate(&slice->tally).total;
+    return tally_mails(&slice->tally);
 }
 
 uint64_t results_offered(const struct results *results)

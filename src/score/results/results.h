@@ -3,9 +3,9 @@
 #define SCORE_RESULTS_RESULTS_H
 
 #include "score/causes.h"
-#include "score/mail_set.h"
 #include "score/roc.h"
 #include "score/trials.h"
+#include "store/trials/rule_hits.h"
 
 /* All the mail, or that of one feed. */
 struct slice {
@@ -85,6 +85,13 @@ uint64_t slice_mails(const struct slice *slice);
 static inline uint64_t results_side(const struct results *results, enum side side, size_t word)
 {
     return results->judged[word] & (side == SIDE_SPAM ? results->spam[word] : ~results->spam[word]);
+}
+
+/* As rule_hits_get, for a filter's trial of that mail. */
+static inline bool results_rule_hits(const struct results *results, mail_id mail,
+                                     struct rule_hits *hits)
+{
+    return rule_hits_get(results->scope->txn, product_trial(results->product, mail), hits);
 }
 
 /* The rest is in mistakes.c. Missed spam, or blocked ham and newsletters: how many, and the first

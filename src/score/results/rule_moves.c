@@ -1,10 +1,9 @@
 /* rule_moves.c - compares two lists of rules, on each mail for which both sides have one. */
 #include "score/results/ranking.h"
 
-#include "store/trials/rule_hits.h"
-
 struct survey {
-    GHashTable *moves; /* by rule */
+    GPtrArray *moves;
+    GHashTable *by_rule;
     GString *name;
     bool share_a_rule;
 };
@@ -19,21 +18,14 @@ static struct rule_move *move_of(struct survey *survey, struct span rule)
 {
     span_append(g_string_truncate(survey->name, 0), rule);
 
-    struct rule_move *move = g_hash_table_lookup(survey->moves, survey->name->str);
+    struct rule_move *move = g_hash_table_lookup(survey->by_rule, survey->name->str);
     if (!move) {
         move = g_new0(struct rule_move, 1);
         move->rule = g_strdup(survey->name->str);
-        g_hash_table_insert(survey->moves, move->rule, move);
+        g_hash_table_insert(survey->by_rule, move->rule, move);
+        g_ptr_array_add(survey->moves, move);
     }
     return move;
-}
-
-static bool hits_of(const struct results *results, mail_id mail, struct rule_hits *hits)
-{
-    const entry_t *entry = results->product->entry;
-
-    return rule_hits_get(results->scope->txn, (struct trial){ entry->run, entry->product, mail },
-                         hits);
 }
 
 static void compare_mail(struct survey *survey, const struct results *a, const struct results *b,
@@ -44,7 +36,7 @@ static void compare_mail(struct survey *survey, const struct results *a, const s
     struct rule_hits in_a, in_b;
     struct rule_hit hit;
 
-    if (!hits_of(a, mail, &in_a) || !hits_of(b, mail, &in_b))
+    if (!results_rule_hits(a, mail, &in_a) || !results_rule_hits(b, mail, &in_b))
         return;
     if (span_equal(in_a.packed, in_b.packed)) {
         survey->share_a_rule |= in_a.packed.len > 0;
@@ -93,27 +85,20 @@ static int by_effect(const void *first, const void *second)
 
 GPtrArray *rule_moves(const struct results *a, const struct results *b)
 {
-    g_autoptr(GHashTable) all = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_rule = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) name = g_string_new(NULL);
-    struct survey survey = { all, name,
-                             .share_a_rule =
-                                 a->product->entry->product == b->product->entry->product };
     GPtrArray *moves = g_ptr_array_new_with_free_func(move_free);
-    size_t words = a->product->entry->track == TRACK_FULL
-                       ? MIN(mail_set_words(a->scope), mail_set_words(b->scope))
-                       : 0;
-    GHashTableIter each;
-    void *move;
+    struct survey survey = { moves, by_rule, name,
+                             a->product->entry->product == b->product->entry->product };
 
-    for (size_t w = 0; w < words; w++)
-        for (uint64_t rest = a->judged[w] & b->judged[w]; rest != 0;)
-            compare_mail(&survey, a, b, mail_take(&rest, w));
-    for (g_hash_table_iter_init(&each, all); g_hash_table_iter_next(&each, NULL, &move);) {
-        if (survey.share_a_rule && size_of(move) > 0)
-            g_ptr_array_add(moves, move);
-        else
-            move_free(move);
-    }
+    if (a->scope->track != TRACK_FULL)
+        return moves;
+    for (mail_id mail = 0; mail_set_next(a->scope, a->judged, &mail) && mail <= b->scope->last;)
+        if (mail_set_has(b->judged, mail))
+            compare_mail(&survey, a, b, mail);
+    for (guint i = moves->len; i-- > 0;)
+        if (!survey.share_a_rule || size_of(moves->pdata[i]) == 0)
+            g_ptr_array_remove_index_fast(moves, i);
     g_ptr_array_sort(moves, by_effect);
     return moves;
 }
