@@ -54,14 +54,15 @@ struct transport_mail attempt_mail(const struct attempt *attempt)
                                     span_of(attempt->stamp), attempt->content };
 }
 
-struct attempt *attempt_of_trial(txn_t *txn, const settings_t *settings,
-                                 const struct full_product *product, struct trial trial)
+struct attempt *attempt_draft(txn_t *txn, const settings_t *settings,
+                              const struct full_product *product, struct trial trial)
 {
     g_autoptr(GBytes) stored = mail_content(txn, trial.mail);
-    g_autoptr(copy_plan_t) plan =
-        fair_copy_obtain(txn, settings, trial.run, trial.mail, span_of_bytes(stored));
+    g_autoptr(copy_plan_t) plan = fair_copy_find(txn, trial.run, trial.mail);
     struct trial_id id = trial_id_of(txn, trial);
 
+    if (!plan)
+        plan = fair_copy_plan(txn, settings, trial.mail, span_of_bytes(stored));
     if (!txn_check(txn, NULL))
         return NULL;
     GBytes *content = copy_apply(plan, span_of_bytes(stored));
@@ -70,12 +71,21 @@ struct attempt *attempt_of_trial(txn_t *txn, const settings_t *settings,
     return attempt;
 }
 
+struct attempt *attempt_of_trial(txn_t *txn, const settings_t *settings,
+                                 const struct full_product *product, struct trial trial)
+{
+    struct attempt *attempt = attempt_draft(txn, settings, product, trial);
+
+    if (attempt)
+        fair_copy_keep(txn, trial.run, trial.mail, attempt->plan);
+    return attempt;
+}
+
 struct attempt *attempt_begin(txn_t *txn, const settings_t *settings,
                               const struct full_product *product, struct trial trial,
-                              struct moment now)
+                              struct moment now, struct attempt **draft)
 {
     g_auto(dossier_t) dossier = dossier_read(txn, trial);
-
     bool is_pruned = mail_row_get(txn, trial.mail).flags & MAIL_PRUNED;
 
     if (attempt_set_aside(txn, trial, now) || (dossier.begun && dossier.row.wait != WAIT_RETRY))
@@ -84,7 +94,10 @@ struct attempt *attempt_begin(txn_t *txn, const settings_t *settings,
         give_up(txn, trial, now, "the mail was pruned while its run was abandoned");
         return NULL;
     }
-    struct attempt *attempt = attempt_of_trial(txn, settings, product, trial);
+    /* Since the draft was made, another product's attempt may have stored another copy. */
+    struct attempt *attempt = *draft && fair_copy_keep(txn, trial.run, trial.mail, (*draft)->plan)
+                                  ? g_steal_pointer(draft)
+                                  : attempt_of_trial(txn, settings, product, trial);
     if (!attempt) {
         attempt_set_aside(txn, trial, now);
         return NULL;

@@ -28,18 +28,23 @@ struct attempt *attempt_new(const settings_t *settings, const struct full_produc
  * Returns whether there was damage. */
 bool attempt_set_aside(txn_t *txn, struct trial trial, struct moment now);
 
-/* With the mail's fair copy in that run, and puts no attempt on record. NULL comes with an error
- * in the transaction. */
+/* With the mail's fair copy in that run. It only reads. NULL comes with an error in the
+ * transaction. */
+struct attempt *attempt_draft(txn_t *txn, const settings_t *settings,
+                              const struct full_product *product, struct trial trial);
+
+/* The same, and puts the fair copy on record, but no attempt. */
 struct attempt *attempt_of_trial(txn_t *txn, const settings_t *settings,
                                  const struct full_product *product, struct trial trial);
 
 /* It borrows from the attempt. */
 struct transport_mail attempt_mail(const struct attempt *attempt);
 
-/* Puts an attempt on record. NULL unless the trial is new or waits for a retry. */
+/* Puts an attempt on record. NULL unless the trial is new or waits for a retry. It takes *draft, if
+ * there is one and it still holds. */
 struct attempt *attempt_begin(txn_t *txn, const settings_t *settings,
                               const struct full_product *product, struct trial trial,
-                              struct moment now);
+                              struct moment now, struct attempt **draft);
 void attempt_free(struct attempt *attempt);
 
 /* Stores the event, unless that is NULL, and judges the trial again. Gives its row, and returns

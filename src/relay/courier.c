@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    MOST_AHEAD = 32, /* attempts, unless the concurrency is more */
+    MOST_AHEAD = 128, /* attempts, unless the concurrency is more */
 };
 
 /* Attempts are taken on ahead of a free connection only if they will go out within this. */

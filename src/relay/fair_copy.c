@@ -81,16 +81,15 @@ copy_plan_t *fair_copy_plan(txn_t *txn, const settings_t *settings, mail_id mail
     return confined_copy_plan(txn, settings, &input, &options);
 }
 
-copy_plan_t *fair_copy_obtain(txn_t *txn, const settings_t *settings, uint32_t run, mail_id mail,
-                              struct span content)
+bool fair_copy_keep(txn_t *txn, uint32_t run, mail_id mail, const copy_plan_t *plan)
 {
-    copy_plan_t *plan = fair_copy_find(txn, run, mail);
+    g_autoptr(GString) record = g_string_sized_new(512);
+    struct span kept;
 
-    if (!plan && (plan = fair_copy_plan(txn, settings, mail, content))) {
-        g_autoptr(GString) record = g_string_sized_new(512);
-        pack_copy_plan(record, plan);
-        copy_record_put(txn, run, mail, span_of_string(record));
-        gaps_put(txn, run, mail, plan->origin.gaps);
-    }
-    return plan;
+    pack_copy_plan(record, plan);
+    if (copy_record_get(txn, run, mail, &kept))
+        return span_equal(kept, span_of_string(record));
+    copy_record_put(txn, run, mail, span_of_string(record));
+    gaps_put(txn, run, mail, plan->origin.gaps);
+    return true;
 }

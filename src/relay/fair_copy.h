@@ -17,8 +17,7 @@ copy_plan_t *fair_copy_find(txn_t *txn, uint32_t run, mail_id mail);
 copy_plan_t *fair_copy_plan(txn_t *txn, const settings_t *settings, mail_id mail,
                             struct span content);
 
-/* Finds it, or makes and stores it. content is the mail's own. */
-copy_plan_t *fair_copy_obtain(txn_t *txn, const settings_t *settings, uint32_t run, mail_id mail,
-                              struct span content);
+/* Puts it on record, for all the products of the run. False if another plan is there already. */
+bool fair_copy_keep(txn_t *txn, uint32_t run, mail_id mail, const copy_plan_t *plan);
 
 #endif

@@ -60,7 +60,12 @@ enum {
     CLAIM_MOST_GIVEN = 5000, /* these send nothing, so a commit would be most of their cost */
 };
 
-/* A writer's job that takes on the lane's next work. It runs on the writer's thread, so that
+struct fresh_trial {
+    struct trial trial;
+    struct attempt *draft; /* or NULL */
+};
+
+/* A writer's job that takes on the lane's next work. It runs on the writer's threads, so that
  * unpacking a large mail never holds up the loop. */
 struct claim {
     settings_t *settings;
@@ -70,7 +75,7 @@ struct claim {
     struct moment now;
     bool recover;        /* end the attempts that the lab's last stop left open */
     GArray *revise;      /* of mail_id: waiting trials to judge again, as the settings are new */
-    GArray *fresh;       /* of mail_id: trials to begin */
+    GArray *fresh;       /* of struct fresh_trial: those to begin */
     struct room retries; /* for those that are due to begin */
     GArray *predictions;
     struct full_lane *owner; /* for the loop alone */
@@ -185,11 +190,6 @@ static void on_room(void *context)
     runner_wake(lane->runner);
 }
 
-static struct trial trial_at(const struct claim *claim, const GArray *mails, guint index)
-{
-    return (struct trial){ claim->run, claim->number, g_array_index(mails, mail_id, index) };
-}
-
 static usec_t first_due(txn_t *txn, const struct claim *claim, enum full_wait wait,
                         struct trial *trial)
 {
@@ -224,7 +224,7 @@ static void expire(txn_t *txn, struct claim *claim)
 }
 
 /* Returns the size of the mail that is now in memory. */
-static size_t begin(txn_t *txn, struct claim *claim, struct trial trial)
+static size_t begin(txn_t *txn, struct claim *claim, struct trial trial, struct attempt **draft)
 {
     if (transport_is_given(claim->product->transport)) {
         claim->settled += given_record(txn, claim->settings, claim->product, claim->predictions,
@@ -232,7 +232,7 @@ static size_t begin(txn_t *txn, struct claim *claim, struct trial trial)
         return 0;
     }
     struct attempt *attempt =
-        attempt_begin(txn, claim->settings, claim->product, trial, claim->now);
+        attempt_begin(txn, claim->settings, claim->product, trial, claim->now, draft);
 
     if (!attempt)
         return 0;
@@ -249,7 +249,19 @@ static void begin_retries(txn_t *txn, struct claim *claim)
         if (claim->next_retry > claim->now.clock || used.mails == claim->retries.mails ||
             used.bytes >= claim->retries.bytes)
             return;
-        used.bytes += begin(txn, claim, trial);
+        used.bytes += begin(txn, claim, trial, &(struct attempt *){ NULL });
+    }
+}
+
+/* Whatever goes wrong here, the claim meets it again, and deals with it. */
+static void claim_prepare(txn_t *txn, void *job)
+{
+    const struct claim *claim = job;
+
+    for (guint i = 0; i < claim->fresh->len && txn_check(txn, NULL); i++) {
+        struct fresh_trial *fresh = &g_array_index(claim->fresh, struct fresh_trial, i);
+
+        fresh->draft = attempt_draft(txn, claim->settings, claim->product, fresh->trial);
     }
 }
 
@@ -264,13 +276,19 @@ static void claim_write(txn_t *txn, void *job)
     judging_note(txn, claim->run, claim->number, claim->product->fingerprint);
     if (claim->recover)
         end_open_attempts(txn, claim);
-    for (guint i = 0; i < claim->revise->len; i++)
-        claim->settled +=
-            attempt_record(txn, claim->product, trial_at(claim, claim->revise, i), NULL, &row);
+    for (guint i = 0; i < claim->revise->len; i++) {
+        struct trial trial = { claim->run, claim->number,
+                               g_array_index(claim->revise, mail_id, i) };
+
+        claim->settled += attempt_record(txn, claim->product, trial, NULL, &row);
+    }
     expire(txn, claim);
     begin_retries(txn, claim);
-    for (guint i = 0; i < claim->fresh->len; i++)
-        begin(txn, claim, trial_at(claim, claim->fresh, i));
+    for (guint i = 0; i < claim->fresh->len; i++) {
+        struct fresh_trial *fresh = &g_array_index(claim->fresh, struct fresh_trial, i);
+
+        begin(txn, claim, fresh->trial, &fresh->draft);
+    }
 }
 
 static void claim_free(struct claim *claim)
@@ -302,18 +320,26 @@ static void claim_written(bool stored, void *job)
     claim_free(claim);
 }
 
-static GArray *next_mails(const struct full_lane *lane, txn_t *txn, struct room room)
+static void fresh_trial_clear(void *element)
 {
-    GArray *mails = g_array_new(FALSE, FALSE, sizeof(mail_id));
-    struct trial trial;
+    struct fresh_trial *fresh = element;
 
-    for (size_t bytes = 0; mails->len < room.mails && bytes < room.bytes &&
-                           teacher_next_trial(lane->teacher, lane->queue, txn, &trial);) {
-        g_array_append_val(mails, trial.mail);
-        bytes += mail_record_get(txn, trial.mail).size;
+    g_clear_pointer(&fresh->draft, attempt_free);
+}
+
+static GArray *next_trials(const struct full_lane *lane, txn_t *txn, struct room room)
+{
+    GArray *trials = g_array_new(FALSE, FALSE, sizeof(struct fresh_trial));
+    struct fresh_trial fresh = { 0 };
+
+    g_array_set_clear_func(trials, fresh_trial_clear);
+    for (size_t bytes = 0; trials->len < room.mails && bytes < room.bytes &&
+                           teacher_next_trial(lane->teacher, lane->queue, txn, &fresh.trial);) {
+        g_array_append_val(trials, fresh);
+        bytes += mail_record_get(txn, fresh.trial.mail).size;
         g_free(txn_take_damage(txn)); /* the claim meets it again, and sets the trial aside */
     }
-    return mails;
+    return trials;
 }
 
 static GArray *next_to_revise(struct full_lane *lane)
@@ -344,7 +370,7 @@ static void claim_work(struct full_lane *lane, txn_t *txn, struct moment now, si
                                          ? none
                                          : room_for_trials(lane, most_bytes);
     bool has_retry = room.mails > 0 && lane->next_retry <= now.clock;
-    g_autoptr(GArray) fresh = next_mails(lane, txn, has_retry ? none : room);
+    g_autoptr(GArray) fresh = next_trials(lane, txn, has_retry ? none : room);
 
     if (fresh->len == 0 && !revising && !has_retry && lane->next_deadline > now.clock)
         return;
@@ -362,7 +388,11 @@ static void claim_work(struct full_lane *lane, txn_t *txn, struct moment now, si
                         .predictions = lane->predictions ? g_array_ref(lane->predictions) : NULL,
                         .owner = lane };
     lane->claiming = lane->recovered = true;
-    writer_submit(runner_writer(lane->runner), claim_write, claim_written, claim);
+    if (claim->fresh->len > 0 && courier_has_more(lane->courier))
+        writer_prepare(runner_writer(lane->runner), claim_prepare, claim_write, claim_written,
+                       claim);
+    else
+        writer_submit(runner_writer(lane->runner), claim_write, claim_written, claim);
 }
 
 /* What is due already is waiting for a commit or for room, and those wake the runner themselves. */

@@ -55,13 +55,20 @@ GArray *return_read(txn_t *txn, struct full_event *back,
     return ids;
 }
 
-static bool is_a_trial(const char *id, void *txn)
+struct search {
+    txn_t *txn;
+    GArray *trials; /* of struct trial: one for each id that was found */
+};
+
+static bool is_a_trial(const char *id, void *context)
 {
+    struct search *search = context;
     struct trial trial;
+    bool found = trial_find(search->txn, id, &trial);
 
-    bool found = trial_find(txn, id, &trial);
-
-    g_free(txn_take_damage(txn)); /* without its row, the return is kept as a stray */
+    if (found)
+        g_array_append_val(search->trials, trial);
+    g_free(txn_take_damage(search->txn)); /* without its row, the return is kept as a stray */
     return found;
 }
 
@@ -116,17 +123,15 @@ void take_back(txn_t *txn, const settings_t *settings, uint32_t run, const struc
                GArray *settled)
 {
     struct full_event kept = *back;
-    g_autoptr(GArray) ids = return_read(txn, &kept, is_a_trial, txn);
-    struct trial trial;
+    g_autoptr(GArray) trials = g_array_new(FALSE, FALSE, sizeof(struct trial));
+    g_autoptr(GArray) ids = return_read(txn, &kept, is_a_trial, &(struct search){ txn, trials });
 
     if (ids->len == 0)
         stray_add(txn, is_a_probe(txn, *back) ? PROBE_RUN : run, back);
     for (guint i = 0; i < ids->len; i++) {
-        const struct returned_id *id = &g_array_index(ids, struct returned_id, i);
+        struct trial trial = g_array_index(trials, struct trial, i);
 
-        kept.id_place = id->place;
-        if (!trial_find(txn, id->text, &trial))
-            continue;
+        kept.id_place = g_array_index(ids, struct returned_id, i).place;
         bool is_settled = add_return(txn, settings, trial, &kept);
 
         if (attempt_set_aside(txn, trial, back->at))

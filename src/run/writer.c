@@ -11,7 +11,7 @@
 /* One without a write_fn carries news of trouble to the loop, in order with the jobs. */
 struct job {
     GList link;
-    write_fn *write;
+    write_fn *prepare, *write;
     written_fn *written;
     void *data;
     bool insists, stored;
@@ -22,7 +22,7 @@ struct writer {
     steady_fn *steady;
     trouble_fn *trouble;
     void *context;
-    GThread *thread;
+    GThread *thread, *preparer;
     int done_fd; /* an eventfd, by which the thread wakes the loop */
     struct event *on_done, *on_submit;
 
@@ -32,8 +32,9 @@ struct writer {
     usec_t heard_at; /* steady */
 
     GMutex lock; /* for all below */
-    GCond wake;
+    GCond wake, wake_preparer;
     GQueue waiting, done;
+    struct job *preparing;
     bool closing;
 
     bool in_trouble; /* the thread's own */
@@ -43,7 +44,7 @@ static struct job *job_new(write_fn *write, written_fn *written, void *data, boo
 {
     struct job *job = g_new(struct job, 1);
 
-    *job = (struct job){ { .data = job }, write, written, data, insists, false };
+    *job = (struct job){ { .data = job }, NULL, write, written, data, insists, false };
     return job;
 }
 
@@ -112,6 +113,32 @@ static void *work(void *argument)
     return NULL;
 }
 
+/* Works while a commit waits for the disk. */
+static void *prepare_jobs(void *argument)
+{
+    struct writer *writer = argument;
+
+    g_mutex_lock(&writer->lock);
+    while (!writer->closing || writer->preparing) {
+        struct job *job = writer->preparing;
+
+        if (!job) {
+            g_cond_wait(&writer->wake_preparer, &writer->lock);
+            continue;
+        }
+        g_mutex_unlock(&writer->lock);
+        txn_t *txn = store_read(writer->store);
+        job->prepare(txn, job->data);
+        txn_free(txn);
+        g_mutex_lock(&writer->lock);
+        g_queue_push_tail_link(&writer->waiting, &job->link);
+        writer->preparing = NULL;
+        g_cond_signal(&writer->wake);
+    }
+    g_mutex_unlock(&writer->lock);
+    return NULL;
+}
+
 static void call_back(struct writer *writer, GQueue *done)
 {
     for (GList *link; (link = g_queue_pop_head_link(done));) {
@@ -167,10 +194,12 @@ struct writer *writer_new(struct event_base *base, store_t *store, steady_fn *st
     };
     g_mutex_init(&writer->lock);
     g_cond_init(&writer->wake);
+    g_cond_init(&writer->wake_preparer);
     writer->on_submit = event_new(base, -1, 0, hand_over, writer);
     writer->on_done = event_new(base, done_fd, EV_READ | EV_PERSIST, on_done, writer);
     event_add(writer->on_done, NULL);
     writer->thread = g_thread_new("writer", work, writer);
+    writer->preparer = g_thread_new("preparer", prepare_jobs, writer);
     return writer;
 }
 
@@ -179,18 +208,22 @@ void writer_free(struct writer *writer)
     g_mutex_lock(&writer->lock);
     writer->closing = true;
     g_cond_signal(&writer->wake);
+    g_cond_signal(&writer->wake_preparer);
     g_mutex_unlock(&writer->lock);
     g_thread_join(writer->thread);
+    g_thread_join(writer->preparer);
 
     call_back(writer, &writer->done);
-    while (writer->submitted.length > 0) {
-        commit(writer, &writer->submitted, &writer->done, true);
+    while (writer->waiting.length + writer->submitted.length > 0) {
+        move_all(&writer->waiting, &writer->submitted);
+        commit(writer, &writer->waiting, &writer->done, true);
         call_back(writer, &writer->done);
     }
     event_free(writer->on_submit);
     event_free(writer->on_done);
     close(writer->done_fd);
     g_cond_clear(&writer->wake);
+    g_cond_clear(&writer->wake_preparer);
     g_mutex_clear(&writer->lock);
     g_free(writer);
 }
@@ -200,10 +233,15 @@ usec_t writer_silence(const struct writer *writer)
     return writer->unanswered > 0 ? writer->steady() - writer->heard_at : 0;
 }
 
-static void enqueue(struct writer *writer, struct job *job)
+static void expect_answer(struct writer *writer)
 {
     if (writer->unanswered++ == 0)
         writer->heard_at = writer->steady();
+}
+
+static void enqueue(struct writer *writer, struct job *job)
+{
+    expect_answer(writer);
     g_queue_push_tail_link(&writer->submitted, &job->link);
 }
 
@@ -220,6 +258,23 @@ void writer_defer(struct writer *writer, write_fn *write, written_fn *written, v
     if (writer->submitted.length == 0)
         evtimer_add(writer->on_submit, &delay);
     enqueue(writer, job_new(write, written, job, true));
+}
+
+void writer_prepare(struct writer *writer, write_fn *prepare, write_fn *write, written_fn *written,
+                    void *job)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+
+    if (writer->preparing || writer->closing) {
+        writer_submit(writer, write, written, job);
+        return;
+    }
+    expect_answer(writer);
+    move_all(&writer->waiting, &writer->submitted); /* so that it overtakes none itself */
+    g_cond_signal(&writer->wake);
+    writer->preparing = job_new(write, written, job, true);
+    writer->preparing->prepare = prepare;
+    g_cond_signal(&writer->wake_preparer);
 }
 
 void writer_offer(struct writer *writer, write_fn *write, written_fn *written, void *job)

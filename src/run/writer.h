@@ -34,6 +34,12 @@ void writer_submit(struct writer *writer, write_fn *write, written_fn *written, 
 /* The same for a job that nothing waits for: it goes with the next one, or after 50 ms. */
 void writer_defer(struct writer *writer, write_fn *write, written_fn *written, void *job);
 
+/* The same for a job that has much to work out before it writes. If the writer's second thread is
+ * free, prepare is first called there, with a reading transaction, and later jobs may overtake this
+ * one. Otherwise prepare is not called, so write must be able to do without. */
+void writer_prepare(struct writer *writer, write_fn *prepare, write_fn *write, written_fn *written,
+                    void *job);
+
 /* Tries once: for a client that is waiting to hear 250 or 451. */
 void writer_offer(struct writer *writer, write_fn *write, written_fn *written, void *job);
 

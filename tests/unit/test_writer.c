@@ -126,6 +126,35 @@ TEST(a_deferred_job_shares_the_next_commit_or_goes_alone)
     assert_string_equal(rig->log->str, "!b=AC");
 }
 
+static GMutex preparation;
+
+static void prepare_job(G_GNUC_UNUSED txn_t *txn, void *context)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&preparation);
+
+    ((struct job *)context)->name = "prepared";
+}
+
+static void prepare_first(struct writer *writer, write_fn *write, written_fn *written, void *job)
+{
+    writer_prepare(writer, prepare_job, write, written, job);
+}
+
+TEST(a_slow_preparation_holds_up_no_other_job_and_is_stored_at_the_close)
+{
+    struct rig *rig = *state;
+    struct job slow = { rig, .name = "a" }, other = { rig, .name = "b" };
+
+    g_mutex_lock(&preparation);
+    give(prepare_first, &slow);
+    give(prepare_first, &other);
+    wait_until_open(rig, 1);
+    g_mutex_unlock(&preparation);
+    g_clear_pointer(&rig->writer, writer_free);
+    assert_string_equal(rig->log->str, "BP");
+    assert_int_equal(times_stored(rig, "prepared"), 1);
+}
+
 TEST(silence_counts_only_while_a_job_waits)
 {
     struct rig *rig = *state;
@@ -176,6 +205,8 @@ int main(void)
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_deferred_job_shares_the_next_commit_or_goes_alone, set_up,
                                         tear_down),
+        cmocka_unit_test_setup_teardown(
+            a_slow_preparation_holds_up_no_other_job_and_is_stored_at_the_close, set_up, tear_down),
         cmocka_unit_test_setup_teardown(silence_counts_only_while_a_job_waits, set_up, tear_down),
         cmocka_unit_test_setup_teardown(closing_gives_each_job_a_last_try_and_an_answer, set_up,
                                         tear_down),
