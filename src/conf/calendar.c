@@ -74,8 +74,7 @@ const struct calendar *calendar_read(struct section *root)
 {
     struct calendar *calendar = section_new0(root, struct calendar);
 
-    calendar->periods = section_keep(root, g_array_new(FALSE, FALSE, sizeof(struct period)),
-                                     (GDestroyNotify)g_array_unref);
+    calendar->periods = section_array(root, sizeof(struct period));
     for (enum period_kind kind = PERIOD_OFFICIAL; kind <= PERIOD_MAINTENANCE; kind++) {
         for (struct section *const *each = section_groups(root, kinds[kind].key); *each; each++) {
             struct period period = read_period(*each, kind);

@@ -45,7 +45,7 @@ static const struct condition *read_parts(struct section *section, const char *k
     struct section *const *groups = section_groups(section, key);
 
     whole->kind = kind;
-    whole->parts = section_keep(section, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    whole->parts = section_list(section, NULL);
     if (!groups[0])
         section_error(section, key, "%s needs at least one condition", key);
     else if (depth >= MAX_DEPTH)

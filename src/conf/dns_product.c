@@ -1,5 +1,5 @@
 /* dns_product.c - reads the settings of a DNS list. */
-#include "conf/partial_product.h"
+#include "conf/parts.h"
 
 enum {
     DNS_PORT = 53,
@@ -124,8 +124,6 @@ void dns_product_read(struct section *section, const settings_t *settings,
         section_error(section, "input",
                       "a DNS list takes the input ip, domain or host; the input %s needs a hash",
                       input_words[partial->input]);
-    if (resolvers && resolvers->len == 0)
-        section_error(section, "resolvers", "resolvers needs at least one address");
     section_require(section, "zone");
     dns->zone = read_zone(section, "zone", "", partial);
     dns->zone6 = read_zone(section, "zone6", dns->zone, partial);

@@ -1,6 +1,5 @@
 /* file_product.c - reads the settings of a list in a file. */
-
-#include "conf/partial_product.h"
+#include "conf/parts.h"
 
 void file_product_read(struct section *section, G_GNUC_UNUSED const settings_t *settings,
                        struct partial_product *partial, GPtrArray *shape)
@@ -32,5 +31,5 @@ void file_product_read(struct section *section, G_GNUC_UNUSED const settings_t *
     partial->file = file;
 
     shape_add(shape, "path", "%s", section_text(section, "path", ""));
-    shape_add(shape, "subdomains", "%s", file->subdomains ? "true" : "false");
+    shape_add_bool(shape, "subdomains", file->subdomains);
 }

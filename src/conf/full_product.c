@@ -3,9 +3,6 @@
 
 #include "base/data.h"
 #include "base/text.h"
-#include "conf/condition.h"
-#include <math.h>
-#include <string.h>
 
 enum {
     TEMPLATE_MAX = 300,
@@ -93,18 +90,19 @@ static GArray *marks_read(struct section *section, const char *key, GPtrArray *c
     return marks;
 }
 
-/* Where to find a value. Returns the headers; a pointer or pattern reads the whole answer. */
-static GArray *places_read(struct section *section, const char *key, const char **pointer,
-                           const struct pattern **match)
+/* Where to find a value. Returns the headers; a pointer or pattern reads the whole answer, if the
+ * product gives one as text. */
+static GArray *places_read(struct section *section, const char *key, bool gives_text,
+                           const char **pointer, const struct pattern **match)
 {
     GArray *marks = section_array(section, sizeof(struct header_condition));
 
-    if (section_type(section, key) == VALUE_TEXT) {
+    if (gives_text && section_type(section, key) == VALUE_TEXT) {
         *pointer = section_pointer(section, key);
         return marks;
     }
     for (struct section *const *each = section_groups(section, key); *each; each++) {
-        if (section_has(*each, "header")) {
+        if (!gives_text || section_has(*each, "header")) {
             struct header_condition mark = header_condition_read(*each);
 
             g_array_append_val(marks, mark);
@@ -117,38 +115,43 @@ static GArray *places_read(struct section *section, const char *key, const char 
     return marks;
 }
 
-static GPtrArray *conditions_new(struct section *section)
+/* For a product that gives its verdict and its score in places of their own. */
+static void refuse_marks(struct section *section, enum transport_kind transport)
 {
-    return section_keep(section, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    static const char *const keys[] = { "spam_if", "scanned_if", "score_from", "rules_from", NULL };
+
+    for (const char *const *key = keys; *key; key++) {
+        if (!section_has_own(section, *key))
+            continue;
+        if (transport == TRANSPORT_PREDICTIONS)
+            section_error(section, *key,
+                          "has no use here; score_column and verdict_column name the columns");
+        else
+            section_error(section, *key,
+                          "has no use: %s gives its verdict and score itself. To move the line, "
+                          "set threshold",
+                          transport_words[transport]);
+    }
 }
 
 static void conditions_read(struct section *section, struct full_product *full)
 {
-    static const char *const mark_keys[] = { "spam_if", "scanned_if", "score_from", "rules_from",
-                                             NULL };
     bool gives_text = full->transport == TRANSPORT_COMMAND || full->transport == TRANSPORT_HTTP;
+    bool gives_score = full_gives_own_verdict(full) || full->transport == TRANSPORT_PREDICTIONS;
     struct text_conditions *text = &full->text_conditions;
 
-    text->spam_if = conditions_new(section);
-    text->scanned_if = conditions_new(section);
+    if (gives_score)
+        refuse_marks(section, full->transport);
+    text->spam_if = section_list(section, NULL);
+    text->scanned_if = section_list(section, NULL);
     full->spam_if = marks_read(section, "spam_if", gives_text ? text->spam_if : NULL);
     full->scanned_if = marks_read(section, "scanned_if", gives_text ? text->scanned_if : NULL);
     full->score_from =
-        gives_text ? places_read(section, "score_from", &text->score_pointer, &text->score_match)
-                   : marks_read(section, "score_from", NULL);
+        places_read(section, "score_from", gives_text, &text->score_pointer, &text->score_match);
     full->rules_from =
-        gives_text ? places_read(section, "rules_from", &text->rules_pointer, &text->rules_match)
-                   : marks_read(section, "rules_from", NULL);
+        places_read(section, "rules_from", gives_text, &text->rules_pointer, &text->rules_match);
     full->threshold = section_number(section, "threshold", NAN, -INFINITY, INFINITY);
-
-    for (const char *const *key = mark_keys; full_gives_own_verdict(full) && *key; key++)
-        if (section_has_own(section, *key))
-            section_error(section, *key,
-                          "has no use: %s gives its verdict and score itself. To move the line, "
-                          "set threshold",
-                          transport_words[full->transport]);
-    if (!isnan(full->threshold) && !full_gives_own_verdict(full) &&
-        full->transport != TRANSPORT_PREDICTIONS && !section_has(section, "score_from"))
+    if (!isnan(full->threshold) && !gives_score && !section_has(section, "score_from"))
         section_error(section, "threshold", "needs score_from, which says where the score is");
 }
 
@@ -175,7 +178,7 @@ const struct full_product *full_product_read(struct section *section, const sett
                                                 (uint64_t)full->deadline +
                                                 data_table(DATA_REFUSALS)->fingerprint;
     shape_add(product->shape, "received", "%s", full->received);
-    shape_add(product->shape, "forwarded_for", "%s", full->forwarded_for ? "true" : "false");
+    shape_add_bool(product->shape, "forwarded_for", full->forwarded_for);
     shape_add(product->shape, "origin", "%s", smtp_tell_words[full->server.tell]);
     if (full->learns)
         shape_add(product->shape, "learns", "true");

@@ -1,11 +1,9 @@
 /* http_product.c - reads the settings of an HTTP API. */
-#include "conf/partial_product.h"
 #include "conf/parts.h"
 
 enum {
     DEFAULT_MAX_REPLY = 1 << 20,
     MOST_MAX_REPLY = 16 << 20,
-    SHAPE_DIGITS = 12,
 };
 
 enum method {
@@ -46,14 +44,6 @@ void check_request_header(struct section *section, const char *line)
 {
     if (!g_regex_match_simple("^[!-9;-~]+:[ -~]*\\z", line, G_REGEX_RAW, 0))
         section_error(section, "headers", "a header is one line, such as \"Key: {key}\"");
-}
-
-/* Someone may have typed a key into the text, so the run keeps only a digest. */
-void shape_add_digest(GPtrArray *shape, const char *key, const char *text)
-{
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-
-    shape_add(shape, key, "(digest %.*s)", SHAPE_DIGITS, digest);
 }
 
 static const char *read_url(struct section *section, GPtrArray *shape)
@@ -105,8 +95,7 @@ static void read_request(struct section *section, const struct partial_product *
                          struct http_product *http, GPtrArray *shape)
 {
     const unsigned both = PLACEHOLDER_ITEM | PLACEHOLDER_KEY;
-    GPtrArray *headers = section_keep(section, g_ptr_array_new_null_terminated(1, g_free, true),
-                                      (GDestroyNotify)g_ptr_array_unref);
+    GPtrArray *headers = section_list(section, g_free);
 
     for (const char *const *text = section_texts(section, "headers"); text && *text; text++)
         g_ptr_array_add(headers, g_strdup(*text));
@@ -143,21 +132,6 @@ static const char *find_typed_key(struct section *section, const struct http_pro
     return section_keep(section, g_match_info_fetch(found, 0), g_free);
 }
 
-static GArray *read_statuses(struct section *section, const char *key)
-{
-    GArray *statuses = section_array(section, sizeof(unsigned));
-
-    for (const char *const *text = section_texts(section, key); text && *text; text++) {
-        guint64 number = 0;
-
-        if (!g_ascii_string_to_unsigned(*text, 10, 200, 499, &number, NULL))
-            section_error(section, key, "\"%s\" is no HTTP status from 200 to 499", *text);
-        unsigned status = (unsigned)number;
-        g_array_append_val(statuses, status);
-    }
-    return statuses;
-}
-
 static void read_conditions(struct section *section, struct partial_product *partial,
                             struct http_product *http)
 {
@@ -168,7 +142,7 @@ static void read_conditions(struct section *section, struct partial_product *par
     http->clear_if = section_condition(section, "clear_if");
     http->error_if = section_condition(section, "error_if");
     http->quota_if = section_condition(section, "quota_if");
-    http->clear_status = read_statuses(section, "clear_status");
+    http->clear_status = section_numbers(section, "clear_status", "HTTP status", 200, 499);
     partial->score_from = section_type(section, "score_from") == VALUE_GROUP
                               ? section_pointer(section_group(section, "score_from"), "pointer")
                               : section_pointer(section, "score_from");

@@ -1,5 +1,5 @@
 /* partial_product.c - reads the settings that all types of partial product share. */
-#include "conf/partial_product.h"
+#include "conf/parts.h"
 
 #include "base/fingerprints.h"
 #include "base/pack.h"
@@ -8,7 +8,7 @@
 #include <json.h>
 
 enum {
-    MAX_RETRIES = 20,
+    MAX_LOOKUP_RETRIES = 20,
     MAX_RECHECKS = 16,
 };
 
@@ -159,7 +159,7 @@ static void read_forms(struct section *section, struct partial_product *partial,
 
     partial->normalize = section_bool(section, "normalize", partial->hash != HASH_NONE);
     if (is_for_input(section, "normalize", partial->input == INPUT_EMAIL, "input email"))
-        shape_add(shape, "normalize", "%s", partial->normalize ? "true" : "false");
+        shape_add_bool(shape, "normalize", partial->normalize);
 
     partial->url_queries = QUERIES_UNLESS_OUTSIDE;
     if (is_for_input(section, "url_queries",
@@ -168,7 +168,7 @@ static void read_forms(struct section *section, struct partial_product *partial,
         bool always = section_bool(section, "url_queries", false);
 
         partial->url_queries = always ? QUERIES_ALWAYS : QUERIES_NEVER;
-        shape_add(shape, "url_queries", "%s", always ? "true" : "false");
+        shape_add_bool(shape, "url_queries", always);
     }
     read_url_forms(section, partial, shape);
 }
@@ -190,9 +190,9 @@ static void read_items(struct section *section, struct partial_product *partial,
     partial->group = partial->allowlist ? "allowlist" : shown;
     shape_add(shape, "input", "%s", shown);
     shape_add(shape, "group", "%s", partial->group);
-    shape_add(shape, "ipv4", "%s", partial->ipv4 ? "true" : "false");
-    shape_add(shape, "ipv6", "%s", partial->ipv6 ? "true" : "false");
-    shape_add(shape, "ip_hosts", "%s", partial->ip_hosts ? "true" : "false");
+    shape_add_bool(shape, "ipv4", partial->ipv4);
+    shape_add_bool(shape, "ipv6", partial->ipv6);
+    shape_add_bool(shape, "ip_hosts", partial->ip_hosts);
     shape_add(shape, "max_items", "%u", partial->max_items);
 }
 
@@ -256,7 +256,8 @@ static void read_pace(struct section *section, struct partial_product *partial,
 
     partial->concurrency = product->concurrency ? product->concurrency : defaults->concurrency;
     partial->timeout = product->timeout ? product->timeout : defaults->timeout;
-    partial->retries = (unsigned)section_int(section, "retries", defaults->retries, 0, MAX_RETRIES);
+    partial->retries =
+        (unsigned)section_int(section, "retries", defaults->retries, 0, MAX_LOOKUP_RETRIES);
     partial->give_up_after = section_duration(section, "give_up_after", 20 * SECOND);
     partial->interval = section_rate(section, "rate");
     partial->daily_limit = (uint64_t)section_int(section, "daily_limit", 0, 0, INT32_MAX);

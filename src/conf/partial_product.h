@@ -135,23 +135,7 @@ static inline unsigned test_point_count(const struct partial_product *product)
     return (product->test_listed != NULL) + (product->test_clear != NULL);
 }
 
-const struct partial_product *
-partial_product_read(struct section *section, const settings_t *settings, struct product *product);
-
 /* Sets *key to the environment's value, or to NULL for a product that has none. */
 bool partial_product_key(const struct product *product, const char **key, GError **error);
-
-/* Parts of partial_product_read. */
-typedef void type_read_fn(struct section *section, const settings_t *settings,
-                          struct partial_product *partial, GPtrArray *shape);
-type_read_fn dns_product_read, http_product_read, file_product_read;
-
-/* Names the sub-lists and returns their groups, at most MAX_SUBLISTS, for the rest to be read. */
-struct section *const *sublists_read(struct section *section, struct partial_product *partial);
-
-/* Notes an error unless text is a template that holds only the placeholders in allowed, and
- * {key} only if the product has one. Returns those that it holds. */
-unsigned section_check_template(struct section *section, const char *key, const char *text,
-                                unsigned allowed, const struct partial_product *partial);
 
 #endif

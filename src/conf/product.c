@@ -2,7 +2,6 @@
 #include "conf/parts.h"
 
 #include "base/text.h"
-#include "conf/partial_product.h"
 #include "conf/presets.h"
 
 #define FOREVER INT64_MAX
@@ -83,7 +82,7 @@ static struct product *read_undated(struct section *section, const settings_t *s
         section_error(section, "timeout", "must be more than 0");
     product->digest = section_digest(section);
     product->fingerprint = section_fingerprint(section, judging_keys);
-    product->shape = shape_new(section);
+    product->shape = section_list(section, g_free);
 
     int type = section_choice(section, "type", type_words, -1);
     if (!section_require(section, "type") || type < 0) {

@@ -1,8 +1,11 @@
 /* reader.c - files and their groups, and which of several errors the user is told. */
-#include "conf/section.h"
+#include "conf/reader.h"
 
 #include "base/fingerprints.h"
 #include "base/text.h"
+#include "conf/shape.h"
+
+#include <libconfig.h>
 
 enum {
     FILE_MAX_SIZE = 4 << 20,
@@ -51,6 +54,18 @@ static void *keep(reader_t *reader, void *object, GDestroyNotify destroy)
 void *section_keep(struct section *section, void *object, GDestroyNotify destroy)
 {
     return keep(section->reader, object, destroy);
+}
+
+GArray *section_array(struct section *section, guint element_size)
+{
+    return section_keep(section, g_array_new(FALSE, TRUE, element_size),
+                        (GDestroyNotify)g_array_unref);
+}
+
+GPtrArray *section_list(struct section *section, GDestroyNotify destroy)
+{
+    return section_keep(section, g_ptr_array_new_null_terminated(1, destroy, TRUE),
+                        (GDestroyNotify)g_ptr_array_unref);
 }
 
 static void file_free(void *object)
@@ -141,14 +156,21 @@ static const config_setting_t *parse_text(reader_t *reader, const char *path, ch
     return config_root_setting(&file->config);
 }
 
-static void note(GError **first, const config_setting_t *setting, const char *message)
+static char *place_of(const config_setting_t *setting)
 {
     const struct file *file = config_setting_get_hook(config_root_setting(setting->config));
     const char *included = config_setting_source_file(setting);
 
+    return g_strdup_printf("%s:%u", included ? included : file->path,
+                           MAX(config_setting_source_line(setting), 1));
+}
+
+static void note(GError **first, const config_setting_t *setting, const char *message)
+{
+    g_autofree char *place = place_of(setting);
+
     if (!*first)
-        fail_usage(first, "%s:%u: %s", included ? included : file->path,
-                   MAX(config_setting_source_line(setting), 1), message);
+        fail_usage(first, "%s: %s", place, message);
 }
 
 static struct section *section_new(reader_t *reader, const config_setting_t *own,
@@ -157,8 +179,7 @@ static struct section *section_new(reader_t *reader, const config_setting_t *own
     struct section *section = keep(reader, g_new0(struct section, 1), g_free);
 
     *section = (struct section){ .reader = reader, .own = own, .place = own ? own : place };
-    section->keys = keep(reader, g_ptr_array_new_null_terminated(8, g_free, TRUE),
-                         (GDestroyNotify)g_ptr_array_unref);
+    section->keys = section_list(section, g_free);
     g_ptr_array_add(reader->sections, section);
     return section;
 }
@@ -221,9 +242,13 @@ void reader_free(reader_t *reader)
     g_free(reader);
 }
 
-const char *section_folder(const struct section *section)
+const char *section_path(struct section *section, const char *key)
 {
-    return section->reader->folder;
+    const char *path = section_text(section, key, NULL);
+
+    if (!path || g_path_is_absolute(path))
+        return path;
+    return section_keep(section, g_build_filename(section->reader->folder, path, NULL), g_free);
 }
 
 static const config_setting_t *member(const config_setting_t *group, const char *key)
@@ -282,11 +307,7 @@ void section_allow_only(struct section *section, const char *const *keys, const 
 
 char *section_place(const struct section *section)
 {
-    const struct file *file = config_setting_get_hook(config_root_setting(section->place->config));
-    const char *included = config_setting_source_file(section->place);
-
-    return g_strdup_printf("%s:%u", included ? included : file->path,
-                           config_setting_source_line(section->place));
+    return place_of(section->place);
 }
 
 void section_error(struct section *section, const char *key, const char *format, ...)
@@ -453,9 +474,6 @@ static void spell(GString *out, const config_setting_t *setting)
 
 void section_list_facts(const struct section *section, const char *owner, GPtrArray *facts)
 {
-    static const char *const may_be_secret[] = { "url",       "body",    "headers", "proxy",
-                                                 "zone",      "zone6",   "command", "learn_spam",
-                                                 "learn_ham", "prepare", NULL };
     const config_setting_t *groups[] = { section->own, section->inherited };
 
     for (size_t g = 0; g < G_N_ELEMENTS(groups); g++) {
@@ -465,11 +483,9 @@ void section_list_facts(const struct section *section, const char *owner, GPtrAr
             g_autoptr(GString) value = g_string_new(NULL);
 
             spell(value, setting);
-            if (words_find(may_be_secret, key) >= 0)
-                g_string_printf(value, "(digest %08x)",
-                                (unsigned)fingerprint(span_of_string(value)));
+            g_autofree char *kept = fact_as_kept(key, value->str);
             if (value_of(section, key) == setting)
-                g_ptr_array_add(facts, g_strdup_printf("%s: %s = %s", owner, key, value->str));
+                g_ptr_array_add(facts, g_strdup_printf("%s: %s = %s", owner, key, kept));
         }
     }
 }

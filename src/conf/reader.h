@@ -28,11 +28,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(reader_t, reader_free)
 /* Frees object with the reader, and returns it. */
 void *section_keep(struct section *section, void *object, GDestroyNotify destroy);
 #define section_new0(section, type) ((type *)section_keep(section, g_new0(type, 1), g_free))
-GArray *section_array(struct section *section, guint element_size); /* a new, empty one */
+
+/* New, empty ones that go with the reader. The second ends with NULL; destroy may be NULL. */
+GArray *section_array(struct section *section, guint element_size);
+GPtrArray *section_list(struct section *section, GDestroyNotify destroy);
 
 /* Notes an error at the key's line, or at the section's if key is NULL or absent. */
 void section_error(struct section *section, const char *key, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+/* Makes the key valid, and gives libconfig's value, own or inherited, or NULL. */
+const struct config_setting_t *section_find(struct section *section, const char *key);
 
 bool section_has(struct section *section, const char *key);
 bool section_has_own(const struct section *section,
@@ -91,6 +97,10 @@ double section_number(struct section *section, const char *key, double fallback,
 /* Ends with NULL, and is NULL if the key is absent. One value alone counts as a list, and a whole
  * number as its digits. */
 const char *const *section_texts(struct section *section, const char *key);
+
+/* Of unsigned, and never NULL. what names one of them in a message. */
+GArray *section_numbers(struct section *section, const char *key, const char *what, unsigned least,
+                        unsigned most);
 
 /* The index in words, which ends with NULL. */
 int section_choice(struct section *section, const char *key, const char *const *words,

@@ -84,11 +84,11 @@ static void copy_settings_read(struct section *lab, settings_t *settings)
     settings->seed = section_int(lab, "seed", 1, 0, INT64_MAX);
     check_addresses(lab, settings);
 
-    GPtrArray *shape = settings->shape = shape_new(lab);
+    GPtrArray *shape = settings->shape = section_list(lab, g_free);
     shape_add(shape, "domain", "%s", settings->domain);
     shape_add(shape, "hostname", "%s", settings->hostname);
     shape_add(shape, "seed", "%" PRIu64, settings->seed);
-    shape_add(shape, "renew_date", "%s", settings->renew_date ? "true" : "false");
+    shape_add_bool(shape, "renew_date", settings->renew_date);
     shape_add_nets(shape, "trusted_relays", settings->trusted_relays);
     shape_add_texts(shape, "addresses", settings->addresses);
     shape_add_texts(shape, "drop_headers", settings->drop_headers);
@@ -123,7 +123,7 @@ static void lab_read(struct section *lab, settings_t *settings)
     if (!settings->hosted.source.version)
         settings->hosted.source = settings->local.source;
     copy_settings_read(lab, settings);
-    settings->facts = shape_new(lab);
+    settings->facts = section_list(lab, g_free);
     section_list_facts(lab, "lab", settings->facts);
 
     settings->plain_feed =
@@ -183,8 +183,8 @@ settings_t *settings_load(const char *lab, GError **error)
     settings->reader = reader;
     settings->folder = section_keep(root, g_strdup(lab), g_free);
     settings->digest = section_digest(root);
-    settings->feeds = section_keep(root, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
-    settings->products = section_keep(root, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    settings->feeds = section_list(root, NULL);
+    settings->products = section_list(root, NULL);
     lab_read(section_group(root, "lab"), settings);
     feeds_read(root, settings);
     products_read(root, settings);

@@ -1,16 +1,13 @@
 /* shape.c - the settings that shape what a run sends, as lines that can be stored and compared. */
 #include "conf/shape.h"
 
+#include "base/fingerprints.h"
+#include "base/text.h"
 #include "conf/parts.h"
 
 #define EQUALS " = "
 #define FEED_PREFIX "feed "
-
-GPtrArray *shape_new(struct section *section)
-{
-    return section_keep(section, g_ptr_array_new_with_free_func(g_free),
-                        (GDestroyNotify)g_ptr_array_unref);
-}
+#define DIGEST_PREFIX "(digest "
 
 void shape_add(GPtrArray *shape, const char *key, const char *format, ...)
 {
@@ -20,6 +17,32 @@ void shape_add(GPtrArray *shape, const char *key, const char *format, ...)
     g_autofree char *value = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_ptr_array_add(shape, g_strdup_printf("%s" EQUALS "%s", key, value));
+}
+
+void shape_add_bool(GPtrArray *shape, const char *key, bool value)
+{
+    shape_add(shape, key, "%s", value ? "true" : "false");
+}
+
+/* Someone may have typed a key into the text, so the run keeps only a digest. */
+void shape_add_digest(GPtrArray *shape, const char *key, const char *text)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+
+    shape_add(shape, key, DIGEST_PREFIX "%.12s)", digest);
+}
+
+char *fact_as_kept(const char *key, const char *value)
+{
+    static const char *const may_be_secret[] = { "url",       "body",    "headers", "proxy",
+                                                 "zone",      "zone6",   "command", "learn_spam",
+                                                 "learn_ham", "prepare", NULL };
+    const char *space = strrchr(key, ' ');
+
+    if (!value || g_str_has_prefix(value, DIGEST_PREFIX) ||
+        words_find(may_be_secret, space ? space + 1 : key) < 0)
+        return g_strdup(value);
+    return g_strdup_printf(DIGEST_PREFIX "%08x)", (unsigned)fingerprint(span_of(value)));
 }
 
 /* NULL if the line has another key. */

@@ -26,4 +26,8 @@ GArray *shape_trusted_relays(const GPtrArray *shape, const char *feed);
 GHashTable *shape_by_key(const GPtrArray *lines);
 char *shape_key(const char *line); /* the caller frees it */
 
+/* A setting's value as a run may store it: a digest, if it could hold a secret. The key may follow
+ * its owner's name. NULL stays NULL; the caller frees the result. */
+char *fact_as_kept(const char *key, const char *value);
+
 #endif

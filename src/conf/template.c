@@ -14,6 +14,10 @@ enum encoding {
 
 static const char *const encoding_words[] = { "base64url", "json", "url", NULL };
 
+/* By the place of each bit in enum placeholder. */
+static const char *const placeholder_words[] = { "item",   "key",     "model", "mail",
+                                                 "sender", "subject", "text",  NULL };
+
 struct found {
     struct span whole, name, encoding;
 };
@@ -44,22 +48,11 @@ static bool find_placeholder(const char *text, struct found *found)
     return false;
 }
 
-static enum encoding encoding_of(const struct found *found)
+/* Or -1. */
+static int index_in(const char *const *words, struct span word)
 {
-    for (int i = 0; encoding_words[i]; i++)
-        if (span_is(found->encoding, encoding_words[i]))
-            return i;
-    return ENCODING_NONE;
-}
-
-/* Its bit's place in enum placeholder, or -1. */
-static int place_of(const struct found *found)
-{
-    static const char *const names[] = { "item",   "key",     "model", "mail",
-                                         "sender", "subject", "text",  NULL };
-
-    for (int i = 0; names[i]; i++)
-        if (span_is(found->name, names[i]))
+    for (int i = 0; words[i]; i++)
+        if (span_is(word, words[i]))
             return i;
     return -1;
 }
@@ -71,12 +64,12 @@ static bool check(const char *text, unsigned allowed, const char *choice, unsign
 
     *placeholders = 0;
     for (; find_placeholder(text, &found); text = found.whole.data + found.whole.len) {
-        int place = place_of(&found);
+        int place = index_in(placeholder_words, found.name);
 
         if (place < 0 || !(allowed >> place & 1))
             return fail_usage(error, "unknown placeholder %.*s; use %s", (int)found.whole.len,
                               found.whole.data, choice);
-        if (found.encoding.len > 0 && encoding_of(&found) == ENCODING_NONE)
+        if (found.encoding.len > 0 && index_in(encoding_words, found.encoding) == ENCODING_NONE)
             return fail_usage(error, "unknown encoding in %.*s; use base64url, json or url",
                               (int)found.whole.len, found.whole.data);
         *placeholders |= 1U << place;
@@ -149,11 +142,11 @@ void template_fill(GString *out, const char *text, enum escape escape,
     struct found found;
 
     for (; find_placeholder(text, &found); text = found.whole.data + found.whole.len) {
-        int place = place_of(&found);
+        int place = index_in(placeholder_words, found.name);
         const char *value = place < 0 ? NULL : by_place[place];
 
         span_append(out, (struct span){ text, (size_t)(found.whole.data - text) });
-        append_value(out, value ? value : "", encoding_of(&found), escape);
+        append_value(out, value ? value : "", index_in(encoding_words, found.encoding), escape);
     }
     g_string_append(out, text);
 }

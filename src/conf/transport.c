@@ -1,9 +1,7 @@
-/* transport.c - the settings by which a full product is reached. */
+/* transport.c - the settings by which a full product is reached, or its verdicts are found. */
 #include "conf/parts.h"
 
 #include "base/text.h"
-#include "conf/condition.h"
-#include "conf/template.h"
 
 #include <sys/un.h>
 
@@ -43,7 +41,6 @@ static void address_read(struct section *section, const char *key, uint16_t usua
     struct endpoint endpoint;
     char *host = NULL;
 
-    server->host = "";
     if (!section_require(section, key))
         return;
     if (!typed[0] || typed[1]) {
@@ -146,13 +143,13 @@ const char *const *program_read(struct section *section, const char *key)
 static void exits_read(struct section *section, const char *key, enum exit_meaning meaning,
                        uint8_t *exits)
 {
-    for (const char *const *text = section_texts(section, key); text && *text; text++) {
-        guint64 status = 0;
+    const GArray *statuses = section_numbers(section, key, "exit status", 0, UINT8_MAX);
 
-        if (!g_ascii_string_to_unsigned(*text, 10, 0, UINT8_MAX, &status, NULL))
-            section_error(section, key, "\"%s\" is no exit status from 0 to 255", *text);
-        else if (exits[status] != EXIT_MEANS_FAILURE && exits[status] != meaning)
-            section_error(section, key, "the status %s has another meaning already", *text);
+    for (guint i = 0; i < statuses->len; i++) {
+        unsigned status = g_array_index(statuses, unsigned, i);
+
+        if (exits[status] != EXIT_MEANS_FAILURE && exits[status] != meaning)
+            section_error(section, key, "the status %u has another meaning already", status);
         exits[status] = meaning;
     }
 }
@@ -259,7 +256,7 @@ static void http_read(struct section *section, const struct product *product,
     url_read(section, full);
     body_read(section, product, full);
 
-    full->headers = section_keep(section, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    full->headers = section_list(section, NULL);
     for (const char *const *line = section_texts(section, "headers"); line && *line; line++) {
         /* A preset also serves servers that ask for no key. */
         if (!full->password_env && !section_has_own(section, "headers") && strstr(*line, "{key}"))
@@ -279,6 +276,31 @@ static void http_read(struct section *section, const struct product *product,
     if (!section_has(section, "spam_if") && !section_has(section, "threshold"))
         section_error(section, NULL,
                       "needs spam_if, or score_from and threshold, to read the reply");
+}
+
+static void recorded_read(struct section *section, const struct product *product,
+                          struct full_product *full)
+{
+    full->given.appended_by = section_texts(section, "appended_by");
+    full->given.by_folder = section_bool(section, "folder", false);
+    if (full->given.by_folder)
+        shape_add(product->shape, "folder", "true");
+
+    bool reads_marks = section_has(section, "spam_if") || section_has(section, "threshold");
+    if (full->given.by_folder && reads_marks)
+        section_error(section, "folder",
+                      "the verdict is either the folder or a mark; make that two products");
+    else if (!full->given.by_folder && !reads_marks)
+        section_error(section, NULL, "needs a preset, spam_if, a threshold or folder = true");
+}
+
+static void predictions_read(struct section *section, struct full_product *full)
+{
+    section_require(section, "path");
+    full->given.path = section_path(section, "path");
+    full->given.product = section_text(section, "product", NULL);
+    full->given.score_column = section_text(section, "score_column", NULL);
+    full->given.verdict_column = section_text(section, "verdict_column", NULL);
 }
 
 void transport_read(struct section *section, const settings_t *settings,

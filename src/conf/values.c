@@ -1,10 +1,11 @@
 /* values.c - one setting as text, a number, a duration, an address or a pattern. */
-#include "conf/section.h"
+#include "conf/reader.h"
 
 #include "base/category.h"
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <libconfig.h>
 #include <math.h>
 
 static enum value_type type_of(const config_setting_t *setting)
@@ -128,6 +129,21 @@ const char *const *section_texts(struct section *section, const char *key)
     return texts;
 }
 
+GArray *section_numbers(struct section *section, const char *key, const char *what, unsigned least,
+                        unsigned most)
+{
+    GArray *numbers = section_array(section, sizeof(unsigned));
+    guint64 number;
+
+    for (const char *const *text = section_texts(section, key); text && *text; text++) {
+        if (g_ascii_string_to_unsigned(*text, 10, least, most, &number, NULL))
+            g_array_append_vals(numbers, &(unsigned){ (unsigned)number }, 1);
+        else
+            section_error(section, key, "\"%s\" is no %s from %u to %u", *text, what, least, most);
+    }
+    return numbers;
+}
+
 int section_choice(struct section *section, const char *key, const char *const *words, int fallback)
 {
     g_autoptr(GError) problem = NULL;
@@ -150,27 +166,15 @@ const char *section_name(struct section *section, const char *key)
     return "";
 }
 
-const char *section_path(struct section *section, const char *key)
-{
-    const char *path = section_text(section, key, NULL);
-
-    if (!path || g_path_is_absolute(path))
-        return path;
-    return section_keep(section, g_build_filename(section_folder(section), path, NULL), g_free);
-}
-
 usec_t section_duration(struct section *section, const char *key, usec_t fallback)
 {
     g_autoptr(GError) problem = NULL;
     const char *text = find_text(section, key, "a duration with a unit, such as \"30s\"");
-    usec_t duration;
+    usec_t duration = fallback;
 
-    if (!text)
-        return fallback;
-    if (duration_parse(text, &duration, &problem))
-        return duration;
-    section_error(section, key, "%s", problem->message);
-    return fallback;
+    if (text && !duration_parse(text, &duration, &problem))
+        section_error(section, key, "%s", problem->message);
+    return duration;
 }
 
 usec_t section_moment(struct section *section, const char *key, usec_t day_length, usec_t fallback)
@@ -281,12 +285,6 @@ struct ip section_ip(struct section *section, const char *key)
     if (text && !ip_parse(text, &ip))
         section_error(section, key, "\"%s\" is not an IP address", text);
     return ip;
-}
-
-GArray *section_array(struct section *section, guint element_size)
-{
-    return section_keep(section, g_array_new(FALSE, TRUE, element_size),
-                        (GDestroyNotify)g_array_unref);
 }
 
 GArray *section_nets(struct section *section, const char *key)

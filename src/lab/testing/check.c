@@ -2,30 +2,13 @@
 #include "lab/testing/testing.h"
 
 #include "base/log.h"
-#include "base/text.h"
-#include "conf/settings.h"
+#include "lab/testing/enrol.h"
 #include "lab/testing/foresight.h"
 #include "relay/check/check.h"
 #include "relay/given/given.h"
 #include "smtp/listener.h"
 
 #define DEFAULT_WAIT (30 * SECOND)
-
-/* Fills one array for each track, with all products if names is NULL. */
-static bool choose_products(const settings_t *settings, char **names, GPtrArray *const chosen[],
-                            GError **error)
-{
-    for (guint i = 0; names ? names[i] != NULL : i < settings->products->len; i++) {
-        const struct product *product =
-            names ? settings_product(settings, names[i], error) : settings->products->pdata[i];
-
-        if (!product)
-            return false;
-        if (!g_ptr_array_find(chosen[product->track], product, NULL))
-            g_ptr_array_add(chosen[product->track], (void *)product);
-    }
-    return true;
-}
 
 static bool check_site(const struct site *site, GError **error)
 {
@@ -103,48 +86,44 @@ static void check_filters(settings_t *settings, const struct check_request *requ
     }
 }
 
-/* Takes out the filters that are sent nothing, of which only a file can be checked. */
-static void check_given(GPtrArray *products, GPtrArray *results)
+/* Of a filter that is sent nothing, only a file can be checked. */
+static void check_given(const struct product *product, GPtrArray *results)
 {
-    for (guint i = 0; i < products->len;) {
-        const struct product *product = products->pdata[i];
-        g_autoptr(GError) error = NULL;
-        uint64_t unused = 0;
+    struct check_result *result = add_result(results, product);
+    g_autoptr(GError) error = NULL;
+    uint64_t unused = 0;
+    g_autoptr(GArray) rows =
+        product->full->given.path ? predictions_load(NULL, product, &unused, &error) : NULL;
 
-        if (!transport_is_given(product->full->transport)) {
-            i++;
-            continue;
-        }
-        struct check_result *result = add_result(results, g_ptr_array_steal_index(products, i));
-        g_autoptr(GArray) rows =
-            product->full->given.path ? predictions_load(NULL, product, &unused, &error) : NULL;
-        g_autofree char *problem =
-            text_printable(span_of(error ? error->message : "some rows cannot be used"));
-
-        result->fit = !error && unused == 0;
-        if (!result->fit)
-            g_string_append_printf(result->notes, "%s\n", problem);
-    }
+    result->fit = !error && unused == 0;
+    if (!result->fit)
+        check_note(result->notes, "%s", error ? error->message : "some rows cannot be used");
 }
 
 bool lab_check(settings_t *settings, const struct check_request *request, GPtrArray **results,
                GError **error)
 {
-    g_autoptr(GPtrArray) full = g_ptr_array_new(), partial = g_ptr_array_new();
-    GPtrArray *const chosen[] = { [TRACK_FULL] = full, [TRACK_PARTIAL] = partial };
+    g_autoptr(GPtrArray) full = g_ptr_array_new(), partial = g_ptr_array_new(), products = NULL;
 
     if (request->sender && !is_plain_address(request->sender))
         return fail_usage(error, "--from: \"%s\" is no address such as robin@example.org",
                           request->sender);
     if (!check_listeners(settings, error) ||
-        !choose_products(settings, request->products, chosen, error))
+        !(products = products_named(settings, request->products, error)))
         return false;
 
     g_autoptr(store_t) opened = request->store ? NULL : open_if_stored(settings);
     store_t *store = request->store ? request->store : opened;
 
     *results = g_ptr_array_new_with_free_func(result_free);
-    check_given(full, *results);
+    for (guint i = 0; i < products->len; i++) {
+        const struct product *product = products->pdata[i];
+
+        if (product->full && transport_is_given(product->full->transport))
+            check_given(product, *results);
+        else
+            g_ptr_array_add(product->full ? full : partial, (void *)product);
+    }
     if (full->len > 0 && store && !warn_of_unfair_mail(store, settings, error))
         return false;
     if (full->len > 0)

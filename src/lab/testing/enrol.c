@@ -13,24 +13,39 @@
 
 #define OPEN_END UINT32_MAX
 
-static void append_lines_only_in(GString *out, GPtrArray *lines, GPtrArray *others)
+const struct product *product_of_entry(const settings_t *settings, const entry_t *entry)
 {
-    size_t start = out->len;
+    const struct product *product = settings_product(settings, entry->name, NULL);
+
+    return product && product->track == entry->track ? product : NULL;
+}
+
+GPtrArray *products_named(const settings_t *settings, char *const *names, GError **error)
+{
+    g_autoptr(GPtrArray) products =
+        names ? g_ptr_array_new() : g_ptr_array_copy(settings->products, NULL, NULL);
+
+    for (; names && *names; names++) {
+        const struct product *product = settings_product(settings, *names, error);
+
+        if (!product)
+            return NULL;
+        if (!g_ptr_array_find(products, product, NULL))
+            g_ptr_array_add(products, (void *)product);
+    }
+    return g_steal_pointer(&products);
+}
+
+/* Joined by commas; NULL if there is none. */
+static char *lines_only_in(GPtrArray *lines, GPtrArray *others)
+{
+    GString *out = g_string_new(NULL);
 
     for (guint i = 0; i < lines->len; i++)
         if (!g_ptr_array_find_with_equal_func(others, lines->pdata[i], g_str_equal, NULL))
-            g_string_append_printf(out, "%s%s", out->len > start ? ", " : "",
+            g_string_append_printf(out, "%s%s", out->len > 0 ? ", " : "",
                                    (const char *)lines->pdata[i]);
-    if (out->len == start)
-        g_string_append(out, "not set");
-}
-
-static bool has_all(GPtrArray *lines, GPtrArray *wanted)
-{
-    for (guint i = 0; i < wanted->len; i++)
-        if (!g_ptr_array_find_with_equal_func(lines, wanted->pdata[i], g_str_equal, NULL))
-            return false;
-    return true;
+    return g_string_free(out, out->len == 0);
 }
 
 static void *copy_line(const void *line, G_GNUC_UNUSED void *unused)
@@ -65,20 +80,19 @@ void enrol_note_judging(txn_t *txn, const entry_t *entry)
 static bool keep_shape(run_t *run, const char *whose, GPtrArray *kept, GPtrArray *today,
                        GError **error)
 {
-    g_autoptr(GString) change = g_string_new("was ");
+    g_autofree char *old = lines_only_in(kept, today), *new = lines_only_in(today, kept);
+    g_autofree char *change =
+        g_strdup_printf("was %s; is now %s", old ? old : "not set", new ? new : "not set");
 
-    if (has_all(kept, today) && has_all(today, kept))
+    if (!old && !new)
         return true;
-    append_lines_only_in(change, kept, today);
-    g_string_append(change, "; is now ");
-    append_lines_only_in(change, today, kept);
     if (!run->live)
         return fail_usage(error,
                           "run \"%s\" was begun with other settings (%s: %s). Put them back, or "
                           "begin a new run with --name",
-                          run->name, whose, change->str);
+                          run->name, whose, change);
     if (run->facts->len == 0)
-        record_change(run, whose, change->str);
+        record_change(run, whose, change);
     take_shape(kept, today);
     return true;
 }
@@ -151,29 +165,26 @@ static GPtrArray *shape_today(const settings_t *settings, const struct product *
     return g_steal_pointer(&shape);
 }
 
-static void record_new_daemon(run_t *run, const char *whose, GPtrArray *kept, GPtrArray *today)
+static void record_if_changed(run_t *run, const char *whose, const char *what, const char *old,
+                              const char *new)
 {
-    g_autofree char *old = daemon_shape_describe(kept), *new = daemon_shape_describe(today);
-
     if (run->live && old && new && !g_str_equal(old, new)) {
-        g_autofree char *change = g_strdup_printf("its daemon was %s; is now %s", old, new);
+        g_autofree char *change = g_strdup_printf("%s was %s; is now %s", what, old, new);
 
         record_change(run, whose, change);
     }
 }
 
-/* The facts have only a digest of a zone, which may hold a key. The shape has it without. */
-static void record_new_zone(run_t *run, const char *whose, GPtrArray *kept, GPtrArray *today)
+/* The facts have nothing of a daemon, and only a digest of a zone, which may hold a key. The shape
+ * has the zone without it. */
+static void record_new_shape(run_t *run, const char *whose, GPtrArray *kept, GPtrArray *today)
 {
+    g_autofree char *old = daemon_shape_describe(kept), *new = daemon_shape_describe(today);
     g_autoptr(GHashTable) before = shape_by_key(kept), after = shape_by_key(today);
-    const char *old = g_hash_table_lookup(before, "zone"),
-               *new = g_hash_table_lookup(after, "zone");
 
-    if (run->live && old && new && !g_str_equal(old, new)) {
-        g_autofree char *change = g_strdup_printf("zone: was %s; is now %s", old, new);
-
-        record_change(run, whose, change);
-    }
+    record_if_changed(run, whose, "its daemon", old, new);
+    record_if_changed(run, whose, "zone:", g_hash_table_lookup(before, "zone"),
+                      g_hash_table_lookup(after, "zone"));
 }
 
 static bool enter_product(txn_t *txn, run_t *run, const settings_t *settings,
@@ -194,8 +205,7 @@ static bool enter_product(txn_t *txn, run_t *run, const settings_t *settings,
         if (run->live)
             live_mark_put(txn, product->track, number, live_last_place(txn));
     }
-    record_new_daemon(run, whose, entry->shape, shape);
-    record_new_zone(run, whose, entry->shape, shape);
+    record_new_shape(run, whose, entry->shape, shape);
     if (product->hosted && !run->live)
         traps_remember_imported(txn, settings);
     if (!keep_shape(run, whose, entry->shape, shape, error))
@@ -213,16 +223,15 @@ static bool enter_product(txn_t *txn, run_t *run, const settings_t *settings,
 }
 
 /* A product that has left the settings has no trials for the mail that comes while it is away. */
-static void close_entries(txn_t *txn, run_t *run, enum track_kind track, const settings_t *settings)
+static void close_entries(txn_t *txn, run_t *run, const settings_t *settings)
 {
-    g_autoptr(GPtrArray) entries = entry_list(txn, run->number, track);
+    g_autoptr(GPtrArray) entries = entries_of_run(txn, run);
 
     for (guint i = 0; i < entries->len; i++) {
         const entry_t *entry = entries->pdata[i];
-        const struct product *product = settings_product(settings, entry->name, NULL);
         struct mail_range *range = open_range(entry);
 
-        if (range && (!product || product->track != track)) {
+        if (range && !product_of_entry(settings, entry)) {
             g_autofree char *whose = g_strdup_printf("product %s", entry->name);
 
             range->last = mail_last(txn);
@@ -266,7 +275,8 @@ static void record_changed_keys(run_t *run, const GPtrArray *facts, GHashTable *
 {
     for (guint i = 0; i < facts->len; i++) {
         g_autofree char *key = shape_key(facts->pdata[i]);
-        const char *old = g_hash_table_lookup(before, key), *new = g_hash_table_lookup(after, key);
+        const char *old = g_hash_table_lookup(before, key);
+        const char *new = g_hash_table_lookup(after, key);
         g_autofree char *change = g_strdup_printf("was %.300s; is now %.300s",
                                                   old ? old : "not set", new ? new : "not set");
 
@@ -368,8 +378,8 @@ run_t *enrol(txn_t *txn, const struct run_request *request, const settings_t *se
         if (request_selects(request, product) && !enter_product(txn, run, settings, product, error))
             return NULL;
     }
-    for (enum track_kind track = 0; run->live && track < TRACK_COUNT; track++)
-        close_entries(txn, run, track, settings);
+    if (run->live)
+        close_entries(txn, run, settings);
     keep_settings(run, settings);
     run_put(txn, run);
     run_set_current(txn, run);

@@ -9,6 +9,13 @@
 run_t *enrol(txn_t *txn, const struct run_request *request, const settings_t *settings,
              GError **error);
 
+/* NULL if it has left the settings, or that track. */
+const struct product *product_of_entry(const settings_t *settings, const entry_t *entry);
+
+/* Of struct product: those that are named, each once, or with NULL all. NULL comes with an error.
+ */
+GPtrArray *products_named(const settings_t *settings, char *const *names, GError **error);
+
 /* Stores every name that the settings or any run have hidden. enrol does that too. */
 void enrol_remember_traps(txn_t *txn, const settings_t *settings);
 

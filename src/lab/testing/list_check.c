@@ -2,11 +2,11 @@
 #include "lab/testing/testing.h"
 
 #include "base/data.h"
-#include "base/text.h"
 #include "partial/consult.h"
 #include "partial/items.h"
 #include "partial/lookup_types.h"
 #include "partial/sample.h"
+#include "relay/check/check.h"
 #include "report/explain/explain.h"
 #include "report/figure.h"
 #include "score/canaries.h"
@@ -84,14 +84,13 @@ static const char *advice(enum cause health, const struct partial_product *produ
 
 static void note_lookup(GString *notes, const char *role, const struct lookup *lookup)
 {
-    g_autofree char *item = text_printable(span_of(lookup->item));
     g_autofree char *reply = reply_describe(&lookup->reply);
     g_autofree char *reason = reason_describe(lookup);
     g_autofree char *latency = duration_format(lookup->reply.latency);
 
-    g_string_append_printf(notes, "%s%s: %s, in %s: %s%s%s\n", role, item,
-                           answer_words[lookup->finding.answer], latency, reply,
-                           reason ? "; TXT " : "", reason ? reason : "");
+    check_note(notes, "%s%s: %s, in %s: %s%s%s", role, lookup->item,
+               answer_words[lookup->finding.answer], latency, reply, reason ? "; TXT " : "",
+               reason ? reason : "");
 }
 
 /* example is NULL for a product with test points. */
@@ -190,11 +189,8 @@ bool list_check(const settings_t *settings, const struct product *product, store
         note_quota(notes, product, store);
     if (is_fit && consultation.has_lost_lines)
         g_string_append(notes, "lines that are not understood were skipped; mend or remove them\n");
-    if (consultation.error) {
-        g_autofree char *message = text_printable(span_of(consultation.error->message));
-
-        g_string_append_printf(notes, "%s\n", message);
-    }
+    if (consultation.error)
+        check_note(notes, "%s", consultation.error->message);
     consultation_clear(&consultation);
     return is_fit && !consultation.has_lost_lines;
 }

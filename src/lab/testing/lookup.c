@@ -1,8 +1,8 @@
 /* lookup.c - which product is asked what, and its answers. */
 #include "lab/testing/testing.h"
 
-#include "base/error.h"
 #include "base/log.h"
+#include "lab/testing/enrol.h"
 #include "mail/links/url.h"
 #include "partial/consult.h"
 #include "partial/items.h"
@@ -11,18 +11,17 @@
 static bool choose_products(const settings_t *settings, char **names, GArray *consultations,
                             GError **error)
 {
-    for (guint i = 0; names ? names[i] != NULL : i < settings->products->len; i++) {
-        struct consultation one = {
-            .product =
-                names ? settings_product(settings, names[i], error) : settings->products->pdata[i],
-        };
+    g_autoptr(GPtrArray) products = products_named(settings, names, error);
 
-        if (!one.product)
-            return false;
+    if (!products)
+        return false;
+    for (guint i = 0; i < products->len; i++) {
+        struct consultation one = { .product = products->pdata[i] };
+
         if (one.product->partial)
             g_array_append_val(consultations, one);
         else if (names)
-            return fail_usage(error, "%s takes whole mails, not lookups", names[i]);
+            return fail_usage(error, "%s takes whole mails, not lookups", one.product->name);
     }
     return consultations->len > 0 ||
            fail_usage(error, "the lab has no product of the type dns, http or file");

@@ -14,40 +14,30 @@
 #include "store/trials/first_row.h"
 #include "store/trials/status.h"
 
-/* NULL if it has left the settings, or that track. */
-static const struct product *product_of(const settings_t *settings, const entry_t *entry)
-{
-    const struct product *product = settings_product(settings, entry->name, NULL);
-
-    return product && product->track == entry->track ? product : NULL;
-}
-
-static bool note(store_t *store, const entry_t *entry, uint64_t conditions,
-                 void (*step)(txn_t *, uint32_t, uint16_t, uint64_t), GError **error)
+static bool note_begun(store_t *store, const entry_t *entry, const struct product *product,
+                       GError **error)
 {
     g_autoptr(txn_t) txn = store_write(store);
 
-    step(txn, entry->run, entry->product, conditions);
-    return txn_finish(txn, error);
-}
-
-static bool note_changed_outcomes(store_t *store, const entry_t *entry, GError **error)
-{
-    g_autoptr(txn_t) txn = store_write(store);
-
-    enrol_note_judging(txn, entry);
+    judging_begin(txn, entry->run, entry->product, product->fingerprint);
     return txn_finish(txn, error);
 }
 
 static bool judge_again(store_t *store, const entry_t *entry, const struct product *product,
                         struct revision *revision, GError **error)
 {
-    return note(store, entry, product->fingerprint, judging_begin, error) &&
-           (product->full ? revise_verdicts(store, entry, product, revision, error)
-                          : partial_rescore(store, entry->run, product, &revision->trials,
-                                            &revision->changed, error)) &&
-           (revision->changed == 0 || note_changed_outcomes(store, entry, error)) &&
-           note(store, entry, product->fingerprint, judging_end, error);
+    if (!note_begun(store, entry, product, error) ||
+        !(product->full ? revise_verdicts(store, entry, product, revision, error)
+                        : partial_rescore(store, entry->run, product, &revision->trials,
+                                          &revision->changed, error)))
+        return false;
+
+    g_autoptr(txn_t) txn = store_write(store);
+
+    if (revision->changed > 0)
+        enrol_note_judging(txn, entry);
+    judging_end(txn, entry->run, entry->product, product->fingerprint);
+    return txn_finish(txn, error);
 }
 
 static GPtrArray *stale_entries(txn_t *txn, const settings_t *settings, bool every_row)
@@ -59,7 +49,7 @@ static GPtrArray *stale_entries(txn_t *txn, const settings_t *settings, bool eve
         g_ptr_array_extend_and_steal(stale, entries_of_run(txn, runs->pdata[i]));
     for (guint i = stale->len; i-- > 0;) {
         const entry_t *entry = stale->pdata[i];
-        const struct product *product = product_of(settings, entry);
+        const struct product *product = product_of_entry(settings, entry);
 
         if (!product ||
             (!every_row && judging_agrees(txn, entry->run, entry->product, product->fingerprint)))
@@ -86,7 +76,7 @@ bool verdicts_refresh(store_t *store, const settings_t *settings, bool every_row
         const entry_t *entry = stale->pdata[i];
         struct revision revision = { 0 };
 
-        if (!judge_again(store, entry, product_of(settings, entry), &revision, error))
+        if (!judge_again(store, entry, product_of_entry(settings, entry), &revision, error))
             return false;
         if (revision.changed > 0)
             log_note("%s: by today's rules, %" PRIu64 " of %" PRIu64 " outcomes changed",
@@ -131,7 +121,7 @@ static GPtrArray *choose_entries(txn_t *txn, const settings_t *settings, const r
 static bool rescore_entry(lab_t *lab, const entry_t *entry, const char *verb, document_t *result,
                           GError **error)
 {
-    const struct product *product = product_of(lab_settings(lab), entry);
+    const struct product *product = product_of_entry(lab_settings(lab), entry);
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autoptr(run_t) run = run_get(txn, entry->run);
     struct revision revision = { 0 };

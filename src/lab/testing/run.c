@@ -10,7 +10,6 @@
 #include "partial/offline.h"
 #include "relay/survey.h"
 #include "store/names.h"
-#include "store/trials/full.h"
 
 #include <inttypes.h>
 
@@ -92,19 +91,12 @@ bool lab_serve(lab_t *lab, GError **error)
 
 static void count_deliveries(FILE *out, txn_t *txn, const run_t *run, const struct product *product)
 {
-    struct trial trial = { run->number, name_find(txn, NAME_PRODUCT, product->name), 0 };
+    uint16_t number = name_find(txn, NAME_PRODUCT, product->name);
+    g_autoptr(entry_t) entry = entry_find(txn, run->number, TRACK_FULL, number);
 
-    struct full_row result;
-    uint64_t pending = 0;
-
-    for (mail_id last = mail_last(txn); ++trial.mail <= last; txn_yield(txn)) {
-        struct mail_row row = mail_row_get(txn, trial.mail);
-        if (run_covers(run, trial.mail, &row) && !(row.flags & (MAIL_PRUNED | MAIL_ITEM))) {
-            full_row_get(txn, trial, &result);
-            pending += result.outcome == FULL_PENDING;
-        }
-    }
-    fprintf(out, "%s: %" PRIu64 " mails to send\n", product->name, pending);
+    if (entry)
+        fprintf(out, "%s: %" PRIu64 " mails to send\n", product->name,
+                entry_count(txn, run, entry).pending);
 }
 
 static bool write_costs(FILE *out, lab_t *lab, const struct run_request *request, GError **error)

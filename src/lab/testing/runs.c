@@ -3,25 +3,17 @@
 
 #include <inttypes.h>
 
-#include "base/error.h"
 #include "base/text.h"
+#include "lab/testing/enrol.h"
 #include "relay/training/memory.h"
 #include "report/figure.h"
 #include "report/status.h"
 #include "store/official/dispute.h"
 #include "store/official/guard.h"
-#include "store/trials/run.h"
 
 static bool is_running(lab_t *lab, txn_t *txn, const run_t *run)
 {
     return run_current(txn) == run->number && store_has_runner(lab_store(lab));
-}
-
-static bool is_in_settings(const lab_t *lab, const entry_t *entry)
-{
-    const struct product *product = settings_product(lab_settings(lab), entry->name, NULL);
-
-    return product && product->track == entry->track;
 }
 
 static void list_state(listing_t *listing, const entry_t *entry, bool is_at_work, uint64_t pending)
@@ -42,7 +34,7 @@ static void list_state(listing_t *listing, const entry_t *entry, bool is_at_work
 static void list_entry(lab_t *lab, txn_t *txn, const run_t *run, const entry_t *entry,
                        listing_t *listing)
 {
-    bool is_at_work = is_running(lab, txn, run) && is_in_settings(lab, entry);
+    bool is_at_work = is_running(lab, txn, run) && product_of_entry(lab_settings(lab), entry);
 
     /* Settled trials can only be counted, which the console's first page has no time for. */
     struct entry_count count =
@@ -120,7 +112,7 @@ static bool keep_those_that_left(const lab_t *lab, GPtrArray *entries, bool were
     for (guint i = entries->len; i-- > 0;) {
         const entry_t *entry = entries->pdata[i];
 
-        if (!is_in_settings(lab, entry))
+        if (!product_of_entry(lab_settings(lab), entry))
             continue;
         if (were_named)
             return fail(error, "%s is still in the live test; take it out of the settings first",

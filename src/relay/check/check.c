@@ -13,7 +13,7 @@ enum {
 
 #define INDENT "    "
 
-G_GNUC_PRINTF(2, 3) static void note(GString *notes, const char *format, ...)
+void check_note(GString *notes, const char *format, ...)
 {
     va_list args;
 
@@ -91,7 +91,8 @@ static void note_outcome(GString *notes, enum probe_kind kind, const struct prob
         how = g_strdup(probe->lost_id ? "back without the lab's id" : "accepted, and not back");
     else
         how = g_strconcat("at ", failure, NULL);
-    note(notes, "%-10s%-13s%s", probe_words[kind], full_outcome_words[outcome_of(probe)], how);
+    check_note(notes, "%-10s%-13s%s", probe_words[kind], full_outcome_words[outcome_of(probe)],
+               how);
 }
 
 static void note_added_fields(GString *notes, const struct probe *probe)
@@ -121,46 +122,47 @@ static void note_evidence(GString *notes, const struct probe *probe)
 static bool check_harmless(const struct probe *harmless, GString *notes)
 {
     const struct full_row *row = &harmless->verdict.row;
+    const char *reason = harmless->verdict.reason;
 
-    switch (outcome_of(harmless)) {
+    if (reason && (row->outcome == FULL_MARKED || row->outcome == FULL_VANISHED)) {
+        check_note(notes, "it takes the harmless mail for spam: %s", reason);
+        return false;
+    }
+    switch (row->outcome) {
     case FULL_PASSED:
         return true;
     case FULL_UNSCANNED:
         note_evidence(notes, harmless);
-        note(notes, "%s",
-             harmless->verdict.reason ? harmless->verdict.reason
-                                      : "scanned_if fits nothing that it added: its scanner is "
-                                        "down, or the rule is wrong");
+        check_note(notes, "%s",
+                   reason ? reason
+                          : "scanned_if fits nothing that it added: its scanner is "
+                            "down, or the rule is wrong");
         break;
     case FULL_MARKED:
-        if (harmless->verdict.reason)
-            note(notes, "it takes the harmless mail for spam: %s", harmless->verdict.reason);
-        else
-            note(notes,
-                 "spam_if fits the harmless mail: make the rule narrower, or try another --from");
+        check_note(notes,
+                   "spam_if fits the harmless mail: make the rule narrower, or try another --from");
         break;
     case FULL_REJECTED:
     case FULL_BOUNCED:
         if (row->cause == REJECTION_POLICY)
-            note(notes, "it refuses the harmless mail; if it checks senders, try another --from");
+            check_note(notes,
+                       "it refuses the harmless mail; if it checks senders, try another --from");
         else
-            note(notes, "it refuses the harmless mail, for a cause that is not spam: %s",
-                 rejection_cause_words[row->cause]);
+            check_note(notes, "it refuses the harmless mail, for a cause that is not spam: %s",
+                       rejection_cause_words[row->cause]);
         break;
     case FULL_VANISHED:
-        if (harmless->verdict.reason)
-            note(notes, "it takes the harmless mail for spam: %s", harmless->verdict.reason);
-        else
-            note(notes, harmless->lost_id
-                            ? "it must keep the lab's Received header, by which mail is recognised"
-                            : "the harmless mail is not back: it must relay to the lab's back end, "
-                              "from an address that is allowed there; if it is slow, raise --wait");
+        check_note(notes,
+                   harmless->lost_id
+                       ? "it must keep the lab's Received header, by which mail is recognised"
+                       : "the harmless mail is not back: it must relay to the lab's back end, "
+                         "from an address that is allowed there; if it is slow, raise --wait");
         break;
     default:
         note_evidence(notes, harmless);
-        note(notes, harmless->attempt->answer.len > 0
-                        ? "its answer to the harmless mail holds no verdict"
-                        : "the harmless mail could not be delivered");
+        check_note(notes, harmless->attempt->answer.len > 0
+                              ? "its answer to the harmless mail holds no verdict"
+                              : "the harmless mail could not be delivered");
     }
     return false;
 }
@@ -172,8 +174,8 @@ static void check_origin(const struct probed *probed, GString *notes)
 
     if ((tell == SMTP_TELL_XCLIENT && !attempt->origin_told) ||
         (tell == SMTP_TELL_XFORWARD && !strstr(attempt->text.data, "\n> XFORWARD ")))
-        note(notes, "warning: it does not offer %s to the lab, so it is not told the origin",
-             smtp_tell_words[tell]);
+        check_note(notes, "warning: it does not offer %s to the lab, so it is not told the origin",
+                   smtp_tell_words[tell]);
 }
 
 static void check_scanned_if(const struct probed *probed, GString *notes)
@@ -184,10 +186,10 @@ static void check_scanned_if(const struct probed *probed, GString *notes)
     g_autofree char *condition =
         propose_scanned_condition(round_trip_of(&probed->probes[PROBE_HARMLESS]));
 
-    note(notes, "warning: without scanned_if, mail that it fails to scan counts as passed%s",
-         condition ? "; this would fit:" : "");
+    check_note(notes, "warning: without scanned_if, mail that it fails to scan counts as passed%s",
+               condition ? "; this would fit:" : "");
     if (condition)
-        note(notes, INDENT "scanned_if = ( %s );", condition);
+        check_note(notes, INDENT "scanned_if = ( %s );", condition);
 }
 
 /* From spam that came back unmarked. GTUBE is asked last, since filters treat it apart. */
@@ -231,25 +233,27 @@ static bool check_spam_if(const struct probed *probed, GString *notes)
     g_autofree char *condition = goes_by_marks ? propose_spam_if(probed, &plain) : NULL;
 
     if (gtube->lost_id || spammy->lost_id) {
-        note(notes,
-             "spam comes back without the lab's Received header, and would count as vanished");
+        check_note(
+            notes,
+            "spam comes back without the lab's Received header, and would count as vanished");
         return false;
     }
     if (condition && (plain || !proven)) {
         bool fit = proven || (caught && !plain);
 
-        note(notes, "%sspam came back with a mark that no spam_if rule fits; this one does:",
-             fit ? "warning: " : "");
-        note(notes, INDENT "spam_if = ( %s );", condition);
+        check_note(notes, "%sspam came back with a mark that no spam_if rule fits; this one does:",
+                   fit ? "warning: " : "");
+        check_note(notes, INDENT "spam_if = ( %s );", condition);
         return fit;
     }
     if (!caught)
-        note(notes, "warning: it caught neither kind of spam, and gave them no mark of its own");
+        check_note(notes,
+                   "warning: it caught neither kind of spam, and gave them no mark of its own");
     else if (!proven && !is_caught(spammy) && goes_by_marks)
-        note(notes, "warning: it marked nothing, so spam_if is not proven");
+        check_note(notes, "warning: it marked nothing, so spam_if is not proven");
     else if (!proven && goes_by_marks && product->spam_if->len == 0 &&
              product->text_conditions.spam_if->len == 0)
-        note(notes, "warning: without spam_if, any spam that it only marks counts as passed");
+        check_note(notes, "warning: without spam_if, any spam that it only marks counts as passed");
     return true;
 }
 
@@ -259,8 +263,9 @@ static void check_bayes(const struct probed *probed, GString *notes)
     for (size_t kind = 0; kind < probed->sent; kind++)
         if (span_contains(probed->probes[kind].attempt->answer, "BAYES_"))
             return;
-    note(notes, "its Bayes filter had no opinion: its memory is empty, or short of 200 mails of "
-                "each kind, or it is turned off");
+    check_note(notes,
+               "its Bayes filter had no opinion: its memory is empty, or short of 200 mails of "
+               "each kind, or it is turned off");
 }
 
 bool full_check(const struct probed *probed, bool details, GString *notes)
@@ -268,23 +273,23 @@ bool full_check(const struct probed *probed, bool details, GString *notes)
     const struct probe *harmless = &probed->probes[PROBE_HARMLESS];
 
     if (probed->obstacle) {
-        note(notes, "%s", probed->obstacle);
+        check_note(notes, "%s", probed->obstacle);
         return false;
     }
     for (size_t kind = 0; kind < probed->sent; kind++) {
         const struct probe *probe = &probed->probes[kind];
 
         note_outcome(notes, kind, probe);
-        if (details)
+        if (details) {
             quote(notes, probe->attempt->text);
-        if (details)
             note_evidence(notes, probe);
+        }
     }
     const struct full_product *product = probed->product->full;
 
     if (product->learns && product->transport == TRANSPORT_COMMAND && came_back(harmless)) {
-        note(notes, "it learns, and its memory is empty at the start of each run, so these "
-                    "verdicts mean nothing; test it with spamlab run --train");
+        check_note(notes, "it learns, and its memory is empty at the start of each run, so these "
+                          "verdicts mean nothing; test it with spamlab run --train");
         return true;
     }
     if (!check_harmless(harmless, notes))

@@ -4,9 +4,7 @@
 #define RELAY_CHECK_CHECK_H
 
 #include "base/origin.h"
-#include "base/span.h"
 #include "relay/judge.h"
-#include "store/store.h"
 #include "store/trials/journal.h"
 
 /* Products are numbered from 1, so no trial's id ends like a probe's. */
@@ -56,6 +54,9 @@ struct probing_options {
  * of struct probed in the same order, which owns all that they point to but the product. */
 GPtrArray *probe_products(settings_t *settings, const GPtrArray *products,
                           const struct probing_options *options);
+
+/* Appends one line, made safe for a terminal. */
+void check_note(GString *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Appends what it saw to notes, as lines that end in LF and are safe for a terminal. If the
  * product is not fit, the last lines say why. With details, the dialogues and headers are shown. */

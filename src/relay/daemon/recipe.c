@@ -2,8 +2,6 @@
 #include "relay/daemon/recipe.h"
 
 #include "base/data.h"
-#include "base/error.h"
-#include "base/text.h"
 #include "conf/daemon.h"
 #include "relay/program.h"
 
@@ -106,8 +104,12 @@ static bool gather_file(struct gathering *gathering, const char *path, const cha
     return true;
 }
 
-static bool gather_folders(struct gathering *gathering, GPtrArray *folders, GError **error)
+static bool gather(struct gathering *gathering, GError **error)
 {
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+
+    if (gathering->folder)
+        g_ptr_array_add(folders, g_strdup(""));
     for (guint i = 0; i < folders->len; i++) {
         g_autofree char *folder = g_build_filename(gathering->folder, folders->pdata[i], NULL);
         g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
@@ -129,14 +131,6 @@ static bool gather_folders(struct gathering *gathering, GPtrArray *folders, GErr
     return true;
 }
 
-static bool gather(struct gathering gathering, GError **error)
-{
-    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-
-    g_ptr_array_add(folders, g_strdup(""));
-    return !gathering.folder || gather_folders(&gathering, folders, error);
-}
-
 /* A config of the other daemon's files would be ignored, and the run would seem to have tried it.
  */
 static bool gather_config(GTree *files, const struct daemon_settings *daemon, const char *prefix,
@@ -155,7 +149,7 @@ static bool gather_config(GTree *files, const struct daemon_settings *daemon, co
                           "of its local.d, such as groups.conf",
                           daemon->config);
     return gather(
-        (struct gathering){ files, daemon->config, prefix, .patterns = PATTERNS("*", "*/*") },
+        &(struct gathering){ files, daemon->config, prefix, .patterns = PATTERNS("*", "*/*") },
         error);
 }
 
@@ -164,9 +158,9 @@ static bool gather_spamd(recipe_t *recipe, GError **error)
     const struct daemon_settings *daemon = &recipe->product->full->daemon;
 
     recipe->ping = "PING SPAMC/1.5\r\n\r\n";
-    return gather((struct gathering){ recipe->files, daemon->site, "site",
-                                      PATTERNS("*.cf", "*.pre", "*.pm", "*/*.cf", "*/*.pm"),
-                                      .secrets = recipe->secrets },
+    return gather(&(struct gathering){ recipe->files, daemon->site, "site",
+                                       PATTERNS("*.cf", "*.pre", "*.pm", "*/*.cf", "*/*.pm"),
+                                       .secrets = recipe->secrets },
                   error) &&
            gather_config(recipe->files, daemon, "config", "\\.cf$", error);
 }
@@ -204,8 +198,8 @@ static bool gather_rspamd(recipe_t *recipe, GError **error)
         g_autofree char *folder = g_build_filename(daemon->site, *part, NULL);
 
         if (g_file_test(folder, G_FILE_TEST_EXISTS) &&
-            !gather((struct gathering){ recipe->files, folder, *part, rspamd_site_files,
-                                        .secrets = recipe->secrets },
+            !gather(&(struct gathering){ recipe->files, folder, *part, rspamd_site_files,
+                                         .secrets = recipe->secrets },
                     error))
             return false;
     }
@@ -255,7 +249,7 @@ static bool read_own(recipe_t *recipe, GChecksum *checksum, GError **error)
                           type);
     if (!(is_spamd ? gather_spamd(recipe, error) : gather_rspamd(recipe, error)) ||
         !gather(
-            (struct gathering){ recipe->files, templates, "", .patterns = PATTERNS("*", "*/*") },
+            &(struct gathering){ recipe->files, templates, "", .patterns = PATTERNS("*", "*/*") },
             error))
         return false;
     if (!recipe->offline)

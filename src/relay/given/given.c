@@ -28,9 +28,7 @@ static void write_prediction(GString *reply, const GArray *predictions, mail_id 
         append_score(g_string_append(reply, reply->len > 0 ? " " : ""), prediction.score);
 }
 
-/* By the first folder that the mail was found in, since a later one may be its owner's doing. Mail
- * from an earlier release has only its path. */
-/* A reader may have moved it since, which was not the filter's doing. */
+/* By the first folder that the mail was found in, since a later one may be its owner's doing. */
 static void write_folder(GString *reply, txn_t *txn, mail_id mail)
 {
     static const char *const verdicts[] = {

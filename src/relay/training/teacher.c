@@ -230,9 +230,7 @@ static void write_copy(txn_t *txn, void *job)
     g_clear_pointer(&teacher->attempt, attempt_free);
     teacher->attempt = attempt_of_trial(txn, teacher->settings, teacher->product->full,
                                         trial_of(teacher, teacher->taught));
-    g_autofree char *damage = txn_take_damage(txn);
-    if (damage)
-        damage_note(txn, teacher->taught, damage);
+    damage_set_aside(txn, teacher->taught);
 }
 
 static void copy_written(bool stored, void *job)

@@ -15,6 +15,7 @@ static void place_fields(coder_t *coder, void *record)
     CODE(coder, uint, place->filed);
     CODE(coder, uint, place->categories);
     CODE(coder, uint, place->is_left);
+    coder->in.damaged |= place->filed > FILED_JUNK;
 }
 
 static void place_clear(void *data)
@@ -32,8 +33,10 @@ GArray *places_of(txn_t *txn, mail_id mail)
 
     g_array_set_clear_func(places, place_clear);
     for (struct place place; cursor_next(&cursor);) {
-        if (!fields_unpack(place_fields, &place, cursor.value))
+        if (!fields_unpack(place_fields, &place, cursor.value)) {
             txn_damaged(txn, "the places of mail %u cannot be read", mail);
+            break;
+        }
         place.folder = g_strdup(place.folder ? place.folder : "");
         place.name = g_strdup(place.name);
         g_array_append_val(places, place);
