@@ -34,9 +34,10 @@ void shape_add_digest(GPtrArray *shape, const char *key, const char *text)
 
 char *fact_as_kept(const char *key, const char *value)
 {
-    static const char *const may_be_secret[] = { "url",       "body",    "headers", "proxy",
-                                                 "zone",      "zone6",   "command", "learn_spam",
-                                                 "learn_ham", "prepare", NULL };
+    static const char *const may_be_secret[] = { "url",        "base_url",  "body",    "headers",
+                                                 "proxy",      "zone",      "zone6",   "command",
+                                                 "learn_spam", "learn_ham", "prepare", "start",
+                                                 NULL };
     const char *space = strrchr(key, ' ');
 
     if (!value || g_str_has_prefix(value, DIGEST_PREFIX) ||

@@ -3,6 +3,7 @@
 #include "../lib/unit.h"
 
 #include "base/category.h"
+#include "conf/shape.h"
 
 #define FILTER "name = \"a\"; type = \"smtp\"; server = \"127.0.0.1:25\";"
 #define SERVER(value) "products = { name = \"a\"; type = \"smtp\"; server = " value "; };"
@@ -180,6 +181,27 @@ TEST(categories_bring_what_they_imply)
     assert_false(categories_parse(",", &set, NULL));
 }
 
+TEST(what_a_live_run_keeps_of_the_settings_holds_no_typed_key)
+{
+    g_autoptr(settings_t) settings = settings_from(
+        "products = ( { name = \"a\"; type = \"smtp\";"
+        "start = [ \"./filter\", \"--key=hunter22\", \"{port}\" ]; },"
+        "{ name = \"b\"; type = \"http\"; input = \"ip\"; url = \"https://api.test/{item}\";"
+        "base_url = \"https://me:hunter22@mirror.test\"; listed_if = { status = 200; }; } );",
+        NULL);
+    g_autoptr(GHashTable) facts = shape_by_key(settings->facts);
+    g_autofree char *stored_earlier =
+        fact_as_kept("product b: base_url", "\"https://me:hunter22@mirror.test\"");
+    g_autofree char *stored_now = fact_as_kept("product b: base_url", stored_earlier);
+
+    for (guint i = 0; i < settings->facts->len; i++)
+        assert_null(strstr(settings->facts->pdata[i], "hunter22"));
+    assert_non_null(g_hash_table_lookup(facts, "product a: start"));
+    assert_string_equal(g_hash_table_lookup(facts, "product b: input"), "\"ip\"");
+    assert_string_equal(g_hash_table_lookup(facts, "product b: base_url"), stored_earlier);
+    assert_string_equal(stored_now, stored_earlier);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +211,7 @@ int main(void)
         cmocka_unit_test(a_product_takes_the_labs_and_its_presets_values_unless_it_has_its_own),
         cmocka_unit_test(a_port_alone_is_on_loopback),
         cmocka_unit_test(categories_bring_what_they_imply),
+        cmocka_unit_test(what_a_live_run_keeps_of_the_settings_holds_no_typed_key),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -275,7 +275,8 @@ static void record_changed_keys(run_t *run, const GPtrArray *facts, GHashTable *
 {
     for (guint i = 0; i < facts->len; i++) {
         g_autofree char *key = shape_key(facts->pdata[i]);
-        const char *old = g_hash_table_lookup(before, key);
+        /* An earlier release may have stored it in the clear. */
+        g_autofree char *old = fact_as_kept(key, g_hash_table_lookup(before, key));
         const char *new = g_hash_table_lookup(after, key);
         g_autofree char *change = g_strdup_printf("was %.300s; is now %.300s",
                                                   old ? old : "not set", new ? new : "not set");
