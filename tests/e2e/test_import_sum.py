@@ -227,6 +227,22 @@ def test_neither_a_users_name_nor_an_outer_folder_gives_a_label(lab, source):
     assert labels_by_subject(lab) == truth
 
 
+@pytest.mark.parametrize("source", ["org", "org.tgz"])
+def test_a_user_called_bin_loses_no_mbox_file(lab, source):
+    truth = {"spool/ann": "", "spool/bin": "", "home/bin/Archive": "ham", "home/bin/Inbox": "ham"}
+    truth |= {"home/bin/Junk": "spam", "home/kim/inbox": ""}
+    trash = ["home/bin/Trash", "home/kim/bin", "home/kim/Trash.sbd/Inbox", "lone/Bin"]
+    files = {name: make_mbox([make_mail(name)]) for name in sorted([*truth, *trash])}
+    for name, mails in files.items():
+        lab.write(f"org/{name}", mails)
+    lab.write("org.tgz", PACKERS[0](files))
+
+    assert "bin: 1 unlabelled" in lab.run("import", "--dry-run", "org/spool").stdout
+    lab.run("import", source)
+
+    assert labels_by_subject(lab) == truth
+
+
 def test_a_maildir_that_may_be_a_users_is_stored_and_named(lab):
     files = {f"{folder}/cur/1.a": make_mail(folder) for folder in ("bin", "bin/.Junk", "bin/.Bin")}
     lab.write("nested.tar", tarred({"org.zip": zipped({"bin/": "", "bin/.Junk/": ""} | files)}))

@@ -186,13 +186,33 @@ static void note_maildir(GHashTable *mailboxes, struct span maildir)
         g_hash_table_insert(mailboxes, g_steal_pointer(&title), GINT_TO_POINTER(shows_root));
 }
 
+/* Mail programs spell their folders with a capital. In small letters, bin may be a user. */
+static bool is_login_name(struct span name)
+{
+    return span_count_in(name, G_CSET_a_2_z G_CSET_DIGITS) == name.len;
+}
+
+/* What holds an inbox of any other kind holds no users. It is a root if it is named like a user
+ * whose mail would otherwise pass for trash. */
+static void note_inbox(GHashTable *mailboxes, struct span inbox)
+{
+    struct span holder = parent_of(inbox);
+    bool is_user =
+        is_login_name(span_after_last(holder, '/')) && role_of_last(holder) > FOLDER_JUNK;
+    g_autofree char *path = span_dup(holder);
+    g_autofree char *title = folder_title(path);
+
+    if (is_user || !g_hash_table_contains(mailboxes, title))
+        g_hash_table_insert(mailboxes, g_steal_pointer(&title), GINT_TO_POINTER(is_user));
+}
+
 /* The title of the innermost root around this one, or NULL. The caller frees it. */
-static char *root_of(GHashTable *mailboxes, const char *title, bool *is_in_maildir)
+static char *root_of(GHashTable *mailboxes, const char *title, bool *is_in_mailbox)
 {
     g_autofree char *key = g_strdup(title);
 
     for (; !g_hash_table_lookup(mailboxes, key); key[parent_of(span_of(key)).len] = '\0') {
-        *is_in_maildir |= g_hash_table_contains(mailboxes, key);
+        *is_in_mailbox |= g_hash_table_contains(mailboxes, key);
         if (!*key)
             return NULL;
     }
@@ -203,15 +223,18 @@ struct source_folder folder_in_source(GHashTable *mailboxes, const char *path, b
                                       enum folder_role outer)
 {
     char *title = folder_title(path);
-    bool is_in_maildir = false;
+    struct span bare = span_trim_set(span_of(path), "/");
+    bool is_in_mailbox = false;
 
     if (is_shelf)
-        note_maildir(mailboxes, parent_of(span_trim_set(span_of(path), "/")));
+        note_maildir(mailboxes, parent_of(bare));
+    else if (role_of_last(bare) == FOLDER_INBOX)
+        note_inbox(mailboxes, bare);
     /* A name such as "archive" or "spam-corpus" says nothing of the folders within. */
     if (*title && outer != FOLDER_HAM && outer < FOLDER_JUNK)
         outer = FOLDER_UNKNOWN;
 
-    g_autofree char *root = root_of(mailboxes, title, &is_in_maildir);
+    g_autofree char *root = root_of(mailboxes, title, &is_in_mailbox);
     size_t root_len = root ? strlen(root) : 0;
     const char *inner = title + root_len + (title[root_len] == '/');
     enum folder_role owner = root ? folder_by_title(root, outer).role : FOLDER_UNKNOWN;
@@ -220,10 +243,13 @@ struct source_folder folder_in_source(GHashTable *mailboxes, const char *path, b
         outer = owner >= FOLDER_JUNK || (*inner && owner < FOLDER_HAM) ? FOLDER_UNKNOWN : owner;
 
     struct source_folder folder = folder_by_title(inner, outer);
+    struct span deciding = span_trim_set(span_of(inner + folder.mailbox_len), "/");
 
-    /* What spam@ keeps is not sure to be ham, and a lone Maildir called bin may be a user's. */
-    if ((owner == FOLDER_JUNK && folder.role < FOLDER_HAM) ||
-        (is_shelf && !root && !is_in_maildir && folder.role > MAX(outer, FOLDER_JUNK)))
+    folder.may_be_user =
+        !root && !is_in_mailbox && folder.role > MAX(outer, FOLDER_JUNK) &&
+        (is_shelf || is_login_name(span_head(deciding, span_index(deciding, '/'))));
+    /* What spam@ keeps is not sure to be ham. */
+    if (folder.may_be_user || (owner == FOLDER_JUNK && folder.role < FOLDER_HAM))
         folder.role = FOLDER_DOUBTFUL;
     folder.title = title;
     folder.is_named = !*title || (folder.role <= outer && folder.role != FOLDER_DOUBTFUL);

@@ -115,7 +115,7 @@ void notes_keep_proton_label(GHashTable *labels, const char *name, mbox_read_fn 
 void notes_read_dovecot_keywords(struct source_folder *folder, struct span text);
 
 /* The folder at a path inside a source whose own name says outer. Names count from its mailbox's
- * root, as far as the Maildirs asked about until now show one: mailboxes keeps those, by titles
+ * root, as far as the folders asked about until now show one: mailboxes keeps those, by titles
  * that it owns. A shelf is cur or new. The caller frees the folder's title. */
 struct source_folder folder_in_source(GHashTable *mailboxes, const char *path, bool is_shelf,
                                       enum folder_role outer);

@@ -85,6 +85,22 @@ static struct source_folder folder_around(const struct file *file)
     return folder;
 }
 
+/* A quick guess, before the file is read: single mails are numbered, or end in .eml. */
+static bool may_be_mbox(const char *path)
+{
+    struct span name = span_after_last(span_of(path), '/');
+
+    return span_count_until(name, G_CSET_DIGITS) == name.len && !span_ends(name, ".eml");
+}
+
+/* The folder that a member may be, or else is in. To ask notes what it shows of a mailbox. */
+static struct source_folder folder_of_member(const struct file *member)
+{
+    return !member->in_maildir && may_be_mbox(member->name)
+               ? folder_at(member->reading, span_of(member->name))
+               : folder_around(member);
+}
+
 static void omit(const struct file *file, enum omission why, const char *problem)
 {
     struct source_folder folder = folder_around(file);
@@ -294,12 +310,13 @@ static void read_outlook(const struct file *file, stream_t *stream, enum contain
 static void read_stream(const struct file *file, stream_t *stream);
 static void read_file(const struct file *file, uint64_t size);
 
-/* Proton's labels, and the folders that show whose a Maildir is, may come long after the mail. So
+/* Proton's labels, and the folders that show whose a mailbox is, may come long after the mail. So
  * the first member that needs them has the archive surveyed, if that can be opened again. */
 static void survey_for(const struct file *member, struct file *archive, uint64_t size)
 {
-    struct source_folder folder = folder_around(member);
-    bool is_in_doubt = folder.is_maildir && !folder.is_declared && folder.role >= FOLDER_DOUBTFUL;
+    struct source_folder folder = folder_of_member(member);
+    bool is_in_doubt = folder.may_be_user ||
+                       (folder.is_maildir && !folder.is_declared && folder.role >= FOLDER_DOUBTFUL);
 
     if (archive->is_surveyed || !archive->path || size == 0 ||
         !(is_in_doubt || g_pattern_match_simple("*mail_20*_*/*.eml", member->name)))
@@ -315,7 +332,7 @@ static bool survey_member(const struct file *file, stream_t *packed, struct arch
 {
     g_autoptr(stream_t) member = stream_of_member(packed, archive);
 
-    folder_around(file); /* which notes what it shows of a mailbox */
+    folder_of_member(file);
     notes_keep_proton_label(file->reading->labels, file->name, stream_read, member);
     packed->file->expanded += size; /* to pass over it may be to unpack it */
     return !stream_expands_too_far(packed, 0);
@@ -528,7 +545,7 @@ bool mailbox_read(const char *path, struct source_reader *reader, GError **error
 
     /* A first walk finds where the mailboxes begin. */
     for (struct found_file found; file_walk_next(walk, &found);)
-        if (found.is_folder)
+        if (found.is_folder || may_be_mbox(found.path))
             folder_at(&reading, span_of(found.path));
     read_tree(&reading, path, path, false);
     g_free(reading.folder_path);

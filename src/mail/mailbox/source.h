@@ -32,7 +32,8 @@ struct source_folder {
     enum folder_role role;
     bool is_declared; /* the source itself shows that this is where its mailbox begins */
     bool is_maildir;
-    bool is_named;                        /* by the user, as the source itself */
+    bool may_be_user; /* it has a name such as bin, and is in no mailbox; so it is doubtful */
+    bool is_named;    /* by the user, as the source itself */
     uint32_t junk_keywords, ham_keywords; /* the letters that mean so in this Maildir */
 };
 
