@@ -127,7 +127,7 @@ static void file_card(txn_t *txn, const settings_t *settings, const struct card 
     catalogue_set_last(txn, card->mail);
 }
 
-/* Another process may have been first. */
+/* Passes over a mail that another process has catalogued meanwhile. */
 static void file_cards(txn_t *txn, const settings_t *settings, const GPtrArray *cards,
                        bool may_yield)
 {

@@ -277,7 +277,8 @@ static bool was_seen_at(const struct settling *settling, guint index)
     return false;
 }
 
-/* Sound bytes end the exclusion that filing_note began, which alone has no history. */
+/* filing_note excludes a mail until its checksum has passed. That exclusion is lifted here, but not
+ * one that a person made, which shows in the history. Returns whether the mail has changed. */
 static bool lift_exclusion(txn_t *txn, mail_id mail)
 {
     struct mail_row row = mail_row_get(txn, mail);
@@ -331,7 +332,8 @@ static const char *shown_title(const filing_t *filing, const struct place *place
     return *place->folder ? place->folder : filing->title;
 }
 
-/* It outranks the folders and the owner's earlier moves, but not what the lab's user has said. */
+/* The owner's move gives the label. It outranks the folders and any earlier move, but not what the
+ * lab's user has said. */
 static void follow_move(const struct settling *settling, const struct place *from,
                         const struct place *to)
 {
@@ -442,8 +444,7 @@ static unsigned sides_of_mail(txn_t *txn, mail_id mail)
     return row.flags & MAIL_EXCLUDED ? 0 : sides;
 }
 
-/* A message that is ham in one place and spam in another is contested wherever a folder labels it.
- */
+/* Ham in one place and spam in another contests each copy that has only a folder's label. */
 static void compare_copies(txn_t *txn, uint64_t message)
 {
     g_autoptr(GArray) copies = message_copies(txn, message);

@@ -112,7 +112,7 @@ void lab_note_present_filter(lab_t *lab)
     g_auto(GStrv) presets = preset_names();
     const char *preset = likeliest(presets, excerpts, NULL, 50);
 
-    /* No field of the senders' own is on nearly all of their mail. */
+    /* A mark at the end of the header could be a sender's, unless nearly all mail bears it. */
     if (preset)
         log_note("%s preset = \"%s\"; }", start, preset);
     else if ((preset = likeliest(presets, excerpts, (const char *[]){ "*", NULL }, 95)))

@@ -1,4 +1,4 @@
-/* inbound.c - one hop from outside is enough, so nothing that a sender adds can hide his mail. */
+/* inbound.c - one hop from outside is enough, so no field that a sender adds can hide the mail. */
 #include "mail/received.h"
 
 #include "mail/scan.h"
@@ -20,7 +20,7 @@ static struct span protocol_of(struct span received)
     return protocol;
 }
 
-/* A user who logs in to send or fetch mail is no outsider, wherever he is (RFC 3848). */
+/* A user who logs in to send or fetch mail is no outsider, from any address (RFC 3848). */
 static bool is_by_a_user(struct span received)
 {
     static const char *const protocols[] = { "*SMTPA", "*SMTPSA", "ASMTP", "HTTP*", "mapi",

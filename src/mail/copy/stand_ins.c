@@ -13,7 +13,8 @@
 /* SpamAssassin charges for a name of over 14 characters that differs from the HELO. */
 #define NAMELESS_HOST "no.ptr.invalid"
 
-/* One with an address in it would be charged twice, as the name of a dial-up line. */
+/* Whether a HELO may serve as the reverse name. One that spells an address may not: filters would
+ * charge for it a second time, as the name of a dial-up line. */
 static bool is_plain_host_name(const char *name)
 {
     unsigned numbers = 0;
@@ -73,7 +74,7 @@ void stand_in_for_fields(struct copy_plan *plan, struct span header, usec_t now,
     }
 }
 
-/* A Date that was over a day old on arrival is the sender's doing. */
+/* A Date's age is the store's doing, and is excused, unless it was over a day old on arrival. */
 void note_age(struct copy_plan *plan, struct span header)
 {
     usec_t written = gaps_have(plan->origin.gaps, GAP_FIELDS) ? plan->arrived : 0;

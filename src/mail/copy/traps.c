@@ -110,7 +110,7 @@ char **traps_since(struct trap_mark *mark, txn_t *txn, const settings_t *setting
 {
     uint64_t digest = fingerprint(span_of(settings->digest)), count = trap_count(txn);
 
-    /* The last name differs if the commit that held it failed. */
+    /* If a commit failed, the last name that was told is no longer the one in the store. */
     *afresh =
         mark->settings != digest || mark->last != fingerprint(span_of(trap_at(txn, mark->count)));
     if (!*afresh && mark->count == count)

@@ -417,10 +417,9 @@ static void read_archive(struct file file, stream_t *stream, enum container cont
     archive_read_free(archive);
 }
 
-static void read_compressed(const struct file *outer, stream_t *packed, enum container container)
+static void read_compressed(struct file file, stream_t *packed, enum container container)
 {
     g_autoptr(stream_t) stream = stream_unpacked(packed, container);
-    struct file file = *outer;
 
     file.is_unpacked = true;
     file.layers++;
@@ -447,7 +446,7 @@ static void read_content(const struct file *file, stream_t *stream)
     else if (container == CONTAINER_PST || container == CONTAINER_MSG)
         read_outlook(file, stream, container);
     else if (container <= CONTAINER_COMPRESSED && file->layers < LAYERS_MAX)
-        read_compressed(file, stream, container);
+        read_compressed(*file, stream, container);
     else if (container > CONTAINER_COMPRESSED && file->archives < ARCHIVE_MAX_NESTING)
         read_archive(*file, stream, container);
     else
