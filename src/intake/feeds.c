@@ -158,12 +158,12 @@ static void on_client_name(const char *name, bool confirmed, void *job)
     writer_offer(runner_writer(mail->runner), write_mail, mail_written, mail);
 }
 
-static void on_mail(const struct endpoint *at, struct smtp_incoming *incoming, void *context)
+static void on_mail(struct smtp_incoming *incoming, void *context)
 {
     struct feeds *feeds = context;
     struct runner *runner = feeds->runner;
     const struct origin *client = &incoming->origin;
-    const struct feed *feed = feed_at(runner_settings(runner), at);
+    const struct feed *feed = feed_at(runner_settings(runner), &incoming->at);
 
     if (!feed) {
         smtp_incoming_reply(incoming, 451, "4.3.5 No feed listens here now");
@@ -226,7 +226,7 @@ static void close_feeds(void *context)
 
 static void *open_feeds(struct runner *runner, GError **error)
 {
-    static const struct listeners_handlers handlers = { on_recipient, on_mail };
+    static const struct smtp_handlers handlers = { on_recipient, on_mail };
     struct feeds *feeds = g_new0(struct feeds, 1);
 
     feeds->runner = runner;

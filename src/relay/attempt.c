@@ -144,29 +144,3 @@ bool attempt_expire(txn_t *txn, const struct full_product *product, struct trial
         dossier_update(txn, &dossier, &expired, product);
     return attempt_set_aside(txn, trial, now) || dossier.row.outcome != FULL_PENDING;
 }
-
-static const char *place(char **at, struct span text)
-{
-    char *placed = *at;
-
-    if (text.len > 0)
-        memcpy(placed, text.data, text.len);
-    *at += text.len + 1;
-    return placed;
-}
-
-struct full_event *full_event_copy(const struct full_event *event)
-{
-    struct span reply = span_of(event->reply), sender = span_of(event->sender);
-    struct full_event *copy =
-        g_malloc0(sizeof *event + event->text.len + event->answer.len + reply.len + sender.len + 4);
-    char *at = (char *)(copy + 1);
-
-    *copy = *event;
-    copy->text.data = place(&at, event->text);
-    copy->answer.data = place(&at, event->answer);
-    copy->reply = place(&at, reply);
-    copy->sender = place(&at, sender);
-    copy->recipient = "";
-    return copy;
-}

@@ -56,7 +56,4 @@ bool attempt_record(txn_t *txn, const struct full_product *product, struct trial
 bool attempt_expire(txn_t *txn, const struct full_product *product, struct trial trial,
                     struct moment now);
 
-/* With its text, in one block for g_free. */
-struct full_event *full_event_copy(const struct full_event *event);
-
 #endif

@@ -12,9 +12,10 @@ struct backend {
     void *context;
 };
 
-static void on_mail(const struct endpoint *at, struct smtp_incoming *incoming, void *context)
+static void on_mail(struct smtp_incoming *incoming, void *context)
 {
     const struct backend *backend = context;
+    const struct endpoint *at = &incoming->at;
     struct full_event back = {
         .kind = EVENT_RETURNED,
         .at = lab_clock_read(backend->clock),
@@ -36,7 +37,7 @@ struct backend *backend_new(struct event_base *base, struct lab_clock *clock, ba
     struct backend *backend = g_new(struct backend, 1);
 
     *backend = (struct backend){
-        .listeners = listeners_new(base, &(struct listeners_handlers){ .mail = on_mail }, backend),
+        .listeners = listeners_new(base, &(struct smtp_handlers){ .mail = on_mail }, backend),
         .clock = clock,
         .returned = returned,
         .context = context,

@@ -6,32 +6,18 @@
 
 struct listeners {
     struct event_base *base;
-    struct listeners_handlers handlers;
+    struct smtp_handlers handlers;
     void *context;
     GPtrArray *members;
 };
 
-struct member {
-    struct listeners *set;
-    struct endpoint at;
-    struct smtp_listener *listener;
-};
-
-static void member_free(void *object)
-{
-    struct member *member = object;
-
-    smtp_listener_free(member->listener);
-    g_free(member);
-}
-
-struct listeners *listeners_new(struct event_base *base, const struct listeners_handlers *handlers,
+struct listeners *listeners_new(struct event_base *base, const struct smtp_handlers *handlers,
                                 void *context)
 {
     struct listeners *set = g_new(struct listeners, 1);
 
-    *set =
-        (struct listeners){ base, *handlers, context, g_ptr_array_new_with_free_func(member_free) };
+    *set = (struct listeners){ base, *handlers, context,
+                               g_ptr_array_new_with_free_func((GDestroyNotify)smtp_listener_free) };
     return set;
 }
 
@@ -41,63 +27,46 @@ void listeners_free(struct listeners *set)
     g_free(set);
 }
 
-static bool on_recipient(const char *address, void *context)
-{
-    const struct member *member = context;
-    const struct listeners *set = member->set;
-
-    return !set->handlers.recipient || set->handlers.recipient(&member->at, address, set->context);
-}
-
-static void on_mail(struct smtp_incoming *incoming, void *context)
-{
-    const struct member *member = context;
-
-    member->set->handlers.mail(&member->at, incoming, member->set->context);
-}
-
 static bool open_or_change(struct listeners *set, const struct smtp_listener_options *options,
                            GError **error)
 {
-    static const struct smtp_handlers handlers = { on_recipient, on_mail };
-
     if (!options->clients && !ip_is_loopback(&options->endpoint.ip))
         log_warning("%s takes mail only from loopback until \"clients\" names other hosts",
                     endpoint_text(&options->endpoint).str);
     for (guint i = 0; i < set->members->len; i++) {
-        const struct member *member = set->members->pdata[i];
+        struct endpoint at = smtp_listener_endpoint(set->members->pdata[i]);
 
-        if (endpoint_equal(&member->at, &options->endpoint))
-            return smtp_listener_set_options(member->listener, options, error);
+        if (endpoint_equal(&at, &options->endpoint))
+            return smtp_listener_set_options(set->members->pdata[i], options, error);
     }
-    g_autofree struct member *member = g_new(struct member, 1);
-    *member = (struct member){ set, options->endpoint, NULL };
-    if (!(member->listener = smtp_listener_new(set->base, options, &handlers, member, error)))
-        return false;
-    g_ptr_array_add(set->members, g_steal_pointer(&member));
-    return true;
+    struct smtp_listener *listener =
+        smtp_listener_new(set->base, options, &set->handlers, set->context, error);
+
+    if (listener)
+        g_ptr_array_add(set->members, listener);
+    return listener != NULL;
 }
 
-static unsigned times_wanted(const GArray *wanted, const struct endpoint *at)
+static unsigned times_wanted(const GArray *wanted, struct endpoint at)
 {
     unsigned times = 0;
 
     for (guint i = 0; i < wanted->len; i++)
         times +=
-            endpoint_equal(at, &g_array_index(wanted, struct smtp_listener_options, i).endpoint);
+            endpoint_equal(&at, &g_array_index(wanted, struct smtp_listener_options, i).endpoint);
     return times;
 }
 
 bool listeners_apply(struct listeners *set, const GArray *wanted, GError **error)
 {
     for (guint i = set->members->len; i-- > 0;)
-        if (times_wanted(wanted, &((const struct member *)set->members->pdata[i])->at) == 0)
+        if (times_wanted(wanted, smtp_listener_endpoint(set->members->pdata[i])) == 0)
             g_ptr_array_remove_index(set->members, i);
     for (guint i = 0; i < wanted->len; i++) {
         const struct smtp_listener_options *options =
             &g_array_index(wanted, struct smtp_listener_options, i);
 
-        if (times_wanted(wanted, &options->endpoint) > 1)
+        if (times_wanted(wanted, options->endpoint) > 1)
             return fail_usage(error, "two listeners in the settings have the address %s",
                               endpoint_text(&options->endpoint).str);
         if (!open_or_change(set, options, error))

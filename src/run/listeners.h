@@ -6,13 +6,7 @@
 
 struct listeners;
 
-/* As struct smtp_handlers, and told which endpoint took the mail. */
-struct listeners_handlers {
-    bool (*recipient)(const struct endpoint *at, const char *address, void *context);
-    void (*mail)(const struct endpoint *at, struct smtp_incoming *incoming, void *context);
-};
-
-struct listeners *listeners_new(struct event_base *base, const struct listeners_handlers *handlers,
+struct listeners *listeners_new(struct event_base *base, const struct smtp_handlers *handlers,
                                 void *context);
 void listeners_free(struct listeners *set);
 

@@ -1,4 +1,4 @@
-/* writer.c - jobs go to the thread in one list and come back to the loop in another. */
+/* writer.c - jobs go to the threads in queues, and come back to the loop in another. */
 #include "run/writer.h"
 
 #include <errno.h>
@@ -10,7 +10,6 @@
 
 /* One without a write_fn carries news of trouble to the loop, in order with the jobs. */
 struct job {
-    GList link;
     write_fn *prepare, *write;
     written_fn *written;
     void *data;
@@ -23,7 +22,9 @@ struct writer {
     trouble_fn *trouble;
     void *context;
     GThread *thread, *preparer;
-    int done_fd; /* an eventfd, by which the thread wakes the loop */
+    GAsyncQueue *to_prepare, *waiting, *done;
+    gint preparer_is_busy; /* atomic */
+    int done_fd;           /* an eventfd, by which the thread wakes the loop */
     struct event *on_done, *on_submit;
 
     /* The loop's own. */
@@ -31,34 +32,32 @@ struct writer {
     unsigned unanswered;
     usec_t heard_at; /* steady */
 
-    GMutex lock; /* for all below */
-    GCond wake, wake_preparer;
-    GQueue waiting, done;
-    struct job *preparing;
-    bool closing;
-
     bool in_trouble; /* the thread's own */
 };
 
-static struct job *job_new(write_fn *write, written_fn *written, void *data, bool insists)
-{
-    struct job *job = g_new(struct job, 1);
+/* Ends the thread that takes it. */
+static struct job last_job;
 
-    *job = (struct job){ { .data = job }, NULL, write, written, data, insists, false };
-    return job;
+static struct job *job_new(struct job job)
+{
+    return g_memdup2(&job, sizeof job);
 }
 
-static void move_all(GQueue *to, GQueue *from)
+/* The other side finds all of them, or none. */
+static void pass_on(GAsyncQueue *to, GQueue *jobs)
 {
-    for (GList *link; (link = g_queue_pop_head_link(from));)
-        g_queue_push_tail_link(to, link);
+    g_async_queue_lock(to);
+    for (struct job *job; (job = g_queue_pop_head(jobs));)
+        g_async_queue_push_unlocked(to, job);
+    g_async_queue_unlock(to);
 }
 
-/* Moves to done all but the jobs that are to be tried again. */
-static void commit(struct writer *writer, GQueue *batch, GQueue *done, bool last_try)
+/* Passes on as done all but the jobs that are to be tried again. */
+static void commit(struct writer *writer, GQueue *batch, bool last_try)
 {
     g_autoptr(txn_t) txn = store_write(writer->store);
     g_autoptr(GError) error = NULL;
+    GQueue done = G_QUEUE_INIT;
 
     for (GList *link = batch->head; link && txn_check(txn, NULL); link = link->next) {
         struct job *job = link->data;
@@ -67,48 +66,33 @@ static void commit(struct writer *writer, GQueue *batch, GQueue *done, bool last
     }
     bool stored = txn_finish(txn, &error);
     if (stored == writer->in_trouble)
-        g_queue_push_tail_link(done, &job_new(NULL, NULL, g_steal_pointer(&error), false)->link);
+        g_queue_push_tail(&done, job_new((struct job){ .data = g_steal_pointer(&error) }));
     writer->in_trouble = !stored;
 
     for (guint left = batch->length; left > 0; left--) {
-        struct job *job = g_queue_pop_head_link(batch)->data;
+        struct job *job = g_queue_pop_head(batch);
 
         job->stored = stored;
-        g_queue_push_tail_link(stored || last_try || !job->insists ? done : batch, &job->link);
+        g_queue_push_tail(stored || last_try || !job->insists ? &done : batch, job);
     }
-}
-
-/* False when the writer is closing. */
-static bool wait_for_work(struct writer *writer, GQueue *batch)
-{
-    gint64 retry_at = g_get_monotonic_time() + RETRY_PAUSE;
-
-    g_mutex_lock(&writer->lock);
-    while (!writer->closing && writer->waiting.length == 0) {
-        if (batch->length == 0)
-            g_cond_wait(&writer->wake, &writer->lock);
-        else if (!g_cond_wait_until(&writer->wake, &writer->lock, retry_at))
-            break;
-    }
-    move_all(batch, &writer->waiting);
-    bool open = !writer->closing;
-    g_mutex_unlock(&writer->lock);
-    return open;
+    pass_on(writer->done, &done);
+    eventfd_write(writer->done_fd, 1);
 }
 
 static void *work(void *argument)
 {
     struct writer *writer = argument;
-    GQueue batch = G_QUEUE_INIT, done = G_QUEUE_INIT;
+    GQueue batch = G_QUEUE_INIT;
 
-    for (bool open = true; open;) {
-        open = wait_for_work(writer, &batch);
+    for (bool closing = false; !closing;) {
+        struct job *job = batch.length > 0 ? g_async_queue_timeout_pop(writer->waiting, RETRY_PAUSE)
+                                           : g_async_queue_pop(writer->waiting);
+
+        for (; job && job != &last_job; job = g_async_queue_try_pop(writer->waiting))
+            g_queue_push_tail(&batch, job);
+        closing = job == &last_job;
         if (batch.length > 0)
-            commit(writer, &batch, &done, !open);
-        g_mutex_lock(&writer->lock);
-        move_all(&writer->done, &done);
-        g_mutex_unlock(&writer->lock);
-        eventfd_write(writer->done_fd, 1);
+            commit(writer, &batch, closing);
     }
     return NULL;
 }
@@ -118,32 +102,20 @@ static void *prepare_jobs(void *argument)
 {
     struct writer *writer = argument;
 
-    g_mutex_lock(&writer->lock);
-    while (!writer->closing || writer->preparing) {
-        struct job *job = writer->preparing;
-
-        if (!job) {
-            g_cond_wait(&writer->wake_preparer, &writer->lock);
-            continue;
-        }
-        g_mutex_unlock(&writer->lock);
+    for (struct job *job; (job = g_async_queue_pop(writer->to_prepare)) != &last_job;) {
         txn_t *txn = store_read(writer->store);
+
         job->prepare(txn, job->data);
         txn_free(txn);
-        g_mutex_lock(&writer->lock);
-        g_queue_push_tail_link(&writer->waiting, &job->link);
-        writer->preparing = NULL;
-        g_cond_signal(&writer->wake);
+        g_atomic_int_set(&writer->preparer_is_busy, false);
+        g_async_queue_push(writer->waiting, job);
     }
-    g_mutex_unlock(&writer->lock);
     return NULL;
 }
 
-static void call_back(struct writer *writer, GQueue *done)
+static void call_back(struct writer *writer)
 {
-    for (GList *link; (link = g_queue_pop_head_link(done));) {
-        g_autofree struct job *job = link->data;
-
+    for (struct job *job; (job = g_async_queue_try_pop(writer->done)); g_free(job)) {
         if (job->write) {
             writer->unanswered--;
             writer->heard_at = writer->steady();
@@ -156,27 +128,17 @@ static void call_back(struct writer *writer, GQueue *done)
     }
 }
 
-static void on_done(evutil_socket_t done_fd, G_GNUC_UNUSED short what, void *context)
+static void on_done(evutil_socket_t done_fd, G_GNUC_UNUSED short what, void *writer)
 {
-    struct writer *writer = context;
-    GQueue done = G_QUEUE_INIT;
-    eventfd_t count;
-
-    eventfd_read(done_fd, &count);
-    g_mutex_lock(&writer->lock);
-    move_all(&done, &writer->done);
-    g_mutex_unlock(&writer->lock);
-    call_back(writer, &done);
+    eventfd_read(done_fd, &(eventfd_t){ 0 });
+    call_back(writer);
 }
 
 static void hand_over(G_GNUC_UNUSED evutil_socket_t none, G_GNUC_UNUSED short what, void *context)
 {
     struct writer *writer = context;
 
-    g_mutex_lock(&writer->lock);
-    move_all(&writer->waiting, &writer->submitted);
-    g_cond_signal(&writer->wake);
-    g_mutex_unlock(&writer->lock);
+    pass_on(writer->waiting, &writer->submitted);
 }
 
 struct writer *writer_new(struct event_base *base, store_t *store, steady_fn *steady,
@@ -192,9 +154,9 @@ struct writer *writer_new(struct event_base *base, store_t *store, steady_fn *st
     *writer = (struct writer){
         .store = store, .steady = steady, .trouble = trouble, .context = context, .done_fd = done_fd
     };
-    g_mutex_init(&writer->lock);
-    g_cond_init(&writer->wake);
-    g_cond_init(&writer->wake_preparer);
+    writer->to_prepare = g_async_queue_new();
+    writer->waiting = g_async_queue_new();
+    writer->done = g_async_queue_new();
     writer->on_submit = event_new(base, -1, 0, hand_over, writer);
     writer->on_done = event_new(base, done_fd, EV_READ | EV_PERSIST, on_done, writer);
     event_add(writer->on_done, NULL);
@@ -205,26 +167,23 @@ struct writer *writer_new(struct event_base *base, store_t *store, steady_fn *st
 
 void writer_free(struct writer *writer)
 {
-    g_mutex_lock(&writer->lock);
-    writer->closing = true;
-    g_cond_signal(&writer->wake);
-    g_cond_signal(&writer->wake_preparer);
-    g_mutex_unlock(&writer->lock);
-    g_thread_join(writer->thread);
+    g_async_queue_push(writer->to_prepare, &last_job);
     g_thread_join(writer->preparer);
+    writer->preparer_is_busy = true; /* for the jobs that the callbacks below submit */
+    g_async_queue_push(writer->waiting, &last_job);
+    g_thread_join(writer->thread);
 
-    call_back(writer, &writer->done);
-    while (writer->waiting.length + writer->submitted.length > 0) {
-        move_all(&writer->waiting, &writer->submitted);
-        commit(writer, &writer->waiting, &writer->done, true);
-        call_back(writer, &writer->done);
+    call_back(writer);
+    while (writer->submitted.length > 0) {
+        commit(writer, &writer->submitted, true);
+        call_back(writer);
     }
     event_free(writer->on_submit);
     event_free(writer->on_done);
     close(writer->done_fd);
-    g_cond_clear(&writer->wake);
-    g_cond_clear(&writer->wake_preparer);
-    g_mutex_clear(&writer->lock);
+    g_async_queue_unref(writer->to_prepare);
+    g_async_queue_unref(writer->waiting);
+    g_async_queue_unref(writer->done);
     g_free(writer);
 }
 
@@ -233,21 +192,17 @@ usec_t writer_silence(const struct writer *writer)
     return writer->unanswered > 0 ? writer->steady() - writer->heard_at : 0;
 }
 
-static void expect_answer(struct writer *writer)
+static struct job *take_on(struct writer *writer, write_fn *write, written_fn *written, void *data,
+                           bool insists)
 {
     if (writer->unanswered++ == 0)
         writer->heard_at = writer->steady();
-}
-
-static void enqueue(struct writer *writer, struct job *job)
-{
-    expect_answer(writer);
-    g_queue_push_tail_link(&writer->submitted, &job->link);
+    return job_new((struct job){ NULL, write, written, data, insists, false });
 }
 
 void writer_submit(struct writer *writer, write_fn *write, written_fn *written, void *job)
 {
-    enqueue(writer, job_new(write, written, job, true));
+    g_queue_push_tail(&writer->submitted, take_on(writer, write, written, job, true));
     event_active(writer->on_submit, 0, 0);
 }
 
@@ -257,29 +212,26 @@ void writer_defer(struct writer *writer, write_fn *write, written_fn *written, v
 
     if (writer->submitted.length == 0)
         evtimer_add(writer->on_submit, &delay);
-    enqueue(writer, job_new(write, written, job, true));
+    g_queue_push_tail(&writer->submitted, take_on(writer, write, written, job, true));
 }
 
 void writer_prepare(struct writer *writer, write_fn *prepare, write_fn *write, written_fn *written,
                     void *job)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
-
-    if (writer->preparing || writer->closing) {
+    if (!g_atomic_int_compare_and_exchange(&writer->preparer_is_busy, false, true)) {
         writer_submit(writer, write, written, job);
         return;
     }
-    expect_answer(writer);
-    move_all(&writer->waiting, &writer->submitted); /* so that it overtakes none itself */
-    g_cond_signal(&writer->wake);
-    writer->preparing = job_new(write, written, job, true);
-    writer->preparing->prepare = prepare;
-    g_cond_signal(&writer->wake_preparer);
+    struct job *taken = take_on(writer, write, written, job, true);
+
+    taken->prepare = prepare;
+    pass_on(writer->waiting, &writer->submitted); /* so that it overtakes none itself */
+    g_async_queue_push(writer->to_prepare, taken);
 }
 
 void writer_offer(struct writer *writer, write_fn *write, written_fn *written, void *job)
 {
-    enqueue(writer, job_new(write, written, job, false));
+    g_queue_push_tail(&writer->submitted, take_on(writer, write, written, job, false));
     event_active(writer->on_submit, 0, 0);
 }
 

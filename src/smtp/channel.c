@@ -21,6 +21,7 @@ struct channel {
 
     GString *output; /* the caller's */
     GString *unsent; /* ready for the socket, which had no room */
+    size_t sent;     /* of that, since */
     SSL *tls;        /* reads and writes memory only */
     bool shaking_hands;
 };
@@ -36,7 +37,7 @@ static size_t send_some(const struct channel *channel, struct span bytes)
     return errno == EAGAIN || errno == EINTR ? 0 : bytes.len;
 }
 
-static void transmit(struct channel *channel, struct span bytes)
+void channel_transmit(struct channel *channel, struct span bytes)
 {
     if (bytes.len == 0)
         return;
@@ -54,7 +55,7 @@ static void transmit_records(struct channel *channel)
     char *data;
     long len = BIO_get_mem_data(records, &data);
 
-    transmit(channel, (struct span){ data, (size_t)len });
+    channel_transmit(channel, (struct span){ data, (size_t)len });
     (void)BIO_reset(records);
 }
 
@@ -63,7 +64,7 @@ bool channel_flush(struct channel *channel)
     GString *output = channel->output;
 
     if (!channel->tls) {
-        transmit(channel, span_of_string(output));
+        channel_transmit(channel, span_of_string(output));
     } else if (output->len > 0 && !channel->shaking_hands) {
         if (SSL_write(channel->tls, output->str, (int)output->len) <= 0)
             ERR_clear_error();
@@ -76,12 +77,17 @@ bool channel_flush(struct channel *channel)
 static void on_writable(G_GNUC_UNUSED int socket, G_GNUC_UNUSED short what, void *context)
 {
     struct channel *channel = context;
+    struct span rest = span_of_string(channel->unsent);
 
-    g_string_erase(channel->unsent, 0, (gssize)send_some(channel, span_of_string(channel->unsent)));
-    if (channel->unsent->len > 0)
+    span_advance(&rest, channel->sent);
+    channel->sent += send_some(channel, rest);
+    if (channel->sent < channel->unsent->len) {
         event_add(channel->writable, NULL);
-    else
-        channel->notify(CHANNEL_DRAINED, span_of(""), channel->context);
+        return;
+    }
+    g_string_truncate(channel->unsent, 0);
+    channel->sent = 0;
+    channel->notify(CHANNEL_DRAINED, span_of(""), channel->context);
 }
 
 static void report_end(struct channel *channel, int error)

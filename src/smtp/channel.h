@@ -33,6 +33,9 @@ GString *channel_output(struct channel *channel);
 bool channel_flush(struct channel *channel);
 void channel_wake(struct channel *channel);
 
+/* Sends bytes of the caller's own, on a channel without TLS. */
+void channel_transmit(struct channel *channel, struct span bytes);
+
 /* Takes session. Output so far goes in the clear; received is what has been read of the
  * handshake. Write nothing more until SECURED. */
 void channel_start_tls(struct channel *channel, SSL *session, struct span received);

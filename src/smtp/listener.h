@@ -10,8 +10,7 @@ struct smtp_listener;
 
 /* Neither may free the listener. */
 struct smtp_handlers {
-    /* False refuses the recipient with 550. NULL takes all. */
-    bool (*recipient)(const char *address, void *context);
+    smtp_recipient_fn *recipient; /* NULL takes all */
 
     /* incoming lasts until smtp_incoming_reply, which must follow, at once or later. */
     void (*mail)(struct smtp_incoming *incoming, void *context);

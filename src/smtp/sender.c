@@ -13,7 +13,6 @@
 struct smtp_sender {
     struct event_base *base;
     struct smtp_sender_options options;
-    GStringChunk *strings; /* of the options */
     SSL_CTX *tls;
     struct address_cache addresses;
     GQueue busy, spare; /* connections with a delivery, and without: the idle ones first */
@@ -215,11 +214,6 @@ void smtp_sender_send(struct smtp_sender *sender, const struct smtp_outgoing *ma
     }
 }
 
-static const char *keep(struct smtp_sender *sender, const char *text)
-{
-    return text ? g_string_chunk_insert(sender->strings, text) : NULL;
-}
-
 struct smtp_sender *smtp_sender_new(struct event_base *base,
                                     const struct smtp_sender_options *options, GError **error)
 {
@@ -233,18 +227,11 @@ struct smtp_sender *smtp_sender_new(struct event_base *base,
             return NULL;
     }
 
-    struct smtp_sender *sender = g_new0(struct smtp_sender, 1);
+    struct smtp_sender *sender = g_new(struct smtp_sender, 1);
 
-    sender->base = base;
-    sender->tls = tls;
-    sender->strings = g_string_chunk_new(256);
-    sender->options = *options;
-    sender->options.host = keep(sender, options->host);
-    sender->options.helo = keep(sender, options->helo);
-    sender->options.tls_ca_file = keep(sender, options->tls_ca_file);
-    sender->options.tls_name = keep(sender, options->tls_name ? options->tls_name : options->host);
-    sender->options.user = keep(sender, options->user);
-    sender->options.password = keep(sender, options->password);
+    *sender = (struct smtp_sender){ base, *options, .tls = tls };
+    if (!options->tls_name)
+        sender->options.tls_name = options->host;
     return sender;
 }
 
@@ -262,6 +249,5 @@ void smtp_sender_free(struct smtp_sender *sender)
     for (struct connection *busy; (busy = g_queue_peek_head(&sender->busy));)
         connection_free(busy);
     SSL_CTX_free(sender->tls);
-    g_string_chunk_free(sender->strings);
     g_free(sender);
 }

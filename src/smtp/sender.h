@@ -11,8 +11,8 @@ struct smtp_sender;
 /* Borrows attempt for the call. It may send more mail, and may free the sender. */
 typedef void smtp_sent_fn(const struct smtp_attempt *attempt, void *context);
 
-/* Copies the options and connects to nothing yet. Fails if the source address or a file for TLS
- * is unusable. */
+/* Borrows the strings in options, and connects to nothing yet. Fails if the source address or a
+ * file for TLS is unusable. */
 struct smtp_sender *smtp_sender_new(struct event_base *base,
                                     const struct smtp_sender_options *options, GError **error);
 

@@ -262,7 +262,8 @@ static void on_rcpt(struct smtp_server *server, const char *argument)
     } else if (server->recipients->len >= server->options->max_recipients ||
                server->recipient_bytes >= MAX_RECIPIENT_BYTES) {
         say(server, "452 4.5.3 Too many recipients");
-    } else if (server->accepts && !server->accepts(recipient, server->context)) {
+    } else if (server->accepts &&
+               !server->accepts(&server->options->endpoint, recipient, server->context)) {
         refuse(server, "550 5.7.1 No mail is taken for that address");
     } else {
         server->recipient_bytes += strlen(recipient);
@@ -440,6 +441,7 @@ void smtp_server_take_mail(struct smtp_server *server, struct smtp_incoming *inc
         .sender = g_steal_pointer(&server->sender),
         .recipients = (char **)g_ptr_array_steal(server->recipients, NULL),
         .content = g_string_free_to_bytes(g_steal_pointer(&server->content)),
+        .at = server->options->endpoint,
         .peer = server->peer,
         .origin = told->origin,
         .origin_told = told->has_address,

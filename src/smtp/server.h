@@ -14,8 +14,6 @@ enum smtp_server_state {
 
 struct smtp_server;
 
-typedef bool smtp_recipient_fn(const char *address, void *context);
-
 /* Borrows options, in which no limit is left at zero, and out, where it appends what is to be
  * sent, until it is freed. accepts may be NULL. */
 struct smtp_server *smtp_server_new(const struct smtp_listener_options *options,

@@ -29,11 +29,15 @@ struct smtp_attempt {
     struct span transcript;
 };
 
+/* Whether the listener at that endpoint takes mail for the address. If not, it says 550. */
+typedef bool smtp_recipient_fn(const struct endpoint *at, const char *address, void *context);
+
 /* Its text is the client's own: escape it. */
 struct smtp_incoming {
-    char *sender;      /* "" is the null sender */
-    char **recipients; /* one or more, then NULL */
-    GBytes *content;   /* as received, with the dot-stuffing undone and bare line ends kept */
+    char *sender;       /* "" is the null sender */
+    char **recipients;  /* one or more, then NULL */
+    GBytes *content;    /* as received, with the dot-stuffing undone and bare line ends kept */
+    struct endpoint at; /* the listener's, as its options have it */
     struct endpoint peer;
     struct origin origin; /* the peer and its HELO, unless origin_told */
     bool origin_told;     /* by XCLIENT, XFORWARD or PROXY; the address may then be unknown */

@@ -60,7 +60,8 @@ static const struct row {
     /* clang-format on */
 };
 
-static bool is_ours(const char *address, G_GNUC_UNUSED void *context)
+static bool is_ours(G_GNUC_UNUSED const struct endpoint *at, const char *address,
+                    G_GNUC_UNUSED void *context)
 {
     return g_str_has_suffix(address, "@lab.test");
 }

@@ -1,11 +1,8 @@
 /* stream.c - carries a dialogue's bytes, within one time limit for all of it. */
 #include "relay/transport/exchange.h"
 
+#include "smtp/channel.h"
 #include "smtp/dial.h"
-
-#include <errno.h>
-#include <netinet/tcp.h>
-#include <unistd.h>
 
 struct stream {
     struct calls calls;
@@ -18,10 +15,9 @@ struct stream {
 
 struct connection {
     struct stream *stream;
-    struct dial *dial;
-    int socket;
-    struct event *readable, *writable, *timer;
-    size_t written; /* of the dialogue's out */
+    struct dial *dial; /* first this, then the channel */
+    struct channel *channel;
+    struct event *timer;
 };
 
 static void release(struct call *call)
@@ -31,49 +27,26 @@ static void release(struct call *call)
 
     dial_cancel(connection->dial);
     event_free(connection->timer);
-    if (connection->readable) {
-        event_free(connection->readable);
-        event_free(connection->writable);
-        close(connection->socket);
-    }
+    channel_free(connection->channel);
     g_string_free(dialogue->in, TRUE);
     g_string_free(dialogue->out, TRUE);
 }
 
-/* A failure to write is left for the reader to find: the product may have answered first. */
 static void flush(struct dialogue *dialogue)
 {
-    struct connection *connection = dialogue->connection;
-    GString *out = dialogue->out;
-
-    while (connection->written < out->len) {
-        ssize_t len = send(connection->socket, out->str + connection->written,
-                           out->len - connection->written, MSG_NOSIGNAL);
-
-        if (len < 0) {
-            if (errno == EAGAIN)
-                event_add(connection->writable, NULL);
-            return;
-        }
-        connection->written += (size_t)len;
-    }
+    channel_transmit(dialogue->connection->channel, span_of_string(dialogue->out));
+    g_string_truncate(dialogue->out, 0);
 }
 
-static void on_writable(G_GNUC_UNUSED int socket, G_GNUC_UNUSED short what, void *dialogue)
-{
-    flush(dialogue);
-}
-
-static void on_readable(int socket, G_GNUC_UNUSED short what, void *context)
+static void on_channel(enum channel_event event, struct span data, void *context)
 {
     struct dialogue *dialogue = context;
-    char buffer[16 << 10];
-    ssize_t len = recv(socket, buffer, sizeof buffer, 0);
 
-    if (len < 0 && errno == EAGAIN)
+    if (event == CHANNEL_DRAINED)
         return;
-    dialogue->closed = len <= 0;
-    span_append(dialogue->in, (struct span){ buffer, MAX(len, 0) });
+    dialogue->closed = event == CHANNEL_CLOSED;
+    if (!dialogue->closed)
+        span_append(dialogue->in, data);
     dialogue->hear(dialogue);
     if (dialogue->closed && !dialogue->call.ended)
         call_end(&dialogue->call, SMTP_NO_REPLY, "it hung up before the end of its answer");
@@ -95,7 +68,6 @@ static void on_dialled(const struct dial_result *result, void *context)
 {
     struct dialogue *dialogue = context;
     struct connection *connection = dialogue->connection;
-    struct event_base *base = connection->stream->base;
 
     connection->dial = NULL;
     if (result->socket < 0) {
@@ -104,13 +76,9 @@ static void on_dialled(const struct dial_result *result, void *context)
         call_finish(&dialogue->call);
         return;
     }
-    setsockopt(result->socket, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
     dialogue->call.end.step = SMTP_STEP_END_OF_DATA;
-    connection->socket = result->socket;
-    connection->readable =
-        event_new(base, result->socket, EV_READ | EV_PERSIST, on_readable, dialogue);
-    connection->writable = event_new(base, result->socket, EV_WRITE, on_writable, dialogue);
-    event_add(connection->readable, NULL);
+    connection->channel =
+        channel_new(connection->stream->base, result->socket, on_channel, dialogue);
     flush(dialogue);
 }
 

@@ -85,23 +85,25 @@ static void body_compress(GString *frame, struct span content)
 
 static GBytes *body_get_header(txn_t *txn, mail_id body)
 {
-    g_autoptr(GString) joined = g_string_new(NULL);
-    struct span frame = find_frame(txn, body, joined);
+    g_auto(cursor_t) pieces = cursor_open(txn, TABLE_BODIES, key_mail(body));
+    struct span piece = span_of("");
     ZSTD_DCtx *context = unsqueeze_context();
-    ZSTD_inBuffer in = { frame.data, 0, 0 };
     GString *text = g_string_new(NULL);
     size_t length = 0;
 
     /* zstd says how much it needs for the next block, and given no more it unpacks no further. */
     for (size_t wanted = PIECE_SIZE; wanted != 0 && length == 0;) {
-        size_t seen = text->len, read = in.pos;
+        size_t seen = text->len;
 
+        if (piece.len == 0 && cursor_next(&pieces))
+            piece = pieces.value;
         g_string_set_size(text, seen + HEADER_STEP);
         ZSTD_outBuffer out = { text->str, text->len, seen };
-        in.size = MIN(frame.len, in.pos + wanted);
+        ZSTD_inBuffer in = { piece.data, MIN(piece.len, wanted), 0 };
         wanted = ZSTD_decompressStream(context, &out, &in);
+        span_advance(&piece, in.pos);
         g_string_truncate(text, out.pos);
-        if (ZSTD_isError(wanted) || (wanted != 0 && out.pos == seen && in.pos == read)) {
+        if (ZSTD_isError(wanted) || (wanted != 0 && out.pos == seen && in.pos == 0)) {
             txn_damaged(txn, "the header of mail %u cannot be read", body);
             break;
         }

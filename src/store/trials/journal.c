@@ -98,28 +98,31 @@ static void pack_event(GString *out, struct full_event event, struct span header
     code_event(&(coder_t){ .out = out }, &event, header, text, answer);
 }
 
-static const char *place_text(char **at, const char *text)
+/* Copies the text to *at, which is zeroed, and moves that past it and a NUL. */
+static const char *place(char **at, struct span text)
 {
-    const char *placed = *at;
+    char *placed = *at;
 
-    *at = stpcpy(*at, text ? text : "") + 1;
+    if (text.len > 0)
+        memcpy(placed, text.data, text.len);
+    *at += text.len + 1;
     return placed;
 }
 
-/* One block that holds the event and all its text. */
-static struct full_event *event_copy(const struct full_event *event)
+struct full_event *full_event_copy(const struct full_event *event)
 {
-    size_t size = sizeof *event + event->text.len + event->answer.len + span_of(event->reply).len +
-                  span_of(event->sender).len + span_of(event->recipient).len + 3;
-    struct full_event *copy = g_malloc(size);
+    struct span reply = span_of(event->reply), sender = span_of(event->sender),
+                recipient = span_of(event->recipient);
+    struct full_event *copy = g_malloc0(sizeof *event + event->text.len + event->answer.len +
+                                        reply.len + sender.len + recipient.len + 5);
     char *at = (char *)(copy + 1);
 
     *copy = *event;
-    copy->reply = place_text(&at, event->reply);
-    copy->sender = place_text(&at, event->sender);
-    copy->recipient = place_text(&at, event->recipient);
-    copy->text.data = memcpy(at, event->text.data, event->text.len);
-    copy->answer.data = memcpy(at + event->text.len, event->answer.data, event->answer.len);
+    copy->text.data = place(&at, event->text);
+    copy->answer.data = place(&at, event->answer);
+    copy->reply = place(&at, reply);
+    copy->sender = place(&at, sender);
+    copy->recipient = place(&at, recipient);
     return copy;
 }
 
@@ -130,7 +133,7 @@ static struct full_event *unpack_event(coder_t *coder, struct span header)
     struct full_event event = { .answer = span_of("") };
 
     code_event(coder, &event, header, text, answer);
-    return coder->in.damaged ? NULL : event_copy(&event);
+    return coder->in.damaged ? NULL : full_event_copy(&event);
 }
 
 static struct key event_key(uint64_t serial)
@@ -205,7 +208,7 @@ void journal_erase(txn_t *txn, GHashTable *runs)
     uint64_t newest = table_size(txn, TABLE_FULL_EVENTS);
 
     for (uint64_t serial = 1; serial < newest && txn_check(txn, NULL); serial++, txn_yield(txn)) {
-        struct link link;
+        struct link link = { 0 };
 
         open_event(txn, serial, &link);
         if (g_hash_table_contains(runs, GUINT_TO_POINTER(link.trial.run)))

@@ -50,6 +50,9 @@ struct full_event {
     uint8_t notice;   /* what kind of return it was found to be; 0 if that was not stored */
 };
 
+/* With its text, in one block for g_free. */
+struct full_event *full_event_copy(const struct full_event *event);
+
 /* Chains it after row->last_event, and updates that. header is the stored mail's own. */
 void journal_add(txn_t *txn, struct trial trial, struct full_row *row,
                  const struct full_event *event, struct span header);
