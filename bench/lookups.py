@@ -1,19 +1,23 @@
 """The partial track beside dnsperf, rblcheck and curl."""
 
+import functools
 import itertools
+import os
+import shutil
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from measure import Cost, in_turns, require, show, show_costs, speed_ratios, timed
-from workload import Lab, Plan, sending_ip, write_mbox
+from workload import Lab, Plan, invented_mails, sending_ip, write_mbox
 
-from labkit.dns import IP_ZONE, Rbldnsd
+from labkit.dns import DOMAIN_ZONE, IP_ZONE, Rbldnsd
 from labkit.nginx import Nginx
 
 WINDOW = 64
 LISTED_ONE_IN = 4
+LINKS_PER_MAIL = 20
 
 # rblcheck asks only the system's resolver, on port 53. So it gets a network of its own, in which
 # that is rbldnsd.
@@ -44,6 +48,10 @@ def asking(
         yield ask
 
 
+def by_dnsperf(server: Rbldnsd, queries: Path) -> Cost:
+    return timed("dnsperf", *f"-s 127.0.0.1 -p {server.port} -n 1 -q {WINDOW} -d".split(), queries)
+
+
 def by_rblcheck(folder: Path, zones: Path, count: int) -> Cost:
     (folder / "resolv.conf").write_text("nameserver 127.0.0.1\n")
     (folder / "addresses").write_text("".join(f"{sending_ip(n)}\n" for n in range(count)))
@@ -68,7 +76,7 @@ def file(plan: Plan) -> None:
         with Lab(plan) as lab:
             lab.configure([{"name": "list", "type": "file", "input": input, "path": str(path)}])
             require(lab.json("lookup", entry(1))["answer"] == "listed", "the list was loaded")
-            ours = [lab.timed("lookup", entry(1)) for _ in range(plan.times)]
+            (ours,) = in_turns(plan.times, functools.partial(lab.timed, "lookup", entry(1)))
         show(f"{input}: seconds of CPU for a million", [c.cpu * 1e6 / count for c in ours], most=2)
 
 
@@ -82,21 +90,65 @@ def dns(plan: Plan) -> None:
     queries.write_text("".join(f"{name}.{IP_ZONE} A\n" for name in names))
 
     with Rbldnsd(ip4=["127.0.0.2", *listed], ttl=300) as server:
-        options = f"-s 127.0.0.1 -p {server.port} -n 1 -q {WINDOW} -d {queries}"
         product = server.product("list", "ip", concurrency=WINDOW, reasons=False)
         outcomes = {"listed": len(listed), "clear": count - len(listed)}
         with asking(plan, product, count, **outcomes) as by_lab:
             ours, dnsperf, rblcheck = in_turns(
                 plan.times,
                 by_lab,
-                lambda: timed("dnsperf", *options.split()),
-                lambda: by_rblcheck(plan.folder, server.folder, few),
+                peers=[
+                    lambda: by_dnsperf(server, queries),
+                    lambda: by_rblcheck(plan.folder, server.folder, few),
+                ],
             )
     show_costs("spamlab", ours, count)
     show_costs("dnsperf", dnsperf, count)
     show_costs("rblcheck", rblcheck, few)
     show("rate, times dnsperf's", speed_ratios(ours, dnsperf), least=0.5)
     show("rate, times rblcheck's", speed_ratios(ours, rblcheck, count / few), least=4)
+
+
+def write_linking_mbox(path: Path, domains: list[str]) -> Path:
+    links = (
+        f"See https://www.{domain}/offer?id={n}\n".encode() for n, domain in enumerate(domains)
+    )
+    with path.open("wb") as mbox:
+        for mail in invented_mails(len(domains) // LINKS_PER_MAIL, 0):
+            mbox.write(b"From user@sender.example Thu Jan  1 12:00:00 2026\n" + mail)
+            mbox.write(b"".join(itertools.islice(links, LINKS_PER_MAIL)) + b"\n")
+    return path
+
+
+def domains(plan: Plan) -> None:
+    """DNS lookups of 100,000 domains from links, 20 to a mail; only spamlab parses and stores"""
+    names = [f"shop-{number}.example" for number in range(100000)]
+    queries = plan.folder / "domain-queries"
+    queries.write_text("".join(f"{name}.{DOMAIN_ZONE} A\n" for name in names))
+
+    def first_run() -> Cost:
+        """On a copy of the store, since a run keeps the links for all later ones."""
+        with Lab(plan) as lab:
+            lab.configure([server.product("list", "domain", concurrency=WINDOW, reasons=False)])
+            shutil.copytree(imported.path / "store", lab.path / "store")
+            os.sync()
+            cost = lab.timed("run")
+            lab.require_outcomes("partial", listed=len(names) // LINKS_PER_MAIL)
+            (product,) = lab.json("report", "partial")["products"]
+            require(
+                product["items"]["legitimate"]["answered"] == len(names),
+                "every domain was answered",
+            )
+            return cost
+
+    with (
+        Lab(plan) as imported,
+        Rbldnsd(domains=["test", *names[::LISTED_ONE_IN]], ttl=300) as server,
+    ):
+        imported.take(write_linking_mbox(imported.path / "mbox", names))
+        ours, dnsperf = in_turns(plan.times, first_run, peers=[lambda: by_dnsperf(server, queries)])
+    show_costs("spamlab", ours, len(names))
+    show_costs("dnsperf", dnsperf, len(names))
+    show("rate, times dnsperf's", speed_ratios(ours, dnsperf), least=0.8)
 
 
 def http(plan: Plan) -> None:
@@ -117,11 +169,13 @@ def http(plan: Plan) -> None:
         options = f"-q --silent --fail --noproxy * --parallel --parallel-max {WINDOW}"
         with asking(plan, product, count, clear=count) as by_lab:
             ours, theirs = in_turns(
-                plan.times, by_lab, lambda: timed("curl", *options.split(), f"{url}[1-{count}]")
+                plan.times,
+                by_lab,
+                peers=[lambda: timed("curl", *options.split(), f"{url}[1-{count}]")],
             )
     show_costs("spamlab", ours, count)
     show_costs("curl", theirs, count)
-    show("rate, times curl's", speed_ratios(ours, theirs), least=1)
+    show("rate, times curl's", speed_ratios(ours, theirs), least=1.2)
 
 
 def items(plan: Plan) -> None:
@@ -131,7 +185,8 @@ def items(plan: Plan) -> None:
 
     with Lab(plan) as lab, Rbldnsd(ip4=["127.0.0.2", *listed], ttl=300) as server:
         lab.configure([server.product(f"list{n}", "ip", reasons=False) for n in range(3)])
-        lab.timed("import", "--category", "spam", write_mbox(lab.path / "mbox", count, 0))
+        mbox = write_mbox(lab.path / "mbox", count, 0)
+        lab.timed("import", "--feed", "stored", "--category", "spam", mbox)
         lab.timed("run")
         lab.require_outcomes("partial", listed=len(listed), clear=count - len(listed))
         whole, brief = in_turns(

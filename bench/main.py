@@ -30,6 +30,7 @@ ROWS = {
         transports.rspamd,
         transports.command,
         lookups.dns,
+        lookups.domains,
         lookups.http,
         lookups.file,
         importing.archive,
