@@ -2,8 +2,6 @@
 
 #include "partial/items.h"
 
-#include <string.h>
-
 #include "apiq/http_client.h"
 #include "conf/pattern.h"
 #include "mail/address.h"
@@ -56,22 +54,18 @@ static void give_domains(const struct item_sink *sink, const char *host)
 
 static bool redirects_inside(const struct url *url)
 {
-    struct url target;
+    g_auto(url_t) target = { 0 };
 
-    if (!redirect_target(url, &target))
-        return false;
-
-    bool is_inner = host_is_inner(target.host);
-    url_clear(&target);
-    return is_inner;
+    return redirect_target(url, &target) && host_is_inner(target.host);
 }
 
 /* Also where a redirector spells the name with dashes, as in wiki-corp-local.translate.goog. */
 static bool names_inner_host(const char *host)
 {
-    g_autofree char *text = strchr(host, '-') ? g_strconcat("http://", host, "/", NULL) : NULL;
+    g_auto(url_t) target = { 0 };
 
-    return host_is_inner(host) || (text && redirects_inside(&(struct url){ text, (char *)host }));
+    return host_is_inner(host) || (strchr(host, '-') && redirect_target_of_host(host, &target) &&
+                                   host_is_inner(target.host));
 }
 
 void items_of_host(const struct item_sink *sink, const char *host)
@@ -81,9 +75,11 @@ void items_of_host(const struct item_sink *sink, const char *host)
 
     if (input > INPUT_HOST || names_inner_host(host))
         return;
-    if (ip_parse(host, &ip) ? product_takes_ip(sink->product, &ip) : input == INPUT_HOST)
+
+    bool is_address = ip_parse(host, &ip);
+    if (is_address ? product_takes_ip(sink->product, &ip) : input == INPUT_HOST)
         give(sink, sink->cuts_queries ? host_public(host) : host);
-    else if (input == INPUT_DOMAIN && !ip_parse(host, &ip))
+    else if (input == INPUT_DOMAIN && !is_address)
         give_domains(sink, host);
 }
 
@@ -99,19 +95,15 @@ static char *site_of(const struct url *url, ptrdiff_t dropped)
 /* What the product may see of a link, or NULL: of a redirector to an inner name, only its site. */
 static char *shown_part(const struct item_sink *sink, const char *link)
 {
-    struct url url;
-    char *shown;
+    g_auto(url_t) url = { 0 };
 
     if (!url_parse(span_of(link), &url))
         return sink->cuts_queries ? NULL : g_strdup(link);
     if (names_inner_host(url.host))
-        shown = NULL;
-    else if (sink->cuts_queries)
-        shown = site_of(&url, host_public(url.host) - url.host);
-    else
-        shown = redirects_inside(&url) ? site_of(&url, 0) : g_strdup(link);
-    url_clear(&url);
-    return shown;
+        return NULL;
+    if (sink->cuts_queries)
+        return site_of(&url, host_public(url.host) - url.host);
+    return redirects_inside(&url) ? site_of(&url, 0) : g_strdup(link);
 }
 
 static void give_form(const struct item_sink *sink, const struct url_form *form, const char *url)

@@ -60,7 +60,7 @@ static void on_parsed(enum parse_result result, struct span answer, const char *
         waiter.done(result, links, problem, waiter.context);
     }
     if (links && parsing->source->writer)
-        writer_submit(parsing->source->writer, write_links, forget, parsing);
+        writer_defer(parsing->source->writer, write_links, forget, parsing);
     else
         forget(false, parsing);
 }

@@ -5,7 +5,10 @@
 
 #define MAX_BYTES ((size_t)2 << 20)
 #define LOOKUP_OVERHEAD 64
-#define LINGER (25 * MILLISECOND) /* a commit costs as much as a hundred lookups */
+
+/* A commit costs as much as a hundred lookups. This is short enough for deferred links to share it.
+ */
+#define LINGER (45 * MILLISECOND)
 
 struct job {
     struct outbox *outbox;

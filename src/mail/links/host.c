@@ -93,14 +93,11 @@ static bool append_mapped(GString *out, struct span label)
 }
 
 /* Label by label, since libidn2 refuses ASCII labels that browsers take, such as "-a-". */
-static char *to_ascii(const char *name)
+static char *to_ascii(struct span rest)
 {
-    if (g_str_is_ascii(name))
-        return g_ascii_strdown(name, -1);
-
     g_autoptr(GString) out = g_string_new(NULL);
 
-    for (struct span rest = span_of(name); rest.len > 0; span_append(out, span_take(&rest, 1)))
+    for (; rest.len > 0; span_append(out, span_take(&rest, 1)))
         if (!append_mapped(out, span_take(&rest, span_index(rest, '.'))))
             return NULL;
     return g_ascii_strdown(out->str, -1);
@@ -136,10 +133,15 @@ char *host_canonical(struct span text)
     if (span_starts(text, "[") || span_has(text, ':'))
         return canonical_literal(text);
 
-    g_autofree char *unmapped = span_dup(text);
-    g_autofree char *mapped = to_ascii(unmapped);
-    struct span name = span_of(mapped);
+    g_autofree char *mapped = g_ascii_strdown(text.len ? text.data : "", (gssize)text.len);
     uint64_t number;
+
+    if (!g_str_is_ascii(mapped)) {
+        g_free(mapped);
+        mapped = to_ascii(text);
+    }
+
+    struct span name = span_of(mapped);
 
     if (span_ends(name, "."))
         mapped[--name.len] = '\0';
@@ -202,13 +204,17 @@ char *host_domain(const char *host)
     return labels < count ? g_strdup(starts[labels]) : NULL;
 }
 
+static bool has_third_label(const char *name)
+{
+    return strchr(name, '.') != strrchr(name, '.');
+}
+
 char *host_tenant(const char *host)
 {
-    g_autofree char *domain = host_domain(host);
-    const char *tenant =
-        domain && !g_str_equal(domain, host) ? psl_registrable_domain(suffixes(), host) : NULL;
+    const char *tenant = has_third_label(host) ? psl_registrable_domain(suffixes(), host) : NULL;
+    g_autofree char *domain = tenant && has_third_label(tenant) ? host_domain(host) : NULL;
 
-    return tenant && strlen(tenant) > strlen(domain) ? g_strdup(tenant) : NULL;
+    return domain && strlen(tenant) > strlen(domain) ? g_strdup(tenant) : NULL;
 }
 
 bool host_is_inner(const char *host)

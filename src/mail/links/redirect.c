@@ -1,8 +1,6 @@
 /* redirect.c - undoes the encodings of redirectors and link wrappers. */
 #include "mail/links/url.h"
 
-#include <fnmatch.h>
-
 #include "base/data.h"
 #include "mail/encoding.h"
 #include "mail/scan.h"
@@ -144,18 +142,41 @@ static struct span code_after(struct span path, const char *mark)
     return (struct span){ 0 };
 }
 
-static bool by_table(const struct url *url, struct span path, struct url *target)
+/* A pattern may have a star at either end. Every link meets every row, so this must be quick. */
+static bool host_fits(struct span host, const char *pattern)
+{
+    struct span fixed = span_of(pattern + (*pattern == '*'));
+    bool is_open = fixed.data[fixed.len - 1] == '*';
+
+    fixed.len -= is_open;
+    if (*pattern != '*')
+        return span_equal(is_open ? span_head(host, fixed.len) : host, fixed);
+    if (is_open)
+        return memmem(host.data, host.len, fixed.data, fixed.len) != NULL;
+    return host.len >= fixed.len && span_equal(span_after(host, host.len - fixed.len), fixed);
+}
+
+/* The first row for the host, from this one on; or the table's count. */
+static size_t row_for(const struct data_table *table, struct span host, size_t from)
+{
+    const char *refused = "";
+
+    for (; from < table->count; refused = table->rows[from++][0])
+        if (!g_str_equal(table->rows[from][0], refused) && host_fits(host, table->rows[from][0]))
+            break;
+    return from;
+}
+
+static bool by_table(struct span host, struct span path, struct url *target)
 {
     const struct data_table *table = data_table(DATA_REDIRECTORS);
     g_autoptr(GString) readable = NULL;
 
-    for (size_t i = 0; i < table->count; i++) {
+    for (size_t i = 0; (i = row_for(table, host, i)) < table->count; i++) {
         char **row = table->rows[i];
 
-        if (fnmatch(row[0], url->host, 0) != 0)
-            continue;
         if (g_str_equal(row[2], "dashes"))
-            return from_dashes(url->host, path, target);
+            return from_dashes(host.data, path, target);
         if (!readable) {
             readable = g_string_new_len(path.data, (gssize)path.len);
             g_string_replace(readable, "%2F", "/", 0);
@@ -203,11 +224,21 @@ static bool spelled_out(struct span rest, struct url *target)
     return url_parse(rest, target);
 }
 
+bool redirect_target_of_host(const char *host, struct url *target)
+{
+    const struct data_table *table = data_table(DATA_REDIRECTORS);
+
+    for (char ***row = table->rows; row < table->rows + table->count; row++)
+        if (*(*row)[1] == '-' && host_fits(span_of(host), **row))
+            return from_dashes(host, span_of("/"), target);
+    return false;
+}
+
 bool redirect_target(const struct url *url, struct url *target)
 {
     struct span path = span_of(strchr(url->text + strlen("https://"), '/'));
     const char *code = path.data ? strstr(path.data, HTTP_IN_BASE64) : NULL;
 
-    return (path.data && by_table(url, path, target)) || spelled_out(path, target) ||
+    return (path.data && by_table(span_of(url->host), path, target)) || spelled_out(path, target) ||
            (code && char_in(code[-1], "/=?") && url_from_base64(span_of(code), target));
 }

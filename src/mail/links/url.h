@@ -39,21 +39,25 @@ char *host_suffix_list(void);
 bool host_has_known_suffix(const char *host);
 
 /* Both are owned. */
-struct url {
+typedef struct url {
     char *text; /* printable ASCII, without user name, password, default port or fragment */
     char *host; /* as host_canonical gives it */
-};
+} url_t;
 
 /* Takes http, https and ftp URLs, and //host as http. False for anything else, such as a relative
  * reference or a bare name. After true, call url_clear. */
 bool url_parse(struct span text, struct url *url);
 void url_clear(struct url *url);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(url_t, url_clear)
 
 /* Where a link leads on to, as far as its own text tells. */
 
 /* By the table of redirectors, or else the first http or https URL that stands in the path or the
  * query, spelled out or in base64. After true, call url_clear on target. */
 bool redirect_target(const struct url *url, struct url *target);
+
+/* The same for a host whose name alone tells it, as a-example.translate.goog does. */
+bool redirect_target_of_host(const char *host, struct url *target);
 
 /* The URL in the word of base64 that text starts with. */
 bool url_from_base64(struct span text, struct url *url);
