@@ -48,6 +48,12 @@ typedef struct reading {
     GHashTable *hosts;
 } reading_t;
 
+struct catch_reading {
+    reading_t of;
+    catches_t *catches;
+    GArray *decisions; /* of struct decision */
+};
+
 static reading_t reading_start(const scope_t *scope, const struct scope_product *product)
 {
     const struct data_table *table = data_table(DATA_SHARED);
@@ -160,31 +166,48 @@ static struct owner *owner_named(catches_t *catches, const char *name)
     return owner;
 }
 
-static void read_spam(catches_t *catches, const reading_t *reading, GArray *decisions)
+struct catch_reading *catches_begin(const scope_t *scope, const struct scope_product *product)
 {
-    g_autoptr(scope_walk_t) walk = scope_walk_new(reading->scope, reading->product);
+    struct catch_reading *reading = g_new(struct catch_reading, 1);
+    catches_t *catches = g_new(catches_t, 1);
 
-    for (struct scope_trial trial; scope_walk_next(walk, &trial);) {
-        if (trial.counting != COUNTING_VERDICT || !trial.blocked ||
-            side_of(trial.mail) != SIDE_SPAM)
-            continue;
+    *catches = (catches_t){
+        .unproven_mail = mail_set_new(scope),
+        .sweeping_mail = mail_set_new(scope),
+        .items = g_array_new(FALSE, FALSE, sizeof(struct catching_item)),
+        .owners = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, owner_free),
+    };
+    *reading = (struct catch_reading){ reading_start(scope, product), catches,
+                                       g_array_new(FALSE, FALSE, sizeof(struct decision)) };
+    return reading;
+}
 
-        const struct evidence *evidence =
-            evidence_read(reading->reader, reading->scope->txn, trial.id, trial.partial);
-        struct decision decision = { evidence_decider(evidence), trial.id, 1 };
-        bool shared = is_shared(reading, evidence);
+static bool is_catch(const struct scope_trial *trial)
+{
+    return trial->counting == COUNTING_VERDICT && trial->blocked &&
+           side_of(trial->mail) == SIDE_SPAM;
+}
 
-        if (trial.partial->listed_items > 0 && decision.decider != 0)
-            g_array_append_val(decisions, decision);
-        catches->dedicated += !shared;
-        catches->shared += shared;
-        mail_set_put(catches->unproven_mail, trial.id, shared);
-        for (size_t i = 0; shared && i < evidence->count; i++)
-            if (is_first_listing(&evidence->lookups[i]))
-                g_array_append_val(
-                    owner_named(catches, owner_of(reading, evidence->lookups[i].item))->caught,
-                    trial.id);
-    }
+void catches_add(struct catch_reading *reading, const struct scope_trial *trial,
+                 const struct evidence *evidence)
+{
+    if (!is_catch(trial))
+        return;
+
+    catches_t *catches = reading->catches;
+    struct decision decision = { evidence_decider(evidence), trial->id, 1 };
+    bool shared = is_shared(&reading->of, evidence);
+
+    if (trial->partial->listed_items > 0 && decision.decider != 0)
+        g_array_append_val(reading->decisions, decision);
+    catches->dedicated += !shared;
+    catches->shared += shared;
+    mail_set_put(catches->unproven_mail, trial->id, shared);
+    for (size_t i = 0; shared && i < evidence->count; i++)
+        if (is_first_listing(&evidence->lookups[i]))
+            g_array_append_val(
+                owner_named(catches, owner_of(&reading->of, evidence->lookups[i].item))->caught,
+                trial->id);
 }
 
 static void read_owners_mail(catches_t *catches, const reading_t *reading)
@@ -287,24 +310,30 @@ static void name_top_items(catches_t *catches, const reading_t *reading, GArray 
     }
 }
 
+catches_t *catches_end(struct catch_reading *reading)
+{
+    catches_t *catches = reading->catches;
+
+    if (catches->shared > 0)
+        read_owners_mail(catches, &reading->of);
+    settle_owners(catches, reading->of.scope);
+    name_top_items(catches, &reading->of, reading->decisions);
+    g_array_unref(reading->decisions);
+    reading_clear(&reading->of);
+    g_free(reading);
+    return catches;
+}
+
 catches_t *catches_read(const scope_t *scope, const struct scope_product *product)
 {
-    g_autoptr(GArray) decisions = g_array_new(FALSE, FALSE, sizeof(struct decision));
-    g_auto(reading_t) reading = reading_start(scope, product);
-    catches_t *catches = g_new(catches_t, 1);
+    struct catch_reading *reading = catches_begin(scope, product);
+    g_autoptr(scope_walk_t) walk = scope_walk_new(scope, product);
 
-    *catches = (catches_t){
-        .unproven_mail = mail_set_new(scope),
-        .sweeping_mail = mail_set_new(scope),
-        .items = g_array_new(FALSE, FALSE, sizeof(struct catching_item)),
-        .owners = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, owner_free),
-    };
-    read_spam(catches, &reading, decisions);
-    if (catches->shared > 0)
-        read_owners_mail(catches, &reading);
-    settle_owners(catches, scope);
-    name_top_items(catches, &reading, decisions);
-    return catches;
+    for (struct scope_trial trial; scope_walk_next(walk, &trial);)
+        if (is_catch(&trial))
+            catches_add(reading, &trial,
+                        evidence_read(reading->of.reader, scope->txn, trial.id, trial.partial));
+    return catches_end(reading);
 }
 
 void catches_free(catches_t *catches)

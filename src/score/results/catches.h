@@ -32,6 +32,16 @@ typedef struct catches {
 
 /* Reads the evidence of the product's catches and, if some are shared, of all its mail. */
 catches_t *catches_read(const scope_t *scope, const struct scope_product *product);
+
+/* The same in steps, for a caller that reads the evidence of each trial with a verdict anyway. */
+struct catch_reading;
+struct evidence;
+struct scope_trial;
+struct catch_reading *catches_begin(const scope_t *scope, const struct scope_product *product);
+void catches_add(struct catch_reading *reading, const struct scope_trial *trial,
+                 const struct evidence *evidence);
+catches_t *catches_end(struct catch_reading *reading); /* frees reading */
+
 void catches_free(catches_t *catches); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(catches_t, catches_free)
 

@@ -13,7 +13,8 @@ struct samples {
     /* For counting items, which takes some 20 bytes for each distinct one. */
     evidence_reader_t *reader;
     fingerprints_t *answered[SIDE_COUNT], *listed[SIDE_COUNT];
-    GHashTable *costly; /* by item */
+    GHashTable *costly;            /* by item */
+    struct catch_reading *catches; /* or NULL */
 };
 
 static void costly_free(void *data)
@@ -48,6 +49,8 @@ static void count_items(struct partial_result *result, struct samples *samples,
     const struct evidence *evidence =
         evidence_read(samples->reader, result->results.scope->txn, trial->id, trial->partial);
 
+    if (samples->catches)
+        catches_add(samples->catches, trial, evidence);
     if (result->holding && side == SIDE_SPAM)
         holding_add(result->holding, trial, evidence);
     for (size_t i = 0; i < evidence->count && evidence->lookups[i].round == 0; i++) {
@@ -140,6 +143,7 @@ static void samples_finish(struct samples *samples, struct partial_result *resul
     const scope_t *scope = result->results.scope;
     guint kept = scope->public_only || result->allowlist ? 0 : COSTLY_ITEMS;
 
+    result->catches = samples->catches ? catches_end(samples->catches) : NULL;
     result->latency = spread_of(samples->latencies);
     result->time_to_list = spread_of(samples->times_to_list);
     g_ptr_array_sort_with_data(result->costly, most_costly_first, (void *)scope->method);
@@ -173,7 +177,7 @@ struct partial_result *partial_result_read(const scope_t *scope,
         result->sublist_count = product->settings->partial->sublist_count;
     }
     if (with_items && !result->allowlist) {
-        result->catches = catches_read(scope, product);
+        samples.catches = catches_begin(scope, product);
         result->holding = holding_new(scope, product);
     }
     results_start(&result->results, scope, product);
