@@ -179,7 +179,7 @@ def http(plan: Plan) -> None:
 
 
 def items(plan: Plan) -> None:
-    """report partial, on 3 lists and mails that all have another sending IP"""
+    """report partial in JSON, on 3 lists and mails that all have another sending IP"""
     count = plan.size(1000000)
     listed = [sending_ip(number) for number in range(0, count, LISTED_ONE_IN)]
 
@@ -191,8 +191,8 @@ def items(plan: Plan) -> None:
         lab.require_outcomes("partial", listed=len(listed), clear=count - len(listed))
         whole, brief = in_turns(
             plan.times,
-            lambda: lab.timed("report", "partial"),
-            lambda: lab.timed("report", "partial", "--no-items"),
+            lambda: lab.timed("report", "partial", "--format", "json"),
+            lambda: lab.timed("report", "partial", "--format", "json", "--no-items"),
         )
     show_costs("with items", whole, 3 * count)
     show_costs("--no-items", brief, 3 * count)

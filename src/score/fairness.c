@@ -11,6 +11,7 @@ static const struct {
     { TRACK_FULL, control_own_memory },
     { TRACK_FULL, control_fools },
     { TRACK_PARTIAL, control_relays },
+    { TRACK_PARTIAL, control_paths },
     { TRACK_PARTIAL, control_shared_senders },
     { TRACK_FULL, control_tables },
     /* Last, so that a comparison by disagreement sees any other that has failed. */

@@ -73,6 +73,7 @@ bool fairness_suspects_hits(const fairness_t *fairness, const uint64_t *judged,
  * A control that has nothing to look at adds nothing. */
 
 void control_relays(fairness_t *fairness);
+void control_paths(fairness_t *fairness);
 void control_tables(fairness_t *fairness);
 void control_own_folders(fairness_t *fairness);
 void control_lessons(fairness_t *fairness);

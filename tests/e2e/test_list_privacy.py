@@ -81,6 +81,27 @@ def test_an_outside_api_gets_no_query_unless_its_settings_say_so(lab, start, set
     assert lab.report("partial")["api"]["url_queries"] is whole
 
 
+def test_a_list_of_urls_that_is_shown_no_paths_loses_to_nobody(lab, start):
+    api = start(FakeApi(lambda request: (200, {"score": 100 * ("prize" in request.path)})))
+    lab.configure(
+        [
+            api.product("shown", "url"),
+            api.product("blind", "url", hosted=True),
+            api.product("of-hosts", "host", hosted=True),
+        ]
+    )
+    for category, page in (("spam", "prize"), ("ham", "news")):
+        links = (f"http://{category}{n}.example/{page}" for n in range(12))
+        lab.import_mails([make_mail(links=[link]) for link in links], category)
+    lab.run("run")
+    report = lab.json("report", "partial")
+    ranked = {product["name"] for product in report["products"] if product["rank"]}
+    assert ranked == {"shown", "of-hosts"}
+    (control,) = [control for control in report["fairness"] if not control["passed"]]
+    assert (control["control"], control["product"]) == ("paths", "blind")
+    assert "url_queries = true" in control["text"]
+
+
 @pytest.mark.parametrize("kind", ["url", "host"])
 def test_an_outside_api_gets_no_path_no_token_and_no_inner_name(lab, start, kind):
     hosts = {

@@ -152,7 +152,7 @@ static bool host_fits(struct span host, const char *pattern)
     if (*pattern != '*')
         return span_equal(is_open ? span_head(host, fixed.len) : host, fixed);
     if (is_open)
-        return memmem(host.data, host.len, fixed.data, fixed.len) != NULL;
+        return host.len > 0 && memmem(host.data, host.len, fixed.data, fixed.len);
     return host.len >= fixed.len && span_equal(span_after(host, host.len - fixed.len), fixed);
 }
 
