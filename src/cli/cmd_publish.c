@@ -1,6 +1,6 @@
 /* cmd_publish.c - spamlab publish: the closed periods as a web site. */
 #include "cli/commands.h"
-#include "lab/official/publish.h"
+#include "lab/official/official.h"
 
 static bool run(struct invocation *call, GError **error)
 {

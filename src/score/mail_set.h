@@ -90,13 +90,4 @@ static inline uint64_t mail_set_count(const scope_t *scope, const uint64_t *set)
     return mail_set_count_both(scope, set, set);
 }
 
-/* Takes the lowest mail out of word, which is not empty and is at that index of its set. */
-static inline mail_id mail_take(uint64_t *word, size_t index)
-{
-    mail_id mail = (mail_id)(index * 64) + (mail_id)__builtin_ctzll(*word);
-
-    *word &= *word - 1;
-    return mail;
-}
-
 #endif

@@ -3,6 +3,7 @@
 
 #include "score/causes.h"
 #include "score/common_time.h"
+#include "score/trials.h"
 #include "score/vote.h"
 #include "store/mail/damage.h"
 #include "store/names.h"
@@ -89,17 +90,10 @@ static struct scope_mail mail_of(const struct mail_row *row, enum standing stand
 
 static void cast_votes(const scope_t *scope, const struct scope_product *voter, struct votes *votes)
 {
-    g_autoptr(full_scan_t) scan =
-        full_scan_new(scope->txn, scope->run->number, voter->entry->product, 1);
-    struct full_row row;
-    struct scope_trial trial = { .full = &row };
+    g_autoptr(scope_walk_t) walk = scope_walk_new(scope, voter);
 
-    while (full_scan_next(scan, &trial.id, &row)) {
-        trial.mail = scope_mail(scope, trial.id);
-        if (trial.mail->standing != STANDING_SCORED || !entry_covers(voter->entry, trial.id))
-            continue;
-        trial_count(&trial, voter, scope->run);
-        if (trial.counting == COUNTING_VERDICT && vote_is_cast(&row)) {
+    for (struct scope_trial trial; scope_walk_next(walk, &trial);) {
+        if (trial.counting == COUNTING_VERDICT && vote_is_cast(trial.full)) {
             votes[trial.id].spam += trial.blocked;
             votes[trial.id].ham += !trial.blocked;
         }

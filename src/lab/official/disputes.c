@@ -17,38 +17,28 @@
 
 const char *const corrected_verdict_words[] = { "passed", "blocked", "left-out", NULL };
 
-/* The trial that a dispute is about. */
-typedef struct contested {
-    scope_t *scope;
-    struct scope_trial trial;
-    union trial_row row;
-} contested_t;
-
-static void contested_clear(contested_t *contested)
+/* Fills in the trial that a dispute is about, and returns its scope; NULL comes with an error.
+ * Unless a run is named, it is the one that the official results on the mail come from. */
+static scope_t *find_trial(txn_t *txn, const settings_t *settings, const struct dispute *dispute,
+                           union trial_row *row, struct scope_trial *trial, GError **error)
 {
-    g_clear_pointer(&contested->scope, scope_free);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(contested_t, contested_clear)
-
-/* Unless a run is named, it is the one that the official results on the mail come from. */
-static bool find_trial(txn_t *txn, const settings_t *settings, const struct dispute *dispute,
-                       contested_t *found, GError **error)
-{
-    struct mail_row row = mail_row_get(txn, dispute->mail);
+    struct mail_row mail = mail_row_get(txn, dispute->mail);
     struct query query = { dispute->run, dispute->period,
                            .products = (char *[]){ (char *)dispute->product, NULL },
                            .official = true };
+    g_autoptr(scope_t) scope = scope_resolve(txn, settings, &query, error);
 
-    if (!(found->scope = scope_resolve(txn, settings, &query, error)))
-        return false;
-    if (!trial_get(found->scope, found->scope->products->pdata[0], dispute->mail, &row, &found->row,
-                   &found->trial))
-        return fail(error, "mail %u was not put to %s in the run \"%s\"", dispute->mail,
-                    dispute->product, found->scope->run->name);
-    return found->trial.counting != COUNTING_PENDING ||
-           fail(error, "the trial of mail %u is pending, so there is no result to contest",
-                dispute->mail);
+    if (!scope)
+        return NULL;
+    if (!trial_get(scope, scope->products->pdata[0], dispute->mail, &mail, row, trial))
+        fail(error, "mail %u was not put to %s in the run \"%s\"", dispute->mail, dispute->product,
+             scope->run->name);
+    else if (trial->counting == COUNTING_PENDING)
+        fail(error, "the trial of mail %u is pending, so there is no result to contest",
+             dispute->mail);
+    else
+        return g_steal_pointer(&scope);
+    return NULL;
 }
 
 static bool check_not_open(txn_t *txn, const struct dispute *dispute, GError **error)
@@ -70,20 +60,21 @@ static uint64_t open_dispute(txn_t *txn, const settings_t *settings,
                              const struct complaint *complaint, struct signature who,
                              GError **error)
 {
-    g_auto(contested_t) found = { 0 };
+    g_autoptr(scope_t) scope = NULL;
+    struct scope_trial trial;
+    union trial_row row;
     struct dispute dispute = { 0, complaint->run, complaint->product,
                                branch_id_parse(txn, complaint->mail, error), .opened = who };
     usec_t arrived = dispute.mail ? mail_row_get(txn, dispute.mail).arrived : 0, limit = INT64_MAX;
 
     dispute.period = period_holding(txn, settings, arrived);
-    if (!dispute.mail || !find_trial(txn, settings, &dispute, &found, error))
+    if (!dispute.mail || !(scope = find_trial(txn, settings, &dispute, &row, &trial, error)))
         return 0;
-    dispute.run = found.scope->run->name;
-    dispute.product = found.trial.product->name;
+    dispute.run = scope->run->name;
+    dispute.product = trial.product->name;
     if (dispute.period)
-        limit =
-            MAX(found.scope->to, feedback_first_given(txn, dispute.run, dispute.product, arrived)) +
-            found.scope->method->procedure.dispute_limit;
+        limit = MAX(scope->to, feedback_first_given(txn, dispute.run, dispute.product, arrived)) +
+                scope->method->procedure.dispute_limit;
     dispute.late = dispute.opened.when > limit;
     if (dispute.late && !complaint->admit_late) {
         g_autofree char *end = time_format(limit);
@@ -129,21 +120,23 @@ static bool correct_trial(txn_t *txn, const settings_t *settings, struct dispute
 {
     int chosen = words_choose(corrected_verdict_words, word, "verdict", error);
     struct dispute any_period = { 0, dispute->run, dispute->product, .mail = dispute->mail };
-    g_auto(contested_t) found = { 0 };
+    g_autoptr(scope_t) scope = NULL;
+    struct scope_trial trial;
+    union trial_row row;
 
-    if (chosen < 0 || !find_trial(txn, settings, &any_period, &found, error))
+    if (chosen < 0 || !(scope = find_trial(txn, settings, &any_period, &row, &trial, error)))
         return false;
 
-    const struct correction *earlier = correction_for(found.trial.product, dispute->mail);
-    enum corrected_verdict now = earlier               ? earlier->verdict
-                                 : found.trial.blocked ? CORRECTED_BLOCKED
-                                                       : CORRECTED_PASSED;
-    g_autofree char *before = g_strdup_printf("%s (outcome %s)", corrected_verdict_words[now],
-                                              trial_outcome(&found.trial));
+    const struct correction *earlier = correction_for(trial.product, dispute->mail);
+    enum corrected_verdict now = earlier         ? earlier->verdict
+                                 : trial.blocked ? CORRECTED_BLOCKED
+                                                 : CORRECTED_PASSED;
+    g_autofree char *before =
+        g_strdup_printf("%s (outcome %s)", corrected_verdict_words[now], trial_outcome(&trial));
 
     if ((int)now == chosen)
         return fail(error, "the trial counts as %s already", corrected_verdict_words[now]);
-    guard_note(txn, guard_closing_of_trial(txn, trial_key(&found.trial)));
+    guard_note(txn, guard_closing_of_trial(txn, trial_key(&trial)));
     dispute->state = DISPUTE_TRIAL_CORRECTED;
     dispute->verdict = chosen;
     dispute->before = before;
@@ -168,23 +161,21 @@ static bool decide(txn_t *txn, const settings_t *settings, struct dispute disput
     return true;
 }
 
-static GBytes *read_log(const char *path, GError **error)
+static bool read_log(GPtrArray *logs, const char *path, GError **error)
 {
     FILE *file = fopen(path, "rbe");
     g_autofree char *bytes = g_malloc(DISPUTE_LOG_MAX + 1);
     size_t len = file ? fread(bytes, 1, DISPUTE_LOG_MAX + 1, file) : 0;
-    GBytes *log = NULL;
+    bool is_read =
+        (file && !ferror(file)) || fail(error, "cannot read %s: %s", path, g_strerror(errno));
 
-    if (!file || ferror(file))
-        fail(error, "cannot read %s: %s", path, g_strerror(errno));
-    else if (len > DISPUTE_LOG_MAX)
-        fail(error, "%s is larger than %d MB; attach the lines that matter", path,
-             DISPUTE_LOG_MAX >> 20);
-    else
-        log = g_bytes_new(bytes, len);
     if (file)
         (void)fclose(file);
-    return log;
+    if (is_read && len > DISPUTE_LOG_MAX)
+        return fail(error, "%s is larger than %d MB; attach the lines that matter", path,
+                    DISPUTE_LOG_MAX >> 20);
+    g_ptr_array_add(logs, g_bytes_new(bytes, len));
+    return is_read;
 }
 
 /* Of GBytes. They are read before the store is locked, since one may be a slow pipe. */
@@ -192,13 +183,9 @@ static GPtrArray *read_logs(char *const *paths, GError **error)
 {
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
 
-    for (; paths && *paths; paths++) {
-        GBytes *log = read_log(*paths, error);
-
-        if (!log)
+    for (; paths && *paths; paths++)
+        if (!read_log(logs, *paths, error))
             return NULL;
-        g_ptr_array_add(logs, log);
-    }
     return g_steal_pointer(&logs);
 }
 

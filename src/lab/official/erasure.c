@@ -1,6 +1,7 @@
 /* erasure.c - keeps closed periods verifiable, and free of a mail that is erased. */
 #include "lab/official/erasure.h"
 
+#include "conf/calendar.h"
 #include "lab/official/freeze.h"
 #include "mail/scan.h"
 #include "mail/summary.h"

@@ -19,7 +19,6 @@
 #include <inttypes.h>
 
 enum {
-    FORMAT_COUNT = REPORT_HTML + 1,
     EDITION_COUNT = 2 * TRACK_COUNT,
     LABEL_CHANGES_SHOWN = 20,
 };
@@ -59,8 +58,8 @@ static scope_t *open_edition(txn_t *txn, const settings_t *settings, struct quer
 static bool render(GString *out, const scope_t *scope, const struct closing *closing,
                    enum report_format format, GError **error)
 {
-    struct edition edition = { scope->track, scope->public_only };
-    g_autofree char *sentence = closing_sentence(closing, seal_of(closing, edition), NULL);
+    const struct seal *seal = &closing->seals[scope->track][scope->public_only];
+    g_autofree char *sentence = closing_sentence(closing, seal, NULL);
     struct report_options options = { .format = format, .closing = sentence };
 
     return report_write(out, scope, &options, error);
@@ -71,21 +70,15 @@ typedef struct draft {
     struct closing closing;
     struct query query;
     run_t *run;
-    char *method_name, *method_text;
-    GString *reports[EDITION_COUNT][FORMAT_COUNT];
-    GStringChunk *packed; /* holds the closing's spans */
+    GArray *reports;    /* of struct frozen_report */
+    GStringChunk *kept; /* the bytes of the closing and its reports */
 } draft_t;
 
 static void draft_clear(draft_t *draft)
 {
     g_clear_pointer(&draft->run, run_free);
-    g_clear_pointer(&draft->packed, g_string_chunk_free);
-    g_free(draft->method_text);
-    g_free(draft->method_name);
-    for (int i = 0; i < EDITION_COUNT; i++)
-        for (int format = 0; format < FORMAT_COUNT; format++)
-            if (draft->reports[i][format])
-                g_string_free(draft->reports[i][format], TRUE);
+    g_clear_pointer(&draft->reports, g_array_unref);
+    g_clear_pointer(&draft->kept, g_string_chunk_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(draft_t, draft_clear)
@@ -160,7 +153,7 @@ static bool check_released(txn_t *txn, const struct period *period, GError **err
 
 static struct span draft_keep(draft_t *draft, const GString *bytes)
 {
-    return (struct span){ g_string_chunk_insert_len(draft->packed, bytes->str, (gssize)bytes->len),
+    return (struct span){ g_string_chunk_insert_len(draft->kept, bytes->str, (gssize)bytes->len),
                           bytes->len };
 }
 
@@ -202,10 +195,9 @@ static bool check_open(txn_t *txn, const struct close_request *request, GError *
                 request->query->period);
 }
 
-static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings, int index,
-                          bool force, GError **error)
+static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings,
+                          struct edition edition, bool force, GError **error)
 {
-    struct edition edition = edition_at(index);
     g_autoptr(scope_t) scope = open_edition(txn, settings, draft->query, edition, error);
 
     if (!scope || (!force && !check_settled(scope, error)) ||
@@ -219,9 +211,14 @@ static bool draft_edition(draft_t *draft, txn_t *txn, const settings_t *settings
     scope->is_frozen = true;
     draft->closing.seals[edition.track][edition.is_public] = seal_make(scope, true);
     for (enum report_format format = 0; format <= REPORT_HTML; format++) {
-        draft->reports[index][format] = g_string_new(NULL);
-        if (!render(draft->reports[index][format], scope, &draft->closing, format, error))
+        g_autoptr(GString) text = g_string_new(NULL);
+        struct frozen_report report = { 0, edition.track, edition.is_public,
+                                        .format = report_format_words[format] };
+
+        if (!render(text, scope, &draft->closing, format, error))
             return false;
+        report.content = draft_keep(draft, text);
+        g_array_append_val(draft->reports, report);
     }
     return true;
 }
@@ -243,6 +240,7 @@ static bool check_tracks(const scope_t *scope, struct query query, GError **erro
                  scope->run->name, other->run->name));
 }
 
+/* Takes the place of any earlier draft. */
 static bool draft_closing(draft_t *draft, lab_t *lab, const struct period *period,
                           const struct close_request *request, GError **error)
 {
@@ -251,6 +249,9 @@ static bool draft_closing(draft_t *draft, lab_t *lab, const struct period *perio
     g_autofree struct closing *earlier = closing_find(txn, period->name);
     g_autoptr(scope_t) scope = NULL;
 
+    draft_clear(draft);
+    draft->kept = g_string_chunk_new(0);
+    draft->reports = g_array_new(FALSE, FALSE, sizeof(struct frozen_report));
     draft->query = *request->query;
     draft->query.afresh = true;
     draft->query.usual_track = track_words[TRACK_FULL];
@@ -266,21 +267,22 @@ static bool draft_closing(draft_t *draft, lab_t *lab, const struct period *perio
     /* Both tracks rest on this run. */
     draft->run = g_steal_pointer(&scope->run);
     draft->query.run = draft->run->name;
-    draft->method_name = g_strdup(draft->query.method ? draft->query.method
-                                  : earlier           ? earlier->method
-                                                      : METHOD_DEFAULT);
-    draft->packed = g_string_chunk_new(0);
-    draft->method_text = method_text(scope->method);
+
+    const char *method = draft->query.method ? draft->query.method
+                         : earlier           ? earlier->method
+                                             : METHOD_DEFAULT;
+    g_autofree char *text = method_text(scope->method);
+
     draft->closing = (struct closing){ .period = period->name,
                                        .run = draft->run->name,
-                                       .method = draft->method_name,
+                                       .method = g_string_chunk_insert(draft->kept, method),
                                        .from = period->from,
                                        .to = period->to,
                                        .closed = request->who,
                                        .release = PACKAGE_VERSION,
-                                       .method_text = draft->method_text };
+                                       .method_text = g_string_chunk_insert(draft->kept, text) };
     for (int i = 0; i < EDITION_COUNT; i++)
-        if (!draft_edition(draft, txn, settings, i, request->force, error))
+        if (!draft_edition(draft, txn, settings, edition_at(i), request->force, error))
             return false;
     return txn_finish(txn, error);
 }
@@ -315,23 +317,19 @@ bool lab_period_close(lab_t *lab, const struct close_request *request, document_
     if (!draft_closing(&draft, lab, period, request, error))
         return false;
     /* Only once nothing stands in its way may the period take today's rules. */
-    if (request->again) {
-        draft_clear(&draft);
-        draft = (draft_t){ 0 };
-        if (!judge_afresh(lab_store(lab), lab_settings(lab), period, error) ||
-            !draft_closing(&draft, lab, period, request, error))
-            return false;
-    }
+    if (request->again && (!judge_afresh(lab_store(lab), lab_settings(lab), period, error) ||
+                           !draft_closing(&draft, lab, period, request, error)))
+        return false;
     txn = store_write(lab_store(lab));
     if (!check_open(txn, request, error))
         return false;
     closing_add(txn, &draft.closing, draft.run);
-    for (int i = 0; i < EDITION_COUNT; i++)
-        for (int format = 0; format < FORMAT_COUNT && draft.reports[i][format]; format++)
-            frozen_report_add(txn, &(struct frozen_report){
-                                       draft.closing.number, edition_at(i).track,
-                                       edition_at(i).is_public, report_format_words[format],
-                                       .content = span_of_string(draft.reports[i][format]) });
+    for (guint i = 0; i < draft.reports->len; i++) {
+        struct frozen_report *report = &g_array_index(draft.reports, struct frozen_report, i);
+
+        report->closing = draft.closing.number;
+        frozen_report_add(txn, report);
+    }
     return txn_finish(txn, error) && lab_period_closings(lab, period->name, result, error);
 }
 
@@ -411,11 +409,13 @@ static void append_label_changes(GString *out, txn_t *txn, const struct closing 
                                count - LABEL_CHANGES_SHOWN);
 }
 
-bool closing_verify(GString *out, txn_t *txn, const settings_t *settings,
-                    const struct closing *closing, bool *unchanged, GError **error)
+bool closing_verify(txn_t *txn, const settings_t *settings, const struct closing *closing,
+                    document_t *result, GError **error)
 {
-    *unchanged = true;
-    append_heading(out, closing);
+    bool has_changed = false;
+
+    document_init(result);
+    append_heading(result->text, closing);
     for (int i = 0; i < EDITION_COUNT; i++) {
         g_autoptr(scope_t) scope = NULL;
         g_autofree char *changes = NULL, *finding = NULL;
@@ -427,10 +427,12 @@ bool closing_verify(GString *out, txn_t *txn, const settings_t *settings,
             return false;
         changes = find_changes(scope, closing, edition_at(i));
         finding = g_strconcat(changes ? "changed: " : "unchanged", changes, NULL);
-        append_edition(out, edition_at(i), finding);
-        *unchanged &= !changes;
+        append_edition(result->text, edition_at(i), finding);
+        has_changed |= changes != NULL;
     }
-    if (!*unchanged)
-        append_label_changes(out, txn, closing);
+    if (has_changed) {
+        append_label_changes(result->text, txn, closing);
+        g_ptr_array_add(result->failures, g_strdup("the period has changed since it was closed"));
+    }
     return true;
 }

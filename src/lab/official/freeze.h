@@ -2,10 +2,8 @@
 #ifndef LAB_OFFICIAL_FREEZE_H
 #define LAB_OFFICIAL_FREEZE_H
 
-#include "conf/calendar.h"
-#include "conf/settings.h"
+#include "lab/lab.h"
 #include "score/scope.h"
-#include "store/official/closing.h"
 
 /* Of a scope with dates. Reading all the evidence takes long, so its part may be left empty. */
 struct seal seal_make(const scope_t *scope, bool with_evidence);
@@ -35,8 +33,9 @@ void closing_warn(GPtrArray *warnings, const scope_t *scope);
 /* Appends who closed it, when and how, and a line with the digest of each report. */
 void closing_describe(GString *out, const struct closing *closing);
 
-/* Makes every seal and report again, appends the findings, and sets *unchanged. */
-bool closing_verify(GString *out, txn_t *txn, const settings_t *settings,
-                    const struct closing *closing, bool *unchanged, GError **error);
+/* Makes every seal and report again, and appends the findings. Any change is among the result's
+ * failures. */
+bool closing_verify(txn_t *txn, const settings_t *settings, const struct closing *closing,
+                    document_t *result, GError **error);
 
 #endif

@@ -55,6 +55,10 @@ bool lab_period_show(lab_t *lab, const struct frozen_request *request, document_
 /* Works the latest closing out again. Any change is among the result's failures. */
 bool lab_period_verify(lab_t *lab, const char *period, document_t *result, GError **error);
 
+/* Writes the public site. The folder must be new, empty, or an untouched earlier site. It ends up
+ * whole, or as it was. */
+bool lab_publish(lab_t *lab, const char *folder, document_t *result, GError **error);
+
 struct outage_request {
     const char *product;       /* NULL for all */
     const char *from, *to;     /* as a user types them; a date alone as to takes in that day */

@@ -120,13 +120,9 @@ bool lab_period_verify(lab_t *lab, const char *period, document_t *result, GErro
 {
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
     g_autoptr(GPtrArray) closings = find_closings(lab, txn, period, error);
-    bool unchanged = false;
 
-    document_init(result);
-    if (!closings || !closing_verify(result->text, txn, lab_settings(lab),
-                                     closings->pdata[closings->len - 1], &unchanged, error))
-        return false;
-    if (!unchanged)
-        g_ptr_array_add(result->failures, g_strdup("the period has changed since it was closed"));
-    return txn_finish(txn, error);
+    return closings &&
+           closing_verify(txn, lab_settings(lab), closings->pdata[closings->len - 1], result,
+                          error) &&
+           txn_finish(txn, error);
 }

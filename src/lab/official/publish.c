@@ -1,5 +1,5 @@
 /* publish.c - writes the site, and replaces nothing but what it wrote before. */
-#include "lab/official/publish.h"
+#include "lab/official/official.h"
 
 #include "base/draft.h"
 #include "conf/identity.h"

@@ -1,3 +1,4 @@
+/* record.c - holds the settings to what the store has recorded of periods and names. */
 #include "lab/official/record.h"
 
 #include "base/log.h"
@@ -47,20 +48,9 @@ static void note_period(txn_t *txn, const struct calendar *calendar, const char 
         period_dates_add(txn, &today);
 }
 
-void record_note_dates(txn_t *txn, const settings_t *settings)
-{
-    g_autoptr(GPtrArray) known = period_dates_in_force(txn);
-    const struct period *period;
-
-    record_hold_dates(txn, settings); /* those of a reload come straight from the file */
-    for (guint i = 0; i < known->len; i++)
-        note_period(txn, settings->calendar, ((struct period_dates *)known->pdata[i])->period);
-    for (size_t i = 0; (period = calendar_entry(settings->calendar, i)); i++)
-        if (period->kind == PERIOD_OFFICIAL)
-            note_period(txn, settings->calendar, period->name);
-}
-
-void record_hold_dates(txn_t *txn, const settings_t *settings)
+/* Gives the calendar the stored dates of each period that has begun and is not closed, and warns
+ * where that changes it. No other thread may have the settings yet. */
+static void hold_dates(txn_t *txn, const settings_t *settings)
 {
     g_autoptr(GPtrArray) known = period_dates_in_force(txn);
 
@@ -77,6 +67,19 @@ void record_hold_dates(txn_t *txn, const settings_t *settings)
                     "them. Put them back in the settings, or see spamlab period redate --help",
                     dates->period);
     }
+}
+
+void record_note_dates(txn_t *txn, const settings_t *settings)
+{
+    g_autoptr(GPtrArray) known = period_dates_in_force(txn);
+    const struct period *period;
+
+    hold_dates(txn, settings); /* those of a reload come straight from the file */
+    for (guint i = 0; i < known->len; i++)
+        note_period(txn, settings->calendar, ((struct period_dates *)known->pdata[i])->period);
+    for (size_t i = 0; (period = calendar_entry(settings->calendar, i)); i++)
+        if (period->kind == PERIOD_OFFICIAL)
+            note_period(txn, settings->calendar, period->name);
 }
 
 static bool check_time_is_free(txn_t *txn, const struct period_dates *wanted, GError **error)
@@ -201,7 +204,7 @@ bool record_open(store_t *store, const settings_t *settings, GError **error)
     g_autoptr(txn_t) txn = store_read(store);
     g_autoptr(GArray) renamed = find_renamed(txn, settings, error);
 
-    record_hold_dates(txn, settings);
+    hold_dates(txn, settings);
     if (!renamed)
         return false;
     if (!txn_finish(txn, NULL) || renamed->len == 0 || store_has_runner(store) ||

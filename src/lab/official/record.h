@@ -8,15 +8,12 @@
 /* Stores the dates of each official period, unless it has begun by those that were stored. */
 void record_note_dates(txn_t *txn, const settings_t *settings);
 
-/* Gives the calendar the stored dates of each period that has begun and is not closed, and warns
- * where that changes it. No other thread may have the settings yet. */
-void record_hold_dates(txn_t *txn, const settings_t *settings);
-
 /* Gives each product and feed the history of the name in its "was". Only while no other process
  * tests, since that would know them by their old names. */
 bool record_follow_names(txn_t *txn, const settings_t *settings, GError **error);
 
-/* The last two for a lab that is being opened. */
+/* For a lab that is being opened: follows the names, and gives the calendar the stored dates of
+ * each period that has begun. */
 bool record_open(store_t *store, const settings_t *settings, GError **error);
 
 /* Lets a period that has begun take the dates that the settings give it now, or leave. */

@@ -1,5 +1,4 @@
-/* seal.c - digests of all that a period's report rests on, and what has changed since its closing.
- */
+/* seal.c - digests of all that a period's report rests on, and what has changed since. */
 #include "lab/official/freeze.h"
 
 #include "base/log.h"
@@ -42,11 +41,10 @@ static void add_score(GChecksum *sum, double score)
 static void add_label(GChecksum *sum, const scope_t *scope, mail_id mail,
                       const struct mail_row *row)
 {
-    bool scored = scope->first <= mail && mail <= scope->last &&
-                  scope->mails[mail].standing == STANDING_SCORED;
+    const struct scope_mail *known = scope_mail(scope, mail);
 
     add_number(sum, mail);
-    add_number(sum, scored ? scope->mails[mail].categories : row->categories);
+    add_number(sum, known->standing == STANDING_SCORED ? known->categories : row->categories);
     add_number(sum, row->flags & (MAIL_EXCLUDED | MAIL_CLAIMS_LAB | MAIL_CONTESTED));
     add_number(sum, (int64_t)row->subscription);
     add_number(sum, (int64_t)row->sender);

@@ -64,22 +64,14 @@ static void note_codes(struct octets seen[OCTETS], const struct voter *voter,
 static struct octets *codes_seen(const scope_t *scope, const struct voter *voter)
 {
     g_autoptr(evidence_reader_t) reader = evidence_reader_new();
-    const entry_t *entry = voter->product->entry;
     struct octets *seen = g_new0(struct octets, OCTETS);
-    uint64_t listings = 0, turn = 0;
+    uint64_t listings = mail_set_count(scope, voter->votes), turn = 0;
+    struct partial_row row;
 
-    for (size_t w = 0; w < mail_set_words(scope); w++)
-        listings += mails_in(voter->votes[w]);
-    for (size_t w = 0; w < mail_set_words(scope); w++) {
-        for (uint64_t rest = voter->votes[w]; rest != 0;) {
-            struct trial trial = { entry->run, entry->product, mail_take(&rest, w) };
-            struct partial_row row;
-
-            if (turn++ % (listings / TRIALS_SAMPLED + 1) == 0 &&
-                partial_row_get(scope->txn, trial, &row))
-                note_codes(seen, voter, evidence_read(reader, scope->txn, trial.mail, &row));
-        }
-    }
+    for (mail_id mail = 0; mail_set_next(scope, voter->votes, &mail);)
+        if (turn++ % (listings / TRIALS_SAMPLED + 1) == 0 &&
+            partial_row_get(scope->txn, product_trial(voter->product, mail), &row))
+            note_codes(seen, voter, evidence_read(reader, scope->txn, mail, &row));
     seen[0].has[0] |= listings == 0;
     return seen;
 }

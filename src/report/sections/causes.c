@@ -11,12 +11,11 @@ static struct basis basis_of(const struct results *results, enum side side)
 
 static char *item_of(const struct results *results, mail_id mail)
 {
-    const entry_t *entry = results->product->entry;
     g_autoptr(evidence_reader_t) reader = evidence_reader_new();
     txn_t *txn = results->scope->txn;
     struct partial_row row;
 
-    partial_row_get(txn, (struct trial){ entry->run, entry->product, mail }, &row);
+    partial_row_get(txn, product_trial(results->product, mail), &row);
 
     const struct lookup *lookup = evidence_deciding(evidence_read(reader, txn, mail, &row));
 
