@@ -29,40 +29,25 @@ const struct command cmd_hits = {
 
 static bool run_tune(struct invocation *call, GError **error)
 {
-    g_autofree char *typed_fp = NULL, *typed_threshold = NULL, *typed_changes = NULL, *out = NULL;
-    g_auto(GStrv) without = NULL, scores = NULL;
-    gboolean fit = FALSE;
-    double most_fp, threshold, changes;
-    const GOptionEntry options[] = {
-        TEXT_OPTION("max-fp", &typed_fp,
-                    "Choose only among thresholds with no more false positives", "PERCENT"),
-        TEXT_OPTION("threshold", &typed_threshold, "Show what this threshold would do", "N"),
-        LIST_OPTION("without", &without,
-                    "Show what turning this rule off would do; may be repeated", "RULE"),
-        LIST_OPTION("score", &scores, "Show what other points for a rule would do; may be repeated",
-                    "RULE=N"),
-        FLAG_OPTION("fit", &fit, "Find the few changes of points that help most"),
-        TEXT_OPTION("changes", &typed_changes, "How many rules --fit may change (default: 5)", "N"),
-        TEXT_OPTION("out", &out, "Write the settings into this new folder", "FOLDER"),
+    struct tune_request request = { 0 };
+    const struct own_option options[] = {
+        { "max-fp", "PERCENT", "Choose only among thresholds with no more false positives",
+          .number = &request.most_fp },
+        { "threshold", "N", "Show what this threshold would do", .number = &request.threshold },
+        { "without", "RULE", "Show what turning this rule off would do; may be repeated",
+          .list = &request.without },
+        { "score", "RULE=N", "Show what other points for a rule would do; may be repeated",
+          .list = &request.scores },
+        { "fit", NULL, "Find the few changes of points that help most", .flag = &request.fit },
+        { "changes", "N", "How many rules --fit may change (default: 5)",
+          .number = &request.changes },
+        { "out", "FOLDER", "Write the settings into this new folder", .text = &request.out },
         { 0 },
     };
 
-    if (!command_parse(call, options, 0, 0, error) ||
-        (typed_fp && !option_number("max-fp", typed_fp, &most_fp, error)) ||
-        (typed_changes && !option_number("changes", typed_changes, &changes, error)) ||
-        (typed_threshold && !option_number("threshold", typed_threshold, &threshold, error)))
+    if (!command_parse(call, options, 0, 0, error))
         return false;
-
-    const struct tune_request request = {
-        .options = command_report_options(call),
-        .most_fp = typed_fp ? &most_fp : NULL,
-        .threshold = typed_threshold ? &threshold : NULL,
-        .without = without,
-        .scores = scores,
-        .fit = fit,
-        .changes = typed_changes ? &changes : NULL,
-        .out = out,
-    };
+    request.options = command_report_options(call);
     return command_open(call, LAB_READ, error) &&
            lab_tune(call->lab, &call->query, &request, &call->result, error);
 }
@@ -86,27 +71,22 @@ const struct command cmd_tune = {
 
 static bool run_combine(struct invocation *call, GError **error)
 {
-    g_autofree char *typed = NULL;
-    gboolean fit = FALSE;
-    double threshold;
-    const GOptionEntry options[] = {
-        TEXT_OPTION("threshold", &typed,
-                    "The sum of weights that blocks a mail (default: 1, or as fitted)", "N"),
-        FLAG_OPTION("fit", &fit, "Find the weights on earlier mail, and judge them on later mail"),
+    struct combine_request request = { 0 };
+    const struct own_option options[] = {
+        { "threshold", "N", "The sum of weights that blocks a mail (default: 1, or as fitted)",
+          .number = &request.threshold },
+        { "fit", NULL, "Find the weights on earlier mail, and judge them on later mail",
+          .flag = &request.fit },
         { 0 },
     };
 
-    if (!command_parse(call, options, 0, ANY_NUMBER, error) ||
-        (typed && !option_number("threshold", typed, &threshold, error)))
+    if (!command_parse(call, options, 0, ANY_NUMBER, error))
         return false;
 
     g_autofree char *vote = g_strjoinv(" ", call->args);
-    const struct combine_request request = {
-        .options = command_report_options(call),
-        .vote = vote,
-        .threshold = typed ? &threshold : NULL,
-        .fit = fit,
-    };
+
+    request.options = command_report_options(call);
+    request.vote = vote;
     return command_open(call, LAB_READ, error) &&
            lab_combine(call->lab, &call->query, &request, &call->result, error);
 }

@@ -1,35 +1,31 @@
 /* cmd_dispute.c - spamlab dispute: a vendor contests a result, and the lab decides. */
 #include "cli/commands.h"
-#include "lab/lab.h"
 #include "lab/official/official.h"
 
-#define ATTACH_OPTION(paths)                                                                       \
-    {                                                                                              \
-        "attach", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (paths),                                      \
-            "Keep a copy of a log; may be repeated", "FILE"                                        \
-    }
+static struct own_option attach_option(char *const **logs)
+{
+    return (struct own_option){ "attach", "FILE", "Keep a copy of a log; may be repeated",
+                                .list = logs };
+}
 
 static bool open_dispute(struct invocation *call, GError **error)
 {
-    g_auto(GStrv) logs = NULL;
-    g_autofree char *product = NULL, *run_name = NULL;
-    gboolean late = FALSE;
-    const GOptionEntry options[] = {
-        TEXT_OPTION("product", &product, "Whose result is contested", "NAME"),
-        TEXT_OPTION("run", &run_name, "The run (default: the official one)", "RUN"),
-        FLAG_OPTION("late", &late, "Admit it after the time limit"),
-        ATTACH_OPTION(&logs),
-        G_OPTION_ENTRY_NULL,
+    struct complaint complaint = { 0 };
+    const struct own_option options[] = {
+        { "product", "NAME", "Whose result is contested", .text = &complaint.product },
+        { "run", "RUN", "The run (default: the official one)", .text = &complaint.run },
+        { "late", NULL, "Admit it after the time limit", .flag = &complaint.admit_late },
+        attach_option(&complaint.logs),
+        { 0 },
     };
 
     if (!command_parse(call, options, 1, 1, error))
         return false;
-    if (!product)
+    if (!complaint.product)
         return fail_usage(error, "dispute open needs --product NAME");
+    complaint.mail = call->args[0];
     return command_open(call, LAB_WRITE, error) &&
-           lab_dispute_open(call->lab,
-                            &(struct complaint){ run_name, product, call->args[0], late, logs },
-                            command_signature(call), &call->result, error);
+           lab_dispute_open(call->lab, &complaint, command_signature(call), &call->result, error);
 }
 
 static bool attach(struct invocation *call, GError **error)
@@ -40,39 +36,38 @@ static bool attach(struct invocation *call, GError **error)
                               &call->result, error);
 }
 
-static bool decide(struct invocation *call, struct decision decision, GError **error)
+static bool decide(struct invocation *call, const struct own_option *options,
+                   struct decision *decision, GError **error)
 {
-    decision.number = call->args[0];
+    if (!command_parse(call, options, 1, 1, error))
+        return false;
+    decision->number = call->args[0];
     return command_open(call, LAB_WRITE, error) &&
-           lab_dispute_decide(call->lab, &decision, command_signature(call), &call->result, error);
+           lab_dispute_decide(call->lab, decision, command_signature(call), &call->result, error);
 }
 
 static bool accept_dispute(struct invocation *call, GError **error)
 {
-    g_auto(GStrv) logs = NULL;
-    g_autofree char *category = NULL, *verdict = NULL;
-    gboolean exclude = FALSE;
-    const GOptionEntry options[] = {
-        TEXT_OPTION("category", &category, "Correct the mail's label, for all products",
-                    "CAT[,CAT]"),
-        FLAG_OPTION("exclude", &exclude, "Leave the mail out, for all products"),
-        TEXT_OPTION("verdict", &verdict, "Correct this product's trial alone",
-                    "passed|blocked|left-out"),
-        ATTACH_OPTION(&logs),
-        G_OPTION_ENTRY_NULL,
+    struct decision decision = { .accepts = true };
+    const struct own_option options[] = {
+        { "category", "CAT[,CAT]", "Correct the mail's label, for all products",
+          .text = &decision.categories },
+        { "exclude", NULL, "Leave the mail out, for all products", .flag = &decision.exclude },
+        { "verdict", "passed|blocked|left-out", "Correct this product's trial alone",
+          .text = &decision.verdict },
+        attach_option(&decision.logs),
+        { 0 },
     };
 
-    return command_parse(call, options, 1, 1, error) &&
-           decide(call, (struct decision){ NULL, true, category, exclude, verdict, logs }, error);
+    return decide(call, options, &decision, error);
 }
 
 static bool reject_dispute(struct invocation *call, GError **error)
 {
-    g_auto(GStrv) logs = NULL;
-    const GOptionEntry options[] = { ATTACH_OPTION(&logs), G_OPTION_ENTRY_NULL };
+    struct decision decision = { 0 };
+    const struct own_option options[] = { attach_option(&decision.logs), { 0 } };
 
-    return command_parse(call, options, 1, 1, error) &&
-           decide(call, (struct decision){ .logs = logs }, error);
+    return decide(call, options, &decision, error);
 }
 
 static bool show(struct invocation *call, GError **error)
@@ -84,10 +79,10 @@ static bool show(struct invocation *call, GError **error)
 
 static bool list(struct invocation *call, GError **error)
 {
-    gboolean only_open = FALSE;
-    const GOptionEntry options[] = {
-        FLAG_OPTION("open", &only_open, "Only those not yet decided"),
-        G_OPTION_ENTRY_NULL,
+    bool only_open = false;
+    const struct own_option options[] = {
+        { "open", NULL, "Only those not yet decided", .flag = &only_open },
+        { 0 },
     };
 
     return command_parse(call, options, 0, 0, error) &&

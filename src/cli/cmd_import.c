@@ -2,16 +2,9 @@
 #include <unistd.h>
 
 #include "base/category.h"
-#include "base/error.h"
 #include "cli/commands.h"
 #include "intake/imap.h"
 #include "lab/import.h"
-
-struct typed {
-    char *feed, *category, *labels, *since, *ca_file, *spam_label;
-    char **folders, **variables;
-    gboolean items, internal, dry_run;
-};
 
 /* The caller frees it. */
 static char *secret_for(const char *url, const char *variable, GError **error)
@@ -62,27 +55,14 @@ static bool find_secrets(const char *const *paths, char **variables, GPtrArray *
     return true;
 }
 
-static bool import(struct invocation *call, const struct typed *typed, GError **error)
+static bool import(struct invocation *call, struct import_request request, char **variables,
+                   GError **error)
 {
     g_autoptr(GPtrArray) secrets = g_ptr_array_new_with_free_func(g_free);
-    struct import_request request = { (const char *const *)call->args,
-                                      typed->feed,
-                                      .labels = typed->labels,
-                                      .folders = (const char *const *)typed->folders,
-                                      .ca_file = typed->ca_file ? typed->ca_file
-                                                                : g_getenv("SSL_CERT_FILE"),
-                                      .spam_label = typed->spam_label,
-                                      .items = typed->items,
-                                      .internal = typed->internal,
-                                      .dry_run = typed->dry_run };
 
-    if (call->count == 0 && !typed->labels)
-        return fail_usage(error,
-                          "import needs PATH... or --labels FILE; see spamlab import --help");
-    if ((typed->category && !categories_parse(typed->category, &request.categories, error)) ||
-        (typed->since && !time_parse(typed->since, &request.since, NULL, error)) ||
-        !command_open(call, (typed->dry_run ? LAB_READ : LAB_WRITE) | LAB_AS_IS, error) ||
-        !find_secrets(request.paths, typed->variables, secrets, error))
+    request.paths = (const char *const *)call->args;
+    if (!command_open(call, (request.dry_run ? LAB_READ : LAB_WRITE) | LAB_AS_IS, error) ||
+        !find_secrets(request.paths, variables, secrets, error))
         return false;
     request.imap_secrets = (const char *const *)secrets->pdata;
     if (lab_import(call->lab, &request, &call->result, error))
@@ -97,41 +77,44 @@ static bool import(struct invocation *call, const struct typed *typed, GError **
 
 static bool run(struct invocation *call, GError **error)
 {
-    struct typed typed = { 0 };
-    const GOptionEntry options[] = {
-        TEXT_OPTION("feed", &typed.feed,
-                    "The feed that the mail joins (default: named after its source)", "NAME"),
-        TEXT_OPTION("category", &typed.category,
-                    "Its label: ham, newsletter, spam, unwanted, phishing or malware", "CAT[,CAT]"),
-        LIST_OPTION("folder", &typed.folders, "Label or skip the folders that fit; may be repeated",
-                    "PATTERN=CAT|skip"),
-        TEXT_OPTION("labels", &typed.labels,
-                    "Take each file's label from a TREC index or a CSV file", "FILE"),
-        TEXT_OPTION("spam-label", &typed.spam_label, "In a table, the labels that mean spam",
-                    "1[,2]"),
-        TEXT_OPTION("since", &typed.since, "Skip mail that arrived earlier", "DATE"),
-        FLAG_OPTION("internal", &typed.internal, "Also take mail that never came in from outside"),
-        FLAG_OPTION("dry-run", &typed.dry_run, "Print the summary, and store nothing"),
-        FLAG_OPTION("items", &typed.items,
-                    "The files name IPs, domains or URLs, for lists and APIs alone"),
-        LIST_OPTION("password-env", &typed.variables,
-                    "The variable with the IMAP password or OAuth token; one for all accounts, or "
-                    "one for each (default: ask)",
-                    "VAR"),
-        TEXT_OPTION("tls-ca", &typed.ca_file,
-                    "The certificates that vouch for the IMAP server (default: the system's)",
-                    "FILE"),
-        G_OPTION_ENTRY_NULL,
+    struct import_request request = { .ca_file = g_getenv("SSL_CERT_FILE") };
+    const char *category = NULL, *since = NULL;
+    char **variables = NULL;
+    const struct own_option options[] = {
+        { "feed", "NAME", "The feed that the mail joins (default: named after its source)",
+          .text = &request.feed },
+        { "category", "CAT[,CAT]",
+          "Its label: ham, newsletter, spam, unwanted, phishing or malware", .text = &category },
+        { "folder", "PATTERN=CAT|skip", "Label or skip the folders that fit; may be repeated",
+          .list = &request.folders },
+        { "labels", "FILE", "Take each file's label from a TREC index or a CSV file",
+          .text = &request.labels },
+        { "spam-label", "1[,2]", "In a table, the labels that mean spam",
+          .text = &request.spam_label },
+        { "since", "DATE", "Skip mail that arrived earlier", .text = &since },
+        { "internal", NULL, "Also take mail that never came in from outside",
+          .flag = &request.internal },
+        { "dry-run", NULL, "Print the summary, and store nothing", .flag = &request.dry_run },
+        { "items", NULL, "The files name IPs, domains or URLs, for lists and APIs alone",
+          .flag = &request.items },
+        { "password-env", "VAR",
+          "The variable with the IMAP password or OAuth token; one for all accounts, or "
+          "one for each (default: ask)",
+          .list = &variables },
+        { "tls-ca", "FILE",
+          "The certificates that vouch for the IMAP server (default: the system's)",
+          .text = &request.ca_file },
+        { 0 },
     };
-    bool done = command_parse(call, options, 0, ANY_NUMBER, error) && import(call, &typed, error);
-    char *texts[] = { typed.feed,  typed.category, typed.labels,
-                      typed.since, typed.ca_file,  typed.spam_label };
 
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    g_strfreev(typed.folders);
-    g_strfreev(typed.variables);
-    return done;
+    if (!command_parse(call, options, 0, ANY_NUMBER, error))
+        return false;
+    if (call->count == 0 && !request.labels)
+        return fail_usage(error,
+                          "import needs PATH... or --labels FILE; see spamlab import --help");
+    return (!category || categories_parse(category, &request.categories, error)) &&
+           (!since || time_parse(since, &request.since, NULL, error)) &&
+           import(call, request, variables, error);
 }
 
 const struct command cmd_import = {
@@ -150,10 +133,9 @@ const struct command cmd_import = {
         "\n"
         "A PATH is a mail, an mbox, a Maildir, an Outlook file, a folder or archive of those, an\n"
         "IMAP account, or \"-\" for standard input. The label comes from --labels, --folder,\n"
-        "--category or the feed's settings. If none gives one, a junk folder is spam, and the "
-        "inbox\n"
-        "beside it is ham. Sent, internal and deleted mail is skipped. If any mail is lost, the "
-        "exit\n"
-        "status is 1. You can run an import again: a feed stores the same mail once.",
+        "--category or the feed's settings. If none gives one, a junk folder is spam, and the\n"
+        "inbox beside it is ham. Sent, internal and deleted mail is skipped. If any mail is\n"
+        "lost, the exit status is 1. You can run an import again: a feed stores the same mail\n"
+        "once.",
     .run = run,
 };

@@ -21,38 +21,34 @@ static bool take_categories(struct invocation *call, bool by_campaign, unsigned 
 static bool run_label(struct invocation *call, GError **error)
 {
     const struct query *query = &call->query;
-    gboolean by_vote = FALSE, undo = FALSE, overrule = FALSE, dry_run = FALSE;
-    const GOptionEntry options[] = {
-        FLAG_OPTION("undo", &undo, "Take back your latest label or exclusion"),
-        FLAG_OPTION("overrule", &overrule,
-                    "With --campaign: also what a person decided, and both ham and spam"),
-        FLAG_OPTION("dry-run", &dry_run, "Only say what would change"),
-        FLAG_OPTION("vote", &by_vote, "Record each verdict that all full solutions share"),
-        G_OPTION_ENTRY_NULL,
+    struct relabel_request request = { RELABEL_SET, .ids = call->args };
+    bool by_vote = false, undo = false;
+    const struct own_option options[] = {
+        { "undo", NULL, "Take back your latest label or exclusion", .flag = &undo },
+        { "overrule", NULL, "With --campaign: also what a person decided, and both ham and spam",
+          .flag = &request.overrules },
+        { "dry-run", NULL, "Only say what would change", .flag = &request.dry_run },
+        { "vote", NULL, "Record each verdict that all full solutions share", .flag = &by_vote },
+        { 0 },
     };
-    unsigned named = 0;
 
     if (!command_parse(call, options, 0, ANY_NUMBER, error))
         return false;
-    if ((by_vote || undo) && (call->count > 0 || query->campaign || dry_run))
+    if ((by_vote || undo) && (call->count > 0 || query->campaign || request.dry_run))
         return fail_usage(error, "--%s takes no id, no category and no --dry-run",
                           undo ? "undo" : "vote");
-    if (overrule && !query->campaign)
+    if (request.overrules && !query->campaign)
         return fail_usage(error, "--overrule belongs to --campaign");
     if (!by_vote && (query->run || query->period))
         return fail_usage(error, "--run and --period belong to --vote; a label holds in every run");
-    if ((!by_vote && !undo && !take_categories(call, query->campaign != NULL, &named, error)) ||
+    if ((!by_vote && !undo &&
+         !take_categories(call, query->campaign != NULL, &request.named, error)) ||
         !command_open(call, LAB_WRITE, error))
         return false;
 
-    struct relabel_request request = { RELABEL_SET,
-                                       named,
-                                       call->args,
-                                       .query = query->campaign ? query : NULL,
-                                       .overrules = overrule,
-                                       .dry_run = dry_run };
     struct signature who = command_signature(call);
 
+    request.query = query->campaign ? query : NULL;
     return (undo      ? lab_relabel_undo(call->lab, 0, who, &call->result, error)
             : by_vote ? lab_label_by_vote(call->lab, query, who, &call->result, error)
                       : lab_relabel(call->lab, &request, who, &call->result, error));
@@ -68,10 +64,10 @@ const struct command cmd_label = {
         "  spamlab label - < corrections.csv\n"
         "\n"
         "Ham, newsletter and spam replace the label; unwanted, phishing and malware are added to\n"
-        "it. An excluded mail then counts again. \"- CAT\" reads ids from standard input. \"-\" "
-        "alone\n"
-        "reads lines of ID CAT [REASON], or CSV with the columns id, category and reason. If any\n"
-        "line is wrong, nothing changes. \"explain\" shows who changed what, when and why.",
+        "it. An excluded mail then counts again. \"- CAT\" reads ids from standard input. \"-\"\n"
+        "alone reads lines of ID CAT [REASON], or CSV with the columns id, category and reason.\n"
+        "If any line is wrong, nothing changes. \"explain\" shows who changed what, when and\n"
+        "why.",
     .run = run_label,
     .fields = QUERY_RUN | QUERY_PERIOD | QUERY_CAMPAIGN,
     .decides = true,
@@ -79,10 +75,10 @@ const struct command cmd_label = {
 
 static bool run_exclude(struct invocation *call, GError **error)
 {
-    gboolean undo = FALSE;
-    const GOptionEntry options[] = {
-        FLAG_OPTION("undo", &undo, "Let the mail count again"),
-        G_OPTION_ENTRY_NULL,
+    bool undo = false;
+    const struct own_option options[] = {
+        { "undo", NULL, "Let the mail count again", .flag = &undo },
+        { 0 },
     };
 
     if (!command_parse(call, options, 0, ANY_NUMBER, error))

@@ -8,10 +8,10 @@
 
 static bool run_listing(struct invocation *call, GError **error)
 {
-    gboolean only_mails = FALSE;
-    const GOptionEntry options[] = {
-        FLAG_OPTION("mails", &only_mails, "One line for each mail, and no trials"),
-        G_OPTION_ENTRY_NULL,
+    bool only_mails = false;
+    const struct own_option options[] = {
+        { "mails", NULL, "One line for each mail, and no trials", .flag = &only_mails },
+        { 0 },
     };
 
     return command_parse(call, options, 0, 0, error) && command_open(call, LAB_READ, error) &&
@@ -72,11 +72,11 @@ static bool print_evidence(struct invocation *call, mail_id mail, bool whole, GE
 
 /* As they were sent to the product or, without one, as they are stored. They are exact for a file
  * or a pipe, and harmless for a terminal. */
-static bool print_bytes(struct invocation *call, const mail_view_t *mail, char *product,
+static bool print_bytes(struct invocation *call, const mail_view_t *mail, const char *product,
                         GError **error)
 {
     struct query query = { call->query.run, call->query.period,
-                           .products = (char *[]){ product, NULL } };
+                           .products = (char *[]){ (char *)product, NULL } };
     g_autoptr(GBytes) bytes =
         product ? lab_mail_as_sent(call->lab, &query, mail->id, error) : g_bytes_ref(mail->content);
 
@@ -95,15 +95,16 @@ static bool print_bytes(struct invocation *call, const mail_view_t *mail, char *
 
 static bool run_explain(struct invocation *call, GError **error)
 {
-    g_autofree char *sent_to = NULL;
-    gboolean whole = FALSE, stored = FALSE, unmatched = FALSE;
+    const char *sent_to = NULL;
+    bool whole = false, stored = false, unmatched = false;
     g_auto(mail_view_t) mail = { 0 };
-    const GOptionEntry options[] = {
-        FLAG_OPTION("whole", &whole, "All that came back, not only its new headers"),
-        TEXT_OPTION("sent", &sent_to, "Only the bytes sent to this product", "PRODUCT"),
-        FLAG_OPTION("stored", &stored, "Only the bytes as they were stored"),
-        FLAG_OPTION("unmatched", &unmatched, "Without an ID: the returns that matched no trial"),
-        G_OPTION_ENTRY_NULL,
+    const struct own_option options[] = {
+        { "whole", NULL, "All that came back, not only its new headers", .flag = &whole },
+        { "sent", "PRODUCT", "Only the bytes sent to this product", .text = &sent_to },
+        { "stored", NULL, "Only the bytes as they were stored", .flag = &stored },
+        { "unmatched", NULL, "Without an ID: the returns that matched no trial",
+          .flag = &unmatched },
+        { 0 },
     };
 
     if (!command_parse(call, options, 0, 1, error))
@@ -126,9 +127,9 @@ const struct command cmd_explain = {
         "  spamlab explain 1234\n"
         "  spamlab explain 1234 --sent rspamd > 1234.eml\n"
         "\n"
-        "Shows where a mail came from, its labels, how it was changed for the filters, and for "
-        "each\n"
-        "product what was said and why the trial ended as it did. spamlab list gives the ids.",
+        "Shows where a mail came from, its labels, how it was changed for the filters, and for\n"
+        "each product what was said and why the trial ended as it did. spamlab list gives the\n"
+        "ids.",
     .run = run_explain,
     .fields = QUERY_RUN | QUERY_VERSUS | QUERY_PERIOD,
 };
@@ -156,26 +157,25 @@ static bool export_lookups(struct invocation *call, GError **error)
 
 static bool export_mail(struct invocation *call, GError **error)
 {
-    g_autofree char *out = NULL, *labels = NULL;
-    gboolean fair = FALSE;
-    const GOptionEntry own[] = {
-        FLAG_OPTION("fair", &fair, "As filters get it, with its id, for scoring elsewhere"),
-        TEXT_OPTION("out", &out, "A new file or folder (default: standard output)", "PATH"),
-        TEXT_OPTION("labels", &labels, "Also write a CSV file for import --labels", "FILE"),
-        G_OPTION_ENTRY_NULL,
+    struct export_request request = { .stream = stdout };
+    const struct own_option own[] = {
+        { "fair", NULL, "As filters get it, with its id, for scoring elsewhere",
+          .flag = &request.fair },
+        { "out", "PATH", "A new file or folder (default: standard output)", .text = &request.path },
+        { "labels", "FILE", "Also write a CSV file for import --labels", .text = &request.labels },
+        { 0 },
     };
     uint64_t written = 0, pruned = 0;
 
     if (!command_parse(call, own, 0, 0, error))
         return false;
-    if (g_strcmp0(out, "-") == 0)
-        g_clear_pointer(&out, g_free);
-    if (!out && (labels || call->format == EXPORT_MAILDIR))
-        return fail_usage(error, "%s needs --out PATH", labels ? "--labels" : "a Maildir");
-    if (!command_open(call, fair ? LAB_WRITE : LAB_READ, error) ||
-        !lab_export_mail(call->lab, &call->query,
-                         &(struct export_request){ call->format, out, stdout, labels, fair },
-                         &written, &pruned, error))
+    request.format = call->format;
+    if (g_strcmp0(request.path, "-") == 0)
+        request.path = NULL;
+    if (!request.path && (request.labels || call->format == EXPORT_MAILDIR))
+        return fail_usage(error, "%s needs --out PATH", request.labels ? "--labels" : "a Maildir");
+    if (!command_open(call, request.fair ? LAB_WRITE : LAB_READ, error) ||
+        !lab_export_mail(call->lab, &call->query, &request, &written, &pruned, error))
         return false;
     if (pruned > 0)
         log_warning("mails left out, because their bodies were pruned: %" PRIu64, pruned);

@@ -1,35 +1,34 @@
 /* cmd_period.c - spamlab period: the calendar, and the closing of official periods. */
 #include "base/text.h"
 #include "cli/commands.h"
-#include "lab/lab.h"
 #include "lab/official/official.h"
 #include "lab/official/record.h"
 
 static bool close_period(struct invocation *call, GError **error)
 {
-    gboolean again = FALSE, force = FALSE;
-    const GOptionEntry options[] = {
-        FLAG_OPTION("force", &force, "Despite pending trials, disputes or the time for them"),
-        FLAG_OPTION("again", &again, "Freeze a closed period anew"),
-        G_OPTION_ENTRY_NULL,
+    struct close_request request = { .query = &call->query };
+    const struct own_option options[] = {
+        { "force", NULL, "Despite pending trials, disputes or the time for them",
+          .flag = &request.force },
+        { "again", NULL, "Freeze a closed period anew", .flag = &request.again },
+        { 0 },
     };
 
     if (!command_parse(call, options, 1, 1, error) || !command_open(call, LAB_WRITE, error))
         return false;
     call->query.period = g_strdup(call->args[0]);
-    return lab_period_close(
-        call->lab, &(struct close_request){ &call->query, again, force, command_signature(call) },
-        &call->result, error);
+    request.who = command_signature(call);
+    return lab_period_close(call->lab, &request, &call->result, error);
 }
 
 static bool show(struct invocation *call, GError **error)
 {
-    gboolean is_public = FALSE;
+    bool is_public = false;
     int which = 0, track;
-    const GOptionEntry options[] = {
-        FLAG_OPTION("public", &is_public, "The report for the public"),
-        { "closing", 0, 0, G_OPTION_ARG_INT, &which, "That of an earlier closing", "N" },
-        G_OPTION_ENTRY_NULL,
+    const struct own_option options[] = {
+        { "public", NULL, "The report for the public", .flag = &is_public },
+        { "closing", "N", "That of an earlier closing", .integer = &which },
+        { 0 },
     };
 
     if (!command_parse(call, options, 1, 2, error) ||
@@ -98,9 +97,8 @@ const struct command cmd_period = {
         "  spamlab period show 2026-Q1 full --public --format html > full.html\n"
         "\n"
         "Closing a period stores its reports, with digests of its mail, evidence, verdicts,\n"
-        "labels and rules. Labels can still be corrected; \"report --period\" and \"period "
-        "verify\"\n"
-        "then say so, while \"period show\" prints what was frozen. Each action has its own "
-        "--help.",
+        "labels and rules. Labels can still be corrected; \"report --period\" and \"period\n"
+        "verify\" then say so, while \"period show\" prints what was frozen. Each action has its\n"
+        "own --help.",
     .run = run,
 };

@@ -19,17 +19,14 @@ static bool print(json_object *found, GError **error)
 
 static bool run_extract(struct invocation *call, GError **error)
 {
-    g_auto(GStrv) trusted = NULL;
-    const GOptionEntry options[] = {
-        LIST_OPTION("trusted", &trusted,
-                    "Relays that pass mail on to you, besides private addresses", "CIDR[,CIDR]"),
-        G_OPTION_ENTRY_NULL,
+    struct extract_request request = { call->args, NULL, !isatty(STDOUT_FILENO), print };
+    const struct own_option options[] = {
+        { "trusted", "CIDR[,CIDR]", "Relays that pass mail on to you, besides private addresses",
+          .list = &request.trusted },
+        { 0 },
     };
 
-    return command_parse(call, options, 1, ANY_NUMBER, error) &&
-           lab_extract(
-               &(struct extract_request){ call->args, trusted, !isatty(STDOUT_FILENO), print },
-               error);
+    return command_parse(call, options, 1, ANY_NUMBER, error) && lab_extract(&request, error);
 }
 
 const struct command cmd_extract = {
@@ -48,10 +45,10 @@ const struct command cmd_extract = {
 
 static bool run_lookup(struct invocation *call, GError **error)
 {
-    g_auto(GStrv) products = NULL;
-    const GOptionEntry options[] = {
-        LIST_OPTION("product", &products, "Only this product; may be repeated", "NAME"),
-        G_OPTION_ENTRY_NULL,
+    char **products = NULL;
+    const struct own_option options[] = {
+        { "product", "NAME", "Only this product; may be repeated", .list = &products },
+        { 0 },
     };
 
     return command_parse(call, options, 1, ANY_NUMBER, error) &&

@@ -4,10 +4,10 @@
 
 static bool run(struct invocation *call, GError **error)
 {
-    g_autofree char *folder = NULL;
-    const GOptionEntry options[] = {
-        TEXT_OPTION("out", &folder, "A new or empty folder, or that of an earlier site", "DIR"),
-        G_OPTION_ENTRY_NULL,
+    const char *folder = NULL;
+    const struct own_option options[] = {
+        { "out", "DIR", "A new or empty folder, or that of an earlier site", .text = &folder },
+        { 0 },
     };
 
     if (!command_parse(call, options, 0, 0, error))

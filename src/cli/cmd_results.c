@@ -1,49 +1,46 @@
 /* cmd_results.c - spamlab report and diff. */
+#include "base/text.h"
 #include "cli/commands.h"
 #include "lab/reading/results.h"
 
 /* Below 1, a bare number could be a fraction as well as a percentage. */
 static bool read_share(const char *typed, double *share, GError **error)
 {
-    return option_number("spam-share", typed, share, error) &&
-           ((*share > 0 && *share < 100 && (*share >= 1 || strchr(typed, '%'))) ||
-            fail_usage(error, "--spam-share takes a percentage below 100, such as 10%% or 0.5%%"));
+    return (number_parse(typed, share) && *share > 0 && *share < 100 &&
+            (*share >= 1 || strchr(typed, '%'))) ||
+           fail_usage(error, "--spam-share takes a percentage below 100, such as 10%% or 0.5%%");
 }
 
 static bool run_report(struct invocation *call, GError **error)
 {
-    g_autofree char *fail_under = NULL, *spam_share = NULL;
-    double least = 0, share = 0;
-    gboolean all = FALSE, public_only = FALSE, summary = FALSE, no_items = FALSE;
-    const GOptionEntry options[] = {
-        FLAG_OPTION("all", &all, "Give every section, where text is otherwise one screen"),
-        FLAG_OPTION("public", &public_only, "Leave out private products, and all text from mail"),
-        FLAG_OPTION("summary", &summary, "The short public summary: ranking, warnings and rules"),
-        FLAG_OPTION("no-items", &no_items,
-                    "Do not count distinct items: far faster on a large partial run"),
-        TEXT_OPTION("fail-under", &fail_under,
-                    "Exit 1 unless every product reaches this final score", "SCORE"),
-        TEXT_OPTION("spam-share", &spam_share, "Give precision and F1 at this share of spam",
-                    "PERCENT"),
-        G_OPTION_ENTRY_NULL,
+    const char *spam_share = NULL;
+    const double *least = NULL;
+    bool all = false;
+    struct report_options wanted = { 0 };
+    const struct own_option options[] = {
+        { "all", NULL, "Give every section, where text is otherwise one screen", .flag = &all },
+        { "public", NULL, "Leave out private products, and all text from mail",
+          .flag = &call->query.public_only },
+        { "summary", NULL, "The short public summary: ranking, warnings and rules",
+          .flag = &wanted.summary },
+        { "no-items", NULL, "Do not count distinct items: far faster on a large partial run",
+          .flag = &wanted.no_items },
+        { "fail-under", "SCORE", "Exit 1 unless every product reaches this final score",
+          .number = &least },
+        { "spam-share", "PERCENT", "Give precision and F1 at this share of spam",
+          .text = &spam_share },
+        { 0 },
     };
 
     if (!command_parse(call, options, 1, 1, error) ||
-        (fail_under && !option_number("fail-under", fail_under, &least, error)) ||
-        (spam_share && !read_share(spam_share, &share, error)))
+        (spam_share && !read_share(spam_share, &wanted.spam_share, error)))
         return false;
-
-    struct report_options wanted = command_report_options(call);
-
-    wanted.summary = summary;
-    wanted.one_screen = wanted.format == REPORT_TEXT && !all && !summary && !spam_share;
-    wanted.no_items = no_items;
-    wanted.spam_share = share;
+    wanted.format = call->format;
+    wanted.colour = terminal_format() == PAGE_COLOUR;
+    wanted.one_screen = wanted.format == REPORT_TEXT && !all && !wanted.summary && !spam_share;
     call->query.track = g_strdup(call->args[0]);
-    call->query.public_only = public_only;
     return command_open(call, LAB_READ, error) &&
-           lab_report(call->lab, &call->query, wanted, fail_under ? &least : NULL, &call->result,
-                      error);
+           lab_report(call->lab, &call->query, wanted, least, &call->result, error);
 }
 
 const struct command cmd_report = {
@@ -66,42 +63,33 @@ const struct command cmd_report = {
 
 static bool run_diff(struct invocation *call, GError **error)
 {
-    gboolean fail_if_worse = FALSE, all = FALSE;
-    g_autofree char *allow_drop = NULL;
-    double drop = 0;
-    gint64 new_fp = G_MININT64, new_misses = G_MININT64;
-    const GOptionEntry options[] = {
-        FLAG_OPTION("all", &all, "List every mail that changed"),
-        FLAG_OPTION("fail-if-worse", &fail_if_worse,
-                    "Exit 1 if B is worse, unfinished or unreliable"),
-        TEXT_OPTION("allow-drop", &allow_drop, "Let a final score fall so far between two runs (1)",
-                    "POINTS"),
-        { "max-new-fp", 0, 0, G_OPTION_ARG_INT64, &new_fp,
-          "Exit 1 if B blocks more than N legitimate mails that A passed", "N" },
-        { "max-new-misses", 0, 0, G_OPTION_ARG_INT64, &new_misses,
-          "Exit 1 if B misses more than N spams that A caught", "N" },
+    struct diff_request request = { .most_new = { G_MININT64, G_MININT64 } };
+    int64_t *new_fp = &request.most_new[SIDE_LEGITIMATE],
+            *new_misses = &request.most_new[SIDE_SPAM];
+    const struct own_option options[] = {
+        { "all", NULL, "List every mail that changed", .flag = &request.all },
+        { "fail-if-worse", NULL, "Exit 1 if B is worse, unfinished or unreliable",
+          .flag = &request.fail_if_worse },
+        { "allow-drop", "POINTS", "Let a final score fall so far between two runs (1)",
+          .number = &request.most_drop },
+        { "max-new-fp", "N", "Exit 1 if B blocks more than N legitimate mails that A passed",
+          .count = new_fp },
+        { "max-new-misses", "N", "Exit 1 if B misses more than N spams that A caught",
+          .count = new_misses },
         { 0 },
     };
 
-    if (!command_parse(call, options, 0, 2, error) ||
-        (allow_drop && !option_number("allow-drop", allow_drop, &drop, error)))
+    if (!command_parse(call, options, 0, 2, error))
         return false;
-    if (allow_drop && (drop < 0 || !fail_if_worse))
+    if (request.most_drop && (*request.most_drop < 0 || !request.fail_if_worse))
         return fail_usage(error,
                           "--allow-drop takes points, from 0, and goes with --fail-if-worse");
-    if ((new_fp < 0 && new_fp != G_MININT64) || (new_misses < 0 && new_misses != G_MININT64))
+    if ((*new_fp < 0 && *new_fp != G_MININT64) || (*new_misses < 0 && *new_misses != G_MININT64))
         return fail_usage(error,
                           "--max-new-fp and --max-new-misses take a number of mails, from 0");
-
-    const struct diff_request request = {
-        .names = { call->count > 0 ? call->args[0] : NULL, call->count > 1 ? call->args[1] : NULL },
-        .options = command_report_options(call),
-        .all = all,
-        .fail_if_worse = fail_if_worse,
-        .most_drop = allow_drop ? &drop : NULL,
-        .most_new = { [SIDE_SPAM] = new_misses, [SIDE_LEGITIMATE] = new_fp },
-    };
-
+    for (int i = 0; i < call->count; i++)
+        request.names[i] = call->args[i];
+    request.options = command_report_options(call);
     return command_open(call, LAB_READ, error) &&
            lab_diff(call->lab, &call->query, &request, &call->result, error);
 }

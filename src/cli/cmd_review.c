@@ -192,10 +192,10 @@ static bool converse_by_key(struct review *review, GError **error)
 
 static bool run(struct invocation *call, GError **error)
 {
-    gboolean listing = FALSE;
-    const GOptionEntry own[] = {
-        FLAG_OPTION("list", &listing, "Only print the queue"),
-        G_OPTION_ENTRY_NULL,
+    bool listing = false;
+    const struct own_option own[] = {
+        { "list", NULL, "Only print the queue", .flag = &listing },
+        { 0 },
     };
     g_autoptr(GArray) doubts = NULL;
     g_autoptr(GArray) decided = g_array_new(FALSE, FALSE, sizeof(struct step));

@@ -92,30 +92,26 @@ static bool print_results(const GPtrArray *results, GError **error)
 
 static bool run_check(struct invocation *call, GError **error)
 {
-    g_auto(GStrv) names = NULL;
-    g_autofree char *from = NULL;
-    g_autofree char *wait = NULL;
-    gboolean details = FALSE;
-    const GOptionEntry entries[] = {
-        LIST_OPTION("product", &names, "Only this one; may be repeated", "NAME"),
-        TEXT_OPTION("wait", &wait, "For each reply and each returned mail (default: 30s)", "TIME"),
-        TEXT_OPTION("from", &from, "The mails' sender (default: robin@ and the lab's host name)",
-                    "ADDRESS"),
-        { "verbose", 'v', 0, G_OPTION_ARG_NONE, &details,
-          "Show each dialogue, and the headers that were added", NULL },
-        G_OPTION_ENTRY_NULL,
+    struct check_request request = { 0 };
+    const char *wait = NULL;
+    const struct own_option entries[] = {
+        { "product", "NAME", "Only this one; may be repeated", .list = &request.products },
+        { "wait", "TIME", "For each reply and each returned mail (default: 30s)", .text = &wait },
+        { "from", "ADDRESS", "The mails' sender (default: robin@ and the lab's host name)",
+          .text = &request.sender },
+        { "verbose", NULL, "Show each dialogue, and the headers that were added", 'v',
+          .flag = &request.details },
+        { 0 },
     };
-    usec_t patience = 0;
 
     if (!command_parse(call, entries, 0, 0, error) ||
-        (wait && !duration_parse(wait, &patience, error)))
+        (wait && !duration_parse(wait, &request.wait, error)))
         return false;
-    if (wait && patience == 0)
+    if (wait && request.wait == 0)
         return fail_usage(error, "--wait must be more than 0");
 
     g_autoptr(settings_t) settings = settings_load(call->folder, error);
     g_autoptr(GPtrArray) results = NULL;
-    struct check_request request = { names, from, patience, details, .store = NULL };
 
     return settings && lab_check(settings, &request, &results, error) &&
            print_results(results, error);

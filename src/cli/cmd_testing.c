@@ -38,44 +38,37 @@ static bool print_costs(lab_t *lab, const struct run_request *request, GError **
 
 static bool run_run(struct invocation *call, GError **error)
 {
-    g_autofree char *name = NULL, *redo = NULL, *limit = NULL, *train = NULL, *before = NULL;
-    g_auto(GStrv) products = NULL, feeds = NULL;
-    gboolean is_dry = FALSE;
-    const GOptionEntry options[] = {
-        TEXT_OPTION("name", &name, "The run to begin or resume", "RUN"),
-        LIST_OPTION("product", &products, "Only this product; may be repeated", "NAME"),
-        LIST_OPTION("feed", &feeds, "Only this feed; may be repeated", "NAME"),
-        TEXT_OPTION("limit", &limit, "Only the first N mails of the run's order", "N"),
-        TEXT_OPTION(
-            "redo", &redo,
-            "Reopen the flagged trials that are unscanned, rejected, undelivered or unanswered",
-            "OUTCOME"),
-        TEXT_OPTION("train", &train,
-                    "Teach the earliest N% and test on the rest; or online: teach each mail after "
-                    "its trial",
-                    "N%|online"),
-        TEXT_OPTION("train-before", &before,
-                    "Teach the mail that arrived before this, and test on the rest", "DATE"),
-        FLAG_OPTION("dry-run", &is_dry, "Only say how many mails and lookups it would cost"),
-        G_OPTION_ENTRY_NULL,
+    struct run_request request = { .name = RUN_DEFAULT };
+    const char *limit = NULL, *train = NULL, *before = NULL;
+    bool is_dry = false;
+    const struct own_option options[] = {
+        { "name", "RUN", "The run to begin or resume", .text = &request.name },
+        { "product", "NAME", "Only this product; may be repeated", .list = &request.products },
+        { "feed", "NAME", "Only this feed; may be repeated", .list = &request.feeds },
+        { "limit", "N", "Only the first N mails of the run's order", .text = &limit },
+        { "redo", "OUTCOME",
+          "Reopen the flagged trials that are unscanned, rejected, undelivered or unanswered",
+          .text = &request.redo },
+        { "train", "N%|online",
+          "Teach the earliest N% and test on the rest; or online: teach each mail after "
+          "its trial",
+          .text = &train },
+        { "train-before", "DATE", "Teach the mail that arrived before this, and test on the rest",
+          .text = &before },
+        { "dry-run", NULL, "Only say how many mails and lookups it would cost", .flag = &is_dry },
+        { 0 },
     };
-    guint64 most = 0;
-    struct training_request training;
 
     if (!command_parse(call, options, 0, 0, error) ||
-        !training_parse(train, before, &training, error))
+        !training_parse(train, before, &request.training, error))
         return false;
-    if (limit && !g_ascii_string_to_unsigned(limit, 10, 1, G_MAXUINT32, &most, NULL))
+    if (limit && !g_ascii_string_to_unsigned(limit, 10, 1, G_MAXUINT32, &request.limit, NULL))
         return fail_usage(error, "--limit takes a number of mails, from 1");
-    if (is_dry && (limit || redo))
+    if (is_dry && (limit || request.redo))
         return fail_usage(error, "--dry-run counts all that is pending; leave out --%s",
                           limit ? "limit" : "redo");
-    if (limit && redo)
+    if (limit && request.redo)
         return fail_usage(error, "--redo reopens all that is flagged; leave out --limit");
-
-    struct run_request request = {
-        name ? name : RUN_DEFAULT, false, products, feeds, most, redo, training
-    };
     if (!command_open(call, (is_dry ? LAB_READ : LAB_WRITE) | LAB_AS_IS, error))
         return false;
     return is_dry ? print_costs(call->lab, &request, error) : replay(call->lab, &request, error);
@@ -107,10 +100,9 @@ const struct command cmd_serve = {
     .description =
         "  spamlab -C /var/lib/spamlab serve\n"
         "\n"
-        "Takes mail from the feeds that have \"listen\" or \"maildir\", stores it, and puts it to "
-        "all\n"
-        "products at once, as the run \"live\". SIGHUP reloads the settings; bad ones are refused\n"
-        "and the old ones stay. SIGTERM ends it cleanly.",
+        "Takes mail from the feeds that have \"listen\" or \"maildir\", stores it, and puts it\n"
+        "to all products at once, as the run \"live\". SIGHUP reloads the settings; bad ones are\n"
+        "refused and the old ones stay. SIGTERM ends it cleanly.",
     .run = run_serve,
 };
 
@@ -121,10 +113,10 @@ static bool run_status(struct invocation *call, GError **error)
         status_write_json,
         status_write_prometheus,
     };
-    g_autofree char *name = NULL;
-    const GOptionEntry options[] = {
-        TEXT_OPTION("run", &name, "Only this run (default: all)", "RUN"),
-        G_OPTION_ENTRY_NULL,
+    const char *name = NULL;
+    const struct own_option options[] = {
+        { "run", "RUN", "Only this run (default: all)", .text = &name },
+        { 0 },
     };
     g_auto(lab_status_t) status = { 0 };
 
@@ -162,10 +154,10 @@ static bool list(struct invocation *call, GError **error)
 
 static bool abandon(struct invocation *call, GError **error)
 {
-    g_auto(GStrv) products = NULL;
-    const GOptionEntry options[] = {
-        LIST_OPTION("product", &products, "Only this product; may be repeated", "NAME"),
-        G_OPTION_ENTRY_NULL,
+    char **products = NULL;
+    const struct own_option options[] = {
+        { "product", "NAME", "Only this product; may be repeated", .list = &products },
+        { 0 },
     };
 
     return command_parse(call, options, 1, 1, error) &&
@@ -210,10 +202,9 @@ const struct command cmd_runs = {
         "  spamlab runs abandon live --product acme    # once acme has left the settings\n"
         "  spamlab runs delete try\n"
         "\n"
-        "Lists each product of each run. prune spares all mail that a run has yet to test, so "
-        "give\n"
-        "up a run that you will not finish. Its results stay, and resuming it takes that back. A\n"
-        "run that a closed period rests on can be neither abandoned nor deleted.",
+        "Lists each product of each run. prune spares all mail that a run has yet to test, so\n"
+        "give up a run that you will not finish. Its results stay, and resuming it takes that\n"
+        "back. A run that a closed period rests on can be neither abandoned nor deleted.",
     .run = run_runs,
     .formats = LISTING_FORMATS,
 };

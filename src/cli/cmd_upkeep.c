@@ -1,7 +1,6 @@
 /* cmd_upkeep.c - spamlab backup, verify, prune and rescore: looking after the lab. */
 #include "base/log.h"
 #include "cli/commands.h"
-#include "lab/lab.h"
 #include "lab/testing/testing.h"
 #include "lab/upkeep.h"
 
@@ -83,29 +82,26 @@ static bool read_limit(const char *before, const char *older_than, usec_t *limit
 
 static bool run_prune(struct invocation *call, GError **error)
 {
-    g_autofree char *before = NULL;
-    g_autofree char *older_than = NULL;
-    g_autofree char *mail = NULL;
-    gboolean dry_run = FALSE;
-    usec_t limit = 0;
-    const GOptionEntry options[] = {
-        TEXT_OPTION("before", &before, "Mail that arrived before this", "DATE"),
-        TEXT_OPTION("older-than", &older_than, "Or that is older, such as 90d", "AGE"),
-        FLAG_OPTION("dry-run", &dry_run, "Only count"),
-        TEXT_OPTION("mail", &mail, "Erase this one mail, header too, even in a period", "ID"),
-        G_OPTION_ENTRY_NULL,
+    const char *before = NULL, *older_than = NULL, *mail = NULL;
+    struct prune_request request = { 0 };
+    const struct own_option options[] = {
+        { "before", "DATE", "Mail that arrived before this", .text = &before },
+        { "older-than", "AGE", "Or that is older, such as 90d", .text = &older_than },
+        { "dry-run", NULL, "Only count", .flag = &request.dry_run },
+        { "mail", "ID", "Erase this one mail, header too, even in a period", .text = &mail },
+        { 0 },
     };
 
     if (!command_parse(call, options, 0, 0, error))
         return false;
-    if (mail && (before || older_than || dry_run))
+    if (mail && (before || older_than || request.dry_run))
         return fail_usage(error, "--mail goes with no date, and has no dry run");
     if (mail)
         return command_open(call, LAB_WRITE, error) &&
                lab_erase(call->lab, mail, command_signature(call), &call->result, error);
-    return read_limit(before, older_than, &limit, error) &&
-           command_open(call, dry_run ? LAB_READ | LAB_AS_IS : LAB_WRITE, error) &&
-           lab_prune(call->lab, &(struct prune_request){ limit, dry_run }, &call->result, error);
+    return read_limit(before, older_than, &request.before, error) &&
+           command_open(call, request.dry_run ? LAB_READ | LAB_AS_IS : LAB_WRITE, error) &&
+           lab_prune(call->lab, &request, &call->result, error);
 }
 
 const struct command cmd_prune = {
@@ -125,10 +121,10 @@ const struct command cmd_prune = {
 
 static bool run_rescore(struct invocation *call, GError **error)
 {
-    gboolean dry_run = FALSE;
-    const GOptionEntry options[] = {
-        FLAG_OPTION("dry-run", &dry_run, "Only say what would change"),
-        G_OPTION_ENTRY_NULL,
+    bool dry_run = false;
+    const struct own_option options[] = {
+        { "dry-run", NULL, "Only say what would change", .flag = &dry_run },
+        { 0 },
     };
 
     return command_parse(call, options, 0, 0, error) &&

@@ -1,27 +1,27 @@
 /* cmd_vendors.c - spamlab feedback, outage and withdraw: dealing with vendors. */
-#include "base/error.h"
 #include "cli/commands.h"
 #include "lab/official/official.h"
 
 static bool run_feedback(struct invocation *call, GError **error)
 {
-    g_autofree char *out = NULL;
-    gboolean all = FALSE, with_ham = FALSE, if_due = FALSE;
-    const GOptionEntry options[] = {
-        FLAG_OPTION("all", &all, "Every product, each on the mail since its last bundle"),
-        TEXT_OPTION("out", &out, "A new or empty folder", "DIR"),
-        FLAG_OPTION("with-ham", &with_ham, "Give a list or an API whole legitimate mails too"),
-        FLAG_OPTION("if-due", &if_due, "In a time without feedback, do nothing and exit 0"),
-        G_OPTION_ENTRY_NULL,
+    struct feedback_request request = { 0 };
+    bool all = false;
+    const struct own_option options[] = {
+        { "all", NULL, "Every product, each on the mail since its last bundle", .flag = &all },
+        { "out", "DIR", "A new or empty folder", .text = &request.folder },
+        { "with-ham", NULL, "Give a list or an API whole legitimate mails too",
+          .flag = &request.with_ham },
+        { "if-due", NULL, "In a time without feedback, do nothing and exit 0",
+          .flag = &request.if_due },
+        { 0 },
     };
 
     if (!command_parse(call, options, 0, 0, error))
         return false;
-    if (!call->query.products == !all || !out)
+    if (!call->query.products == !all || !request.folder)
         return fail_usage(error, "feedback needs --product NAME or --all, and --out DIR");
     return command_open(call, LAB_WRITE, error) &&
-           lab_feedback(call->lab, &call->query,
-                        &(struct feedback_request){ out, with_ham, if_due }, &call->result, error);
+           lab_feedback(call->lab, &call->query, &request, &call->result, error);
 }
 
 const struct command cmd_feedback = {
@@ -33,33 +33,31 @@ const struct command cmd_feedback = {
         "\n"
         "A bundle holds a product's results and the mail that it misjudged, with the evidence,\n"
         "up to 400 mails of each category. It names no other product and no trap. No feedback is\n"
-        "given during an official period, a holiday or maintenance. It is on the live run if "
-        "there\n"
-        "is one, and without dates on its last week.",
+        "given during an official period, a holiday or maintenance. It is on the live run if\n"
+        "there is one, and without dates on its last week.",
     .run = run_feedback,
     .fields = QUERY_RUN | QUERY_PERIOD | QUERY_DATES | QUERY_METHOD | QUERY_PRODUCT,
 };
 
 static bool add(struct invocation *call, GError **error)
 {
-    g_autofree char *product = NULL, *from = NULL, *to = NULL, *public_reason = NULL;
-    gboolean all = FALSE;
-    const GOptionEntry options[] = {
-        FLAG_OPTION("all", &all, "All products were, as when the lab's own line is down"),
-        TEXT_OPTION("product", &product, "The product that was down", "NAME"),
-        TEXT_OPTION("from", &from, "When it began, in UTC", "TIME"),
-        TEXT_OPTION("to", &to, "When it ended", "TIME"),
-        TEXT_OPTION("public-reason", &public_reason, "For the public and vendors", "TEXT"),
-        G_OPTION_ENTRY_NULL,
+    struct outage_request request = { 0 };
+    bool all = false;
+    const struct own_option options[] = {
+        { "all", NULL, "All products were, as when the lab's own line is down", .flag = &all },
+        { "product", "NAME", "The product that was down", .text = &request.product },
+        { "from", "TIME", "When it began, in UTC", .text = &request.from },
+        { "to", "TIME", "When it ended", .text = &request.to },
+        { "public-reason", "TEXT", "For the public and vendors", .text = &request.public_reason },
+        { 0 },
     };
 
     if (!command_parse(call, options, 0, 0, error))
         return false;
-    if (!product == !all || !from || !to)
+    if (!request.product == !all || !request.from || !request.to)
         return fail_usage(error, "outage add needs --product or --all, and --from and --to");
     return command_open(call, LAB_WRITE | LAB_AS_IS, error) &&
-           lab_outage_add(call->lab, &(struct outage_request){ product, from, to, public_reason },
-                          command_signature(call), &call->result, error);
+           lab_outage_add(call->lab, &request, command_signature(call), &call->result, error);
 }
 
 static bool revoke_outage(struct invocation *call, GError **error)
@@ -102,22 +100,22 @@ const struct command cmd_outage = {
         "      --reason \"power cut in the lab's rack\"\n"
         "\n"
         "The mail that arrived during an accepted outage is left out of that product's score,\n"
-        "whether the product got it right or wrong. Reports show the time. Only your own\n"
-        "show --reason; those for the public and for vendors show --public-reason.",
+        "whether the product got it right or wrong. Reports show the time. Only your own show\n"
+        "--reason; those for the public and for vendors show --public-reason.",
     .run = run_outage,
 };
 
 static bool run_withdraw(struct invocation *call, GError **error)
 {
-    g_autofree char *method = NULL, *from = NULL;
-    gboolean technical = FALSE, undo = FALSE, listing = FALSE;
-    const GOptionEntry options[] = {
-        TEXT_OPTION("from", &from, "When it leaves (default: now)", "DATE"),
-        TEXT_OPTION("rules", &method, "2010 needs 21 days' notice", "2.0|2010"),
-        FLAG_OPTION("technical", &technical, "Trouble has stopped its test"),
-        FLAG_OPTION("undo", &undo, "Take the withdrawal back"),
-        FLAG_OPTION("list", &listing, "Show all withdrawals"),
-        G_OPTION_ENTRY_NULL,
+    struct withdrawal_request request = { 0 };
+    bool listing = false;
+    const struct own_option options[] = {
+        { "from", "DATE", "When it leaves (default: now)", .text = &request.from },
+        { "rules", "2.0|2010", "2010 needs 21 days' notice", .text = &request.method },
+        { "technical", NULL, "Trouble has stopped its test", .flag = &request.technical },
+        { "undo", NULL, "Take the withdrawal back", .flag = &request.undo },
+        { "list", NULL, "Show all withdrawals", .flag = &listing },
+        { 0 },
     };
 
     if (!command_parse(call, options, 0, 1, error) ||
@@ -127,9 +125,8 @@ static bool run_withdraw(struct invocation *call, GError **error)
         return lab_withdrawals(call->lab, command_listing(call), error);
     if (call->count == 0)
         return fail_usage(error, "withdraw needs PRODUCT; see spamlab withdraw --help");
-    return lab_withdraw(
-        call->lab, &(struct withdrawal_request){ call->args[0], from, method, technical, undo },
-        command_signature(call), &call->result, error);
+    request.product = call->args[0];
+    return lab_withdraw(call->lab, &request, command_signature(call), &call->result, error);
 }
 
 const struct command cmd_withdraw = {

@@ -1,10 +1,8 @@
 /* cmd_web.c - spamlab web: the console in a browser. */
 #include <stdio.h>
 
-#include "base/error.h"
 #include "base/log.h"
 #include "cli/commands.h"
-#include "lab/lab.h"
 #include "web/server.h"
 
 #define DEFAULT_PORT 8425
@@ -18,22 +16,22 @@ static bool is_lab(const char *folder, GError **error)
 
 static bool run(struct invocation *call, GError **error)
 {
-    g_autofree char *address = NULL, *cert = NULL, *key = NULL;
-    const GOptionEntry options[] = {
-        { "listen", 0, 0, G_OPTION_ARG_FILENAME, &address,
-          "A port, or ADDRESS:PORT (default: 127.0.0.1:" G_STRINGIFY(DEFAULT_PORT) ")", "ADDR" },
-        TEXT_OPTION("tls-cert", &cert, "Serve HTTPS with this certificate", "FILE"),
-        TEXT_OPTION("tls-key", &key, "Its key, if that is not in the same file", "FILE"),
-        TEXT_OPTION("by", &call->who, "Who decides (default: your login)", "NAME"),
-        G_OPTION_ENTRY_NULL,
+    struct web_options web = { .folder = call->folder };
+    const char *address = NULL;
+    const struct own_option options[] = {
+        { "listen", "ADDR",
+          "A port, or ADDRESS:PORT (default: 127.0.0.1:" G_STRINGIFY(DEFAULT_PORT) ")",
+          .text = &address },
+        { "tls-cert", "FILE", "Serve HTTPS with this certificate", .text = &web.tls_cert_file },
+        { "tls-key", "FILE", "Its key, if that is not in the same file",
+          .text = &web.tls_key_file },
+        { "by", "NAME", "Who decides (default: your login)", .text = &call->who },
+        { 0 },
     };
 
     if (!command_parse(call, options, 0, 0, error))
         return false;
-
-    struct web_options web = { call->folder, command_signature(call).who, .tls_cert_file = cert,
-                               .tls_key_file = key };
-
+    web.who = command_signature(call).who;
     if (!endpoint_parse(address ? address : "localhost", DEFAULT_PORT, &web.endpoint))
         return fail_usage(error,
                           "--listen takes a port, or an address such as 127.0.0.1:%d, not \"%s\"",

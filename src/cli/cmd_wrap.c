@@ -49,10 +49,7 @@ static bool parse_addresses(const char *listen, const char *to, struct wrapper_o
 
 static bool run(struct invocation *call, GError **error)
 {
-    g_autofree char *listen = NULL;
-    g_autofree char *to = NULL;
-    g_autofree char *allow = NULL;
-    g_autofree char *timeout = NULL;
+    const char *listen = NULL, *to = NULL, *allow = NULL, *timeout = NULL;
     g_autofree char *host = NULL;
     g_autoptr(GArray) clients = NULL;
     int jobs = DEFAULT_JOBS;
@@ -62,15 +59,15 @@ static bool run(struct invocation *call, GError **error)
         .timeout = 5 * MINUTE,
         .reject_status = -1,
     };
-    const GOptionEntry entries[] = {
-        TEXT_OPTION("listen", &listen, "Where to take mail", "ADDR"),
-        TEXT_OPTION("to", &to, "The lab's back end", "ADDR"),
-        TEXT_OPTION("allow", &allow, "Who may connect (default: loopback)", "CIDR[,CIDR]"),
-        { "jobs", 0, 0, G_OPTION_ARG_INT, &jobs, "Commands at once (default: 8)", "N" },
-        TEXT_OPTION("timeout", &timeout, "For each mail (default: 5m)", "TIME"),
-        { "reject-status", 0, 0, G_OPTION_ARG_INT, &options.reject_status,
-          "The exit status by which the command refuses a mail as spam", "N" },
-        G_OPTION_ENTRY_NULL,
+    const struct own_option entries[] = {
+        { "listen", "ADDR", "Where to take mail", .text = &listen },
+        { "to", "ADDR", "The lab's back end", .text = &to },
+        { "allow", "CIDR[,CIDR]", "Who may connect (default: loopback)", .text = &allow },
+        { "jobs", "N", "Commands at once (default: 8)", .integer = &jobs },
+        { "timeout", "TIME", "For each mail (default: 5m)", .text = &timeout },
+        { "reject-status", "N", "The exit status by which the command refuses a mail as spam",
+          .integer = &options.reject_status },
+        { 0 },
     };
 
     if (!command_parse(call, entries, 1, ANY_NUMBER, error) ||

@@ -4,30 +4,75 @@
 
 #include <unistd.h>
 
-static void add_shared_options(GArray *options, struct invocation *call, char **format)
+/* What GLib finds for an option. It takes text as a file's name, whose bytes stay in any locale. */
+union typed {
+    gboolean flag;
+    char *text, **list;
+};
+
+static void add_entry(GOptionContext *context, GOptionEntry entry)
+{
+    g_option_context_add_main_entries(context, (const GOptionEntry[]){ entry, { 0 } }, NULL);
+}
+
+static void add_options(GOptionContext *context, const struct own_option *options,
+                        union typed *typed, guint from, guint to)
+{
+    for (guint i = from; i < to; i++) {
+        const struct own_option *own = &options[i];
+        GOptionArg kind = own->flag      ? G_OPTION_ARG_NONE
+                          : own->list    ? G_OPTION_ARG_FILENAME_ARRAY
+                          : own->integer ? G_OPTION_ARG_INT
+                          : own->count   ? G_OPTION_ARG_INT64
+                                         : G_OPTION_ARG_FILENAME;
+        void *place = own->integer ? (void *)own->integer
+                      : own->count ? (void *)own->count
+                                   : &typed[i];
+
+        add_entry(context, (GOptionEntry){ own->name, own->letter, 0, kind, place, own->help,
+                                           own->placeholder });
+    }
+}
+
+static void *keep(struct invocation *call, void *value)
+{
+    g_ptr_array_add(call->values, value);
+    return value;
+}
+
+/* After an error it still keeps what was typed, so that all is freed. */
+static void take_value(struct invocation *call, const struct own_option *own, union typed typed,
+                       GError **problem)
+{
+    if (own->flag) {
+        *own->flag = typed.flag;
+    } else if (own->list && typed.list) {
+        *(char ***)own->list = keep(call, typed.list);
+        for (char **each = typed.list; *each; each++)
+            keep(call, *each);
+    } else if (own->text && typed.text) {
+        *own->text = keep(call, typed.text);
+    } else if (own->number && typed.text) {
+        double *number = keep(call, g_new(double, 1));
+
+        *own->number = number;
+        if (!number_parse(keep(call, typed.text), number) && !*problem)
+            fail_usage(problem, "--%s takes a number such as 0.5, not \"%s\"", own->name,
+                       typed.text);
+    }
+}
+
+static void add_query_options(GOptionContext *context, struct invocation *call)
 {
     static const GOptionArg arguments[] = { [FIELD_TEXT] = G_OPTION_ARG_FILENAME,
                                             [FIELD_LIST] = G_OPTION_ARG_FILENAME_ARRAY,
                                             [FIELD_FLAG] = G_OPTION_ARG_NONE };
-    const struct command *command = call->command;
-    const GOptionEntry signing[] = {
-        TEXT_OPTION("reason", &call->reason, "Why, for the record", "TEXT"),
-        TEXT_OPTION("by", &call->who, "Who decided (default: your login)", "NAME"),
-    };
-    const GOptionEntry formatting =
-        TEXT_OPTION("format", format, "The format; the first is the default", command->formats);
 
     for (const struct query_field *field = query_fields; field->name; field++)
-        if (field->set & command->fields)
-            g_array_append_vals(options,
-                                &(GOptionEntry){ field->name, 0, 0, arguments[field->kind],
-                                                 query_member(&call->query, field), field->help,
-                                                 field->placeholder },
-                                1);
-    if (command->formats)
-        g_array_append_val(options, formatting);
-    if (command->decides)
-        g_array_append_vals(options, signing, G_N_ELEMENTS(signing));
+        if (field->set & call->command->fields)
+            add_entry(context, (GOptionEntry){ field->name, 0, 0, arguments[field->kind],
+                                               query_member(&call->query, field), field->help,
+                                               field->placeholder });
 }
 
 static bool choose_format(struct invocation *call, const char *typed, GError **error)
@@ -38,26 +83,55 @@ static bool choose_format(struct invocation *call, const char *typed, GError **e
     return (call->format = words_choose((const char *const *)words, typed, "format", error)) >= 0;
 }
 
-bool command_parse(struct invocation *call, const GOptionEntry *own, int least, int most,
+/* Takes the options out of argv. */
+static bool parse_options(struct invocation *call, const struct own_option *own, int *argc,
+                          char **argv, GError **error)
+{
+    const struct command *command = call->command;
+    const char *format = NULL;
+    const struct own_option shared[] = {
+        { "format", command->formats, "The format; the first is the default", .text = &format },
+        { "reason", "TEXT", "Why, for the record", .text = &call->reason },
+        { "by", "NAME", "Who decided (default: your login)", .text = &call->who },
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+    g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof *own);
+    g_autoptr(GError) problem = NULL;
+
+    for (; own && own->name; own++)
+        g_array_append_vals(options, own, 1);
+
+    guint own_count = options->len;
+
+    g_array_append_vals(options, shared, command->formats ? 1 : 0);
+    g_array_append_vals(options, shared + 1, command->decides ? 2 : 0);
+    own = (const void *)options->data;
+
+    g_autofree union typed *typed = g_new0(union typed, options->len);
+
+    g_option_context_set_summary(context, command->description);
+    add_options(context, own, typed, 0, own_count);
+    add_query_options(context, call);
+    add_options(context, own, typed, own_count, options->len);
+    if (!g_option_context_parse(context, argc, &argv, &problem))
+        return fail_usage(error, "%s; see spamlab %s --help", problem->message, command->name);
+    for (guint i = 0; i < options->len; i++)
+        take_value(call, &own[i], typed[i], &problem);
+    if (problem)
+        return fail_usage(error, "%s", problem->message);
+    return !format || choose_format(call, format, error);
+}
+
+bool command_parse(struct invocation *call, const struct own_option *own, int least, int most,
                    GError **error)
 {
     const struct command *command = call->command;
-    g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
-    g_autoptr(GArray) options = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-    g_autofree char *format = NULL;
-    g_autoptr(GError) problem = NULL;
     char **argv = call->args - 1;
     int argc = call->count + 1;
 
-    for (; own && own->long_name; own++)
-        g_array_append_vals(options, own, 1);
-    add_shared_options(options, call, &format);
-    g_option_context_set_summary(context, command->description);
-    if (options->len > 0)
-        g_option_context_add_main_entries(context, (const GOptionEntry *)(void *)options->data,
-                                          NULL);
-    if (!g_option_context_parse(context, &argc, &argv, &problem))
-        return fail_usage(error, "%s; see spamlab %s --help", problem->message, command->name);
+    call->values = g_ptr_array_new_with_free_func(g_free);
+    if (!parse_options(call, own, &argc, argv, error))
+        return false;
 
     /* GLib leaves the separator in when an operand after it starts with a dash. */
     call->count = 0;
@@ -72,7 +146,7 @@ bool command_parse(struct invocation *call, const GOptionEntry *own, int least, 
     if (most != ANY_NUMBER && call->count > most)
         return fail_usage(error, "unexpected \"%s\"; see spamlab %s --help", call->args[most],
                           command->name);
-    return !format || choose_format(call, format, error);
+    return true;
 }
 
 bool command_run_action(struct invocation *call, const struct command *actions, GError **error)
@@ -134,15 +208,8 @@ bool command_finish(struct invocation *call, bool done)
     document_clear(&call->result);
     lab_close(call->lab);
     query_clear(&call->query);
-    g_free(call->who);
-    g_free(call->reason);
+    g_clear_pointer(&call->values, g_ptr_array_unref);
     return passed;
-}
-
-bool option_number(const char *option, const char *typed, double *number, GError **error)
-{
-    return number_parse(typed, number) ||
-           fail_usage(error, "--%s takes a number such as 0.5, not \"%s\"", option, typed);
 }
 
 enum page_format terminal_format(void)

@@ -15,9 +15,10 @@ struct invocation {
     int count;
 
     struct query query;
-    char *who, *reason;
-    int format;      /* its place among the command's formats */
-    bool has_format; /* it was typed */
+    const char *who, *reason;
+    int format;        /* its place among the command's formats */
+    bool has_format;   /* it was typed */
+    GPtrArray *values; /* of its options */
 
     lab_t *lab;
     listing_t *listing;
@@ -43,25 +44,25 @@ struct command {
     bool decides;        /* --by and --reason */
 };
 
-/* A command's own options. Text is taken as a file's name, which keeps its bytes in any locale. */
-#define TEXT_OPTION(name, text, help, placeholder)                                                 \
-    {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_FILENAME, text, help, placeholder                                 \
-    }
-#define LIST_OPTION(name, list, help, placeholder)                                                 \
-    {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, list, help, placeholder                           \
-    }
-#define FLAG_OPTION(name, flag, help)                                                              \
-    {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_NONE, flag, help, NULL                                            \
-    }
+/* One of a command's own options, in a table that ends with zeros. If it is typed, its value goes
+ * to the one place that it names, and lasts as long as the invocation. */
+struct own_option {
+    const char *name, *placeholder, *help;
+    char letter;
+
+    bool *flag;
+    const char **text;
+    void *list;            /* takes a char **, which ends with NULL */
+    const double **number; /* with or without a percent sign */
+    int *integer;
+    int64_t *count;
+};
 
 #define ANY_NUMBER (-1)
 
 /* Takes the options out of call->args, answers --help, and checks the number of operands. own may
  * be NULL. */
-bool command_parse(struct invocation *call, const GOptionEntry *own, int least, int most,
+bool command_parse(struct invocation *call, const struct own_option *own, int least, int most,
                    GError **error);
 
 /* Runs the action that the first argument names. Each is named "COMMAND ACTION", and the table
@@ -80,9 +81,6 @@ struct signature command_signature(const struct invocation *call);
 
 /* Prints the result if the command is done, and frees all. Returns whether it passed. */
 bool command_finish(struct invocation *call, bool done);
-
-/* A typed number, with or without a percent sign. False comes with a usage error. */
-bool option_number(const char *option, const char *typed, double *number, GError **error);
 
 /* Text, in colour if the standard output is a terminal that wants it. */
 enum page_format terminal_format(void);
