@@ -144,6 +144,9 @@ static inline bool full_shows_scan(const struct full_product *product)
            product->command.judges_by_exit || transport_is_given(product->transport);
 }
 
+/* Whether its verdict, its score or the sign of a scan is read from a field of that name. */
+bool is_mark_field(const struct full_product *product, const char *name);
+
 /* The {fields} of a template for the lab's Received header. */
 enum stamp_field {
     STAMP_RDNS,

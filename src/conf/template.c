@@ -1,7 +1,7 @@
 /* template.c - finds placeholders, and writes values as their place needs them. */
 #include "conf/template.h"
 
-#include "base/text.h"
+#include "base/span.h"
 
 #include <json.h>
 

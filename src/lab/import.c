@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "intake/catalogue.h"
 #include "intake/imap.h"
-#include "lab/testing/foresight.h"
+#include "lab/testing/testing.h"
 #include "mail/header.h"
 #include "mail/mailbox/mailbox.h"
 #include "mail/received.h"

@@ -25,7 +25,7 @@ void code_chars(coder_t *coder, char *text, size_t size)
 
 GString *fields_pack(fields_fn *fields, const void *record)
 {
-    coder_t coder = { .out = g_string_sized_new(256) };
+    coder_t coder = { .out = g_string_sized_new(512) };
 
     fields(&coder, (void *)record);
     return coder.out;

@@ -27,23 +27,17 @@ static const char *name_in(txn_t *txn, struct span record)
     return name ? name : "";
 }
 
-static bool has_name(txn_t *txn, struct span record, const char *name)
-{
-    struct unpack in = { .rest = record };
-    bool found = g_ascii_strcasecmp(name_in(txn, record), name) == 0;
-
-    for (const char *each; !found && (each = unpack_text(&in));)
-        found = g_ascii_strcasecmp(each, name) == 0;
-    return found;
-}
-
 uint16_t name_find(txn_t *txn, enum name_kind kind, const char *name)
 {
     g_auto(cursor_t) names = cursor_open(txn, kinds[kind].table, ALL_KEYS);
 
-    while (cursor_next(&names))
-        if (has_name(txn, names.value, name))
-            return key_read(names.key, 0, sizeof(uint16_t));
+    while (cursor_next(&names)) {
+        struct unpack in = { .rest = names.value };
+
+        for (const char *each = name_in(txn, names.value); each; each = unpack_text(&in))
+            if (g_ascii_strcasecmp(each, name) == 0)
+                return key_read(names.key, 0, sizeof(uint16_t));
+    }
     return 0;
 }
 

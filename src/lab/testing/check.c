@@ -3,7 +3,6 @@
 
 #include "base/log.h"
 #include "lab/testing/enrol.h"
-#include "lab/testing/foresight.h"
 #include "relay/check/check.h"
 #include "relay/given/given.h"
 #include "smtp/listener.h"

@@ -1,5 +1,5 @@
 /* foresight.c - what the controls will say of the lab's mail, before a run is spent on it. */
-#include "lab/testing/foresight.h"
+#include "lab/testing/testing.h"
 
 #include "base/log.h"
 #include "relay/fair_copy.h"

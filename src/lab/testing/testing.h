@@ -27,6 +27,10 @@ struct check_result {
 bool lab_check(settings_t *settings, const struct check_request *request, GPtrArray **results,
                GError **error);
 
+/* Gives the sentence of each control that the mail would fail, by log_warning. It first surveys the
+ * feeds, as a run does, and so writes to the store. */
+bool warn_of_unfair_mail(store_t *store, const settings_t *settings, GError **error);
+
 /* Asks a partial product on a loop of its own, and waits. Appends what it saw to notes, as lines
  * that end in LF and are safe for a terminal; a line that starts with "warning: " is one. If it is
  * not fit, the last line says why. store may be NULL. */

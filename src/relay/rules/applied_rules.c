@@ -1,7 +1,6 @@
 /* applied_rules.c - the first place that names rules gives them, and later ones may add points. */
 #include "relay/rules/rule_list.h"
 
-#include "conf/mark_fields.h"
 #include "http/reply.h"
 #include "mail/header.h"
 #include "mail/marks.h"

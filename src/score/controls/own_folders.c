@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "base/wording.h"
-#include "conf/mark_fields.h"
 #include "mail/scan.h"
 #include "store/mail/place.h"
 #include "store/names.h"

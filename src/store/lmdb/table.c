@@ -48,28 +48,6 @@ bool table_get(txn_t *txn, enum table table, struct key key, struct span *value)
     return true;
 }
 
-struct span table_value(txn_t *txn, enum table table, struct key key)
-{
-    struct span value;
-
-    table_get(txn, table, key, &value);
-    return value;
-}
-
-bool table_has(txn_t *txn, enum table table, struct key key)
-{
-    return table_get(txn, table, key, &(struct span){ 0 });
-}
-
-bool table_get_row(txn_t *txn, enum table table, struct key key, void *row, size_t size)
-{
-    struct span value;
-    bool found = table_get(txn, table, key, &value);
-
-    row_read(row, size, value);
-    return found;
-}
-
 static void put(txn_t *txn, enum table table, const struct key *key, struct span value,
                 unsigned flags)
 {

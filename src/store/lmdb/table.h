@@ -151,13 +151,33 @@ static inline void row_read(void *row, size_t size, struct span value)
 #define ROW_SPAN(row) ((struct span){ (const char *)(row), sizeof *(row) })
 
 bool table_get(txn_t *txn, enum table table, struct key key, struct span *value);
-struct span table_value(txn_t *txn, enum table table, struct key key); /* empty if missing */
-bool table_has(txn_t *txn, enum table table, struct key key);
 void table_put(txn_t *txn, enum table table, struct key key, struct span value);
 void table_delete(txn_t *txn, enum table table, struct key key);
 
+/* Empty if the key is missing. */
+static inline struct span table_value(txn_t *txn, enum table table, struct key key)
+{
+    struct span value;
+
+    table_get(txn, table, key, &value);
+    return value;
+}
+
+static inline bool table_has(txn_t *txn, enum table table, struct key key)
+{
+    return table_get(txn, table, key, &(struct span){ 0 });
+}
+
 /* Reads a fixed-size row, which is all zeros if the key is missing. */
-bool table_get_row(txn_t *txn, enum table table, struct key key, void *row, size_t size);
+static inline bool table_get_row(txn_t *txn, enum table table, struct key key, void *row,
+                                 size_t size)
+{
+    struct span value;
+    bool found = table_get(txn, table, key, &value);
+
+    row_read(row, size, value);
+    return found;
+}
 
 /* For a key above all others: faster, and fills its pages. */
 void table_append(txn_t *txn, enum table table, struct key key, struct span value);

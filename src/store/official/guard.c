@@ -27,18 +27,17 @@ static const GPtrArray *closed_periods(txn_t *txn)
     g_autoptr(GPtrArray) closings = closings_in_force(txn);
     txn->closed = g_ptr_array_new_with_free_func(closed_period_free);
     while (closings->len > 0) {
-        struct closed_period period = { .closing = g_ptr_array_steal_index(closings, 0) };
+        g_autofree struct closing *closing = g_ptr_array_steal_index(closings, 0);
+        struct closed_period period;
 
         if (txn->store->unguarded &&
-            g_ascii_strcasecmp(txn->store->unguarded, period.closing->period) == 0) {
-            g_free(period.closing);
+            g_ascii_strcasecmp(txn->store->unguarded, closing->period) == 0)
             continue;
-        }
-        if (!(period.run = closing_run(txn, period.closing, NULL))) {
-            txn_damaged(txn, "the run of the closed period %s is missing", period.closing->period);
-            g_free(period.closing);
+        if (!(period.run = closing_run(txn, closing, NULL))) {
+            txn_damaged(txn, "the run of the closed period %s is missing", closing->period);
             break;
         }
+        period.closing = g_steal_pointer(&closing);
         period.entries = entries_of_run(txn, period.run);
         g_ptr_array_add(txn->closed, g_memdup2(&period, sizeof period));
     }

@@ -1,14 +1,10 @@
-/* first_row.h - a trial's row as its run made it, kept when other conditions change its verdict. */
+/* first_row.h - a trial's row as its run made it, kept when other conditions change its verdict.
+ * Only a new verdict on the same evidence counts. full.c and partial.c keep them. */
 #ifndef STORE_TRIALS_FIRST_ROW_H
 #define STORE_TRIALS_FIRST_ROW_H
 
 #include "store/trials/full.h"
 #include "store/trials/partial.h"
-
-/* For src/store alone, before row replaces old. Only a new verdict on the same evidence counts. */
-void first_row_keep_full(txn_t *txn, struct trial trial, const struct full_row *old,
-                         const struct full_row *row);
-void first_row_keep_partial(txn_t *txn, struct trial trial, const struct partial_row *row);
 
 /* Each turns the trial's row into its first, unless the trial has gone on since. */
 void first_row_restore_full(txn_t *txn, struct trial trial, struct full_row *row);

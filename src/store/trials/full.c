@@ -54,10 +54,39 @@ bool full_rows_equal(const struct full_row *a, const struct full_row *b)
     return span_equal(ROW_SPAN(a), ROW_SPAN(b));
 }
 
+static bool first_row_get(txn_t *txn, struct trial trial, const struct full_row *row,
+                          struct full_row *first)
+{
+    return table_get_row(txn, TABLE_FIRST_ROWS, key_trial(trial), first, sizeof *first) &&
+           first->last_event == row->last_event;
+}
+
+void first_row_restore_full(txn_t *txn, struct trial trial, struct full_row *row)
+{
+    struct full_row first;
+
+    if (first_row_get(txn, trial, row, &first))
+        *row = first;
+}
+
+bool first_rows_exist(txn_t *txn, uint32_t run, uint16_t product)
+{
+    return table_has_any(txn, TABLE_FIRST_ROWS, key_product(run, product));
+}
+
+void first_rows_forget(txn_t *txn, uint32_t run, uint16_t product)
+{
+    table_clear(txn, TABLE_FIRST_ROWS, key_product(run, product));
+}
+
 void full_row_put(txn_t *txn, struct trial trial, const struct full_row *old,
                   const struct full_row *row)
 {
-    first_row_keep_full(txn, trial, old, row);
+    struct full_row first;
+
+    if (old->outcome != FULL_PENDING && old->outcome != row->outcome &&
+        old->last_event == row->last_event && !first_row_get(txn, trial, row, &first))
+        table_put(txn, TABLE_FIRST_ROWS, key_trial(trial), ROW_SPAN(old));
     table_put(txn, TABLE_FULL_RESULTS, key_trial(trial), ROW_SPAN(row));
     if (old->outcome != FULL_PENDING && row->outcome == FULL_PENDING)
         status_set_backlog_kind(txn, trial.run, trial.product, BACKLOG_PART);

@@ -48,6 +48,7 @@ static void code_squeezed(coder_t *coder, struct span *text, struct span known, 
         if (text->len > 0)
             squeeze(room, *text, known);
         pack_span(coder->out, span_of_string(room));
+        g_string_truncate(room, 0);
         return;
     }
 
@@ -93,9 +94,9 @@ static void code_event(coder_t *coder, struct full_event *event, struct span hea
 
 static void pack_event(GString *out, struct full_event event, struct span header)
 {
-    g_autoptr(GString) text = g_string_new(NULL), answer = g_string_new(NULL);
+    g_autoptr(GString) frame = g_string_new(NULL);
 
-    code_event(&(coder_t){ .out = out }, &event, header, text, answer);
+    code_event(&(coder_t){ .out = out }, &event, header, frame, frame);
 }
 
 /* Copies the text to *at, which is zeroed, and moves that past it and a NUL. */

@@ -98,12 +98,32 @@ bool partial_row_exists(txn_t *txn, struct trial trial)
     return table_has(txn, TABLE_PARTIAL_RESULTS, key_trial(trial));
 }
 
+static bool first_row_get(txn_t *txn, struct trial trial, const struct partial_row *row,
+                          struct partial_row *first)
+{
+    return table_get_row(txn, TABLE_FIRST_ROWS, key_trial(trial), first, sizeof *first) &&
+           first->asked_at == row->asked_at;
+}
+
+void first_row_restore_partial(txn_t *txn, struct trial trial, struct partial_row *row)
+{
+    struct partial_row first;
+
+    if (!(row->flags & PARTIAL_VOIDED) && first_row_get(txn, trial, row, &first))
+        *row = first;
+}
+
 void partial_row_put(txn_t *txn, struct trial trial, const struct partial_row *row)
 {
-    if (guard_keeps_trial(txn, trial) && partial_row_exists(txn, trial))
-        return;
+    struct partial_row old, first;
 
-    first_row_keep_partial(txn, trial, row);
+    if (partial_row_get_raw(txn, trial, &old)) {
+        if (guard_keeps_trial(txn, trial))
+            return;
+        if (old.outcome != row->outcome && old.asked_at == row->asked_at &&
+            !first_row_get(txn, trial, row, &first))
+            table_put(txn, TABLE_FIRST_ROWS, key_trial(trial), ROW_SPAN(&old));
+    }
     table_put(txn, TABLE_PARTIAL_RESULTS, key_trial(trial), ROW_SPAN(row));
 }
 
