@@ -106,18 +106,22 @@ static const struct award_row {
     usec_t delay[PERCENTILE_COUNT];
     const char *award, *lack; /* what the next award lacks first */
 } award_rows[] = {
-    { "2.0", { .H = 1000, .S = 1000, .M = 20 }, { 0 }, "vbspam", "catch rate 98.000 %" },
+    { "2.0", { .H = 1000, .S = 1000, .M = 20 }, { 0 }, "vbspam", "spam caught 98.000 %" },
     { "2.0", { .H = 1000, .S = 1000, .M = 21 }, { 0 }, "none", "final score 97.900, needs 98" },
     { "2.0", { .H = 1000, .FP = 4, .S = 1000 }, { 0 }, "vbspam", "4 false positives, 0 allowed" },
     { "2.0", { .H = 999, .FP = 4, .S = 1000 }, { 0 }, "none", "final score 97.998" },
     /* Exactly 98 from two thirds, which no double holds; and a hair under it. */
-    { "2.0", { .H = 1500, .FP = 1, .S = 300, .M = 5 }, { 0 }, "vbspam", "catch rate" },
+    { "2.0", { .H = 1500, .FP = 1, .S = 300, .M = 5 }, { 0 }, "vbspam", "spam caught" },
     { "2.0", { .H = 1, .S = BILLION, .M = 20000001 }, { 0 }, "none", "final score 97.9999999" },
     { "2.0", { BILLION, 4000000, 0, 0, BILLION, 0, 0, 0 }, { 0 }, "vbspam", "4000000 false" },
     { "2.0", { .H = 1000, .S = 1000, .M = 5 }, { 0 }, "vbspam+", NULL },
-    { "2.0", { .H = 1000, .S = 999, .M = 5 }, { 0 }, "vbspam", "catch rate 99.4995 %" },
+    { "2.0", { .H = 1000, .S = 999, .M = 5 }, { 0 }, "vbspam", "spam caught 99.4995 %" },
     { "2.0", { .H = 1000, .S = 1400, .U = 500, .M = 25, .MU = 25 }, { 0 }, "vbspam+", NULL },
-    { "2.0", { .H = 1000, .S = 1400, .U = 500, .M = 26, .MU = 26 }, { 0 }, "vbspam", "catch rate" },
+    { "2.0",
+      { .H = 1000, .S = 1400, .U = 500, .M = 26, .MU = 26 },
+      { 0 },
+      "vbspam",
+      "spam caught" },
     { "2.0", { .H = 9000, .FP = 1, .S = 1000 }, { 0 }, "vbspam", "1 false positive, 0 allowed" },
     { "2.0", { .H = 5000, .N = 200, .NFP = 5, .S = 1000 }, { 0 }, "vbspam+", NULL },
     { "2.0",

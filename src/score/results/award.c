@@ -30,7 +30,7 @@ static void check_scores(GPtrArray *lacks, const struct award *award, const stru
                                                   award->least_final_score, ""));
     if (award->least_catch_rate != NO_LIMIT &&
         !tally_catch_rate_reaches(tally, method, award->least_catch_rate))
-        g_ptr_array_add(lacks, describe_shortfall("catch rate", scores.catch_rate,
+        g_ptr_array_add(lacks, describe_shortfall("spam caught", scores.catch_rate,
                                                   award->least_catch_rate, " %"));
 }
 
