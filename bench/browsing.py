@@ -56,7 +56,7 @@ def console(plan: Plan) -> None:
         "domain=absent.example": none,
         f"ip={sending_ip(7)}": one,
         "category=spam": none,
-        "campaign=1": "Label the whole campaign",
+        "campaign=1": "/campaign/1",
         "outcome=marked": none,
         "rule=ABSENT": none,
         "misjudged=yes": none,

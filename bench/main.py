@@ -1,10 +1,13 @@
 """The rows of the benchmark, in order."""
 
 import argparse
-import functools
 import os
+import sys
 import tempfile
 import time
+import traceback
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import advising
@@ -62,6 +65,22 @@ def plan_for(variable: str, quick: bool, scratch: str) -> Plan:
     return Plan(quick, folder, Path(os.environ[variable]))
 
 
+def do_row(row: Callable[[Plan], None], plan: Plan, earlier: Plan | None, commit: str) -> bool:
+    """A row that fails does not cost the figures of the others."""
+    started = time.perf_counter()
+    print(row.__doc__, flush=True)
+    try:
+        if earlier:
+            Follower(commit, earlier.build, partial(row, earlier)).lead(partial(row, plan))
+        else:
+            row(plan)
+    except Exception:
+        traceback.print_exc()
+        return False
+    print(f"  (the row took {time.perf_counter() - started:.0f} s)", flush=True)
+    return True
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="bench/run",
@@ -81,16 +100,13 @@ def main() -> None:
         del os.environ[name]
     with tempfile.TemporaryDirectory(prefix="spamlab-bench-") as folder:
         plan = plan_for("SPAMLAB_BUILD", options.quick, folder)
-        earlier = options.beside and plan_for("SPAMLAB_BESIDE", options.quick, folder)
-        for row in [ROWS[name] for name in options.rows or ROWS]:
-            started = time.perf_counter()
-            print(row.__doc__, flush=True)
-            if earlier:
-                follower = Follower(options.beside, earlier.build, functools.partial(row, earlier))
-                follower.lead(functools.partial(row, plan))
-            else:
-                row(plan)
-            print(f"  (the row took {time.perf_counter() - started:.0f} s)", flush=True)
+        earlier = None
+        if options.beside:
+            earlier = plan_for("SPAMLAB_BESIDE", options.quick, folder)
+        names = options.rows or ROWS
+        failed = [name for name in names if not do_row(ROWS[name], plan, earlier, options.beside)]
+    if failed:
+        sys.exit(f"bench/run: these rows failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -78,9 +78,12 @@ size_t span_find(struct span span, const char *word)
 {
     char first = lower(word[0]);
 
-    for (size_t at = 0; at < span.len; at++)
-        if (lower(span.data[at]) == first && span_starts(span_after(span, at), word))
+    for (size_t at = 0; at < span.len; at++) {
+        if (!g_ascii_isalpha(first))
+            at += span_index(span_after(span, at), first); /* far quicker through a whole mail */
+        if (lower(span_at(span, at)) == first && span_starts(span_after(span, at), word))
             return at;
+    }
     return span.len;
 }
 
