@@ -4,7 +4,6 @@
 #include "relay/judge.h"
 #include "relay/transport/transport.h"
 #include "relay/window.h"
-#include <string.h>
 
 enum {
     MOST_AHEAD = 128, /* attempts, unless the concurrency is more */
@@ -71,11 +70,6 @@ static usec_t capped(const struct courier *courier, usec_t time)
 static usec_t interval(const struct courier *courier)
 {
     return capped(courier, courier->route->product->full->interval);
-}
-
-static unsigned concurrency(const struct courier *courier)
-{
-    return courier->window.size;
 }
 
 static void route_free(void *object)
@@ -233,7 +227,6 @@ static void on_sent(const struct transport_end *sent, void *context)
 
 static void deliver(struct courier *courier, struct attempt *attempt)
 {
-
     struct route *route = courier->route;
     struct delivery *delivery = g_new(struct delivery, 1);
 
@@ -254,7 +247,7 @@ static void deliver(struct courier *courier, struct attempt *attempt)
 
 static bool waits_only_for_its_pace(const struct courier *courier)
 {
-    return courier->ready.length > 0 && courier->sending.length < concurrency(courier) &&
+    return courier->ready.length > 0 && courier->sending.length < courier->window.size &&
            !lab_clock_is_held(courier->options.clock) && daemon_is_ready(courier->route->daemon);
 }
 
@@ -292,7 +285,7 @@ static void on_timer(G_GNUC_UNUSED int none, G_GNUC_UNUSED short what, void *con
 struct room courier_room(const struct courier *courier, size_t most_bytes)
 {
     int64_t ready = courier->ready.length;
-    int64_t at_once = concurrency(courier);
+    int64_t at_once = courier->window.size;
     int64_t ahead = MIN(AHEAD / (courier->last_took + 1) * at_once, MAX(at_once, MOST_AHEAD));
     int64_t mails = at_once + ahead - courier->sending.length - ready;
 

@@ -17,9 +17,8 @@ struct pass {
 
 static bool is_wanted(const struct pass *pass, const struct full_row *row)
 {
-    if (pass->reopen != FULL_PENDING)
-        return row->outcome == pass->reopen && full_is_flagged(row->outcome, row->cause);
-    return true;
+    return pass->reopen == FULL_PENDING ||
+           (row->outcome == pass->reopen && full_is_flagged(row->outcome, row->cause));
 }
 
 static size_t collect(txn_t *txn, const struct pass *pass, mail_id first, mail_id mails[BATCH])

@@ -314,9 +314,8 @@ static void on_stop_signal(G_GNUC_UNUSED evutil_socket_t number, G_GNUC_UNUSED s
 
 static bool parts_accept(struct runner *runner, const settings_t *settings, GError **error)
 {
-    for (size_t i = 0; i < runner->part_count; i++)
-        if (runner->parts[i].ops->accepts &&
-            !runner->parts[i].ops->accepts(runner->parts[i].self, settings, error))
+    for (const struct part *part = runner->parts; part->ops; part++)
+        if (part->ops->accepts && !part->ops->accepts(part->self, settings, error))
             return false;
     return true;
 }

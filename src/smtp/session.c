@@ -277,7 +277,7 @@ void smtp_session_start(struct smtp_sessions *sessions, struct smtp_terms *terms
 
     session->sessions = sessions;
     session->link.data = session;
-    session->terms = smtp_terms_acquire(terms);
+    session->terms = g_rc_box_acquire(terms);
     session->client = peer->ip;
     session->since = steady_now();
     session->channel = channel_new(sessions->base, socket, on_channel, session);

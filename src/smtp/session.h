@@ -7,8 +7,8 @@
 
 #include <openssl/ssl.h>
 
-/* A listener's options at one time, with the defaults filled in. They are counted, since a session
- * keeps those that it began with. */
+/* A listener's options at one time, with the defaults filled in. They are in a g_rc_box, since a
+ * session keeps those that it began with. */
 struct smtp_terms {
     struct smtp_listener_options options;
     GStringChunk *strings;
@@ -16,7 +16,6 @@ struct smtp_terms {
 };
 
 struct smtp_terms *smtp_terms_new(const struct smtp_listener_options *options, GError **error);
-struct smtp_terms *smtp_terms_acquire(struct smtp_terms *terms);
 void smtp_terms_release(struct smtp_terms *terms);
 
 /* What the sessions of one listener share. */

@@ -70,11 +70,6 @@ struct smtp_terms *smtp_terms_new(const struct smtp_listener_options *options, G
     return terms;
 }
 
-struct smtp_terms *smtp_terms_acquire(struct smtp_terms *terms)
-{
-    return g_rc_box_acquire(terms);
-}
-
 static void clear_terms(void *box)
 {
     struct smtp_terms *terms = box;

@@ -191,7 +191,7 @@ static void *command_open(const struct transport_options *options, GError **erro
         return NULL;
     struct commander *commander = g_new(struct commander, 1);
     *commander = (struct commander){
-        { product, release, G_QUEUE_INIT },
+        { product, .release = release },
         options->base,
         folder,
         options->state,

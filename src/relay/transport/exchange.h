@@ -20,12 +20,18 @@ struct call {
     void *context;
 };
 
-/* The open calls of one transport. */
+/* The open calls of one transport, whose own state begins with this. */
 struct calls {
     const struct full_product *product;
     void (*release)(struct call *call); /* frees what the transport has added to it */
     GQueue open;
+    bool vetted; /* the product was found not to learn by itself */
 };
+
+static inline const struct full_product *product_of(const void *transport)
+{
+    return ((const struct calls *)transport)->product;
+}
 
 /* Gives size bytes of zeros that begin with a struct call, which is at SMTP_STEP_CONNECT. */
 void *call_new(struct calls *calls, size_t size, const struct transport_mail *mail,
@@ -69,9 +75,6 @@ struct dialogue {
 void *stream_open(const struct transport_options *options, GError **error);
 void stream_close(void *self);
 
-/* A flag, at first false, that a protocol may keep from one dialogue to the next. */
-bool *stream_vetted(void *self);
-
 /* As call_new, for a struct that begins with a dialogue. The caller sets hear, and puts its first
  * words in out. */
 void *dialogue_new(void *self, size_t size, const struct transport_mail *mail,
@@ -85,8 +88,6 @@ typedef void post_reply_fn(struct call *call, unsigned status, struct span body)
 /* These two fit struct transport_ops. */
 void *post_open(const struct transport_options *options, GError **error);
 void post_close(void *self);
-
-const struct full_product *post_product(const void *poster);
 
 /* socket is the path of a Unix socket, or NULL. The post starts once the caller is back in the
  * loop, so it can still add header fields. */

@@ -15,7 +15,7 @@ static void on_reply(struct call *call, unsigned status, struct span body)
 static void http_send(void *poster, const struct transport_mail *mail, transport_done_fn *done,
                       void *context)
 {
-    const struct full_product *product = post_product(poster);
+    const struct full_product *product = product_of(poster);
     const char *socket = product->server.host[0] == '/' ? product->server.host : NULL;
     struct post *post = post_new(poster, product->url, socket, on_reply, mail, done, context);
     g_autofree char *sender = g_strconcat("<", mail->sender, ">", NULL);

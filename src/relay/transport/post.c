@@ -187,16 +187,11 @@ void *post_open(const struct transport_options *options, GError **error)
     if (!multi)
         return NULL;
     struct poster *poster = g_new(struct poster, 1);
-    *poster = (struct poster){ { product, release, G_QUEUE_INIT },
+    *poster = (struct poster){ { product, .release = release },
                                multi,
                                secret,
                                product->text_limit ? parser_pool_new(options->base, 1) : NULL };
     return poster;
-}
-
-const struct full_product *post_product(const void *poster)
-{
-    return ((const struct poster *)poster)->calls.product;
 }
 
 void post_close(void *self)

@@ -24,7 +24,7 @@ static struct post *post_to(void *poster, const struct smtp_sender_options *serv
     const struct origin *origin = mail->origin;
 
     post_add_secret(post, "Content-Type: message/rfc822");
-    if (post_product(poster)->password_env)
+    if (product_of(poster)->password_env)
         post_add_secret(post, "Password: {key}");
     /* rspamd takes this client's mail for a test: no greylisting, rate limit or reputation.
      * Nor do its later releases autolearn from a mail that has no Queue-Id. */
@@ -40,7 +40,7 @@ static struct post *post_to(void *poster, const struct smtp_sender_options *serv
         post_add_field(post, "Helo", *origin->helo ? origin->helo : "unknown");
     } else {
         /* Mail of unknown origin must not be blamed for a client without a name. */
-        post_add_field(post, "Hostname", post_product(poster)->server.helo);
+        post_add_field(post, "Hostname", product_of(poster)->server.helo);
     }
     return post;
 }
@@ -103,7 +103,7 @@ static void on_first_reply(struct call *call, unsigned status, struct span body)
 static void rspamd_send(void *poster, const struct transport_mail *mail, transport_done_fn *done,
                         void *context)
 {
-    post_to(poster, &post_product(poster)->server, "/checkv2", on_first_reply, mail, done, context);
+    post_to(poster, &product_of(poster)->server, "/checkv2", on_first_reply, mail, done, context);
 }
 
 /* 204 is a mail that it will not learn. One that it knows gets 208, or with SQLite 404. */
@@ -126,7 +126,7 @@ static void on_taught(struct call *call, unsigned status, struct span body)
 static void rspamd_learn(void *poster, const struct transport_mail *mail, bool spam,
                          transport_done_fn *done, void *context)
 {
-    struct post *post = post_to(poster, &post_product(poster)->controller,
+    struct post *post = post_to(poster, &product_of(poster)->controller,
                                 spam ? "/learnspam" : "/learnham", on_taught, mail, done, context);
 
     /* Without this, rspamd skips each mail of which it is sure already. */

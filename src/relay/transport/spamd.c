@@ -16,7 +16,6 @@
 /* Asks whether spamd learns by itself, while a mail waits. */
 struct vetting {
     struct dialogue dialogue;
-    void *stream;
     transport_done_fn *done;
     void *context;
 };
@@ -149,29 +148,29 @@ static void hear_vetting(struct dialogue *dialogue)
 static void on_vetted(const struct transport_end *end, void *context)
 {
     const struct vetting *vetting = context;
+    const struct call *call = &vetting->dialogue.call;
 
     if (end->result != SMTP_ACCEPTED) {
         vetting->done(end, vetting->context);
         return;
     }
-    *stream_vetted(vetting->stream) = true;
-    ask_for_report(vetting->stream, vetting->dialogue.call.mail, vetting->done, vetting->context);
+    call->calls->vetted = true;
+    ask_for_report(call->calls, call->mail, vetting->done, vetting->context);
 }
 
 /* A stock spamd takes each mail that it is sure of as a lesson, missed spam included. */
 static void spamd_send(void *stream, const struct transport_mail *mail, transport_done_fn *done,
                        void *context)
 {
-    const struct full_product *product = ((const struct calls *)stream)->product;
+    const struct calls *calls = stream;
 
-    if (*stream_vetted(stream) || product->learns || product->daemon.kind == DAEMON_OWN) {
+    if (calls->vetted || calls->product->learns || calls->product->daemon.kind == DAEMON_OWN) {
         ask_for_report(stream, mail, done, context);
         return;
     }
     struct vetting *vetting = dialogue_new(stream, sizeof *vetting, mail, on_vetted, NULL);
     vetting->dialogue.call.context = vetting;
     vetting->dialogue.hear = hear_vetting;
-    vetting->stream = stream;
     vetting->done = done;
     vetting->context = context;
     request_about(&vetting->dialogue, "HEADERS SPAMC/1.5\r\n", span_of(""), span_of(GTUBE_MAIL));

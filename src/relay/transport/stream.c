@@ -10,7 +10,6 @@ struct stream {
     const char *hostname;
     struct smtp_sender_options server;
     struct address_cache addresses;
-    bool vetted;
 };
 
 struct connection {
@@ -107,17 +106,12 @@ void *stream_open(const struct transport_options *options, G_GNUC_UNUSED GError 
     const struct full_product *product = options->product->full;
     struct stream *stream = g_new(struct stream, 1);
 
-    *stream = (struct stream){ .calls = { product, release, G_QUEUE_INIT },
+    *stream = (struct stream){ .calls = { product, .release = release },
                                .base = options->base,
                                .hostname = options->settings->hostname,
                                .server = product->server };
     stream->server.timeout = options->timeout ? options->timeout : CALL_TIMEOUT;
     return stream;
-}
-
-bool *stream_vetted(void *self)
-{
-    return &((struct stream *)self)->vetted;
 }
 
 void stream_close(void *self)
