@@ -7,12 +7,13 @@
 
 #include "base/error.h"
 
+#define CARES_NO_DEPRECATED /* ares_query gives the packet, and is in every version */
 #include <ares.h>
 #include <arpa/nameser.h>
 #include <errno.h>
 #include <event2/event.h>
 
-#define HAS_RECORDS (ARES_VERSION >= 0x011c00)
+#define HAS_SERVERS_CSV (ARES_VERSION >= 0x011c00)
 #define HAS_OWN_TIMEOUTS (ARES_VERSION >= 0x012000)
 
 #if HAS_OWN_TIMEOUTS && ARES_VERSION < 0x012200
@@ -51,23 +52,23 @@ struct query {
     GList link;
     struct channel *channel;
     usec_t sent;
-    query_fn *done; /* NULL once it is abandoned */
+    reply_fn *done; /* NULL once it is abandoned */
     void *context;
 };
 
-static bool is_server_failure(const struct query_end *end)
+static bool is_server_failure(const struct reply *end)
 {
-    if (end->result != QUERY_ANSWERED)
-        return end->result != QUERY_BAD_NAME;
+    if (end->failure != CAUSE_NONE)
+        return end->failure != CAUSE_NAME_TOO_LONG;
 
-    int code = end->packet.data[3] & 0x0f;
+    int code = end->bytes.data[3] & 0x0f;
     return code != ns_r_noerror && code != ns_r_nxdomain;
 }
 
-static void end_query(struct query *query, struct query_end end)
+static void end_query(struct query *query, struct reply end)
 {
     struct resolver *resolver = query->channel->resolver;
-    query_fn *done = query->done;
+    reply_fn *done = query->done;
 
     g_queue_unlink(&resolver->open, &query->link);
     query->channel->open--;
@@ -82,36 +83,18 @@ static void end_query(struct query *query, struct query_end end)
 static void on_packet(void *context, int status, G_GNUC_UNUSED int timeouts, unsigned char *packet,
                       int len)
 {
-    struct query_end end = { .result = QUERY_UNREACHABLE, .os_error = errno };
+    struct reply end = { .failure = CAUSE_NO_CONNECTION, .os_error = errno };
     g_autofree struct query *query = context;
 
     if (packet && len >= NS_HFIXEDSZ)
-        end = (struct query_end){ QUERY_ANSWERED, .packet = { (char *)packet, (size_t)len } };
+        end = (struct reply){ .bytes = { (char *)packet, (size_t)len } };
     else if (status == ARES_EBADNAME)
-        end.result = QUERY_BAD_NAME;
+        end.failure = CAUSE_NAME_TOO_LONG;
     if (query->done && status != ARES_EDESTRUCTION)
         end_query(query, end);
 }
 
-#if HAS_RECORDS
-
-static void on_record(void *query, ares_status_t status, G_GNUC_UNUSED size_t timeouts,
-                      const ares_dns_record_t *record)
-{
-    unsigned char *packet = NULL;
-    size_t len = 0;
-
-    if (record)
-        ares_dns_write(record, &packet, &len);
-    on_packet(query, (int)status, 0, packet, (int)len);
-    ares_free_string(packet);
-}
-
-static void send_query(struct query *query, const char *name, int type)
-{
-    ares_query_dnsrec(query->channel->ares, name, ARES_CLASS_IN, (ares_dns_rec_type_t)type,
-                      on_record, query, NULL);
-}
+#if HAS_SERVERS_CSV
 
 static void add_servers_of(ares_channel ares, GPtrArray *addresses)
 {
@@ -124,11 +107,6 @@ static void add_servers_of(ares_channel ares, GPtrArray *addresses)
 }
 
 #else
-
-static void send_query(struct query *query, const char *name, int type)
-{
-    ares_query(query->channel->ares, name, ns_c_in, type, on_packet, query);
-}
 
 static void add_servers_of(ares_channel ares, GPtrArray *addresses)
 {
@@ -252,7 +230,7 @@ static void on_deadline(G_GNUC_UNUSED evutil_socket_t none, G_GNUC_UNUSED short 
             break;
         }
         query->channel->abandoned++;
-        end_query(query, (struct query_end){ .result = QUERY_TIMED_OUT });
+        end_query(query, (struct reply){ .failure = CAUSE_TIMEOUT });
     }
     replace_spent_channels(resolver);
 }
@@ -310,14 +288,14 @@ void resolver_free(struct resolver *resolver)
     g_free(resolver);
 }
 
-void resolver_ask(struct resolver *resolver, const char *name, int type, query_fn *done,
+void resolver_ask(struct resolver *resolver, const char *name, int type, reply_fn *done,
                   void *context)
 {
     struct server *server = resolver->current;
 
     errno = 0;
     if (!server->channel && open_channel(resolver, server) != ARES_SUCCESS) {
-        done(&(struct query_end){ .result = QUERY_UNREACHABLE, .os_error = errno }, context);
+        done(&(struct reply){ .failure = CAUSE_NO_CONNECTION, .os_error = errno }, context);
         return;
     }
 
@@ -327,5 +305,5 @@ void resolver_ask(struct resolver *resolver, const char *name, int type, query_f
     server->channel->open++;
     if (!evtimer_pending(resolver->deadline, NULL))
         wait_for_deadline(resolver, resolver->timeout);
-    send_query(query, name, type);
+    ares_query(server->channel->ares, name, ns_c_in, type, on_packet, query);
 }

@@ -18,7 +18,7 @@ struct dns_client {
     const char *key;
     char *zone, *zone6;
     bool splits; /* SHA-256 in hex is too long for one label, and goes in two */
-    GString *name, *packet;
+    GString *name;
     GQueue open; /* of struct question */
 
     /* Questions that failed wait here until the resolver has shown whether it works. */
@@ -32,13 +32,12 @@ struct question {
     reply_fn *done;
     void *context;
     struct reply reply;
-    GString *packet; /* the reply's bytes, while it is in doubt; else NULL */
+    char *packet; /* a copy of the reply's bytes, if they are masked or must wait; else NULL */
 };
 
 static void question_free(struct question *question)
 {
-    if (question->packet)
-        g_string_free(question->packet, true);
+    g_free(question->packet);
     g_free(question);
 }
 
@@ -67,7 +66,6 @@ static void *dns_open(struct event_base *base, const struct partial_product *pro
         .zone = zone_with_key(product->dns->zone, key),
         .zone6 = zone_with_key(product->dns->zone6, key),
         .name = g_string_new(NULL),
-        .packet = g_string_new(NULL),
         .doubts_resolver = product->dns->resolvers_are_labs,
         .in_doubt = g_ptr_array_new(),
     };
@@ -83,7 +81,6 @@ static void dns_close(void *self)
         question_free(g_queue_pop_head_link(&client->open)->data);
     g_ptr_array_unref(client->in_doubt);
     g_string_free(client->name, true);
-    g_string_free(client->packet, true);
     g_free(client->zone);
     g_free(client->zone6);
     g_free(client);
@@ -97,17 +94,17 @@ static void hand_back(struct question *question)
 }
 
 /* Whether it ended as all do when a resolver is gone or broken. */
-static bool has_failed(const struct query_end *end)
+static bool has_failed(const struct reply *end)
 {
     struct dns_answer answer;
 
-    if (end->result != QUERY_ANSWERED)
-        return end->result != QUERY_BAD_NAME;
-    dns_answer_read(end->packet, &answer);
+    if (end->failure != CAUSE_NONE)
+        return end->failure != CAUSE_NAME_TOO_LONG;
+    dns_answer_read(end->bytes, &answer);
     return answer.kind == DNS_SERVFAIL;
 }
 
-static void on_probed(const struct query_end *end, void *context)
+static void on_probed(const struct reply *end, void *context)
 {
     struct dns_client *client = context;
     g_autoptr(GPtrArray) questions = client->in_doubt;
@@ -128,8 +125,6 @@ static void on_probed(const struct query_end *end, void *context)
  * underscore nobody can register it. */
 static void doubt_resolver(struct dns_client *client, struct question *question)
 {
-    question->packet = g_string_new_len(client->packet->str, (gssize)client->packet->len);
-    question->reply.bytes = span_of_string(question->packet);
     g_ptr_array_add(client->in_doubt, question);
 
     g_autofree char *probe = g_strdup_printf("_probe-%08x.com", g_random_int());
@@ -137,26 +132,19 @@ static void doubt_resolver(struct dns_client *client, struct question *question)
         resolver_ask(client->resolver, probe, ns_t_a, on_probed, client);
 }
 
-static void on_query_end(const struct query_end *end, void *context)
+static void on_query_end(const struct reply *end, void *context)
 {
-    static const enum cause causes[] = {
-        [QUERY_ANSWERED] = CAUSE_NONE,
-        [QUERY_TIMED_OUT] = CAUSE_TIMEOUT,
-        [QUERY_UNREACHABLE] = CAUSE_NO_CONNECTION,
-        [QUERY_BAD_NAME] = CAUSE_NAME_TOO_LONG,
-    };
     struct question *question = context;
     struct dns_client *client = question->client;
-    GString *packet = g_string_truncate(client->packet, 0);
+    bool is_in_doubt = client->doubts_resolver && has_failed(end);
 
-    span_append(packet, end->packet);
-    key_mask(packet->str, packet->len, client->key);
-    question->reply =
-        (struct reply){ .failure = causes[end->result],
-                        .os_error = end->os_error,
-                        .bytes = packet->len > 0 ? span_of_string(packet) : span_of(""),
-                        .latency = end->latency };
-    if (client->doubts_resolver && has_failed(end))
+    question->reply = *end;
+    if (client->key || is_in_doubt) {
+        question->packet = g_memdup2(end->bytes.data, end->bytes.len);
+        key_mask(question->packet, end->bytes.len, client->key);
+        question->reply.bytes.data = question->packet;
+    }
+    if (is_in_doubt)
         doubt_resolver(client, question);
     else
         hand_back(question);
@@ -166,7 +154,6 @@ static void ask_for(struct dns_client *client, int type, const char *item, reply
                     void *context)
 {
     struct question *question = g_new(struct question, 1);
-
     char halves[2 * HALF_DIGEST + sizeof "."];
 
     if (client->splits && strlen(item) == 2 * HALF_DIGEST) {
@@ -178,7 +165,7 @@ static void ask_for(struct dns_client *client, int type, const char *item, reply
     if (dns_name_of(client->name, item, client->zone, client->zone6))
         resolver_ask(client->resolver, client->name->str, type, on_query_end, question);
     else
-        on_query_end(&(struct query_end){ .result = QUERY_BAD_NAME }, question);
+        on_query_end(&(struct reply){ .failure = CAUSE_NAME_TOO_LONG }, question);
 }
 
 static void dns_ask(void *client, const char *item, reply_fn *done, void *context)

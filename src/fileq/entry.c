@@ -2,8 +2,6 @@
 
 #include "fileq/entry.h"
 
-#include <string.h>
-
 #include "base/ip.h"
 #include "mail/address.h"
 #include "mail/links/html.h"
@@ -186,14 +184,6 @@ static enum entry_kind read_range(const struct entry_reader *reader, struct span
     return ENTRY_GOOD;
 }
 
-static bool is_below_its_domain(const char *host)
-{
-    g_autofree char *domain = strchr(host, '.') != strrchr(host, '.') ? host_domain(host) : NULL;
-    g_autofree char *tenant = domain && !g_str_equal(domain, host) ? host_tenant(host) : NULL;
-
-    return domain && !g_str_equal(tenant ? tenant : domain, host);
-}
-
 /* The key of all that is below a name is the name after a dot. */
 static enum entry_kind read_name(const struct entry_reader *reader, struct span word)
 {
@@ -218,7 +208,7 @@ static enum entry_kind read_name(const struct entry_reader *reader, struct span 
     }
     if (host_is_inner(host) && !is_wild)
         return ENTRY_IDLE;
-    return reader->finds_subdomains && is_below_its_domain(host) ? ENTRY_SUBDOMAIN : ENTRY_GOOD;
+    return reader->finds_subdomains && host_registered(host) != host ? ENTRY_SUBDOMAIN : ENTRY_GOOD;
 }
 
 /* Lists differ in whether they write the scheme, and a site serves the same under both. */
@@ -232,17 +222,12 @@ static const char *without_scheme(const char *url)
 /* A list of domains holds evil.blogspot.com for that customer's pages, and not blogspot.com. */
 static enum entry_kind read_host_of_url(const struct entry_reader *reader, const char *host)
 {
-    bool is_cut = reader->product->input == INPUT_DOMAIN;
-    g_autofree char *tenant = is_cut ? host_tenant(host) : NULL;
-    g_autofree char *domain = is_cut && !tenant ? host_domain(host) : NULL;
+    const char *name = reader->product->input == INPUT_DOMAIN ? host_registered(host) : host;
     struct entry_reader exact = *reader;
     enum entry_kind kind = read_range(reader, span_of(host));
 
     exact.with_below = false;
-    return kind != ENTRY_BAD ? kind
-                             : read_name(&exact, span_of(tenant   ? tenant
-                                                         : domain ? domain
-                                                                  : host));
+    return kind != ENTRY_BAD ? kind : read_name(&exact, span_of(name));
 }
 
 static enum entry_kind read_url(const struct entry_reader *reader, struct span word)
@@ -250,20 +235,16 @@ static enum entry_kind read_url(const struct entry_reader *reader, struct span w
     bool has_scheme = span_starts(span_after(word, span_count_until(word, ":/")), "://");
     g_autofree char *text =
         g_strdup_printf("%s%.*s", has_scheme ? "" : "http://", (int)word.len, word.data);
-    struct url url;
+    g_auto(url_t) url = { 0 };
 
     /* A bare name is an entry for a list of hosts, and would here match only a front page. */
     if ((!has_scheme && (!span_has(word, '/') || span_index(word, '.') > span_index(word, '/'))) ||
         !url_parse(span_of(text), &url))
         return ENTRY_BAD;
-
-    enum entry_kind kind = host_is_inner(url.host) ? ENTRY_IDLE : ENTRY_GOOD;
-    if (reader->product->input == INPUT_URL)
-        add(reader, without_scheme(url.text));
-    else
-        kind = read_host_of_url(reader, url.host);
-    url_clear(&url);
-    return kind;
+    if (reader->product->input != INPUT_URL)
+        return read_host_of_url(reader, url.host);
+    add(reader, without_scheme(url.text));
+    return host_is_inner(url.host) ? ENTRY_IDLE : ENTRY_GOOD;
 }
 
 static enum entry_kind read_address(const struct entry_reader *reader, struct span word)

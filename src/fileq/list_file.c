@@ -31,15 +31,6 @@ struct place {
     int8_t sense; /* enum sense */
 };
 
-struct list_index {
-    const struct partial_product *product;
-    GString *text;
-    GArray *places;
-    GStringChunk *key_text;
-    GHashTable *keys; /* to an index in places, from 1 */
-    bool overrules;   /* some line may win over a narrower one */
-};
-
 struct loading {
     struct list_file *list;
     struct layout layout;
@@ -58,27 +49,27 @@ static guint hash_key(const void *key)
     return (guint)(hash ^ hash >> 32);
 }
 
-static struct place place_at(const struct list_index *index, guint number)
+static struct place place_at(const struct list_file *list, guint number)
 {
-    return g_array_index(index->places, struct place, number - 1);
+    return g_array_index(list->places, struct place, number - 1);
 }
 
 /* Of two lines with one key and one sense, the first counts. */
 static void add_key(const char *key, enum sense sense, void *context)
 {
     struct loading *loading = context;
-    struct list_index *index = loading->list->index;
-    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(index->keys, key));
+    struct list_file *list = loading->list;
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(list->keys, key));
 
-    if (known && place_at(index, known).sense >= sense)
+    if (known && place_at(list, known).sense >= sense)
         return;
     loading->place.sense = (int8_t)sense;
-    index->overrules |= sense >= SENSE_OVERRULES;
+    list->overrules |= sense >= SENSE_OVERRULES;
     if (!loading->is_placed)
-        g_array_append_val(index->places, loading->place);
+        g_array_append_val(list->places, loading->place);
     loading->is_placed = true;
-    g_hash_table_insert(index->keys, g_string_chunk_insert(index->key_text, key),
-                        GUINT_TO_POINTER(index->places->len));
+    g_hash_table_insert(list->keys, g_string_chunk_insert(list->key_text, key),
+                        GUINT_TO_POINTER(list->places->len));
 }
 
 static void add_item(const char *item, void *context)
@@ -138,7 +129,7 @@ static enum entry_kind read_object(struct loading *loading, struct span line)
 /* A title or a header: it stands above the entries, and looks like none. */
 static bool is_heading(const struct loading *loading, struct span text)
 {
-    return loading->list->index->places->len == 0 && span_count_until(text, ".:@") == text.len &&
+    return loading->list->places->len == 0 && span_count_until(text, ".:@") == text.len &&
            span_count_in(text, "0123456789abcdefABCDEF") < 8;
 }
 
@@ -271,7 +262,7 @@ static void count_line(struct loading *loading, enum entry_kind kind, struct spa
 
 static void read_lines(struct loading *loading, struct span text)
 {
-    const char *start = loading->list->index->text->str;
+    const char *start = loading->list->text->str;
 
     loading->cancelled = adblock_cancelled(text);
     for (unsigned number = 1; text.len > 0; number++) {
@@ -354,16 +345,16 @@ static bool read_text(struct list_file *list, const char *path, GError **error)
         return fail(error, "it is packed, or a spreadsheet; save it as text");
     list->changed = status.st_mtime * SECOND;
     list->digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, len);
-    charset_append_utf8(list->index->text, (struct span){ bytes, len }, NULL);
+    charset_append_utf8(list->text, (struct span){ bytes, len }, NULL);
     return true;
 }
 
 /* items may be NULL. */
 static bool load(struct list_file *list, GPtrArray *items, GError **error)
 {
-    const struct partial_product *product = list->index->product;
+    const struct partial_product *product = list->product;
     struct loading loading = { .list = list, .items = items };
-    struct span text = span_of_string(list->index->text);
+    struct span text = span_of_string(list->text);
 
     span_skip(&text, UTF8_BOM);
     if (!layout_find(product, text, &loading.layout, error))
@@ -382,11 +373,10 @@ static bool load(struct list_file *list, GPtrArray *items, GError **error)
 
 static struct list_file *list_file_new(const struct partial_product *product)
 {
-    struct list_file *list = g_new0(struct list_file, 1);
+    struct list_file *list = g_new(struct list_file, 1);
 
-    list->warnings = g_ptr_array_new_with_free_func(g_free);
-    list->index = g_new(struct list_index, 1);
-    *list->index = (struct list_index){
+    *list = (struct list_file){
+        .warnings = g_ptr_array_new_with_free_func(g_free),
         .product = product,
         .text = g_string_new(NULL),
         .places = g_array_new(false, false, sizeof(struct place)),
@@ -443,7 +433,7 @@ GPtrArray *list_text_items(struct span text, char **problem)
     GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
     struct list_file *list = list_file_new(&product);
 
-    span_append(list->index->text, text);
+    span_append(list->text, text);
     load(list, named, NULL);
     if (list->lines[ENTRY_BAD] > 0)
         *problem = g_strdup(list->warnings->pdata[0]);
@@ -458,11 +448,10 @@ void list_file_free(struct list_file *list)
 {
     if (!list)
         return;
-    g_string_free(list->index->text, true);
-    g_array_unref(list->index->places);
-    g_string_chunk_free(list->index->key_text);
-    g_hash_table_unref(list->index->keys);
-    g_free(list->index);
+    g_string_free(list->text, true);
+    g_array_unref(list->places);
+    g_string_chunk_free(list->key_text);
+    g_hash_table_unref(list->keys);
     g_ptr_array_unref(list->warnings);
     g_clear_error(&list->error);
     g_free(list->digest);
@@ -470,33 +459,33 @@ void list_file_free(struct list_file *list)
 }
 
 struct search {
-    const struct list_index *index;
+    const struct list_file *list;
     struct place found; /* its number is 0 while there is none */
 };
 
 static bool try_key(const char *key, void *context)
 {
     struct search *search = context;
-    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(search->index->keys, key));
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(search->list->keys, key));
 
     if (!known)
         return false;
 
-    struct place place = place_at(search->index, known);
+    struct place place = place_at(search->list, known);
     if (search->found.number == 0 || place.sense > MAX(search->found.sense, SENSE_EXCEPTS))
         search->found = place;
-    return !search->index->overrules;
+    return !search->list->overrules;
 }
 
 struct list_match list_file_find(const struct list_file *list, const char *item)
 {
-    struct search search = { .index = list->index };
+    struct search search = { .list = list };
 
-    item_keys(list->index->product, item, try_key, &search);
+    item_keys(list->product, item, try_key, &search);
     if (search.found.number == 0)
         return (struct list_match){ 0 };
 
-    struct span rest = span_after(span_of_string(list->index->text), search.found.offset);
+    struct span rest = span_after(span_of_string(list->text), search.found.offset);
     return (struct list_match){ search.found.number, line_take(&rest),
                                 !sense_lists(search.found.sense) };
 }

@@ -11,8 +11,6 @@ enum {
     LIST_FILE_MAX_BYTES = 512 << 20
 };
 
-struct list_index;
-
 struct list_file {
     GError *error;       /* why it is no list; then only the warnings are of use */
     GPtrArray *warnings; /* of text, to follow the file's name */
@@ -20,7 +18,14 @@ struct list_file {
     usec_t changed;      /* when the file was last written */
     uint64_t entries;
     uint64_t lines[ENTRY_KIND_COUNT]; /* every line is of one kind */
-    struct list_index *index;
+
+    /* For list_file_find. */
+    const struct partial_product *product;
+    GString *text;
+    GArray *places; /* of the lines that have keys */
+    GStringChunk *key_text;
+    GHashTable *keys; /* to an index in places, from 1 */
+    bool overrules;   /* some line may win over a narrower one */
 };
 
 /* Never NULL. Borrows product, and may run on any thread. */

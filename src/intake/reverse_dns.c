@@ -40,26 +40,26 @@ static void answer(struct question *question, bool confirmed)
     g_free(question);
 }
 
-static bool has_failed(const struct query_end *end)
+static bool has_failed(const struct reply *end)
 {
     struct dns_answer reply;
 
-    if (end->result != QUERY_ANSWERED)
-        return end->result != QUERY_BAD_NAME;
-    dns_answer_read(end->packet, &reply);
+    if (end->failure != CAUSE_NONE)
+        return end->failure != CAUSE_NAME_TOO_LONG;
+    dns_answer_read(end->bytes, &reply);
     return reply.kind == DNS_SERVFAIL || reply.kind == DNS_REFUSED;
 }
 
 static void ask(struct question *question);
 
-static void on_reply(const struct query_end *end, void *context)
+static void on_reply(const struct reply *end, void *context)
 {
     struct question *question = context;
-    bool answered = end->result == QUERY_ANSWERED;
+    bool answered = end->failure == CAUSE_NONE;
 
-    if (answered && question->name && dns_answer_has_address(end->packet, &question->ip))
+    if (answered && question->name && dns_answer_has_address(end->bytes, &question->ip))
         answer(question, true);
-    else if ((answered && !question->name && (question->name = dns_answer_name(end->packet))) ||
+    else if ((answered && !question->name && (question->name = dns_answer_name(end->bytes))) ||
              (has_failed(end) && ++question->failures < MOST_FAILURES))
         ask(question);
     else

@@ -2,9 +2,6 @@
  * when it dies, the first mail without an answer is the one that it was reading. */
 #include "parser/pool.h"
 
-#include "base/error.h"
-#include "parser/child.h"
-
 #include <errno.h>
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
@@ -84,36 +81,6 @@ static int spawn(pid_t *pid, int input)
     return failure;
 }
 
-/* *fd is our end of the child's socket. */
-static bool parser_spawn(pid_t *pid, int *fd, GError **error)
-{
-    int ends[2];
-
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return fail(error, "cannot start a parser: %s", g_strerror(errno));
-
-    int failure = spawn(pid, ends[1]);
-
-    close(ends[1]);
-    if (failure) {
-        close(ends[0]);
-        return fail(error, "cannot start a parser: %s", g_strerror(failure));
-    }
-    *fd = ends[0];
-    return true;
-}
-
-/* Kills the process if it still runs, and returns its status as waitpid gives it. */
-static int parser_reap(pid_t pid)
-{
-    int status = 0;
-
-    kill(pid, SIGKILL);
-    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return status;
-}
-
 static void job_free(void *pointer)
 {
     struct job *job = pointer;
@@ -131,10 +98,14 @@ static void finish(struct parser_pool *pool, struct job *job, enum parse_result 
     job_free(job);
 }
 
+/* Kills the process if it still runs, and returns its status as waitpid gives it. */
 static int stop_child(struct child *child)
 {
-    int status = parser_reap(child->pid);
+    int status = 0;
 
+    kill(child->pid, SIGKILL);
+    while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
+        continue;
     g_clear_pointer(&child->channel, bufferevent_free);
     child->confined = false;
     return status;
@@ -221,19 +192,28 @@ static void on_trouble(struct bufferevent *channel, short what, void *child)
     bury_child(child);
 }
 
-static bool start_child(struct child *child, GError **error)
+/* Returns 0 or an errno value. */
+static int start_child(struct child *child)
 {
     const struct timeval patience = { .tv_sec = SILENCE_MAX_SECONDS };
-    int fd = -1;
+    int ends[2];
 
-    if (!parser_spawn(&child->pid, &fd, error))
-        return false;
-    evutil_make_socket_nonblocking(fd);
-    child->channel = bufferevent_socket_new(child->pool->base, fd, BEV_OPT_CLOSE_ON_FREE);
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+
+    int failure = spawn(&child->pid, ends[1]);
+
+    close(ends[1]);
+    if (failure) {
+        close(ends[0]);
+        return failure;
+    }
+    evutil_make_socket_nonblocking(ends[0]);
+    child->channel = bufferevent_socket_new(child->pool->base, ends[0], BEV_OPT_CLOSE_ON_FREE);
     bufferevent_setcb(child->channel, on_readable, NULL, on_trouble, child);
     bufferevent_set_timeouts(child->channel, &patience, NULL);
     bufferevent_set_max_single_write(child->channel, WRITE_MAX_BYTES);
-    return true;
+    return 0;
 }
 
 static void release_mail(G_GNUC_UNUSED const void *data, G_GNUC_UNUSED size_t len, void *mail)
@@ -272,15 +252,19 @@ static void on_dispatch(G_GNUC_UNUSED evutil_socket_t fd, G_GNUC_UNUSED short wh
 
     for (guint left = pool->waiting.length; left > 0; left--) {
         struct child *child = least_busy(pool);
-        g_autoptr(GError) error = NULL;
 
         if (child->jobs.length == JOBS_PER_CHILD)
             return;
-        if (child->channel || start_child(child, &error))
-            send_job(child, g_queue_pop_head(&pool->waiting));
+
+        struct job *job = g_queue_pop_head(&pool->waiting);
+        int failure = child->channel ? 0 : start_child(child);
+        g_autofree char *problem =
+            failure ? g_strconcat("cannot start a parser: ", g_strerror(failure), NULL) : NULL;
+
+        if (problem)
+            finish(pool, job, PARSE_OUR_FAULT, span_of(NULL), problem);
         else
-            finish(pool, g_queue_pop_head(&pool->waiting), PARSE_OUR_FAULT, span_of(NULL),
-                   error->message);
+            send_job(child, job);
     }
 }
 

@@ -22,6 +22,8 @@ static void begin(struct asker *asker, struct inquiry *inquiry, enum ask_kind ki
 
 static void conclude(struct consultation *consultation)
 {
+    consultation->account = asker_account(consultation->asker, &consultation->has_lost_lines);
+    g_clear_pointer(&consultation->asker, asker_free);
     consultation->check = test_points_read(&consultation->points, consultation->product->partial);
 
     enum cause health = consultation->check.health;
@@ -33,33 +35,23 @@ static void conclude(struct consultation *consultation)
 void consult(struct consultation *consultations, size_t count)
 {
     struct event_base *base = event_base_new();
-    GPtrArray *askers = g_ptr_array_new_with_free_func((GDestroyNotify)asker_free);
     unsigned open = 0;
 
-    g_ptr_array_set_size(askers, (gint)count);
     for (struct consultation *one = consultations; one < consultations + count; one++) {
-        struct asker *asker = asker_new(base, one->product, (struct quota){ 0 }, &one->error);
-
-        if (!asker)
+        one->asker = asker_new(base, one->product, (struct quota){ 0 }, &one->error);
+        if (!one->asker)
             continue;
-        asker_be_brief(asker);
-        askers->pdata[one - consultations] = asker;
+        asker_be_brief(one->asker);
         test_points_add(&one->points, one->product->partial);
-        begin(asker, &one->points, ASK_TEST_POINTS, &open);
-        begin(asker, &one->items, ASK_ITEMS, &open);
+        begin(one->asker, &one->points, ASK_TEST_POINTS, &open);
+        begin(one->asker, &one->items, ASK_ITEMS, &open);
     }
     while (open > 0)
         event_base_loop(base, EVLOOP_ONCE);
     for (size_t i = 0; i < count; i++)
-        if (askers->pdata[i])
-            consultations[i].account =
-                asker_account(askers->pdata[i], &consultations[i].has_lost_lines);
-    g_ptr_array_unref(askers);
-    event_base_free(base);
-
-    for (size_t i = 0; i < count; i++)
-        if (!consultations[i].error)
+        if (consultations[i].asker)
             conclude(&consultations[i]);
+    event_base_free(base);
 }
 
 void consultation_clear(struct consultation *consultation)

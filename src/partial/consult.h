@@ -16,6 +16,7 @@ struct consultation {
     GError *error; /* why it could not be asked at all */
     struct health_check check;
     struct inquiry points;
+    struct asker *asker; /* while it is being asked */
 };
 
 /* Asks all their test points and items side by side, and waits. Where the test points show a

@@ -11,8 +11,7 @@
 #include "store/trials/evidence.h"
 #include "store/trials/status.h"
 
-/* They gather while the writer is busy with the last ones, and then go as one job. */
-
+/* Results gather there while the writer is busy with the last ones, and then go as one job. */
 struct outbox;
 
 /* Free it only when it is empty, or the writer has gone. */
@@ -35,9 +34,10 @@ bool outbox_is_full(const struct outbox *outbox);
 /* The new trials that it holds. */
 uint64_t outbox_length(const struct outbox *outbox);
 
-struct trial_pool {
-    /* What the trials work with; the lane owns it. */
+struct partial_lane {
+    /* What its trials work with. */
     struct runner *runner;
+    settings_t *settings; /* to which the product belongs */
     const struct product *product;
     struct trial place; /* its run and product */
     struct link_source *links;
@@ -46,6 +46,12 @@ struct trial_pool {
     struct health_watch *watch;
     struct outbox *outbox;
     evidence_reader_t *reader;
+
+    /* Which of them come next. */
+    struct queue *queue;
+    struct recheck last_recheck;
+    bool exhausted;
+    bool retired; /* once this is set it begins no trial, and is finished when the open ones are */
 
     /* How they stand. */
     GQueue open;
@@ -56,17 +62,15 @@ struct trial_pool {
 };
 
 /* Live mail that is outside the product's sample, or has waited too long, is only noted so. */
-void trial_begin(struct trial_pool *pool, txn_t *txn, mail_id mail);
+void trial_begin(struct partial_lane *lane, txn_t *txn, mail_id mail);
 
 /* Rounds that the lab slept through are made up for by one. */
-void trial_begin_recheck(struct trial_pool *pool, txn_t *txn, struct recheck recheck);
+void trial_begin_recheck(struct partial_lane *lane, txn_t *txn, struct recheck recheck);
 
 /* Once the asker and the parsers will no longer call back. */
-void trials_drop(struct trial_pool *pool);
+void trials_drop(struct partial_lane *lane);
 
-struct partial_lane;
-
-/* Keeps a reference to the runner's settings, to which product belongs. */
+/* Keeps a reference to the runner's settings. */
 struct partial_lane *partial_lane_new(struct runner *runner, txn_t *txn,
                                       const struct product *product, struct link_source *links,
                                       GError **error);
@@ -74,13 +78,7 @@ struct partial_lane *partial_lane_new(struct runner *runner, txn_t *txn,
 /* Only when it is finished, or has been stopped and the writer has gone. */
 void partial_lane_free(struct partial_lane *lane);
 
-const struct product *partial_lane_product(const struct partial_lane *lane);
-
 void partial_lane_pump(struct partial_lane *lane, txn_t *txn);
-
-/* From now on it begins no trial, and is finished when the open ones are. */
-void partial_lane_retire(struct partial_lane *lane);
-
 bool partial_lane_finished(struct partial_lane *lane, txn_t *txn);
 void partial_lane_status(struct partial_lane *lane, txn_t *txn, struct product_status *status);
 

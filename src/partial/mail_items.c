@@ -10,8 +10,6 @@
 #include "mail/spam_report.h"
 #include "store/names.h"
 
-#include <string.h>
-
 #define ORIGIN_SOURCES                                                                             \
     (SOURCE_BIT(SOURCE_CLIENT) | SOURCE_BIT(SOURCE_HELO) | SOURCE_BIT(SOURCE_RDNS))
 #define ENVELOPE_SOURCES (ORIGIN_SOURCES | SOURCE_BIT(SOURCE_SENDER))
@@ -261,27 +259,22 @@ static void pick_address(struct item_finder *finder, const char *address)
         items_of_address(&finder->sink, address);
 }
 
-static const struct feed *feed_of(struct item_finder *finder, txn_t *txn, mail_id mail)
+static void follow_feed(struct item_finder *finder, txn_t *txn, uint16_t number)
 {
-    uint16_t number = mail_row_get(txn, mail).feed;
-
     if (!finder->feed || finder->feed_number != number) {
         finder->feed_number = number;
         finder->feed = settings_feed(finder->settings, name_of(txn, NAME_FEED, number));
     }
-    return finder->feed;
 }
 
 static struct origin origin_of(struct item_finder *finder, txn_t *txn, mail_id mail,
                                const struct mail_record *record)
 {
-    const struct feed *feed = feed_of(finder, txn, mail);
-
-    if (finder->product->input == INPUT_IP && intake_knows_ip(feed, record))
+    if (finder->product->input == INPUT_IP && intake_knows_ip(finder->feed, record))
         return (struct origin){ .ip = record->sending_ip };
 
     g_autoptr(GBytes) header = original_header(txn, mail);
-    return intake_origin(feed, record, span_of_bytes(header));
+    return intake_origin(finder->feed, record, span_of_bytes(header));
 }
 
 static void pick_origin(struct item_finder *finder, const struct origin *origin)
@@ -315,11 +308,12 @@ void items_add_envelope(struct item_finder *finder, struct mail_items *items, tx
                         mail_id mail)
 {
     const struct partial_product *product = finder->product;
+    struct mail_row row = mail_row_get(txn, mail);
 
     begin_picking(finder, items);
     follow_traps(finder, txn);
     items->flags = finder->sink.cuts_queries ? PARTIAL_WITHOUT_QUERIES : 0;
-    if (mail_row_get(txn, mail).flags & MAIL_ITEM) {
+    if (row.flags & MAIL_ITEM) {
         pick_imported(finder, txn, mail);
         return;
     }
@@ -339,6 +333,8 @@ void items_add_envelope(struct item_finder *finder, struct mail_items *items, tx
     }
     pick_name(finder, address_domain(span_of(record.sender)), SOURCE_SENDER);
     if (product->sources & ORIGIN_SOURCES) {
+        follow_feed(finder, txn, row.feed);
+
         struct origin origin = origin_of(finder, txn, mail, &record);
 
         pick_origin(finder, &origin);

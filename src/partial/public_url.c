@@ -31,10 +31,9 @@ static bool is_word(struct span word)
 
 const char *host_public(const char *host)
 {
-    g_autofree char *domain = host_domain(host), *tenant = host_tenant(host);
-    const char *registered = tenant ? tenant : domain ? domain : host, *kept = host;
+    const char *kept = host;
 
-    for (struct span rest = { host, strlen(host) - strlen(registered) }; rest.len > 0;) {
+    for (struct span rest = span_between(host, host_registered(host)); rest.len > 0;) {
         bool is_token = false;
 
         do

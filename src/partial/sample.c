@@ -8,11 +8,9 @@
 
 #include <math.h>
 
-#define SHORTEST_SPAN                                                                              \
-    (30 * MINUTE)                 /* so that a lab's first few mails are not taken for a flood     \
-                                   */
-#define RATE_IN_USE 0.8           /* mail comes in bursts, which a full rate could never clear */
-#define LOTS UINT64_C(0x6c6f7473) /* keeps them apart from the seed's other uses */
+#define SHORTEST_SPAN (30 * MINUTE) /* or a lab's first few mails would be taken for a flood */
+#define RATE_IN_USE 0.8             /* mail comes in bursts, which a full rate could never clear */
+#define LOTS UINT64_C(0x6c6f7473)   /* keeps them apart from the seed's other uses */
 
 enum {
     RECENT_MAILS = 2000

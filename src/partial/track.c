@@ -23,11 +23,16 @@ static bool is_ours(const struct partial_track *track, const struct product *pro
            request_selects(runner_request(track->runner), product);
 }
 
+static struct partial_lane *lane_at(const struct partial_track *track, guint index)
+{
+    return track->lanes->pdata[index];
+}
+
 static struct partial_lane *find_lane(const struct partial_track *track, const char *name)
 {
     for (guint i = 0; i < track->lanes->len; i++)
-        if (g_ascii_strcasecmp(partial_lane_product(track->lanes->pdata[i])->name, name) == 0)
-            return track->lanes->pdata[i];
+        if (g_ascii_strcasecmp(lane_at(track, i)->product->name, name) == 0)
+            return lane_at(track, i);
     return NULL;
 }
 
@@ -56,10 +61,9 @@ static void replace_old_lanes(struct partial_track *track, txn_t *txn)
 
     track->reloading = false;
     for (guint i = track->lanes->len; i-- > 0;) {
-        struct partial_lane *lane = track->lanes->pdata[i];
+        struct partial_lane *lane = lane_at(track, i);
 
-        if (g_ptr_array_find(runner_settings(track->runner)->products, partial_lane_product(lane),
-                             NULL))
+        if (!lane->retired)
             continue;
         if (partial_lane_finished(lane, txn))
             g_ptr_array_remove_index(track->lanes, i);
@@ -139,7 +143,7 @@ static void track_reload(void *self)
     struct partial_track *track = self;
 
     for (guint i = 0; i < track->lanes->len; i++)
-        partial_lane_retire(track->lanes->pdata[i]);
+        lane_at(track, i)->retired = true;
     track->reloading = true;
     runner_wake(track->runner);
 }
@@ -151,7 +155,7 @@ static void track_pump(void *self, txn_t *txn)
     if (track->reloading)
         replace_old_lanes(track, txn);
     for (guint i = 0; i < track->lanes->len; i++)
-        partial_lane_pump(track->lanes->pdata[i], txn);
+        partial_lane_pump(lane_at(track, i), txn);
 }
 
 static bool track_finished(void *self, txn_t *txn)
@@ -160,11 +164,11 @@ static bool track_finished(void *self, txn_t *txn)
     bool finished = !track->reloading;
 
     for (guint i = 0; i < track->lanes->len; i++)
-        finished &= partial_lane_finished(track->lanes->pdata[i], txn);
+        finished &= partial_lane_finished(lane_at(track, i), txn);
     if (finished && !track->has_told_rest) {
         track->has_told_rest = true;
         for (guint i = 0; i < track->lanes->len; i++)
-            partial_lane_tell_rest(track->lanes->pdata[i], txn);
+            partial_lane_tell_rest(lane_at(track, i), txn);
     }
     return finished;
 }
@@ -185,7 +189,7 @@ static void track_stop(void *self)
     event_del(track->tick);
     link_source_stop(track->links);
     for (guint i = 0; i < track->lanes->len; i++)
-        partial_lane_stop(track->lanes->pdata[i]);
+        partial_lane_stop(lane_at(track, i));
 }
 
 const struct track_ops partial_track_ops = {

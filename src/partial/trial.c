@@ -12,7 +12,7 @@
 
 struct open_trial {
     GList link;
-    struct trial_pool *pool;
+    struct partial_lane *lane;
     mail_id mail;
     bool is_spam;
     usec_t deadline;        /* for the first lookups about a live mail; else 0 */
@@ -24,10 +24,10 @@ struct open_trial {
 
 static void trial_close(struct open_trial *trial)
 {
-    struct trial_pool *pool = trial->pool;
+    struct partial_lane *lane = trial->lane;
 
-    pool->rechecking -= trial->recheck.mail != 0;
-    g_queue_unlink(&pool->open, &trial->link);
+    lane->rechecking -= trial->recheck.mail != 0;
+    g_queue_unlink(&lane->open, &trial->link);
     mail_items_clear(&trial->items);
     g_free(trial);
 }
@@ -35,7 +35,7 @@ static void trial_close(struct open_trial *trial)
 static void put_aside(struct open_trial *trial)
 {
     if (trial->recheck.mail == 0) /* a recheck is still in the store */
-        g_array_append_val(trial->pool->put_aside, trial->mail);
+        g_array_append_val(trial->lane->put_aside, trial->mail);
     trial_close(trial);
 }
 
@@ -53,7 +53,7 @@ static unsigned rounds_due(const GArray *waits, usec_t elapsed)
  * a lifetime may be up to one longer than it says. */
 static usec_t cached_until(const struct open_trial *trial)
 {
-    const struct lookup_ops *ops = lookup_ops_of(trial->pool->product->partial->type);
+    const struct lookup_ops *ops = lookup_ops_of(trial->lane->product->partial->type);
     const struct inquiry *inquiry = &trial->items.inquiry;
     usec_t longest = 0;
 
@@ -69,7 +69,7 @@ static usec_t cached_until(const struct open_trial *trial)
  * to expire. */
 static void plan_recheck(const struct open_trial *trial)
 {
-    const struct partial_product *product = trial->pool->product->partial;
+    const struct partial_product *product = trial->lane->product->partial;
     const struct partial_row *row = &trial->row;
 
     if (!trial->is_spam || product->allowlist || row->outcome != PARTIAL_CLEAR ||
@@ -82,20 +82,20 @@ static void plan_recheck(const struct open_trial *trial)
 
     usec_t due = row->asked_at + g_array_index(product->recheck, usec_t, round);
     usec_t fresh = cached_until(trial);
-    outbox_add_recheck(trial->pool->outbox, (struct recheck){ MAX(due, fresh), trial->mail });
+    outbox_add_recheck(trial->lane->outbox, (struct recheck){ MAX(due, fresh), trial->mail });
 }
 
 static void settle(struct open_trial *trial)
 {
-    struct trial_pool *pool = trial->pool;
+    struct partial_lane *lane = trial->lane;
     bool is_new = trial->recheck.mail == 0;
 
     trial->items.evidence.count = trial->items.inquiry.count;
     trial->items.evidence.lookups = trial->items.inquiry.lookups;
-    judge_partial_trial(pool->product->partial, &trial->items.evidence, &trial->row);
-    outbox_add_trial(pool->outbox, trial->mail, &trial->row, &trial->items.evidence, is_new);
+    judge_partial_trial(lane->product->partial, &trial->items.evidence, &trial->row);
+    outbox_add_trial(lane->outbox, trial->mail, &trial->row, &trial->items.evidence, is_new);
     if (!is_new)
-        outbox_drop_recheck(pool->outbox, trial->recheck);
+        outbox_drop_recheck(lane->outbox, trial->recheck);
     plan_recheck(trial);
     trial_close(trial);
 }
@@ -111,11 +111,11 @@ static void pass_over(struct open_trial *trial, enum cause cause)
 static void on_answered(struct inquiry *inquiry)
 {
     struct open_trial *trial = inquiry->context;
-    struct stretches stretches = { UINT32_MAX, health_watch_stretch(trial->pool->watch) };
+    struct stretches stretches = { UINT32_MAX, health_watch_stretch(trial->lane->watch) };
     enum cause kept_back = inquiry_kept_back(inquiry, trial->first);
     usec_t asked_at = wall_now();
 
-    runner_wake(trial->pool->runner);
+    runner_wake(trial->lane->runner);
     if (kept_back == CAUSE_OVER_QUOTA && trial->deadline) {
         pass_over(trial, CAUSE_NOT_SAMPLED);
         return;
@@ -144,15 +144,15 @@ static void on_answered(struct inquiry *inquiry)
 
 static void ask(struct open_trial *trial)
 {
-    struct trial_pool *pool = trial->pool;
+    struct partial_lane *lane = trial->lane;
 
     if (trial->items.inquiry.count == 0) {
         trial->row.asked_at = wall_now();
         settle(trial);
         return;
     }
-    health_watch_expect(pool->watch, trial->items.inquiry.count - trial->first);
-    asker_ask(pool->asker, &trial->items.inquiry, trial->first,
+    health_watch_expect(lane->watch, trial->items.inquiry.count - trial->first);
+    asker_ask(lane->asker, &trial->items.inquiry, trial->first,
               trial->first > 0 ? ASK_AFRESH : ASK_ITEMS);
 }
 
@@ -160,127 +160,127 @@ static void on_links(enum parse_result result, const struct links *links, const 
                      void *context)
 {
     struct open_trial *trial = context;
-    struct trial_pool *pool = trial->pool;
+    struct partial_lane *lane = trial->lane;
 
-    pool->parsing--;
-    runner_wake(pool->runner);
+    lane->parsing--;
+    runner_wake(lane->runner);
     if (result == PARSE_OUR_FAULT) {
-        if (steady_now() >= pool->resting_until)
-            log_warning("%s must wait: %s", pool->product->name, problem);
-        pool->resting_until = steady_now() + 2 * SECOND;
+        if (steady_now() >= lane->resting_until)
+            log_warning("%s must wait: %s", lane->product->name, problem);
+        lane->resting_until = steady_now() + 2 * SECOND;
         put_aside(trial);
         return;
     }
     if (result == PARSE_DONE)
-        items_add_links(pool->finder, &trial->items, links);
+        items_add_links(lane->finder, &trial->items, links);
     else
         trial->items.evidence.problem = inquiry_keep(&trial->items.inquiry, span_of(problem)).data;
     ask(trial);
 }
 
-static struct open_trial *trial_open(struct trial_pool *pool, txn_t *txn, mail_id mail)
+static struct open_trial *trial_open(struct partial_lane *lane, txn_t *txn, mail_id mail)
 {
     struct open_trial *trial = g_new(struct open_trial, 1);
 
     *trial = (struct open_trial){
         .link.data = trial,
-        .pool = pool,
+        .lane = lane,
         .mail = mail,
-        .is_spam = pool->product->partial->recheck->len > 0 &&
+        .is_spam = lane->product->partial->recheck->len > 0 &&
                    categories_have(mail_row_get(txn, mail).categories, CATEGORY_SPAM),
         .items.inquiry = { .done = on_answered, .context = trial },
     };
-    g_queue_push_tail_link(&pool->open, &trial->link);
+    g_queue_push_tail_link(&lane->open, &trial->link);
     return trial;
 }
 
 /* A feed with a pace holds its mail back from all products alike, which makes none of them late. */
-static usec_t deadline_of(const struct trial_pool *pool, txn_t *txn, mail_id mail)
+static usec_t deadline_of(const struct partial_lane *lane, txn_t *txn, mail_id mail)
 {
     struct mail_row row = mail_row_get(txn, mail);
     const struct feed *feed =
-        settings_feed(runner_settings(pool->runner), name_of(txn, NAME_FEED, row.feed));
+        settings_feed(runner_settings(lane->runner), name_of(txn, NAME_FEED, row.feed));
 
-    return (feed->pace > 0 ? wall_now() : row.arrived) + pool->product->partial->ask_within;
+    return (feed->pace > 0 ? wall_now() : row.arrived) + lane->product->partial->ask_within;
 }
 
 /* What a mail costs is taken from what the product was sent, with its retries and test points. */
-static bool is_in_sample(struct trial_pool *pool, txn_t *txn, mail_id mail)
+static bool is_in_sample(struct partial_lane *lane, txn_t *txn, mail_id mail)
 {
-    const struct partial_product *product = pool->product->partial;
+    const struct partial_product *product = lane->product->partial;
     usec_t now = wall_now();
 
-    if (asker_is_spent(pool->asker))
+    if (asker_is_spent(lane->asker))
         return false;
     if (isinf(requests_per_day(product)))
         return true;
 
     double cost =
-        (double)(asker_requests(pool->asker) + pool->open.length) / (double)(pool->sampled + 1);
+        (double)(asker_requests(lane->asker) + lane->open.length) / (double)(lane->sampled + 1);
     double share =
-        sample_share(product, cost * mails_per_day(txn, now), asker_quota(pool->asker).used, now);
-    bool is_in = sample_holds(runner_settings(pool->runner)->seed, mail, share);
+        sample_share(product, cost * mails_per_day(txn, now), asker_quota(lane->asker).used, now);
+    bool is_in = sample_holds(runner_settings(lane->runner)->seed, mail, share);
 
-    pool->sampled += is_in;
+    lane->sampled += is_in;
     return is_in;
 }
 
 /* False if that has ended the trial. */
 static bool admit_live(struct open_trial *trial, txn_t *txn)
 {
-    struct trial_pool *pool = trial->pool;
+    struct partial_lane *lane = trial->lane;
 
-    trial->deadline = deadline_of(pool, txn, trial->mail);
+    trial->deadline = deadline_of(lane, txn, trial->mail);
 
     enum cause cause = wall_now() > trial->deadline            ? CAUSE_TOO_LATE
-                       : !is_in_sample(pool, txn, trial->mail) ? CAUSE_NOT_SAMPLED
+                       : !is_in_sample(lane, txn, trial->mail) ? CAUSE_NOT_SAMPLED
                                                                : CAUSE_NONE;
     if (cause == CAUSE_NONE)
         return true;
     /* A failure that is being redone stands, if no verdict can take its place. */
     if (!txn_check(txn, NULL) ||
         partial_row_exists(txn,
-                           (struct trial){ pool->place.run, pool->place.product, trial->mail }))
+                           (struct trial){ lane->place.run, lane->place.product, trial->mail }))
         trial_close(trial);
     else
         pass_over(trial, cause);
     return false;
 }
 
-void trial_begin(struct trial_pool *pool, txn_t *txn, mail_id mail)
+void trial_begin(struct partial_lane *lane, txn_t *txn, mail_id mail)
 {
-    struct open_trial *trial = trial_open(pool, txn, mail);
+    struct open_trial *trial = trial_open(lane, txn, mail);
 
-    if (runner_run(pool->runner)->live && !admit_live(trial, txn))
+    if (runner_run(lane->runner)->live && !admit_live(trial, txn))
         return;
-    items_add_envelope(pool->finder, &trial->items, txn, mail);
+    items_add_envelope(lane->finder, &trial->items, txn, mail);
     trial->row.flags = trial->items.flags;
     if (!txn_check(txn, NULL)) {
         trial_close(trial);
     } else if (trial->items.needs_links) {
-        pool->parsing++;
-        link_source_get(pool->links, txn, mail, on_links, trial);
+        lane->parsing++;
+        link_source_get(lane->links, txn, mail, on_links, trial);
     } else {
         ask(trial);
     }
 }
 
-void trial_begin_recheck(struct trial_pool *pool, txn_t *txn, struct recheck recheck)
+void trial_begin_recheck(struct partial_lane *lane, txn_t *txn, struct recheck recheck)
 {
-    struct trial key = { pool->place.run, pool->place.product, recheck.mail };
+    struct trial key = { lane->place.run, lane->place.product, recheck.mail };
     struct partial_row row;
 
     partial_row_get(txn, key, &row);
-    const struct evidence *old = evidence_read(pool->reader, txn, key.mail, &row);
-    unsigned round = rounds_due(pool->product->partial->recheck, wall_now() - row.asked_at);
+    const struct evidence *old = evidence_read(lane->reader, txn, key.mail, &row);
+    unsigned round = rounds_due(lane->product->partial->recheck, wall_now() - row.asked_at);
     if (row.outcome != PARTIAL_CLEAR || old->count == 0 ||
         round <= old->lookups[old->count - 1].round) {
-        outbox_drop_recheck(pool->outbox, recheck);
+        outbox_drop_recheck(lane->outbox, recheck);
         return;
     }
 
-    struct open_trial *trial = trial_open(pool, txn, key.mail);
-    pool->rechecking++;
+    struct open_trial *trial = trial_open(lane, txn, key.mail);
+    lane->rechecking++;
     trial->recheck = recheck;
     trial->row = row;
     trial->first = old->count;
@@ -296,8 +296,8 @@ void trial_begin_recheck(struct trial_pool *pool, txn_t *txn, struct recheck rec
     ask(trial);
 }
 
-void trials_drop(struct trial_pool *pool)
+void trials_drop(struct partial_lane *lane)
 {
-    while (pool->open.head)
-        trial_close(pool->open.head->data);
+    while (lane->open.head)
+        trial_close(lane->open.head->data);
 }

@@ -217,6 +217,15 @@ char *host_tenant(const char *host)
     return domain && strlen(tenant) > strlen(domain) ? g_strdup(tenant) : NULL;
 }
 
+const char *host_registered(const char *host)
+{
+    g_autofree char *tenant = host_tenant(host);
+    g_autofree char *domain = !tenant && has_third_label(host) ? host_domain(host) : NULL;
+    const char *held = tenant ? tenant : domain;
+
+    return held ? host + strlen(host) - strlen(held) : host;
+}
+
 bool host_is_inner(const char *host)
 {
     static const char *const endings[] = { "local",       "internal", "lan",  "localhost",

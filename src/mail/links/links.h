@@ -1,7 +1,7 @@
 /* links.h - the links in a mail's body, and the other domains that it names.
  *
  * Nothing is ever resolved or fetched. A long-running process reads mail through
- * run/parser_pool.h, not by calling links_read itself. */
+ * parser/pool.h, not by calling links_read itself. */
 #ifndef MAIL_LINKS_LINKS_H
 #define MAIL_LINKS_LINKS_H
 

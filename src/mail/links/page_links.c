@@ -68,20 +68,18 @@ static void search_encoded_page(struct span code, const struct link_sink *sink)
 static void search_script(struct span script, const struct link_sink *sink)
 {
     while (script.len > 0) {
-        struct url url;
+        g_auto(url_t) url = { 0 };
 
         span_take(&script, span_count_until(script, "\"'`") + 1);
 
         struct span text = span_head(script, span_count_until(script, "\"'` \r\n"));
 
-        if (span_starts(text, HTTP_IN_BASE64) && url_from_base64(text, &url)) {
+        if (span_starts(text, HTTP_IN_BASE64) && url_from_base64(text, &url))
             sink->found(span_of(url.text), sink->context);
-            url_clear(&url);
-        } else if (span_starts(text, "http") && !span_contains(text, "//www.w3.org/")) {
+        else if (span_starts(text, "http") && !span_contains(text, "//www.w3.org/"))
             sink->found(text, sink->context);
-        } else if (span_starts(text, "%3C") || span_at(text, 0) == 'P') {
+        else if (span_starts(text, "%3C") || span_at(text, 0) == 'P')
             search_encoded_page(text, sink); /* in base64, "<" begins with P */
-        }
     }
 }
 

@@ -19,6 +19,9 @@ char *host_domain(const char *host);
  * evil.blogspot.com. NULL for any other host. */
 char *host_tenant(const char *host);
 
+/* The end of host that someone holds: its tenant, else its domain, else all of it. */
+const char *host_registered(const char *host);
+
 /* Whether a canonical name means something only inside a site, as intranet.corp.local does. */
 bool host_is_inner(const char *host);
 
