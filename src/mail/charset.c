@@ -25,17 +25,10 @@ static const char *iconv_name(const char *charset)
     static const struct {
         const char *label, *name;
     } supersets[] = {
-        { "us-ascii", NULL },
-        { "ascii", NULL },
-        { "iso-8859-1", FALLBACK },
-        { "latin1", FALLBACK },
-        { "gbk", "GB18030" },
-        { "euc-kr", "CP949" },
-        { "shift_jis", "CP932" },
-        { "shift-jis", "CP932" },
-        { "sjis", "CP932" },
-        { "mac-roman", "MAC" },
-        { "unicode-1-1-utf-7", "UTF-7" },
+        { "us-ascii", NULL },   { "ascii", NULL },        { "iso-8859-1", FALLBACK },
+        { "latin1", FALLBACK }, { "gbk", "GB18030" },     { "chinesebig5", "BIG5" },
+        { "euc-kr", "CP949" },  { "shift_jis", "CP932" }, { "shift-jis", "CP932" },
+        { "sjis", "CP932" },    { "mac-roman", "MAC" },   { "unicode-1-1-utf-7", "UTF-7" },
     };
     static GOnce aliases = G_ONCE_INIT;
 
@@ -50,6 +43,19 @@ static const char *iconv_name(const char *charset)
         if (g_ascii_strcasecmp(charset, supersets[i].label) == 0)
             return supersets[i].name;
     return charset;
+}
+
+bool charset_is_known(const char *charset)
+{
+    static const char *const usual[] = { "utf-*", "unicode", "us-ascii", "ascii", NULL };
+
+    if (span_listed(span_of(charset), usual))
+        return true;
+
+    const char *name = iconv_name(charset);
+    GIConv converter = name ? g_iconv_open("UTF-8", name) : NULL;
+
+    return name && (intptr_t)converter != -1 && g_iconv_close(converter) == 0;
 }
 
 void charset_preload(void)

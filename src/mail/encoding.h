@@ -41,6 +41,9 @@ void unescape_append(GString *out, struct span text, char escape);
  * is NULL or unknown, the text is UTF-8 if it is valid as such, and else Windows-1252. */
 void charset_append_utf8(GString *out, struct span text, const char *charset);
 
+/* Whether the label, which may be NULL, names a character set. */
+bool charset_is_known(const char *charset);
+
 /* iconv's name for the text's UTF-16 or UTF-32, with its byte order; NULL for any other. */
 const char *charset_wide_name(struct span text, const char *charset);
 

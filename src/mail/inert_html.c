@@ -9,12 +9,21 @@
 #include "mail/mime.h"
 #include "mail/scan.h"
 
+/* An image that is not loaded is a box with one line of text, whatever the mail's own styles say.
+ */
+#define PLACEHOLDER_STYLE                                                                          \
+    "img:not([src]) { display: inline-block; max-width: 100%; overflow: hidden !important;"        \
+    " white-space: nowrap !important; text-overflow: ellipsis; font: 13px/24px sans-serif "        \
+    "!important;"                                                                                  \
+    " color: #556 !important; background: #e8ebf0 !important; outline: 1px dashed #889 "           \
+    "!important;"                                                                                  \
+    " outline-offset: -1px }"
+
 #define PROLOGUE                                                                                   \
     "<!DOCTYPE html>\n<meta charset=\"utf-8\"><title>Mail</title>\n<style>"                        \
     "html { background: #fff; color: #000; font-family: sans-serif; overflow-wrap: break-word }"   \
-    ":where(a[title]) { color: #0645ad; text-decoration: underline; cursor: not-allowed }"         \
-    "img:not([src]) { display: inline-block; outline: 1px dashed #aaa; outline-offset: -1px }"     \
-    "</style>\n"
+    ":where(a[title]) { color: #0645ad; text-decoration: underline; cursor: not-allowed "          \
+    "}" PLACEHOLDER_STYLE "</style>\n"
 
 static const char *const elements[] = {
     "a",       "abbr",   "address",  "article", "aside",      "b",      "bdi",  "bdo",
@@ -29,10 +38,10 @@ static const char *const elements[] = {
 };
 static const char *const controls[] = { "button", "input", "select", "textarea", NULL };
 static const char *const attributes[] = {
-    "align",  "alt",     "bgcolor", "border",      "cellpadding", "cellspacing", "class", "color",
-    "dir",    "colspan", "face",    "height",      "hidden",      "hspace",      "id",    "lang",
-    "nowrap", "rowspan", "size",    "placeholder", "span",        "start",       "text",  "type",
-    "valign", "value",   "vspace",  "width",       NULL,
+    "align", "bgcolor", "border",  "cellpadding", "cellspacing", "class",  "color",
+    "dir",   "colspan", "face",    "height",      "hidden",      "hspace", "id",
+    "lang",  "nowrap",  "rowspan", "size",        "placeholder", "span",   "start",
+    "text",  "type",    "valign",  "value",       "vspace",      "width",  NULL,
 };
 static const char *const image_types[] = { "image/gif", "image/jpeg", "image/jpg",
                                            "image/png", "image/webp", NULL };
@@ -123,10 +132,14 @@ static void append_attributes(struct rewriting *page, const struct html_token *t
     g_autoptr(GString) decoded = g_string_new(NULL);
     g_autoptr(GString) style = g_string_new(NULL);
     struct span rest = tag->content, name, value;
+    bool needs_alt = span_is(tag->name, "img");
 
     while (html_next_attribute(&rest, &name, &value)) {
         entities_decode(g_string_truncate(decoded, 0), value, true);
-        if (span_listed(name, attributes)) {
+        if (span_is(name, "alt") && span_trim(span_of_string(decoded)).len > 0) {
+            append_attribute(page->out, name, span_of_string(decoded));
+            needs_alt = false;
+        } else if (span_listed(name, attributes)) {
             append_attribute(page->out, name, span_of_string(decoded));
         } else if (span_is(name, "style")) {
             append_style(g_string_truncate(style, 0), span_of_string(decoded));
@@ -138,6 +151,9 @@ static void append_attributes(struct rewriting *page, const struct html_token *t
             append_image(page, decoded->str);
         }
     }
+    /* Without one, a browser gives no room to an image that is missing. */
+    if (needs_alt)
+        append_attribute(page->out, span_of("alt"), span_of("image"));
 }
 
 static void append_tag(struct rewriting *page, const struct html_token *tag)

@@ -143,10 +143,10 @@ GString *mime_text(const struct mime_part *part)
         part->transfer == TRANSFER_BASE64 ? base64_extent(part->body) : part->body;
     struct span bytes = transfer_decode(part->transfer, encoded, buffer);
     GString *text = g_string_sized_new(bytes.len);
+    g_autofree char *in_page =
+        part->kind == MIME_HTML && !charset_is_known(charset) ? charset_in_page(bytes) : NULL;
 
-    if (!charset && part->kind == MIME_HTML)
-        charset = charset_in_page(bytes);
-    charset_append_utf8(text, bytes, charset);
+    charset_append_utf8(text, bytes, in_page ? in_page : charset);
     if (g_str_has_prefix(text->str, UTF8_BOM))
         g_string_erase(text, 0, strlen(UTF8_BOM));
     charset_append_utf8(text, span_after(part->body, encoded.len), NULL);

@@ -48,12 +48,14 @@ static void put_title(page_t *page, const char *title, const char *subtitle)
 {
     GString *out = page->out;
 
-    if (!page->terms)
+    /* A page of the console has a title of its own. */
+    if (page->terms) {
+        g_string_append(out, "<header class=\"document\">\n");
+    } else {
         put_head(out, title);
-    g_string_append(out, "<header>\n");
-    if (!page->terms)
-        put_masthead(out, &page->masthead);
-    put_element(out, "<h1>", title, "</h1>\n");
+        put_masthead(g_string_append(out, "<header>\n"), &page->masthead);
+        put_element(out, "<h1>", title, "</h1>\n");
+    }
     put_element(out, "<p>", subtitle, "</p>\n<nav>");
     page->contents_at = out->len;
     g_string_append(out, page->terms ? "</nav>\n</header>\n" : "</nav>\n</header>\n<main>\n");
@@ -83,6 +85,23 @@ static void put_section(page_t *page, const char *text)
     page->contents_at += link->len;
 }
 
+/* In the console, a sentence that names one of these pages links to it. */
+static void put_sentences(page_t *page, const char *opening, const char *text)
+{
+    static const char *const links[][2] = {
+        { "Compare page", "<a href=\"/compare\">Compare page</a>" },
+        { "Tune page", "<a href=\"/tune\">Tune page</a>" },
+        { "Rules page", "<a href=\"/rules\">Rules page</a>" },
+        { "Review page", "<a href=\"/review\">Review page</a>" },
+    };
+    g_autoptr(GString) html = g_string_new(NULL);
+
+    put_element(html, opening, text, "</p>\n");
+    for (size_t i = 0; page->terms && i < G_N_ELEMENTS(links); i++)
+        g_string_replace(html, links[i][0], links[i][1], 0);
+    g_string_append(page->out, html->str);
+}
+
 static void put_block(page_t *page, enum block block, const char *text)
 {
     static const char *const openings[] = {
@@ -97,6 +116,8 @@ static void put_block(page_t *page, enum block block, const char *text)
         put_section(page, text);
     else if (block == BLOCK_SUBSECTION)
         put_element(page->out, "<h3>", text, "</h3>\n");
+    else if (block < BLOCK_LINE)
+        put_sentences(page, openings[block], text);
     else
         put_element(page->out, openings[block], text, "</p>\n");
 }
@@ -205,6 +226,12 @@ const struct page_writer html_writer = {
     put_title, put_block, put_field, put_quote, put_grid, end,
 };
 
+void page_link(page_t *page, const char *url, const char *text)
+{
+    put_element(page->out, "<p><a class=\"button\" href=\"", url, "\">");
+    put_element(page->out, "", text, "</a></p>\n");
+}
+
 void page_figure(page_t *page, char *svg, const char *caption)
 {
     g_string_append_printf(page->out, "<figure>%s", svg);
@@ -214,10 +241,12 @@ void page_figure(page_t *page, char *svg, const char *caption)
 
 void page_fold(page_t *page, const char *summary)
 {
-    put_element(page->out, "<details><summary>", summary, "</summary>\n");
+    if (page_is_html(page))
+        put_element(page->out, "<details><summary>", summary, "</summary>\n");
 }
 
 void page_unfold(page_t *page)
 {
-    g_string_append(page->out, "</details>\n");
+    if (page_is_html(page))
+        g_string_append(page->out, "</details>\n");
 }

@@ -177,6 +177,8 @@ static void put_on_page(listing_t *listing)
 
         *title = g_ascii_toupper(*title);
     }
+    if (grid_rows(listing->grid) == 0 && listing->if_empty && !listing->heading)
+        page_put(listing->page, BLOCK_NOTE, "%s", listing->if_empty);
     if (listing->heading)
         page_section(listing->page, BLOCK_SECTION, listing->heading, listing->grid, NULL);
     else

@@ -63,8 +63,11 @@ void page_section(page_t *page, enum block heading, const char *title, struct gr
 
 bool page_is_html(const page_t *page);
 
-/* For HTML only. A figure takes over its SVG; a fold hides what follows until page_unfold. */
+/* For HTML only. A figure takes over its SVG, and a link is to a page of the console. */
+void page_link(page_t *page, const char *url, const char *text);
 void page_figure(page_t *page, char *svg, const char *caption);
+
+/* In HTML, hides what follows until page_unfold. */
 void page_fold(page_t *page, const char *summary);
 void page_unfold(page_t *page);
 

@@ -3,12 +3,15 @@
 
 #include <math.h>
 
+#include "base/wording.h"
+#include "mail/summary.h"
 #include "page/csv.h"
 #include "report/figure.h"
 #include "report/formats.h"
 #include "report/sections.h"
 
 #define CHANGES_SHOWN 20
+#define CHANGES_IN_CONSOLE 10000
 #define MOVES_SHOWN 15
 
 /* All borrowed, but for the categories. */
@@ -77,15 +80,26 @@ static void put_contests(page_t *page, const struct comparison *comparison)
     page_grid(page, grid);
 }
 
-static void put_changes(page_t *page, const struct diff_pair *pair, bool all)
+static void summary_cell(struct grid *grid, txn_t *txn, mail_id mail)
 {
-    static const char *const titles[] = { "Id", "Category", "A", "B", "B is", "Source" };
+    struct mail_summary summary = summary_of(txn, mail);
+
+    grid_text(grid, *summary.subject ? summary.subject : "(no subject)");
+    grid_link(grid, "id", "%u", mail);
+    grid_detail(grid, "%s", summary.sender);
+}
+
+static void put_changes(page_t *page, const struct diff_pair *pair, bool all, bool in_console)
+{
+    static const char *const titles[] = { "Id", "Category", "A", "B", "B is" };
     g_autoptr(GArray) changes = diff_changes(pair);
-    guint shown = all ? changes->len : MIN(changes->len, CHANGES_SHOWN);
+    guint shown =
+        all ? changes->len : MIN(changes->len, in_console ? CHANGES_IN_CONSOLE : CHANGES_SHOWN);
     struct grid *grid = grid_new(GRID_RECORDS);
 
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         grid_column(grid, COLUMN_TEXT, titles[i]);
+    grid_column(grid, COLUMN_TEXT, in_console ? "Subject and sender" : "Source");
     for (guint i = 0; i < shown; i++) {
         struct change change = change_at(pair, changes, i);
 
@@ -95,14 +109,18 @@ static void put_changes(page_t *page, const struct diff_pair *pair, bool all)
         grid_text(grid, change.outcome_a);
         grid_text(grid, change.outcome_b);
         grid_text(grid, change.better ? "right" : "wrong");
-        grid_text(grid, change.source);
+        if (in_console)
+            summary_cell(grid, pair->b.results->scope->txn, change.mail);
+        else
+            grid_text(grid, change.source);
         g_free(change.categories);
     }
     page_put(page, BLOCK_SUBSECTION, "%s changed verdict",
              figure_counted(changes->len, "mail").str);
     page_grid(page, grid);
     if (shown < changes->len)
-        page_put(page, BLOCK_NOTE, "--all lists the other %s.",
+        page_put(page, BLOCK_NOTE,
+                 worded("--all lists the other %s.", "Choose fewer days to see the other %s."),
                  figure_count(changes->len - shown).str);
 }
 
@@ -236,8 +254,8 @@ static void write_page(GString *out, const diff_t *diff, const struct report_opt
             put_gain(page, pair);
         page_grid(page, scores);
         put_contests(page, comparison_at(diff, i));
-        section_rule_moves(page, pair, all);
-        put_changes(page, pair, all);
+        section_rule_moves(page, pair, all || options->console);
+        put_changes(page, pair, all, options->console);
     }
     page_end(page);
 }

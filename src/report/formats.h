@@ -56,6 +56,7 @@ void screen_write(GString *out, const assessment_t *assessment, GPtrArray *warni
 struct step {
     const char *text;
     char *command; /* or NULL; the caller frees it */
+    char *url;     /* likewise, the page of the console that does the same */
 };
 
 /* The first warning that calls for a step decides it. */

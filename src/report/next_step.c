@@ -17,9 +17,9 @@ static void append_word(GString *command, const char *word)
 }
 
 /* The words of a command end with NULL. It repeats those fields of the query, so that it speaks of
- * the same mail as the report. */
-static struct step step_with(const char *text, const char *const *words, const struct query *query,
-                             unsigned fields)
+ * the same mail as the report. It takes over the URL. */
+static struct step step_with(const char *text, char *url, const char *const *words,
+                             const struct query *query, unsigned fields)
 {
     GString *command = g_string_new("spamlab");
 
@@ -34,7 +34,7 @@ static struct step step_with(const char *text, const char *const *words, const s
         if (field->kind != FIELD_FLAG)
             append_word(command, values[0]);
     }
-    return (struct step){ text, g_string_free(command, FALSE) };
+    return (struct step){ text, g_string_free(command, FALSE), url };
 }
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -61,11 +61,12 @@ static struct step mend_warning(const struct warning *warning, const scope_t *sc
     };
 
     if (g_str_equal(warning->code, "period_changed"))
-        return step_with("See what has changed since the period was closed:",
+        return step_with("See what has changed since the period was closed:", NULL,
                          WORDS("period", "verify", scope->period), query, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(mends); i++)
         if (g_str_equal(warning->code, mends[i].code))
-            return (struct step){ mends[i].text, g_strconcat("spamlab ", mends[i].command, NULL) };
+            return (struct step){ mends[i].text, g_strconcat("spamlab ", mends[i].command, NULL),
+                                  NULL };
     return (struct step){ 0 };
 }
 
@@ -102,41 +103,47 @@ static struct step use_ranking(const struct ranking *ranking, const struct query
     const struct results *first = ranking->products->pdata[0];
     const struct comparison *pair = ranking->ranked > 1 ? ranking_pair(ranking, 0, 1) : NULL;
     const char *track = track_words[ranking->scope->track];
+    g_autofree char *a = g_uri_escape_string(first->name, NULL, FALSE);
+    g_autofree char *b = pair ? g_uri_escape_string(pair->b->name, NULL, FALSE) : NULL;
     uint64_t mistakes =
         results_mistake_count(first, SIDE_SPAM) + results_mistake_count(first, SIDE_LEGITIMATE);
 
     if (is_blamed_by_folders(first))
         return step_with("Some false positives may be spam that was left in an inbox. Check the "
                          "labels in doubt:",
+                         g_strconcat("/review?track=", track, NULL),
                          WORDS("review", "--track", track), query, QUERY_SCOPE & ~QUERY_ITEMS);
     if (pair && comparison_is_tie(pair))
         return step_with("This mail cannot tell the first two apart. Import more and run again, or "
                          "choose by cost and speed. To see where they differ:",
+                         g_strconcat("/compare?a=", a, "&b=", b, NULL),
                          WORDS("diff", first->name, pair->b->name), query, QUERY_SCOPE);
     if (mistakes == 0)
         return (struct step){ .text = "The first made no mistake on this mail. More mail, and "
                                       "newer mail, would show how far that holds." };
     if (pair && ranking->scope->track == TRACK_PARTIAL)
         return step_with("See whether the lists do better together than the best one alone:",
-                         WORDS("combine", "--fit"), query, QUERY_SCOPE);
+                         g_strdup("/report/partial"), WORDS("combine", "--fit"), query,
+                         QUERY_SCOPE);
     if (first->roc && !first->against_advice)
         return step_with("See whether another threshold would do better:",
+                         g_strconcat("/tune?product=", a, NULL),
                          WORDS("tune", "--product", first->name), query, QUERY_SCOPE);
-    return step_with("Look at the mistakes:",
+    return step_with("Look at the mistakes:", g_strconcat("/mails?misjudged=yes&product=", a, NULL),
                      WORDS("list", "--misjudged", "--product", first->name), query, QUERY_SCOPE);
 }
 
 struct step next_step(const assessment_t *assessment, const GPtrArray *warnings,
                       const struct query *query)
 {
+    const char *track = track_words[assessment->scope->track];
     struct step step = mend_test(assessment, warnings, query);
 
     for (guint i = 0; i < assessment->rankings->len && !step.text; i++)
         if (((const struct ranking *)assessment->rankings->pdata[i])->ranked > 0)
             step = use_ranking(assessment->rankings->pdata[i], query);
     if (!step.text)
-        step = step_with(
-            "Look at the trials:", WORDS("list", "--track", track_words[assessment->scope->track]),
-            query, QUERY_SCOPE);
+        step = step_with("Look at the trials:", g_strconcat("/mails?track=", track, NULL),
+                         WORDS("list", "--track", track), query, QUERY_SCOPE);
     return step;
 }

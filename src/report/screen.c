@@ -2,6 +2,7 @@
 #include "report/formats.h"
 
 #include "base/text.h"
+#include "base/wording.h"
 #include "report/sections.h"
 
 enum {
@@ -142,7 +143,9 @@ static void put_limits(page_t *page, const struct screen *screen)
     g_autofree char *names = g_strjoinv(", ", (char **)codes->pdata);
 
     if (told < limits->len)
-        page_put(page, BLOCK_WARNING, "--all has %u more: %s.", limits->len - told, names);
+        page_put(page, screen->options->console ? BLOCK_NOTE : BLOCK_WARNING,
+                 worded("--all has %u more: %s.", "The whole report has %u more."),
+                 limits->len - told, names);
 }
 
 static void screen_draw(GString *out, const struct screen *screen)
@@ -155,6 +158,8 @@ static void screen_draw(GString *out, const struct screen *screen)
     page_t *page = section_opening(out, scope, options, screen->title, owes_note ? NULL : note);
 
     put_findings(page, screen);
+    for (guint i = 0; i < assessment->rankings->len; i++)
+        section_plot(page, BLOCK_SECTION, assessment->rankings->pdata[i], NULL);
     if (assessment->products->len > 0)
         put_ranking(page, assessment);
     put_limits(page, screen);
@@ -164,13 +169,16 @@ static void screen_draw(GString *out, const struct screen *screen)
         page_put(page, BLOCK_SECTION, "Next step");
         page_put(page, BLOCK_TEXT, "%s", screen->step.text);
     }
-    if (screen->step.command)
+    if (screen->step.url && options->console)
+        page_link(page, screen->step.url, "Go there");
+    else if (screen->step.command)
         page_put(page, BLOCK_LINE, "%s", screen->step.command);
     if (options->closing && !options->closing_changed)
         page_put(page, BLOCK_NOTE, "%s", options->closing);
-    page_put(page, BLOCK_NOTE, "--all gives every section%s.%s",
-             owes_note ? ", and the lab's note" : "",
-             scope_is_official(scope) ? " " DISCLAIMER : "");
+    if (!options->console)
+        page_put(page, BLOCK_NOTE, "--all gives every section%s.%s",
+                 owes_note ? ", and the lab's note" : "",
+                 scope_is_official(scope) ? " " DISCLAIMER : "");
     page_end(page);
 }
 
@@ -217,9 +225,16 @@ void screen_write(GString *out, const assessment_t *assessment, GPtrArray *warni
                              .told = MOST_LIMITS };
     gsize start = out->len;
 
+    /* The console has the whole report one click away. */
+    if (options->console) {
+        screen.fullness = WITH_LEAD_ALONE;
+        screen.told = FEW_LIMITS;
+    }
     do
         screen_draw(g_string_truncate(out, start), &screen);
-    while (lines_in(out->str + start) > SCREEN_LINES + further * LINES_FOR_A_PRODUCT &&
+    while (!options->console &&
+           lines_in(out->str + start) > SCREEN_LINES + further * LINES_FOR_A_PRODUCT &&
            screen_shorten(&screen));
     g_free(step.command);
+    g_free(step.url);
 }

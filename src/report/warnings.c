@@ -108,6 +108,11 @@ GPtrArray *warnings_new(const scope_t *scope, const struct report_options *optio
     warn_of_missing_mail(warnings, scope);
     if (scope->untested > 0)
         warn_of_untested(warnings, scope);
+    if (scope->run->is_narrowed)
+        warn(warnings, "other_times", NULL,
+             "To train fairly, the run took only the mail from %s to %s, when the lab has both "
+             "kinds. Mail of other times is in no figure.",
+             figure_day(scope->run->scatter.from).str, figure_day(scope->run->scatter.to - 1).str);
     if (scope->by_folder > 0)
         warn(warnings, "folder_labels", NULL,
              "%s got an automatic label by folder. That is an earlier filter's opinion, and "

@@ -56,6 +56,8 @@ const struct query_field query_fields[] = {
       "Only trials that a report counts" },
     { "misjudged", AT(misjudged), FIELD_FLAG, QUERY_TRIAL_TERMS, NULL,
       "Only trials that a report counts as mistakes" },
+    { "decided", AT(decided), FIELD_FLAG, QUERY_TRIAL_TERMS, NULL,
+      "Only trials whose verdict would be the opposite without that rule" },
     { 0 },
 };
 

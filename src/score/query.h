@@ -25,7 +25,7 @@ struct query {
     /* These choose trials. */
     const char *outcome, *cause, *step, *rule, *item, *sublist;
     char **blocked_by, **passed_by, **judged_by;
-    gboolean scored, misjudged;
+    gboolean scored, misjudged, decided;
 
     /* The rest is not typed, but set by an operation. */
     const char *usual_track; /* where nothing else decides between the two */

@@ -3,82 +3,94 @@
 
 #include "base/text.h"
 #include "web/markup.h"
-#include "web/url.h"
 
-static char *caption_of(const char *term)
+/* The fields whose names do not say enough. */
+static const struct field_spec explained[] = {
+    { "Search for", "text", .example = "sender, subject or link" },
+    { "IP", "ip", .example = "192.0.2.0/24" },
+    { "Label", "category", .example = "any" },
+    { "Run", "run", .example = "latest" },
+    { "From (UTC)", "from", .example = "YYYY-MM-DD" },
+    { "To (UTC)", "to", .example = "YYYY-MM-DD" },
+    { "Scoring rules", "rules", .example = "usual" },
+    { "Items in place of mail", "items", .example = NULL },
+    { "Only mistakes", "misjudged", .example = NULL },
+    { "Only scored mail", "scored", .example = NULL },
+    { "Decided by the rule", "decided", .example = NULL },
+};
+
+/* A page of results has nothing to say of a feed or a period that was not tested. */
+static GPtrArray *choices_for(const visit_t *visit, const struct query_field *term)
 {
-    char *caption = g_strdelimit(g_strdup(g_str_equal(term, "ip") ? "IP" : term), "-", ' ');
+    GPtrArray *choices = lab_choices(visit->lab, &visit->query, term->name);
+    struct query query = visit->query;
+
+    if (visit->query_fields & QUERY_MAIL_TERMS || !(term->set & (QUERY_FEED | QUERY_PERIOD)))
+        return choices;
+    query.from = query.to = NULL;
+    for (guint i = choices->len; i-- > 0;) {
+        *(const char **)query_member(&query, term) = choices->pdata[i];
+        if (!lab_has(visit->lab, query, NEED_VERDICTS))
+            g_ptr_array_remove_index(choices, i);
+    }
+    return choices;
+}
+
+static void put_field(visit_t *visit, const struct query_field *term, const char *value)
+{
+    g_autoptr(GPtrArray) choices = choices_for(visit, term);
+    g_autofree char *caption = g_strdelimit(g_strdup(term->name), "-", ' ');
+    struct field_spec field = { caption, term->name, .example = choices ? "any" : NULL };
 
     *caption = g_ascii_toupper(*caption);
-    return caption;
+    for (size_t i = 0; i < G_N_ELEMENTS(explained); i++)
+        if (g_str_equal(explained[i].name, term->name))
+            field = explained[i];
+    field.value = value;
+    /* The only run, feed or track is no choice. */
+    if (term->kind == FIELD_FLAG)
+        put_checkbox(visit, field);
+    else if (!choices)
+        put_input(visit, field);
+    else if (value || choices->len > (term->set & (QUERY_RUN | QUERY_FEED | QUERY_TRACK) ? 1 : 0))
+        put_select(visit, field, choices);
 }
 
-static void put_field(visit_t *visit, const char *term, const char *value)
-{
-    static const char *const dates[] = { "from", "to", NULL };
-    g_autoptr(GPtrArray) choices = lab_choices(visit->lab, term);
-    g_autofree char *caption = caption_of(term);
-
-    if (!choices)
-        put_input(visit->out, caption, term, value,
-                  words_find(dates, term) >= 0 ? "YYYY-MM-DD" : "");
-    else if (choices->len > 0 || value)
-        put_select(visit->out, caption, term, value,
-                   g_str_equal(term, "run")     ? "latest"
-                   : g_str_equal(term, "rules") ? "usual"
-                                                : "any",
-                   g_steal_pointer(&choices));
-}
-
-static void put_term(visit_t *visit, const struct query_field *term)
+static void put_fields(visit_t *visit, unsigned fields, const char *common, bool in_sight)
 {
     /* These come from a report's links, and would only crowd an empty form. */
-    static const char *const rare[] = { "cause", "step", "sublist", "scored", "versus", NULL };
-    g_autofree const char **values = query_values(&visit->query, term);
-    g_autofree char *caption = caption_of(term->name);
+    static const char *const rare[] = { "cause",  "step",    "sublist",   "scored",
+                                        "versus", "decided", "judged-by", NULL };
+    g_auto(GStrv) names = g_strsplit(common, " ", -1);
 
-    if (!*values && words_find(rare, term->name) >= 0)
-        return;
-    if (term->kind == FIELD_FLAG)
-        put_checkbox(visit->out, caption, term->name, *values != NULL);
-    else
-        for (size_t i = 0; i == 0 || values[i]; i++)
-            put_field(visit, term->name, values[i]);
-}
+    for (const struct query_field *term = query_fields; term->name; term++) {
+        g_autofree const char **values = query_values(&visit->query, term);
+        bool is_in_sight = *values || g_strv_contains((const char *const *)names, term->name);
 
-static void put_chips(visit_t *visit, const struct query_field *term)
-{
-    g_autofree const char **values = query_values(&visit->query, term);
-    g_autofree char *caption = caption_of(term->name);
-
-    for (size_t i = 0; values[i]; i++) {
-        g_autofree char *query =
-            query_text_without(&visit->query, visit->query_fields, term, values[i]);
-        g_autofree char *url = url_of(visit->path, query, NULL, NULL);
-
-        put(visit->out,
-            "<a class=\"chip\" href=\"%s\" title=\"%s. Click to drop this.\">%s <b>%s</b></a>\n",
-            url, term->help, caption, term->kind == FIELD_FLAG ? "" : values[i]);
+        if (!(term->set & fields) || is_in_sight != in_sight)
+            continue;
+        if (!*values && words_find(rare, term->name) < 0)
+            put_field(visit, term, NULL);
+        for (size_t i = 0; values[i]; i++)
+            put_field(visit, term, values[i]);
     }
 }
 
-void put_query_fields(visit_t *visit, unsigned fields)
+void open_search(visit_t *visit)
 {
-    for (const struct query_field *field = query_fields; field->name; field++)
-        if (field->set & fields)
-            put_term(visit, field);
+    put(visit->out, "<form action=\"%s\" class=\"fields search\">\n", visit->path);
 }
 
-void put_search(visit_t *visit)
+void close_search(visit_t *visit, unsigned fields, const char *common, const char *verb)
 {
-    put(visit->out, "<div class=\"search\">\n");
-    for (const struct query_field *term = query_fields; term->name; term++)
-        put_chips(visit, term);
-    put(visit->out,
-        "<details><summary data-key=\"f\">Filter <kbd>f</kbd></summary>\n"
-        "<form action=\"%s\" class=\"fields\">\n",
-        visit->path);
-    put_query_fields(visit, visit->query_fields);
-    put(visit->out, "<button class=\"primary\">Search</button></form></details></div>\n");
+    if (!lab_has_run(visit->lab))
+        fields &= QUERY_MAIL;
+    put_fields(visit, fields, common, true);
+    put(visit->out, "<button class=\"primary\">%s</button>\n", verb);
+    visit->form_end = visit->out->len;
+    put(visit->out, "<details><summary data-key=\"f\">More choices <kbd>f</kbd></summary>\n"
+                    "<div class=\"fields\">\n");
+    put_fields(visit, fields, common, false);
+    put(visit->out, "</div></details></form>\n");
     visit->kept = visit->out->len;
 }

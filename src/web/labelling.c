@@ -37,18 +37,31 @@ void put_undo_form(visit_t *visit)
 
     g_autofree char *made = undoable_name(last);
 
-    put_post_form(visit, "/undo", "undo");
+    open_post_form(visit, "/undo", "undo");
     put(visit->out,
-        "<button name=\"made\" value=\"%s\" data-key=\"z\">undo %s <kbd>z</kbd></button></form>\n",
-        made, last->what);
+        "<button name=\"made\" value=\"%s\" data-key=\"z\">undo %s <kbd>z</kbd></button>", made,
+        last->what);
+    close_post_form(visit, NULL);
+}
+
+void warn_if_closed(visit_t *visit, const struct query *mail)
+{
+    const char *period = lab_closed_period(visit->lab, mail);
+
+    if (period)
+        put(visit->out,
+            "<p class=\"warning\">A decision here may touch the closed period \"%s\". Its frozen "
+            "results stay as they are, and its reports will say what has changed.</p>\n",
+            period);
 }
 
 void put_label_form(visit_t *visit, const struct label_form *form)
 {
     GString *out = visit->out;
 
+    warn_if_closed(visit, &form->mail);
     put(out, "<div class=\"decide\">");
-    put_post_form(visit, form->action, "labels");
+    open_post_form(visit, form->action, "labels");
     /* Enter in the reason presses the first button, and must not choose a label. */
     put(out, "<button disabled hidden></button><b>%s</b>\n", form->caption);
     for (enum category category = 0; category < CATEGORY_COUNT; category++)
@@ -60,14 +73,16 @@ void put_label_form(visit_t *visit, const struct label_form *form)
              "data-key=\"w\" autocomplete=\"off\">\n");
     if (form->campaign_size > 1)
         put(out,
-            "<label class=\"check\"><input type=\"checkbox\" name=\"whole\" value=\"%u\" "
-            "data-key=\"c\" checked>all %s of its campaign that are labelled alike "
-            "<kbd>c</kbd></label>\n",
-            form->campaign_last, figure_counted(form->campaign_size, "undecided mail").str);
+            "<label class=\"check\"><span>all %s of its campaign that are labelled alike "
+            "<kbd>c</kbd></span>"
+            "<input type=\"checkbox\" name=\"whole\" value=\"%u\" data-key=\"c\" "
+            "checked></label>\n",
+            figure_counted(form->campaign_size, "undecided mail").str, form->campaign_last);
     if (form->offers_overruling)
-        put(out, "<label class=\"check\"><input type=\"checkbox\" name=\"overrule\" value=\"yes\">"
-                 "also mail that a person decided, and both its ham and its spam</label>\n");
-    put(out, "</form>");
+        put_checkbox(visit, (struct field_spec){
+                                "also mail that a person decided, and both its ham and its spam",
+                                .name = "overrule" });
+    close_post_form(visit, NULL);
     put_undo_form(visit);
     put(out, "</div>\n");
 }
@@ -87,13 +102,14 @@ static bool read_decision(const visit_t *visit, struct relabel_request *request,
     return word >= 0 || categories_parse_named(label, &request->named, error);
 }
 
-/* A decision that changed nothing leaves nothing to undo. Takes over the texts. */
-static void note_decision(visit_t *visit, struct undoable undoable, unsigned changed)
+/* A decision that changed nothing leaves nothing to undo. */
+static void note_decision(visit_t *visit, unsigned changed, usec_t when, const char *url,
+                          const char *noun, const char *id)
 {
     if (changed > 0)
-        g_array_append_val(visit->console->undoable, undoable);
-    else
-        undoable_clear(&undoable);
+        g_array_append_vals(
+            visit->console->undoable,
+            &(struct undoable){ when, g_strdup(url), g_strconcat(noun, " ", id, NULL) }, 1);
 }
 
 static bool relabel(visit_t *visit, const struct query *query, const char *url, GError **error)
@@ -108,10 +124,8 @@ static bool relabel(visit_t *visit, const struct query *query, const char *url, 
     if (!read_decision(visit, &request, error) ||
         !lab_relabel(visit->lab, &request, who, &result, error))
         return false;
-
-    char *what = g_strconcat(query->campaign ? "campaign " : "mail ", visit->operand, NULL);
-
-    note_decision(visit, (struct undoable){ who.when, g_strdup(url), what }, changed);
+    note_decision(visit, changed, who.when, url, query->campaign ? "campaign" : "mail",
+                  visit->operand);
     return visit_report(visit, g_strdup(url), &result);
 }
 
@@ -142,10 +156,10 @@ bool decide_review(visit_t *visit, GError **error)
         !lab_review(visit->lab, &visit->query, &shown, shown.last != 0, request, who, &result,
                     error))
         return false;
-    note_decision(visit,
-                  (struct undoable){ who.when, url_with_id("/review", query, "at", shown.mail),
-                                     g_strdup_printf("mail %u", shown.mail) },
-                  changed);
+
+    g_autofree char *url = url_with_id("/review", query, "at", shown.mail);
+
+    note_decision(visit, changed, who.when, url, "mail", visit_field(visit, "at"));
     return visit_report(visit, url_of("/review", query, "at", visit_field(visit, "next")), &result);
 }
 
@@ -155,7 +169,7 @@ bool decide_undo(visit_t *visit, GError **error)
     g_auto(document_t) result = { 0 };
 
     if (!last)
-        return fail(error, "there is nothing to undo");
+        return fail(error, "there is nothing left to undo");
 
     g_autofree char *made = undoable_name(last);
 

@@ -9,20 +9,17 @@ enum {
     PAGE_SIZE = 50
 };
 
-static char *mail_url(mail_id mail, const char *query)
-{
-    g_autofree char *path = g_strdup_printf("/mail/%u", mail);
-
-    return url_of(path, query, NULL, NULL);
-}
-
 static void put_row(GString *out, const mail_view_t *mail, const char *query)
 {
     g_autofree char *url = mail_url(mail->id, query);
+    const char *at = strrchr(mail->sender, '@');
+    g_autofree char *local = g_strndup(mail->sender, at ? (size_t)(at - mail->sender) : 0);
 
+    /* Where room is short, the domain is the last to give way. */
     put(out,
-        "<li><a href=\"%s\"><span class=\"who\"><bdi>%s</bdi><small><bdi>%s</bdi></small></span>",
-        url, *mail->name ? mail->name : mail->sender, *mail->name ? mail->sender : "");
+        "<li><a href=\"%s\" id=\"m%u\"><span "
+        "class=\"who\"><bdi>%s</bdi><small><bdi>%s</bdi><bdi>%s</bdi></small></span>",
+        url, mail->id, mail->name, local, at ? at : mail->sender);
     put(out, "<span class=\"what\"><bdi>%s</bdi>", *mail->subject ? mail->subject : "(no subject)");
     if (mail->verdicts->len > 0) {
         put(out, "<span class=\"trials\">");
@@ -44,8 +41,8 @@ static void put_found(visit_t *visit, const found_t *found, const char *query)
         found->total > FIND_COUNTED_UP_TO ? "More than " : "",
         figure_counted(MIN(found->total, FIND_COUNTED_UP_TO), "mail").str);
     if (found->run)
-        put(out, ", with the %s track's trials in the run %s", track_words[found->track],
-            found->run);
+        put(out, ", with the verdicts of the %s in the run %s",
+            found->track == TRACK_FULL ? "filters" : "blocklists", found->run);
     put(out, "</p>\n<ol class=\"mails\">\n");
     for (guint i = 0; i < found->mails->len; i++)
         put_row(out, &mails[i], query);
@@ -70,8 +67,22 @@ static void put_campaign_form(visit_t *visit, const found_t *found, const char *
 
     if (!visit->query.campaign || !g_str_equal(query, alone) || found->total == 0)
         return;
-    put_label_form(visit, &(struct label_form){ action, .caption = "Label the campaign",
+    put_label_form(visit, &(struct label_form){ action,
+                                                "Label the campaign",
+                                                { .campaign = visit->query.campaign },
                                                 .offers_overruling = true });
+}
+
+static void put_numbered_mail(visit_t *visit)
+{
+    g_auto(mail_view_t) mail = { 0 };
+
+    if (!visit->query.text || !lab_mail(visit->lab, visit->query.text, &mail, NULL))
+        return;
+    put(visit->out, "<section class=\"list\"><p class=\"lead\">The mail with that number</p>\n<ol "
+                    "class=\"mails\">\n");
+    put_row(visit->out, &mail, "");
+    put(visit->out, "</ol></section>\n");
 }
 
 bool view_mails(visit_t *visit, GError **error)
@@ -80,10 +91,12 @@ bool view_mails(visit_t *visit, GError **error)
     struct find_request request = { .size = visit_field(visit, "open") ? 1 : PAGE_SIZE };
     g_auto(found_t) found = { 0 };
 
-    put_heading(visit, "Mail", NULL);
-    put_search(visit);
+    put_heading(visit, "Mail", "Find a mail, read it, and see what each product made of it.");
+    open_search(visit);
+    close_search(visit, visit->query_fields, "text category product misjudged", "Search");
     if (!visit_id_field(visit, "before", &request.before, error) ||
         !visit_id_field(visit, "after", &request.after, error) ||
+        !visit_id_field(visit, "at", &request.at, error) ||
         !lab_find(visit->lab, &visit->query, &request, &found, error))
         return false;
     if (visit_field(visit, "open")) {
@@ -93,6 +106,7 @@ bool view_mails(visit_t *visit, GError **error)
                                                           : url_of("/mails", query, NULL, NULL));
     }
     put_campaign_form(visit, &found, query);
+    put_numbered_mail(visit);
     put_found(visit, &found, query);
     return true;
 }
@@ -117,7 +131,8 @@ bool view_campaigns(visit_t *visit, GError **error)
 
     put_heading(visit, "Campaigns",
                 "Mail that says nearly the same, whoever sent it. The largest come first.");
-    put_search(visit);
+    open_search(visit);
+    close_search(visit, visit->query_fields, "text category", "Search");
     if (!visit_id_field(visit, "page", &number, error))
         return false;
     number = MAX(number, 1);

@@ -13,13 +13,25 @@ enum {
     LINKS_SHOWN = 200
 };
 
-static void put_header_field(GString *out, struct span header, const char *name)
+/* A long field is cut short, but never the address that it holds. */
+static void put_header_field(GString *out, struct span header, const char *name,
+                             const char *address)
 {
+    enum {
+        CHARACTERS_SHOWN = 120
+    };
     struct span value = header_find(header, name);
-    g_autofree char *decoded = value.data ? header_decode(value) : NULL;
+    g_autofree char *whole = value.data ? header_decode(value) : NULL;
 
-    if (decoded)
-        put(out, "<p class=\"line field\"><b>%s</b><bdi>%s</bdi></p>\n", name, decoded);
+    if (!whole)
+        return;
+
+    bool is_long = g_utf8_strlen(whole, -1) > CHARACTERS_SHOWN;
+
+    if (is_long)
+        *g_utf8_offset_to_pointer(whole, CHARACTERS_SHOWN) = '\0';
+    put(out, "<p class=\"line field\"><b>%s</b><span><bdi>%s</bdi>%s<bdi>%s</bdi></span></p>\n",
+        name, whole, is_long ? "… " : "", is_long && !strstr(whole, address) ? address : "");
 }
 
 static void put_search_link(GString *out, const char *term, const char *value, const char *caption)
@@ -28,27 +40,6 @@ static void put_search_link(GString *out, const char *term, const char *value, c
 
     if (*value)
         put(out, "<a href=\"%s\">%s</a>", url, caption);
-}
-
-void put_mail_heading(visit_t *visit, const mail_view_t *mail)
-{
-    struct span header = header_within_limit(span_of_bytes(mail->content));
-    g_autofree char *campaign = g_strdup_printf("%u", mail->campaign);
-    GString *out = visit->out;
-
-    put(out, "<header class=\"mail\"><h1><bdi>%s</bdi></h1>\n<p>",
-        *mail->subject ? mail->subject : "(no subject)");
-    put_label_pill(out, mail);
-    put(out, " Mail %u of the feed %s, <time>%s UTC</time></p>\n", mail->id, mail->feed,
-        figure_time(mail->arrived).str);
-    put_header_field(out, header, "From");
-    put_header_field(out, header, "Reply-To");
-    put_header_field(out, header, "To");
-    put(out, "<nav aria-label=\"Mail like this\">");
-    put_search_link(out, "campaign", campaign, "Its campaign");
-    put_search_link(out, "sender", mail->sender, "Same sender");
-    put_search_link(out, "ip", ip_text(&mail->ip).str, "Same IP");
-    put(out, "</nav></header>\n");
 }
 
 /* A line for each run and track. */
@@ -60,11 +51,36 @@ static void put_verdicts(GString *out, const GArray *all)
         while (end < all->len && verdicts[end].run == verdicts[first].run &&
                verdicts[end].track == verdicts[first].track)
             end++;
-        put(out, "<p class=\"verdicts\"><b>%s solutions, run %s</b>",
-            verdicts[first].track == TRACK_FULL ? "Full" : "Partial", verdicts[first].run);
+        put(out, "<p class=\"verdicts\"><b>%s, run %s</b>",
+            verdicts[first].track == TRACK_FULL ? "Filters" : "Blocklists", verdicts[first].run);
         put_outcomes(out, verdicts + first, end - first);
         put(out, "</p>\n");
     }
+}
+
+bool put_mail_heading(visit_t *visit, mail_view_t *mail, GError **error)
+{
+    struct span header = header_within_limit(span_of_bytes(mail->content));
+    g_autofree char *campaign = g_strdup_printf("%u", mail->campaign);
+    GString *out = visit->out;
+
+    if (!lab_mail_verdicts(visit->lab, &visit->query, mail, error))
+        return false;
+    put(out, "<header class=\"mail\"><h1><bdi>%s</bdi></h1>\n<p>",
+        *mail->subject ? mail->subject : "(no subject)");
+    put_label_pill(out, mail);
+    put(out, " Mail %u of the feed %s, <time>%s UTC</time></p>\n", mail->id, mail->feed,
+        figure_time(mail->arrived).str);
+    put_header_field(out, header, "From", mail->sender);
+    put_header_field(out, header, "Reply-To", "");
+    put_header_field(out, header, "To", "");
+    put_verdicts(out, mail->verdicts);
+    put(out, "<nav aria-label=\"Mail like this\">");
+    put_search_link(out, "campaign", campaign, "Its campaign");
+    put_search_link(out, "sender", mail->sender, "Same sender");
+    put_search_link(out, "ip", ip_text(&mail->ip).str, "Same IP");
+    put(out, "</nav></header>\n");
+    return true;
 }
 
 static void put_links(page_t *page, const struct links *links)
@@ -116,16 +132,19 @@ static void put_parsed(GString *out, page_t *page, mail_id mail, struct span con
         return;
     }
     if (*html) {
+        /* The origin lets the console's script measure the frame. No script runs in it. */
         put(out,
-            "<div class=\"frame\"><iframe sandbox src=\"/mail/%u/html\" title=\"The mail, as its "
-            "reader would see it\"></iframe></div>\n",
+            "<p class=\"warning\" id=\"blank\" hidden>This mail's HTML shows nothing by itself: it "
+            "is empty, hidden, or only links to what is not loaded. Any text is below.</p>\n"
+            "<iframe sandbox=\"allow-same-origin\" src=\"/mail/%u/html\" title=\"The mail, as its "
+            "reader would see it\"></iframe>\n",
             mail);
-        page_put(
-            page, BLOCK_NOTE,
-            "Nothing in it runs, loads or can be followed. Point at a link to see where it leads.");
+        page_put(page, BLOCK_NOTE,
+                 "Nothing in it runs, loads or can be followed. A dashed box stands for an image "
+                 "from elsewhere. Point at a link to see where it leads.");
         page_fold(page, "Text");
     }
-    page_quote(page, span_of(text));
+    page_quote(page, span_of(*text ? text : "(no text)"));
     if (*html)
         page_unfold(page);
     if (*links->urls)
@@ -151,17 +170,17 @@ static void put_content(GString *out, const mail_view_t *mail)
     put(out, "</section>\n");
 }
 
-bool put_mail_body(visit_t *visit, mail_view_t *mail, GError **error)
+bool put_mail_body(visit_t *visit, const mail_view_t *mail, GError **error)
 {
-    if (!lab_mail_verdicts(visit->lab, &visit->query, mail, error))
-        return false;
-    put_verdicts(visit->out, mail->verdicts);
+    put(visit->out, "<div class=\"columns\">\n");
     put_content(visit->out, mail);
+    put(visit->out, "<div class=\"evidence\">\n");
 
     page_t *page = page_begin_in_console(visit->out, "");
     bool explained = lab_explain(visit->lab, &visit->query, mail->id, false, page, error);
 
     page_end(page);
+    put(visit->out, "</div></div>\n");
     return explained;
 }
 
@@ -178,10 +197,11 @@ static void put_steps(visit_t *visit, mail_id mail)
 {
     g_autofree char *query = query_text(&visit->query, visit->query_fields);
     g_autoptr(GString) opening = g_string_new(query);
+    g_autofree char *list = url_with_id("/mails", query, "at", mail);
 
     query_add(opening, "open", "yes");
     put(visit->out, "<nav class=\"pager\" aria-label=\"Other mail\">");
-    put_key_link(visit->out, url_of("/mails", query, NULL, NULL), "l", "List");
+    put_key_link(visit->out, g_strdup_printf("%s#m%u", list, mail), "l", "List");
     put_key_link(visit->out, url_with_id("/mails", opening->str, "after", mail), "b", "Back");
     put_key_link(visit->out, url_with_id("/mails", opening->str, "before", mail), "j", "Next");
     put(visit->out, "</nav>\n");
@@ -195,12 +215,15 @@ bool view_mail(visit_t *visit, GError **error)
         return false;
     visit_title(visit, "Mail %u", mail.id);
     put_steps(visit, mail.id);
-    put_mail_heading(visit, &mail);
-    put_label_form(visit,
-                   &(struct label_form){ visit->url, "Label", .is_excluded = mail.is_excluded });
+    if (!put_mail_heading(visit, &mail, error))
+        return false;
+    put_label_form(visit, &(struct label_form){ visit->url,
+                                                "Label",
+                                                { .id = visit->operand },
+                                                .is_excluded = mail.is_excluded });
     if (!put_mail_body(visit, &mail, error))
         return false;
-    put_dispute_form(visit, mail.id);
+    put_dispute_form(visit, &mail);
     return true;
 }
 

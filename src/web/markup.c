@@ -22,13 +22,10 @@ void put(GString *out, const char *format, ...)
     g_string_append(out, format);
 }
 
-void put_heading(visit_t *visit, const char *title, const char *note)
+void put_heading(visit_t *visit, const char *title, const char *purpose)
 {
     visit_title(visit, "%s", title);
-    put(visit->out, "<header><h1>%s</h1>", title);
-    if (note)
-        put(visit->out, "<p>%s</p>", note);
-    put(visit->out, "</header>\n");
+    put(visit->out, "<header><h1>%s</h1><p>%s</p></header>\n", title, purpose);
 }
 
 void put_key_link(GString *out, char *url, const char *key, const char *title)
@@ -48,59 +45,84 @@ void put_label_pill(GString *out, const mail_view_t *mail)
     put(out, "<span class=\"pill label %s\">%s</span>", colour, mail->label);
 }
 
-static void put_outcome(GString *out, const struct mail_verdict *verdicts, guint count,
-                        const char *outcome)
+/* Of the first verdict, with each product that had it. */
+static void put_outcome(GString *out, const struct mail_verdict *first,
+                        const struct mail_verdict *end)
 {
     enum {
         NAMED = 4
     };
     unsigned found = 0;
 
-    for (const struct mail_verdict *verdict = verdicts; verdict < verdicts + count; verdict++) {
-        if (!g_str_equal(verdict->outcome, outcome) || found++ >= NAMED)
-            continue;
-        if (found == 1)
-            put(out, " <span class=\"pill %s\">%s</span>", verdict->blocked ? "orange" : "grey",
-                outcome);
-        put(out, "%s %s", found > 1 ? "," : "", verdict->product);
-    }
+    put(out, " <span class=\"pill %s\">%s</span>", first->blocked ? "orange" : "grey",
+        first->outcome);
+    for (const struct mail_verdict *verdict = first; verdict < end; verdict++)
+        if (verdict->outcome == first->outcome && found++ < NAMED)
+            put(out, "%s %s", found > 1 ? "," : "", verdict->product);
     if (found > NAMED)
         put(out, " and %u more", found - NAMED);
 }
 
 void put_outcomes(GString *out, const struct mail_verdict *verdicts, guint count)
 {
-    const char *const *words =
-        verdicts->track == TRACK_FULL ? full_outcome_words : partial_outcome_words;
+    g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
 
-    for (; *words; words++)
-        put_outcome(out, verdicts, count, *words);
+    for (guint i = 0; i < count; i++)
+        if (g_hash_table_add(shown, (char *)verdicts[i].outcome))
+            put_outcome(out, verdicts + i, verdicts + count);
 }
 
-void put_post_form(visit_t *visit, const char *action, const char *class)
+void open_post_form(visit_t *visit, const char *action, const char *class)
 {
+    visit->in_refused_form = g_strcmp0(action, visit->reaction.action) == 0;
     put(visit->out, "<form method=\"post\" action=\"%s\" class=\"%s\">", action, class);
     put_hidden(visit->out, "token", gate_form_token(visit->console->gate));
+    put_hidden(visit->out, "back", visit->url);
 }
 
-void put_input(GString *out, const char *caption, const char *name, const char *value,
-               const char *example)
+void close_post_form(visit_t *visit, const char *button)
 {
-    put(out, "<label>%s<input name=\"%s\" value=\"%s\" placeholder=\"%s\"></label>\n", caption,
-        name, value ? value : "", example);
+    if (button)
+        put(visit->out, "<button class=\"primary\">%s</button>", button);
+    if (visit->in_refused_form)
+        visit->form_end = visit->out->len;
+    visit->in_refused_form = false;
+    put(visit->out, "</form>\n");
 }
 
-void put_required(GString *out, const char *caption, const char *name, const char *example)
+/* Returns the value to show. */
+static const char *open_field(visit_t *visit, const struct field_spec *field, const char *class)
 {
-    put(out, "<label>%s<input name=\"%s\" placeholder=\"%s\" required></label>\n", caption, name,
-        example);
+    put(visit->out, "<label class=\"%s\"><span>%s</span>", class, field->caption);
+    return visit->in_refused_form ? g_hash_table_lookup(visit->reaction.typed, field->name)
+                                  : field->value;
 }
 
-void put_checkbox(GString *out, const char *caption, const char *name, bool checked)
+static void close_field(visit_t *visit, const char *value)
 {
-    put(out,
-        "<label class=\"check\"><input type=\"checkbox\" name=\"%s\" value=\"yes\"%s>%s</label>\n",
-        name, checked ? " checked" : "", caption);
+    put(visit->out, "</label>\n");
+    if (value)
+        g_hash_table_insert(visit->field_ends, g_strdup_printf("\"%s\"", value),
+                            GSIZE_TO_POINTER(visit->out->len));
+}
+
+void put_input(visit_t *visit, struct field_spec field)
+{
+    const char *value = open_field(visit, &field, "entry");
+
+    put(visit->out, "<input name=\"%s\" value=\"%s\" placeholder=\"%s\"%s>", field.name,
+        value ? value : "", field.example ? field.example : "",
+        field.is_required ? " required" : "");
+    close_field(visit, value);
+}
+
+void put_checkbox(visit_t *visit, struct field_spec field)
+{
+    const char *value = open_field(visit, &field, "check");
+
+    put(visit->out, "<input type=\"checkbox\" name=\"%s\" value=\"yes\"%s>", field.name,
+        value ? " checked" : "");
+    close_field(visit, NULL);
 }
 
 void put_hidden(GString *out, const char *name, const char *value)
@@ -109,19 +131,29 @@ void put_hidden(GString *out, const char *name, const char *value)
         put(out, "<input type=\"hidden\" name=\"%s\" value=\"%s\">", name, value);
 }
 
-void put_select(GString *out, const char *caption, const char *name, const char *value,
-                const char *none, GPtrArray *choices)
+/* Returns whether it is the chosen one. */
+static bool put_option(GString *out, const char *choice, const char *chosen)
 {
-    if (value && !g_ptr_array_find_with_equal_func(choices, value, g_str_equal, NULL))
-        g_ptr_array_add(choices, g_strdup(value));
-    put(out, "<label>%s<select name=\"%s\"%s><option value=\"\">%s</option>", caption, name,
-        none ? "" : " required", none ? none : "choose");
-    for (guint i = 0; i < choices->len; i++) {
-        const char *choice = choices->pdata[i];
+    g_auto(GStrv) parts = g_strsplit(choice, "\t", 2);
+    bool is_chosen = g_strcmp0(parts[0], chosen) == 0;
 
-        put(out, "<option value=\"%s\"%s>%s</option>", choice,
-            g_strcmp0(choice, value) == 0 ? " selected" : "", choice);
-    }
-    put(out, "</select></label>\n");
-    g_ptr_array_unref(choices);
+    put(out, "<option value=\"%s\"%s>%s</option>", parts[0], is_chosen ? " selected" : "",
+        parts[1] ? parts[1] : parts[0]);
+    return is_chosen;
+}
+
+void put_select(visit_t *visit, struct field_spec field, const GPtrArray *choices)
+{
+    const char *value = open_field(visit, &field, "entry");
+    bool is_offered = false;
+
+    put(visit->out, "<select name=\"%s\"%s>", field.name, field.is_required ? " required" : "");
+    if (field.example)
+        put(visit->out, "<option value=\"\">%s</option>", field.example);
+    for (guint i = 0; i < choices->len; i++)
+        is_offered |= put_option(visit->out, choices->pdata[i], value);
+    if (value && *value && !is_offered)
+        put_option(visit->out, value, value);
+    put(visit->out, "</select>");
+    close_field(visit, value);
 }

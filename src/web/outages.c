@@ -1,8 +1,8 @@
 /* outages.c - accepting and revoking times in which a product is not scored. */
 #include "base/error.h"
 #include "lab/official/official.h"
-#include "lab/reading/mails.h"
 #include "web/markup.h"
+#include "web/parts.h"
 #include "web/views.h"
 
 static void put_revoke_form(visit_t *visit, unsigned number)
@@ -10,21 +10,26 @@ static void put_revoke_form(visit_t *visit, unsigned number)
     g_autofree char *action = g_strdup_printf("/outage/%u", number);
 
     put(visit->out, "<section><h2>Revoke outage %u</h2>\n", number);
-    put_post_form(visit, action, "fields");
-    put_required(visit->out, "Why it is revoked", "reason", "");
-    put(visit->out, "<button>Revoke</button></form></section>\n");
+    open_post_form(visit, action, "fields");
+    put_input(visit, (struct field_spec){ "Why it is revoked", "reason", .is_required = true });
+    close_post_form(visit, "Revoke");
+    put(visit->out, "</section>\n");
 }
 
 static void put_accept_form(visit_t *visit)
 {
+    g_autoptr(GPtrArray) products = lab_products(visit->lab, &(struct query){ 0 }, NEED_NOTHING);
+
     put(visit->out, "<section><h2>Accept an outage</h2>\n");
-    put_post_form(visit, "/outages", "fields");
-    put_select(visit->out, "Product", "product", NULL, "all products",
-               lab_choices(visit->lab, "product"));
-    put_required(visit->out, "From (UTC)", "from", "2026-02-10 08:00");
-    put_required(visit->out, "To (UTC)", "to", "2026-02-10 08:00");
-    put_required(visit->out, "Why", "reason", "");
-    put(visit->out, "<button class=\"primary\">Accept</button></form></section>\n");
+    warn_if_closed(visit, &(struct query){ 0 });
+    open_post_form(visit, "/outages", "fields");
+    put_select(visit, (struct field_spec){ "Product", "product", .example = "all products" },
+               products);
+    put_input(visit, (struct field_spec){ "From (UTC)", "from", NULL, "2026-02-10 08:00", true });
+    put_input(visit, (struct field_spec){ "To (UTC)", "to", NULL, "2026-02-10 11:30", true });
+    put_input(visit, (struct field_spec){ "Why", "reason", .is_required = true });
+    close_post_form(visit, "Accept");
+    put(visit->out, "</section>\n");
 }
 
 bool view_outages(visit_t *visit, GError **error)

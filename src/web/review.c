@@ -57,8 +57,7 @@ static void put_end(visit_t *visit, const char *query)
     guint count = visit->console->queue->len;
 
     put(visit->out,
-        "<section class=\"done\"><h1>%s</h1>\n<p>The review shows mail that has no label, and "
-        "mail whose label a product contradicts. Mail that a person has decided does not come up "
+        "<section class=\"done\"><h2>%s</h2>\n<p>Mail that a person has decided does not come up "
         "again.</p>\n"
         "<div class=\"pager\">",
         count == 0 ? "No label is in doubt" : "That was the last");
@@ -93,15 +92,19 @@ static bool put_doubt(visit_t *visit, const char *query, guint place, GError **e
         put_step(visit, query, place - 1, "b", "Back");
     put_step(visit, query, place + 1, "j", "Skip");
     put(visit->out, "</nav>\n");
-    put_mail_heading(visit, &mail);
+    if (!put_mail_heading(visit, &mail, error))
+        return false;
     if (mail.is_decided && doubt->campaign_size > 1)
         put(visit->out, "<p class=\"warning\">This is decided already, so a key now changes this "
                         "mail alone. To change "
                         "the others too, undo first, or open its campaign.</p>\n");
+
+    unsigned size = mail.is_decided ? 1 : doubt->campaign_size;
+    struct query decided = { .id = size > 1 ? NULL : here, .campaign = size > 1 ? here : NULL };
+
     put_label_form(visit,
-                   &(struct label_form){ action, "Label", mail.categories != 0, mail.is_excluded,
-                                         mail.is_decided ? 1 : doubt->campaign_size,
-                                         .campaign_last = doubt->last });
+                   &(struct label_form){ action, "Label", decided, mail.categories != 0,
+                                         mail.is_excluded, size, .campaign_last = doubt->last });
     return put_mail_body(visit, &mail, error);
 }
 
@@ -120,8 +123,11 @@ bool view_review(visit_t *visit, GError **error)
 {
     g_autofree char *query = query_text(&visit->query, visit->query_fields);
 
-    visit_title(visit, "Review");
-    put_search(visit);
+    put_heading(visit, "Review",
+                "Decide the doubtful labels: mail that has none, and mail whose label a product "
+                "contradicts.");
+    open_search(visit);
+    close_search(visit, visit->query_fields, "category", "Show");
     if (!fill_queue(visit, query, error) ||
         (query_names_rivals(&visit->query) && !put_rivals(visit, error)))
         return false;

@@ -41,9 +41,9 @@ static bool send_asset(visit_t *visit, GError **error)
 static const struct route routes[] = {
     { HTTP_GET, OPEN_NOTHING, "/console.css", send_asset, "", 0 },
     { HTTP_GET, OPEN_NOTHING, "/console.js", send_asset, "", 0 },
-    { HTTP_GET, OPEN_AS_IS, "/", view_overview, "", 0 },
-    { HTTP_GET, OPEN_AS_IS, "/progress", view_progress, "", 0 },
-    { HTTP_GET, OPEN_WHOLE, "/mails", view_mails, "before after open", OF_MAILS },
+    { HTTP_GET, OPEN_WHOLE, "/", view_overview, "", 0 },
+    { HTTP_GET, OPEN_WHOLE, "/progress", view_progress, "", 0 },
+    { HTTP_GET, OPEN_WHOLE, "/mails", view_mails, "before after at open", OF_MAILS },
     { HTTP_GET, OPEN_WHOLE, "/mail/*", view_mail, "", OF_MAILS },
     { HTTP_GET, OPEN_AS_IS, "/mail/*/html", view_mail_html, "", 0 },
     { HTTP_GET, OPEN_WHOLE, "/campaigns", view_campaigns, "page", OF_MAILS },
@@ -54,17 +54,19 @@ static const struct route routes[] = {
     { HTTP_GET, OPEN_WHOLE, "/tune", view_tune, "threshold max-fp without",
       QUERY_SCOPE | QUERY_PRODUCT },
     { HTTP_GET, OPEN_AS_IS, "/disputes", view_disputes, "", 0 },
-    { HTTP_GET, OPEN_AS_IS, "/dispute/*", view_dispute, "", 0 },
+    { HTTP_GET, OPEN_WHOLE, "/dispute/*", view_dispute, "", 0 },
     { HTTP_GET, OPEN_AS_IS, "/outages", view_outages, "", 0 },
-    { HTTP_POST, OPEN_WHOLE, "/mail/*", decide_mail, "token reason label", OF_MAILS },
-    { HTTP_POST, OPEN_WHOLE, "/campaign/*", decide_campaign, "token reason label overrule", 0 },
-    { HTTP_POST, OPEN_WHOLE, "/review", decide_review, "token reason label at next whole",
+    { HTTP_POST, OPEN_WHOLE, "/mail/*", decide_mail, "token back reason label", OF_MAILS },
+    { HTTP_POST, OPEN_WHOLE, "/campaign/*", decide_campaign, "token back reason label overrule",
+      0 },
+    { HTTP_POST, OPEN_WHOLE, "/review", decide_review, "token back reason label at next whole",
       OF_REVIEW },
-    { HTTP_POST, OPEN_WHOLE, "/undo", decide_undo, "token made", 0 },
-    { HTTP_POST, OPEN_WHOLE, "/disputes", open_dispute, "token reason mail product run late", 0 },
-    { HTTP_POST, OPEN_WHOLE, "/dispute/*", decide_dispute, "token reason ruling", 0 },
-    { HTTP_POST, OPEN_AS_IS, "/outages", add_outage, "token reason product from to", 0 },
-    { HTTP_POST, OPEN_AS_IS, "/outage/*", revoke_outage, "token reason", 0 },
+    { HTTP_POST, OPEN_WHOLE, "/undo", decide_undo, "token back made", 0 },
+    { HTTP_POST, OPEN_WHOLE, "/disputes", open_dispute, "token back reason mail product run late",
+      0 },
+    { HTTP_POST, OPEN_WHOLE, "/dispute/*", decide_dispute, "token back reason ruling", 0 },
+    { HTTP_POST, OPEN_AS_IS, "/outages", add_outage, "token back reason product from to", 0 },
+    { HTTP_POST, OPEN_AS_IS, "/outage/*", revoke_outage, "token back reason", 0 },
 };
 
 /* Sets *operand if the pattern has a star. */
@@ -150,6 +152,12 @@ static void refuse(visit_t *visit, int status, const char *text)
     g_string_printf(visit->out, "%s\n", text);
 }
 
+/* To a browser, a path that starts with two slashes names a host. */
+static bool is_own_url(const char *url)
+{
+    return url && url[0] == '/' && g_ascii_isalpha(url[1]);
+}
+
 /* Whether the request may go on. If not, it has its reply. */
 static bool pass_gate(visit_t *visit, struct evkeyvalq *headers, const char *form)
 {
@@ -163,11 +171,8 @@ static bool pass_gate(visit_t *visit, struct evkeyvalq *headers, const char *for
     } else if (visit->method == HTTP_GET && (visit->set_cookie = gate_trade_token(gate, token))) {
         g_autofree char *query = query_without(visit->query_text, "token");
 
-        /* To a browser, a path that starts with two slashes names a host. */
-        visit_redirect(
-            visit,
-            url_of(g_ascii_isalpha(visit->path[1]) && *visit->path == '/' ? visit->path : "/",
-                   query, NULL, NULL));
+        visit_redirect(visit,
+                       url_of(is_own_url(visit->path) ? visit->path : "/", query, NULL, NULL));
     } else if (!gate_knows_cookie(gate, headers) || (token && !changes)) {
         refuse(visit, HTTP_UNAUTHORIZED,
                "Open the link that \"spamlab web\" printed. Each start prints a new one.");
@@ -186,12 +191,19 @@ void routes_answer(visit_t *visit, struct evkeyvalq *headers, const char *form)
 
     if (!pass_gate(visit, headers, form))
         return;
-    if (!follow_route(visit, form, &error)) {
+    if (g_strcmp0(visit->console->reaction.url, visit->url) == 0) {
+        visit->reaction = visit->console->reaction;
+        visit->console->reaction = (struct reaction){ 0 };
+    }
+    if (follow_route(visit, form, &error)) {
+        if (visit->title)
+            frame_page(visit, NULL);
+    } else if (is_own_url(visit_field(visit, "back"))) {
+        visit_refuse_form(visit, visit_field(visit, "back"), error->message);
+    } else {
         if (visit->status == HTTP_OK)
             visit->status = g_error_matches(error, SPAMLAB_ERROR, ERROR_USAGE) ? HTTP_BADREQUEST
                                                                                : HTTP_CONFLICT;
-        frame_error(visit, error->message);
+        frame_page(visit, error->message);
     }
-    if (visit->title)
-        frame_page(visit);
 }

@@ -7,10 +7,8 @@
 /* Always fills in a reply. The lab is open only meanwhile. */
 void routes_answer(visit_t *visit, struct evkeyvalq *headers, const char *form);
 
-/* Puts the head, the menu and any notice round what the view wrote. */
-void frame_page(visit_t *visit);
-
-/* Replaces what the view wrote, but for the part that it wants kept. */
-void frame_error(visit_t *visit, const char *message);
+/* Puts the head, the menu and any notice round what the view wrote. A problem goes beside its
+ * form; without one, it is all that the page says. */
+void frame_page(visit_t *visit, const char *problem);
 
 #endif

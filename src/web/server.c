@@ -8,6 +8,7 @@
 #include <event2/event.h>
 #include <event2/listener.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "base/error.h"
 #include "base/wording.h"
@@ -26,7 +27,8 @@ enum {
 
 /* It holds also where the frame's URL is opened by itself. */
 #define MAIL_POLICY                                                                                \
-    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; "  \
+    "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src data:; "    \
+    "form-action 'none'; "                                                                         \
     "base-uri 'none'; frame-ancestors 'self'"
 
 struct web_server {
@@ -130,6 +132,15 @@ static bool listen_at(web_server_t *server, const struct endpoint *endpoint, GEr
     return true;
 }
 
+/* The usual limit is 1,024, which idle connections could use up, and then no page would open. */
+static void allow_all_descriptors(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
 static void on_stop(G_GNUC_UNUSED evutil_socket_t number, G_GNUC_UNUSED short what, void *base)
 {
     event_base_loopbreak(base);
@@ -157,6 +168,7 @@ web_server_t *web_server_new(const struct web_options *options, GError **error)
         fail(error, "cannot make an event loop");
         return NULL;
     }
+    allow_all_descriptors();
     signal(SIGPIPE, SIG_IGN);
     for (size_t i = 0; i < G_N_ELEMENTS(stops); i++)
         evsignal_add(server->stops[i] = evsignal_new(server->base, stops[i], on_stop, server->base),

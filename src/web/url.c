@@ -82,8 +82,7 @@ void query_add(GString *query, const char *name, const char *value)
     g_string_append_uri_escaped(query, value, NULL, FALSE);
 }
 
-char *query_text_without(const struct query *query, unsigned fields,
-                         const struct query_field *left_out, const char *value)
+char *query_text(const struct query *query, unsigned fields)
 {
     GString *text = g_string_new(NULL);
 
@@ -91,15 +90,9 @@ char *query_text_without(const struct query *query, unsigned fields,
         g_autofree const char **values = query_values(query, field);
 
         for (size_t i = 0; (field->set & fields) && values[i]; i++)
-            if (field != left_out || !g_str_equal(values[i], value))
-                query_add(text, field->name, values[i]);
+            query_add(text, field->name, values[i]);
     }
     return g_string_free(text, FALSE);
-}
-
-char *query_text(const struct query *query, unsigned fields)
-{
-    return query_text_without(query, fields, NULL, "");
 }
 
 char *url_of(const char *path, const char *query, const char *name, const char *value)
@@ -108,6 +101,13 @@ char *url_of(const char *path, const char *query, const char *name, const char *
 
     query_add(whole, name, value);
     return g_strconcat(path, whole->len > 0 ? "?" : "", whole->str, NULL);
+}
+
+char *mail_url(mail_id mail, const char *query)
+{
+    g_autofree char *path = g_strdup_printf("/mail/%u", mail);
+
+    return url_of(path, query, NULL, NULL);
 }
 
 char *url_with_id(const char *path, const char *query, const char *name, mail_id id)

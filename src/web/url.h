@@ -17,14 +17,12 @@ bool query_read(visit_t *visit, const char *text, const char *own, unsigned fiel
 /* Does nothing if value is NULL. */
 void query_add(GString *query, const char *name, const char *value);
 
-/* A set of the query's fields, as a URL has them; the second leaves out one value of a field. The
- * caller frees the result. */
+/* A set of the query's fields, as a URL has them. The caller frees it. */
 char *query_text(const struct query *query, unsigned fields);
-char *query_text_without(const struct query *query, unsigned fields,
-                         const struct query_field *left_out, const char *value);
 
 /* The path, the query, and one more field unless its value is NULL. The caller frees it. */
 char *url_of(const char *path, const char *query, const char *name, const char *value);
 char *url_with_id(const char *path, const char *query, const char *name, mail_id id);
+char *mail_url(mail_id mail, const char *query);
 
 #endif

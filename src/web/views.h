@@ -4,7 +4,7 @@
 
 #include "web/visit.h"
 
-/* In overview.c. The second is the part of the first that a script keeps fresh. */
+/* In overview.c. The second is all under the heading, which a script keeps fresh. */
 bool view_overview(visit_t *visit, GError **error);
 bool view_progress(visit_t *visit, GError **error);
 

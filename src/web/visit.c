@@ -2,10 +2,20 @@
 
 #include "base/error.h"
 
-void undoable_clear(void *data)
+static void undoable_clear(void *data)
 {
     g_free(((struct undoable *)data)->url);
     g_free(((struct undoable *)data)->what);
+}
+
+void reaction_clear(struct reaction *reaction)
+{
+    g_free(reaction->url);
+    document_clear(&reaction->result);
+    g_free(reaction->problem);
+    g_free(reaction->action);
+    g_clear_pointer(&reaction->typed, g_hash_table_unref);
+    *reaction = (struct reaction){ 0 };
 }
 
 void console_init(struct console *console, const char *folder, const char *who)
@@ -19,8 +29,7 @@ void console_clear(struct console *console)
 {
     g_clear_pointer(&console->gate, gate_free);
     g_array_unref(console->undoable);
-    document_clear(&console->notice);
-    g_free(console->notice_url);
+    reaction_clear(&console->reaction);
     g_clear_pointer(&console->queue, g_array_unref);
     g_free(console->queue_terms);
 }
@@ -35,6 +44,7 @@ visit_t visit_begin(struct console *console, const char *path, const char *query
         .status = HTTP_OK,
         .type = "text/html; charset=utf-8",
         .out = g_string_new(NULL),
+        .field_ends = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
 
     visit.url = g_strconcat(visit.path, *visit.query_text ? "?" : "", visit.query_text, NULL);
@@ -50,6 +60,8 @@ void visit_clear(visit_t *visit)
     g_free(visit->location);
     g_free(visit->title);
     g_string_free(visit->out, TRUE);
+    reaction_clear(&visit->reaction);
+    g_hash_table_unref(visit->field_ends);
 }
 
 const char *visit_field(const visit_t *visit, const char *name)
@@ -89,14 +101,19 @@ bool visit_redirect(visit_t *visit, char *url)
 
 bool visit_report(visit_t *visit, char *url, document_t *result)
 {
-    struct console *console = visit->console;
-
-    document_clear(&console->notice);
-    console->notice = *result;
+    reaction_clear(&visit->console->reaction);
+    visit->console->reaction = (struct reaction){ g_strdup(url), .result = *result };
     *result = (document_t){ 0 };
-    g_free(console->notice_url);
-    console->notice_url = g_strdup(url);
     return visit_redirect(visit, url);
+}
+
+void visit_refuse_form(visit_t *visit, const char *url, const char *problem)
+{
+    reaction_clear(&visit->console->reaction);
+    visit->console->reaction = (struct reaction){ g_strdup(url), .problem = g_strdup(problem),
+                                                  .action = g_strdup(visit->url),
+                                                  .typed = g_hash_table_ref(visit->fields) };
+    visit_redirect(visit, g_strdup(url));
 }
 
 struct signature visit_signature(const visit_t *visit)

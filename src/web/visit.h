@@ -20,15 +20,24 @@ struct undoable {
     char *what; /* "mail 7" */
 };
 
-void undoable_clear(void *data);
+/* What became of a form that was sent, for the page that comes next. */
+struct reaction {
+    char *url;         /* of that page; NULL if there is none */
+    document_t result; /* what the change did */
+
+    /* Or else why it was refused, and the form as it was filled in. */
+    char *problem, *action;
+    GHashTable *typed;
+};
+
+void reaction_clear(struct reaction *reaction);
 
 /* One person uses a console, so it has one of each of these. */
 struct console {
     const char *folder, *who;
     gate_t *gate;
-    GArray *undoable;  /* of struct undoable, the latest last */
-    document_t notice; /* what the last change did */
-    char *notice_url;  /* the page that will show it */
+    GArray *undoable; /* of struct undoable, the latest last */
+    struct reaction reaction;
     GArray *queue;     /* of struct doubt: the review that is going on, or NULL */
     char *queue_terms; /* its search */
 };
@@ -60,7 +69,14 @@ typedef struct visit {
     bool is_mail; /* the reply is a mail's own HTML */
     char *title;  /* with it, the reply is put into the console's frame */
     GString *out;
-    size_t kept; /* this much of out stays above an error, such as the form that led to it */
+
+    /* The form beside which a problem is shown: the page's search, or else the one that was
+     * refused. */
+    struct reaction reaction;
+    bool in_refused_form;
+    size_t form_end,
+        kept; /* in out: its last place, and what stays of the page if the view fails */
+    GHashTable *field_ends; /* likewise, by the field's value in quotes */
 } visit_t;
 
 /* Borrows all three. The last two may be NULL. */
@@ -80,6 +96,9 @@ void visit_title(visit_t *visit, const char *format, ...) G_GNUC_PRINTF(2, 3);
  * show what a change did, and takes that over too. */
 bool visit_redirect(visit_t *visit, char *url);
 bool visit_report(visit_t *visit, char *url, document_t *result);
+
+/* Leads back to the page that held the form, which will show the problem. */
+void visit_refuse_form(visit_t *visit, const char *url, const char *problem);
 
 /* Now, by the console's user, for the reason in the form. */
 struct signature visit_signature(const visit_t *visit);

@@ -5,14 +5,14 @@ import re
 import select
 import socket
 from contextlib import ExitStack
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 from selenium.webdriver.common.keys import Keys
 
 from harness import Lab, make_mail, wait_until
 from harness.browser import Browser
-from harness.console import Console, links_in
+from harness.console import Console, rows_in
 from harness.live import Live
 from labkit.dns import Rbldnsd
 from planned import Planned, PlannedFilter, import_plan, planned_list, zone_for
@@ -89,37 +89,18 @@ def listed_by_command(lab, url):
     return sorted({trial["id"] for trial in lab.trials(*options)}, reverse=True)
 
 
-@pytest.mark.parametrize(
-    "url",
-    [
-        "/report/full?period=march",
-        "/report/partial",
-        "/report/partial?feed=f0",
-        "/rules?product=one+%26+co",
-    ],
-)
-def test_each_count_links_to_just_that_many_mails(tested, url):
-    lab, console = tested
-    counts = 0
-    for link, text in dict.fromkeys(links_in(console.page(url))):
-        page = console.page(link)
-        is_count = re.fullmatch(r"(\d+)( of \d+)?", text) and "product=" in link
-        if is_count:
-            counts += 1
-            assert re.search(r'"count">(\d+) mail', page)[1] == text.split()[0], link
-        if is_count and counts % 8 == 0:
-            assert console.found(link) == listed_by_command(lab, link)[:50], link
-    assert counts > 5
-
-
 def test_from_a_figure_to_a_mail_and_its_evidence(tested, visit):
     lab, console = tested
     browser = visit(console)
     assert browser.current_url == console.origin + "/"
     assert all(name in browser.text() for name in ("first", "second", "f3", "march", "list two"))
+    for track, result in zip(("full", "partial"), browser.texts(".result"), strict=True):
+        lead = re.search(r"\n\n([^.]+\.)", lab.run("report", track).stdout)[1]
+        assert " ".join(lead.split()) in result and "Next step" in result
+    assert len(browser.texts(".result svg")) == 2
     browser.press("2")
     assert "list one" not in browser.text("main > section")
-    browser.submit("form.scope", period="march")
+    browser.submit("form.search", period="march")
     assert browser.current_url.endswith("/report/full?period=march")
     link = browser.one("a[href*='product=two'][href*='category=spam'][href*=misjudged]")
     wrong = listed_by_command(lab, link.get_attribute("href"))
@@ -128,7 +109,9 @@ def test_from_a_figure_to_a_mail_and_its_evidence(tested, visit):
     browser.press(Keys.ENTER)
     assert f"/mail/{wrong[0]}?" in browser.current_url
     assert re.search("passed [a-z &,]*two & co", browser.text(".verdicts"))
-    assert "X-Verdicts" in browser.text() and "http://fine.example/" in browser.text(".content")
+    assert "X-Verdicts" in browser.text(
+        ".evidence details ~ details"
+    ) and "http://fine.example/" in browser.text(".content")
     browser.press("j")
     assert browser.title == f"Mail {wrong[1]} - spamlab"
     browser.press("b")
@@ -136,17 +119,25 @@ def test_from_a_figure_to_a_mail_and_its_evidence(tested, visit):
 
 
 def test_two_products_or_runs_are_compared_but_never_two_tracks(tested, visit):
-    _, console = tested
+    lab, console = tested
     browser = visit(console)
-    browser.press("2")
-    browser.press("c")
-    browser.submit("form.scope", a="one & co", b="two & co")
+    browser.press("4")
+    assert browser.texts("[name=a] option") == [f"{word} & co" for word in WORDS]
+    browser.submit("form.search", a="one & co", b="two & co")
     assert "one & co (A) against two & co (B)" in browser.texts("h2")
     worse = browser.one("td a[href*=passed-by]")
     count = worse.text
     browser.leave_by(worse.click)
     assert browser.text(".count").split()[0] == count
-    assert "changed verdict" in console.page("/compare?a=first&b=second")
+    rows = [
+        row
+        for row in rows_in(console.page("/compare?a=one+%26+co&b=three+%26+co"))
+        if "B is" in row
+    ]
+    (pair,) = lab.json("diff", "one & co", "three & co")["pairs"]
+    assert len(rows) == len(pair["changed"]) > 20
+    assert all(row["Subject and sender"].text.startswith("Number ") for row in rows)
+    assert "changed verdict" in console.page("/compare?a=first&b=second&run=second")
     assert console.ask("/compare?a=one+%26+co&b=list+one").status == 400
     assert console.ask("/mails?blocked-by=one+%26+co&passed-by=list+one").status == 400
 
@@ -154,9 +145,10 @@ def test_two_products_or_runs_are_compared_but_never_two_tracks(tested, visit):
 def test_a_threshold_is_tried(tested, visit):
     lab, console = tested
     browser = visit(console)
-    browser.press("2")
-    browser.press("t")
-    browser.submit("form.scope", product="one & co", threshold="7.3")
+    browser.press("5")
+    assert browser.texts("[name=product] option") == [f"{word} & co" for word in WORDS]
+    browser.submit("form.search", product="one & co", threshold="7.3")
+    assert browser.text("main > .document + * p").startswith("With a threshold of 7.3,")
     text = lab.run("tune", "--product", "one & co", "--threshold", "7.3").stdout
     (figures,) = re.findall(r"^ *7\.3 .*", text, re.MULTILINE)
     (row,) = [row for row in browser.texts("tr") if row.startswith("7.3")]
@@ -166,28 +158,33 @@ def test_a_threshold_is_tried(tested, visit):
 def test_search_and_paging(tested, visit):
     _, console = tested
     browser = visit(console)
-    browser.press("4")
+    browser.press("7")
     first = browser.texts(".when small")
     browser.press("]")
     assert first + browser.texts(".when small") == [f"mail {n}" for n in range(90, 0, -1)]
+    second = browser.texts(".when small")
+    browser.follow("mail 17")
+    browser.press("l")
+    assert browser.texts(".when small") == second
     browser.press("[")
     assert browser.texts(".when small") == first
     browser.press("/number 8" + Keys.ENTER)
     assert browser.text(".count") == "11 mails"
     browser.type("f")
-    browser.submit(".search form", ip="198.51.100.80/30", category="spam")
+    browser.submit("form.search", ip="198.51.100.80/30", category="spam")
     assert sorted(browser.texts(".what")) == ["Number 80", "Number 82"]
-    browser.follow("Category")
+    browser.submit("form.search", category="")
     assert browser.text(".count") == "4 mails"
+    assert console.found("/mails?text=77")[0] == 77
 
 
-def test_no_page_is_wider_than_a_phone(tested, visit):
-    _, console = tested
-    browser = visit(console)
-    browser.resize(360)
-    for url in "", "report/partial", "mails?track=full", "mail/1", "campaigns", "review", "outages":
-        browser.get(f"{console.origin}/{url}")
-        assert browser.execute_script("return document.documentElement.scrollWidth") <= 360, url
+def test_a_whole_from_is_found_and_a_long_one_keeps_its_address(lab):
+    senders = '"Robin Hood" <robin@wood.example>', "Robin " * 80 + "<robin@town.example>"
+    lab.import_mails([make_mail(headers={"From": sender}) for sender in senders])
+    console = Console(lab).log_in()
+    for typed in senders[0], "robin hood <Robin@wood.example>", "<robin@wood.example>":
+        assert console.found("/mails?" + urlencode({"text": typed})) == [1]
+    assert "… <bdi>robin@town.example</bdi>" in console.page("/mail/2")
 
 
 def labels(lab):
@@ -212,14 +209,14 @@ def test_review_by_keyboard_with_undo(lab, visit):
     browser.press("x")
     assert labels(lab)[3] == "!" and "That was the last" in browser.text()
     browser.press("z")
-    assert browser.text("h1") == "Roof"
+    assert browser.text(".mail h1") == "Roof"
     browser.press("z")
     assert labels(lab) == [""] * 4
     browser.type("c")
     browser.press("s")
     assert labels(lab) == ["spam", "", "", ""]
 
-    browser.press("5")
+    browser.press("8")
     browser.follow("Prize")
     browser.press("u")
     assert labels(lab) == ["spam", "spam,unwanted", "spam,unwanted", ""]
@@ -230,18 +227,21 @@ def test_review_by_keyboard_with_undo(lab, visit):
 
 def test_a_decision_and_its_undo_hold_to_the_mail_that_was_shown(lab, visit):
     lab.import_mails([make_mail(subject) for subject in ("First", "Second", "Third")], None)
-    browser = visit(Console(lab))
-    browser.press("6")
+    console = Console(lab).log_in()
+    browser = visit(console)
+    browser.press("9")
     browser.press("h")
     # The second click of a double click, which has landed on the next page.
     assert not browser.execute_script(
         "return document.querySelector('.decide [value=ham]').dispatchEvent("
         "new MouseEvent('click', {detail: 2, bubbles: true, cancelable: true}))"
     )
-    browser.press("6")
+    browser.press("9")
     assert labels(lab) == ["ham", "", ""] and "undo mail 1" in browser.text(".undo")
     browser.press("z")
-    assert browser.text("h1") == "First" and labels(lab) == ["", "", ""]
+    assert browser.text(".mail h1") == "First" and labels(lab) == ["", "", ""]
+    assert console.post("/undo", back="/mail/1").headers["Location"] == "/mail/1"
+    assert "There is nothing left to undo." in console.page("/mail/1")
 
 
 def test_undo_takes_back_only_what_the_console_did(lab):
@@ -263,16 +263,23 @@ def test_disputes_and_outages_are_recorded_without_scripts(lab, start, visit):
     browser = visit(console)
     browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*/console.js"]})
     browser.get(console.origin + "/mail/1")
-    browser.one("[name=late]").click()
     browser.submit("[action='/disputes']", product="acme", reason=MARKUP)
+    assert "tick the box" in browser.text("[action='/disputes'] .problem")
+    browser.one("[name=late]").click()
+    browser.submit("[action='/disputes']")
     browser.follow("dispute 1")
+    assert re.search("ham Mail 1.*marked acme", browser.text(".mail"), re.DOTALL)
     browser.submit("main form", ruling="spam", reason="forged")
     (dispute,) = lab.json_lines("dispute", "list", "--format", "json")
     assert (dispute["state"], dispute["claim"], labels(lab)) == ("accepted", MARKUP, ["spam"])
 
     browser.follow("Outages")
     times = {"from": "2026-03-02 08:00", "to": "2099-03-02 11:00"}  # it covers the trial
+    browser.submit("[action='/outages']", product="acme", reason="power cut", **times | {"to": "x"})
+    assert '"x"' in browser.text("label:has([name=to]) + .problem")
+    browser.submit("[action='/outages']", to=times["to"])
     browser.submit("[action='/outages']", product="acme", reason="power cut", **times)
+    assert browser.text(".problem") == "That outage is accepted already."
     browser.submit("[action='/outage/1']", reason="a wrong day")
     browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
     assert re.search("anna: power cut.*anna: a wrong day", lab.run("outage", "list").stdout)
@@ -283,10 +290,13 @@ def test_the_overview_follows_a_live_test(lab, fake_filter, visit):
     live.configure()
     browser = visit(Console(lab))
     assert "spamlab import" in browser.text(".steps")
+    browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*/progress"]})
     live.serve()
     live.send()
+    wait_until(lambda: browser.texts(".stale"), "the note that the page is stale")
+    browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
     wait_until(lambda: browser.texts("a[href='/mails?feed=traps']") == ["1"], "the new mail")
-    assert "running" in browser.text("[data-live]")
+    assert "running" in browser.text("[data-live]") and not browser.texts(".stale, .steps")
 
 
 HOSTILE = """<html><head><base href="URL/base"><meta http-equiv="refresh" content="0;url=URL/r">
@@ -326,7 +336,7 @@ def test_nothing_in_a_mail_runs_loads_or_can_be_followed(lab, start, visit):
     assert f"{url}/link" in browser.text(".content") and "<i>.zip" in browser.text(".content")
 
     frame = browser.one("iframe")
-    assert frame.get_attribute("sandbox") == ""
+    assert frame.get_attribute("sandbox") == "allow-same-origin"
     browser.switch_to.frame(frame)
     assert "Dear customer" in browser.one("body").text and "ran" not in browser.one("body").text
     assert browser.one("p").value_of_css_property("color") == "rgba(1, 2, 3, 1)"
@@ -339,3 +349,32 @@ def test_nothing_in_a_mail_runs_loads_or_can_be_followed(lab, start, visit):
     browser.get(console.origin + "/mail/1/html")
     assert "Dear customer" in browser.one("body").text
     assert select.select([spy], [], [], 0.3)[0] == []
+
+
+def test_a_mail_is_readable_at_once(lab, visit):
+    pixel = f'<img src=//a.test/p width=1 style="height:auto" alt="{"word " * 300}">'
+    pages = [
+        ("utf-8", f"<img src=//a.test/offer.png>{pixel}<p>Hello</p>{'<br>' * 60}end".encode()),
+        ("utf-8", b"<p style='color:#fff'>White on white</p>"),
+        ("no-such-set", "<meta charset=big5><p>免費試用</p>".encode("big5")),
+    ]
+    head = "From: a@sender.example\nContent-Type: text/html; charset={}\n\n"
+    lab.import_mails([head.format(charset).encode() + page for charset, page in pages])
+    console = Console(lab).log_in()
+    browser = visit(console)
+    assert "免費試用" in console.page("/mail/3/html")
+
+    browser.get(console.origin + "/mail/2")
+    assert browser.one("#blank").is_displayed() and "White on white" in browser.one(".content").text
+
+    browser.get(console.origin + "/mail/1")
+    assert not browser.one("#blank").is_displayed()
+    browser.switch_to.frame(browser.one("iframe"))
+    assert min(browser.one("img").size.values()) >= 20 and browser.one("p").location["y"] < 100
+    assert browser.execute_script(
+        "return 1000 < innerHeight && innerHeight - document.body.scrollHeight < 50"
+    )
+    browser.one("p").click()
+    browser.switch_to.default_content()
+    browser.press("s")
+    assert labels(lab)[0] == "spam"

@@ -2,8 +2,10 @@
 
 import http.client
 import os
+import resource
 import socket
 import ssl
+from contextlib import ExitStack
 from urllib.parse import urlencode
 
 import pytest
@@ -99,7 +101,9 @@ def test_every_reply_has_a_strict_policy(console, url):
         policy = reply.headers["Content-Security-Policy"]
         is_mail = url.endswith("/html") and reply.status == 200
         assert "default-src 'none'" in policy and "http" not in policy and "*" not in policy
-        assert policy.startswith("sandbox;") if is_mail else "unsafe" not in policy
+        assert (
+            policy.startswith("sandbox allow-same-origin;") if is_mail else "unsafe" not in policy
+        )
         assert reply.headers["Cache-Control"] == "no-store"
 
 
@@ -143,6 +147,17 @@ def test_a_slow_client_holds_neither_the_store_nor_the_console(stocked, console)
         folder = f"/proc/{console.process.pid}/fd"
         assert not any("data.mdb" in os.path.realpath(f.path) for f in os.scandir(folder))
         unread.close()
+
+
+def test_idle_connections_do_not_use_up_the_usual_limit_on_files(lab):
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    lab.user = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, hard))}
+    console = Console(lab).log_in()
+    with ExitStack() as idle:
+        for _ in range(100):
+            idle.enter_context(socket.create_connection(("127.0.0.1", console.port)))
+        assert console.ask("/").status == 200
+        assert len(os.listdir(f"/proc/{console.process.pid}/fd")) > 100
 
 
 def test_broken_settings_are_named_and_the_console_recovers(lab):

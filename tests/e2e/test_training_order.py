@@ -38,6 +38,8 @@ def test_training_takes_the_time_that_has_both_kinds(lab):
 
     assert "from 2026-03-01 to 2026-03-10, when the lab has both kinds" in said
     assert "30 legitimate mails and 0 spam" in said
+    warnings = {each["code"]: each["text"] for each in lab.json("report", "full")["warnings"]}
+    assert "from 2026-03-01 to 2026-03-10" in warnings["other_times"]
     assert sorted(diary(lab)) == sorted(
         [f"{kind} day {day}" for kind in ("ham", "spam") for day in range(5)]
         + [f"try day {day}" for day in range(5, 10)] * 2

@@ -8,11 +8,12 @@ import os
 import re
 from collections import Counter, deque
 from contextlib import ExitStack
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 
 from harness import Lab
+from harness.browser import Browser
 from harness.console import Console, links_in, rows_in
 from harness.screen import Screen
 from harness.untidy import FILTERS, LISTS, RUNS, Untidy
@@ -24,7 +25,8 @@ SCOPE = {"run", "period", "from", "to", "feed", "items", "rules"}
 
 @pytest.fixture(scope="module", params=range(SEEDS or 1))
 def untidy(request, tmp_path_factory):
-    """With its console, and every page of that but the lists and the mails. No test changes it."""
+    """With its console, and every page of that but the lists and the mails. The last test alone
+    changes it."""
     with ExitStack() as stack:
         lab = stack.enter_context(Lab(tmp_path_factory.mktemp("untidy") / "lab"))
         untidy = Untidy(stack.enter_context, lab, request.param)
@@ -43,12 +45,13 @@ def crawl(console, urls):
         url = waiting.popleft()
         if url not in pages and not url.startswith(("/mail/", "/mails")):
             pages[url] = console.page(url)
-            waiting += [link for link, _ in links_in(pages[url]) if not is_form(link)]
+            main = pages[url] if url == "/" else pages[url].partition("<main")[2]
+            waiting += [link for link, _ in links_in(main) if not is_more_of_the_same(link)]
     return pages
 
 
-def is_form(url):
-    """Whether the page only asks what to show, or is one more of the review."""
+def is_more_of_the_same(url):
+    """One more mail of the review, or a page that chooses its products itself."""
     path, fields = urlsplit(url).path, dict(fields_of(url))
     wanted = {"/compare": "a", "/tune": "product", "/rules": "product"}
     return (path in wanted and wanted[path] not in fields) or "at" in fields
@@ -68,8 +71,13 @@ def number(text):
 
 
 def counts_in(page):
-    """Each count that is a link to a list, by its URL. A campaign's number is no count."""
-    cells = [cell for row in rows_in(page) for title, cell in row.items() if title != "Campaign"]
+    """Each count that is a link to a list, by its URL. A campaign's number and a score are none."""
+    cells = [
+        cell
+        for row in rows_in(page)
+        for title, cell in row.items()
+        if title not in ("Campaign", "Final score")
+    ]
     links = [(cell.link, COUNT.fullmatch(cell.text)) for cell in cells if cell.link]
     return [(url, number(count[1])) for url, count in links if count and url.startswith("/mails")]
 
@@ -220,7 +228,7 @@ def test_a_mail_is_shown_in_the_runs_that_led_to_it(untidy):
     followed = set()
     for url, names in runs.items():
         for link in [link for link, _ in links_in(untidy.pages[url]) if "/mail/" in link][:1]:
-            shown = re.findall("<b>\\w+ solutions, run (.*?)</b>", untidy.console.page(link))
+            shown = re.findall("<b>\\w+, run (.*?)</b>", untidy.console.page(link))
             assert set(names) <= set(shown), link
             followed.add(url)
     assert len(followed) > 10 and "/compare?a=main&b=tuned" in followed
@@ -299,3 +307,128 @@ def test_an_outage_takes_mail_from_one_product_of_a_track(untidy, track):
     report = untidy.reports[f"/report/{track}?run=main"]
     scored = [sum(product["outcomes"].values()) for product in report["products"]]
     assert sum(count < report["mail"]["scored"] for count in scored) == 1
+
+
+def test_a_mail_shows_what_holds_now_and_warns_of_a_closed_period_first(untidy):
+    accepted = untidy.lab.json_lines("dispute", "list", "--format=json")[0]
+    for url in f"/mail/{accepted['id']}", "/dispute/1":
+        assert "blocked, by a dispute</span> lax" in untidy.console.page(url)
+    above_labels = untidy.console.page(f"/mail/{accepted['id']}").partition('class="decide"')[0]
+    assert 'closed period "early"' in above_labels
+
+
+def test_each_choice_that_a_form_offers_works(untidy):
+    tried = 0
+    for path in (
+        "/report/full",
+        "/report/partial",
+        "/compare",
+        "/tune",
+        "/rules",
+        "/mails",
+        "/review",
+    ):
+        for name, options in re.findall(
+            '<select name="(.*?)">(.*?)</select>', untidy.console.page(path)
+        ):
+            for value in re.findall('value="([^"]+)"', options):
+                untidy.console.page(f"{path}?{urlencode({name: html.unescape(value)})}")
+                tried += 1
+    assert tried > 100
+
+
+# A flag, a time for programs, or a terminal's underlining.
+NOT_FOR_A_PAGE = re.compile(r"(?<![\w-])--[a-z]\S*|\d\dT\d\d:\S*|-{5}")
+
+# What is wrong with the open page's layout: it is too wide, or a number or a cell is not whole.
+FLAWS = r"""
+const flaws = [], range = document.createRange(), root = document.documentElement;
+if (root.scrollWidth > root.clientWidth) flaws.push("wider than the window");
+for (const cell of document.querySelectorAll("td, tbody th"))
+  if (cell.textContent && !cell.checkVisibility()) flaws.push("hidden: " + cell.textContent);
+const walker = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+for (let text; (text = walker.nextNode()); ) {
+  if (text.parentElement.closest("pre, bdi, select, title, [hidden]")) continue;
+  // On a phone, each cell has its own heading.
+  if (text.parentElement.closest("thead")?.checkVisibility() === false) continue;
+  const limit = (text.parentElement.closest("svg, .records, .matrix, .trials, section") ?? root)
+    .getBoundingClientRect();
+  for (const found of text.data.matchAll(/(?<![\w.])\d[\d,.]*(?<=\d)(?!\w)/g)) {
+    range.setStart(text, found.index);
+    range.setEnd(text, found.index + found[0].length);
+    const [box, broken] = range.getClientRects();
+    if (!box || broken || box.left < limit.left - 1 || box.right > limit.right + 1)
+      flaws.push(`clipped: ${found[0]} in ${text.data}`);
+  }
+}
+return flaws;
+"""
+WIDTHS = 390, 1280
+# For the fields that must be filled in. The outage lies ahead, and so needs no trial.
+ANSWERS = {"reason": "its log", "from": "2099-01-01", "to": "2099-01-0{}", "ruling": "reject"}
+
+
+def inspect(browser):
+    """Checks the open page at both widths, with all that is folded in sight."""
+    url, ask = browser.current_url, browser.execute_script
+    ask("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    assert browser.texts("[role=alert]") == [] and browser.texts("h1"), url
+    assert NOT_FOR_A_PAGE.findall(ask("return document.body.innerText")) == [], url
+    for width in WIDTHS:
+        browser.resize(width)
+        browser.flaws += [(url, width, flaw) for flaw in ask(FLAWS)]
+
+
+def shapes_of(url):
+    """The page with the fields that give its scope, and with those that search within one."""
+    path, names = re.sub(r"\d+", "N", urlsplit(url).path), frozenset(dict(fields_of(url)))
+    return {(path, "scope", names & SCOPE), (path, "search", names - SCOPE)}
+
+
+def submit(browser, url, action, turn):
+    browser.get(url)
+    browser.resize(WIDTHS[turn])
+    form = f"form[action='{action}']"
+    required = f'[...document.querySelectorAll("{form} [required]")]'
+    names = browser.execute_script(f"return {required}.map(field => field.name)")
+    products = browser.attributes(f"{form} [name=product] option", "value")
+    answers = ANSWERS | {"product": products and products[1 + turn]}
+    browser.execute_script(f'document.querySelector("{form} [name=late]")?.click()')
+    if browser.texts(f"{form} button"):
+        browser.submit(form, **{name: answers[name].format(2 + turn) for name in names})
+    else:
+        browser.leave_by(lambda: browser.one(f"{form} input").send_keys("hello\n"))
+    inspect(browser)
+
+
+def test_every_link_and_form_works_in_chromium_on_a_phone_and_a_desk(untidy):
+    for url, page in untidy.pages.items():
+        assert NOT_FOR_A_PAGE.findall(html.unescape(page)) == [] and 'role="alert"' not in page, url
+
+    origin, seen, forms = untidy.console.origin, set(), {}
+    waiting = deque([*untidy.entrances(), "/dispute/5"])
+    with Browser() as browser:
+        browser.flaws = []
+        browser.get(untidy.console.link)
+        while waiting:
+            url = waiting.popleft()
+            if shapes_of(url) <= seen:
+                continue
+            seen |= shapes_of(url)
+            browser.get(origin + url)
+            inspect(browser)
+            waiting += browser.attributes("a[href^='/']", "href")
+            for action in browser.attributes("form", "action"):
+                forms.setdefault(re.sub(r"\d+|\?.*", "", action), (origin + url, action))
+        assert len(seen) > 150 and len(forms) > 12
+
+        # What can be done only once is done to the next outage and dispute at the second width.
+        for turn in 0, 1:
+            once = {
+                "/outage/": (origin + "/outages", f"/outage/{1 + turn}"),
+                "/dispute/": (f"{origin}/dispute/{5 + turn}", f"/dispute/{5 + turn}"),
+            }
+            for url, action in (forms | once).values():
+                submit(browser, url, action, turn)
+            submit(browser, forms["/mail/"][0], "/undo", turn)
+        assert browser.flaws == [] and browser.get_log("browser") == []

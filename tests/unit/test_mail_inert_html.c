@@ -10,8 +10,10 @@ static const struct row {
     { "<title>t</title><script>go()</script>x", "x" },
     { "<meta http-equiv=refresh content=0><link rel=preconnect href=//a.test>x", "x" },
     { "<img src=http://a.test/p.gif alt=logo>", "<img alt=\"logo\">" },
-    { "<img src='data:image/svg+xml;base64,AAAA'>", "<img>" },
-    { "<img src='data:image/png;base64,AA AA'>", "<img src=\"data:image/png;base64,AAAA\">" },
+    { "<img src='data:image/svg+xml;base64,AAAA'>", "<img alt=\"image\">" },
+    { "<img alt=' ' src=//a.test/p.gif>", "<img alt=\"image\">" },
+    { "<img src='data:image/png;base64,AA AA'>",
+      "<img src=\"data:image/png;base64,AAAA\" alt=\"image\">" },
     { "<form action=/><input name=pin></form>", "<input disabled>" },
     { "<b style='color:rgb(1,2,3);background:URL(//a.test)'>",
       "<b style=\"color:rgb(1,2,3);background: none \">" },
@@ -60,7 +62,7 @@ TEST(an_image_that_is_used_without_end_stays_within_the_limit)
     g_autofree char *page = inert_html(span_of_string(mail));
 
     assert_true(g_str_has_prefix(after_prologue(page), "<img src=\"data:image/png;base64,eHh4"));
-    assert_true(g_str_has_suffix(page, "<img>end"));
+    assert_true(g_str_has_suffix(page, "<img alt=\"image\">end"));
     assert_in_range(strlen(page), 12 << 20, INERT_HTML_MAX);
 }
 

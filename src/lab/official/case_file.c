@@ -62,7 +62,7 @@ static bool write_log(case_writer_t *writer, struct trial trial, const dossier_t
     page_t *page = page_begin(log, PAGE_TEXT);
 
     if (dossier)
-        explain_full_trial(page, dossier, NULL, false);
+        explain_full_trial(page, writer->scope->txn, dossier, NULL, false);
     else
         explain_partial_to_vendor(page, writer->scope->txn, trial, writer->product->settings);
     page_end(page);

@@ -101,6 +101,20 @@ static bool check_outage(lab_t *lab, const char *product, const struct period *r
                         "was tested, not its own date; all times are in UTC"));
 }
 
+static bool is_in_force(txn_t *txn, const struct outage *outage)
+{
+    g_autoptr(GPtrArray) outages = outages_all(txn);
+
+    for (guint i = 0; i < outages->len; i++) {
+        const struct outage *other = outages->pdata[i];
+
+        if (!other->revoked.when && other->from == outage->from && other->to == outage->to &&
+            g_ascii_strcasecmp(other->product, outage->product) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool lab_outage_add(lab_t *lab, const struct outage_request *request, struct signature who,
                     document_t *result, GError **error)
 {
@@ -119,12 +133,15 @@ bool lab_outage_add(lab_t *lab, const struct outage_request *request, struct sig
     for (unsigned number = 1; number <= count; number++) {
         g_autofree char *name = g_strdup(
             request->product ? request->product : name_of(txn, NAME_PRODUCT, (uint16_t)number));
+        struct outage outage = {
+            0, name, range.from, range.to, .accepted = who, .public_reason = request->public_reason
+        };
 
-        record(txn,
-               &(struct outage){ 0, name, range.from, range.to, .accepted = who,
-                                 .public_reason = request->public_reason },
-               result);
+        if (!is_in_force(txn, &outage))
+            record(txn, &outage, result);
     }
+    if (!result->text)
+        return fail(error, "that outage is accepted already");
     g_string_append_printf(result->text, "That covers %s%s.\n",
                            figure_counted(covered, "trial").str,
                            range.to > wall_now() ? " so far" : "");

@@ -46,9 +46,7 @@ static bool choose_sides(struct sides *sides, txn_t *txn, const struct query *qu
     if (named > 2 || (names[1] == NULL && named < 2))
         return fail_usage(error, "diff needs two runs or two products; see spamlab diff --help");
     if (!of_products && names[0] != NULL && run != NULL)
-        return fail_usage(error,
-                          worded("name the runs either as operands or with --run, not both",
-                                 "two runs are compared, so leave the field Run at \"latest\""));
+        return fail_usage(error, "name the runs either as operands or with --run, not both");
     for (int i = 0; i < 2; i++) {
         sides->query[i] = *query;
         sides->query[i].run = run = names[i] && !of_products ? names[i] : run;
@@ -107,10 +105,10 @@ static bool choose_track(struct sides *sides, txn_t *txn, const settings_t *sett
     for (int track = 0; track < TRACK_COUNT && !sides->query[0].track; track++)
         if ((a & b) == 1U << track)
             sides->query[0].track = sides->query[1].track = track_words[track];
+    if (!sides->query[0].track)
+        sides->query[0].track = sides->query[1].track = sides->query[0].usual_track;
     return sides->query[0].track ||
-           fail_usage(error,
-                      worded("both runs have both tracks; choose one with --track full or partial",
-                             "both runs have filters and blocklists; choose the track"));
+           fail_usage(error, "both runs have both tracks; choose one with --track full or partial");
 }
 
 /* In the console, a mail that two runs differ on opens with the evidence of both. */

@@ -39,9 +39,15 @@ mail_view_t mail_view_read(txn_t *txn, mail_id mail)
 
 void mail_view_add(mail_view_t *view, const scope_t *scope, const struct scope_trial *trial)
 {
-    struct mail_verdict verdict = { g_intern_string(scope->run->name),
-                                    g_intern_string(trial->product->name), trial_outcome(trial),
-                                    scope->track, trial->blocked };
+    static const char *const corrected[] = { [CORRECTED_PASSED] = "passed, by a dispute",
+                                             [CORRECTED_BLOCKED] = "blocked, by a dispute",
+                                             [CORRECTED_LEFT_OUT] = "left out, by a dispute" };
+    const struct correction *correction = correction_for(trial->product, trial->id);
+    struct mail_verdict verdict = {
+        g_intern_string(scope->run->name), g_intern_string(trial->product->name),
+        correction ? corrected[correction->verdict] : trial_outcome(trial), scope->track,
+        correction ? correction->verdict == CORRECTED_BLOCKED : trial->blocked
+    };
 
     g_array_append_val(view->verdicts, verdict);
 }
@@ -142,7 +148,7 @@ static void put_trial(page_t *page, txn_t *txn, const struct scope_product *prod
 
         if (daemon)
             page_put(page, BLOCK_LINE, "run by the lab: %s", daemon);
-        explain_full_trial(page, &dossier, product->settings ? product->settings->full : NULL,
+        explain_full_trial(page, txn, &dossier, product->settings ? product->settings->full : NULL,
                            whole);
         explain_lesson(page, txn, trial);
     } else {
@@ -152,10 +158,15 @@ static void put_trial(page_t *page, txn_t *txn, const struct scope_product *prod
 
 static void put_trials(page_t *page, const scope_t *scope, mail_id mail, bool whole)
 {
-    page_put(page, BLOCK_SECTION, "%s solutions, run %s",
-             scope->track == TRACK_FULL ? "Full" : "Partial", scope->run->name);
-    if (scope->track == TRACK_FULL)
+    page_put(page, BLOCK_SECTION, "%s, run %s",
+             scope->track == TRACK_FULL ? worded("Full solutions", "Filters")
+                                        : worded("Partial solutions", "Blocklists"),
+             scope->run->name);
+    if (scope->track == TRACK_FULL) {
+        page_fold(page, "The copy that they got");
         explain_copy(page, scope->txn, scope->run->number, mail);
+        page_unfold(page);
+    }
     for (guint i = 0; i < scope->products->len; i++) {
         const struct scope_product *product = scope->products->pdata[i];
 
@@ -200,7 +211,9 @@ bool lab_explain(lab_t *lab, const struct query *query, mail_id mail, bool whole
 
     if (!scopes)
         return false;
-    put_mail(page, txn, lab_settings(lab), mail, &row);
+    /* The console has said already what the mail is, so there the verdicts come first. */
+    if (!page_is_html(page))
+        put_mail(page, txn, lab_settings(lab), mail, &row);
     for (guint i = 0; i < scopes->len; i++) {
         const scope_t *scope = scopes->pdata[i];
         const run_t *run = scope->run;
@@ -218,6 +231,8 @@ bool lab_explain(lab_t *lab, const struct query *query, mail_id mail, bool whole
             put_trials(page, scope, mail, whole);
         last_run = run->number;
     }
+    if (page_is_html(page))
+        put_mail(page, txn, lab_settings(lab), mail, &row);
     return txn_check(txn, error);
 }
 

@@ -6,7 +6,7 @@
 #include "page/page.h"
 #include "score/trials.h"
 
-/* Its text is interned. */
+/* What holds now, after any dispute. Its text is interned. */
 struct mail_verdict {
     const char *run, *product, *outcome;
     enum track_kind track;

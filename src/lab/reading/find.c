@@ -3,6 +3,7 @@
 #include "lab/reading/mails.h"
 
 #include "lab/reading/selection.h"
+#include "store/official/guard.h"
 
 enum {
     STRETCH = 4096
@@ -53,6 +54,32 @@ static mail_id end_of_page(selection_t *selection, mail_id after, mail_id last, 
     return mail;
 }
 
+/* How many are found after that mail, up to most. */
+static guint count_newer(selection_t *selection, mail_id after, mail_id last, guint most)
+{
+    guint count = 0;
+
+    selection_narrow(selection, after, last);
+    for (mail_id mail = 0; count < most && next_found(selection, &mail);)
+        count++;
+    return count;
+}
+
+/* The newest mail that the page may hold. */
+static mail_id top_of_page(selection_t *selection, const struct find_request *request, mail_id last)
+{
+    if (request->before)
+        return MIN(request->before - 1, last);
+    if (request->after)
+        return end_of_page(selection, request->after, last, request->size);
+    if (!request->at || request->at > last)
+        return last;
+
+    guint newer = count_newer(selection, request->at, last, FIND_COUNTED_UP_TO);
+
+    return end_of_page(selection, request->at, last, newer % request->size);
+}
+
 static void add_view(GArray *views, selection_t *selection, mail_id mail)
 {
     const scope_t *scope = selection_scope(selection);
@@ -81,17 +108,14 @@ bool lab_find(lab_t *lab, const struct query *query, const struct find_request *
 
     const scope_t *scope = selection_scope(selection);
     mail_id last = mail_last(scope->txn);
-    mail_id top = request->before  ? MIN(request->before - 1, last)
-                  : request->after ? end_of_page(selection, request->after, last, request->size)
-                                   : last;
+    mail_id top = top_of_page(selection, request, last);
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(mail_id));
-    guint newer = 0;
 
     gather_older(selection, top, MAX(request->size, FIND_COUNTED_UP_TO) + 1, ids);
-    selection_narrow(selection, top, last);
-    for (mail_id mail = 0;
-         (newer == 0 || ids->len + newer <= FIND_COUNTED_UP_TO) && next_found(selection, &mail);)
-        newer++;
+
+    guint newer = count_newer(selection, top, last,
+                              FIND_COUNTED_UP_TO + 1 - MIN(ids->len, FIND_COUNTED_UP_TO));
+
     *found = (found_t){ g_array_new(FALSE, FALSE, sizeof(mail_view_t)),
                         newer > 0,
                         ids->len > request->size,
@@ -102,6 +126,17 @@ bool lab_find(lab_t *lab, const struct query *query, const struct find_request *
     for (guint i = 0; i < MIN(ids->len, request->size); i++)
         add_view(found->mails, selection, g_array_index(ids, mail_id, i));
     return txn_check(scope->txn, error);
+}
+
+const char *lab_closed_period(lab_t *lab, const struct query *query)
+{
+    g_autoptr(selection_t) selection = selection_new(lab, query, SELECT_MAIL, NULL);
+    const struct closing *closing = NULL;
+    struct mail_row row;
+
+    for (mail_id mail; selection && !closing && selection_next_mail(selection, &mail, &row);)
+        closing = guard_closing(selection_scope(selection)->txn, mail, &row);
+    return closing ? g_intern_string(closing->period) : NULL;
 }
 
 void found_clear(found_t *found)

@@ -31,6 +31,7 @@ enum {
 struct find_request {
     mail_id before; /* the page ends before this mail; 0 for the first page */
     mail_id after;  /* or else it begins after this one */
+    mail_id at;     /* or else it holds this one */
     guint size;
 };
 
@@ -50,9 +51,28 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(found_t, found_clear)
 bool lab_find(lab_t *lab, const struct query *query, const struct find_request *request,
               found_t *found, GError **error);
 
-/* What a field of a query can be in this lab, in an array that owns its text; NULL for free text.
+/* A closed period that holds any of the mail that the query finds; or NULL. It is interned. */
+const char *lab_closed_period(lab_t *lab, const struct query *query);
+
+enum need {
+    NEED_NOTHING,
+    NEED_VERDICTS,
+    NEED_SCORES,
+    NEED_RULES,
+};
+
+/* Whether the query's scope has what is needed. */
+bool lab_has(lab_t *lab, struct query query, enum need need);
+
+/* These give names, in an array that owns them. The first: the products that have given what is
+ * needed in the query's scope. The second: the runs that share a product with another, beginning
+ * with an earlier and a later one that do. */
+GPtrArray *lab_products(lab_t *lab, const struct query *within, enum need need);
+GPtrArray *lab_comparable_runs(lab_t *lab);
+
+/* What a field can be beside the rest of the query; NULL for free text. A tab sets off a caption.
  */
-GPtrArray *lab_choices(lab_t *lab, const char *field);
+GPtrArray *lab_choices(lab_t *lab, const struct query *within, const char *field);
 
 enum mailbox_format {
     EXPORT_MBOX,

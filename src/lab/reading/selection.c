@@ -8,7 +8,10 @@
 #include "conf/partial_product.h"
 #include "mail/address.h"
 #include "mail/links/url.h"
+#include "mail/scan.h"
 #include "mail/summary.h"
+#include "score/advice/rule_table.h"
+#include "score/assessment.h"
 #include "score/results/shared_mail.h"
 #include "score/trials.h"
 #include "store/trials/evidence.h"
@@ -26,7 +29,7 @@ enum {
     BATCH_MAILS = 256
 };
 
-struct candidate {
+struct found_mail {
     mail_id mail;
     struct mail_row row;
 };
@@ -52,10 +55,11 @@ struct selection {
     const char *outcome;                    /* as its table spells it */
     int cause, step;
     evidence_reader_t *reader;
-    bool only_scored; /* mail, and then by the label that the scope gives it */
+    uint64_t *decided; /* the set of mail whose verdict the query's rule decided; or NULL */
+    bool only_scored;  /* mail, and then by the label that the scope gives it */
 
     mail_id mail, last;
-    struct candidate mails[BATCH_MAILS];
+    struct found_mail mails[BATCH_MAILS];
     struct found_trial *trials; /* for each of those mails, one for each product */
     size_t trial_count, looked_at;
 };
@@ -68,6 +72,7 @@ void selection_free(selection_t *selection)
     g_ptr_array_unref(selection->judges);
     g_clear_pointer(&selection->reader, evidence_reader_free);
     txn_free(selection->txn);
+    g_free(selection->decided);
     g_free(selection->trials);
     g_free(selection->domain);
     g_free(selection);
@@ -141,6 +146,21 @@ static bool choose_products(const scope_t *scope, char *const *names, GPtrArray 
     return true;
 }
 
+static bool find_decided(selection_t *selection, GError **error)
+{
+    const scope_t *scope = selection->scope;
+
+    if (!selection->query->rule || scope->products->len != 1 || scope->track != TRACK_FULL)
+        return fail_usage(error, "to find what a rule decided, name the rule and one filter");
+
+    g_autoptr(assessment_t) assessment = assessment_new(scope, scope->products, DEPTH_RANKS);
+    const struct results *results = assessment->products->pdata[0];
+    g_autoptr(rule_table_t) table = rule_table_new(results, results->judged);
+
+    selection->decided = rule_table_decided(table, selection->query->rule);
+    return true;
+}
+
 static bool choose_trials(selection_t *selection, GError **error)
 {
     const struct query *query = selection->query;
@@ -157,11 +177,12 @@ static bool choose_trials(selection_t *selection, GError **error)
         return false;
     selection->outcome = outcomes[outcome];
     selection->trials = g_new(struct found_trial, BATCH_MAILS * selection->scope->products->len);
-    selection->only_scored = query->scored || query->misjudged || query->blocked_by ||
-                             query->passed_by || query->judged_by;
+    selection->only_scored = query->scored || query->misjudged || query->decided ||
+                             query->blocked_by || query->passed_by || query->judged_by;
     if (selection->only_scored)
         scope_read_mail(selection->scope);
-    return choose_products(selection->scope, query->blocked_by, selection->blockers, error) &&
+    return (!query->decided || find_decided(selection, error)) &&
+           choose_products(selection->scope, query->blocked_by, selection->blockers, error) &&
            choose_products(selection->scope, query->passed_by, selection->passers, error) &&
            choose_products(selection->scope, query->judged_by, selection->judges, error);
 }
@@ -211,6 +232,20 @@ static bool has_part(const char *text, const char *part)
     return strstr(folded, wanted) != NULL;
 }
 
+/* The part may also be a whole From, as a mail client copies it: Name <address>. */
+static bool has_sender(const struct mail_summary *summary, const char *part)
+{
+    const char *address = g_str_has_suffix(part, ">") ? strrchr(part, '<') : NULL;
+
+    if (!address)
+        return has_part(summary->sender, part) || has_part(summary->name, part);
+
+    g_autofree char *name = span_dup(span_trim_set(span_between(part, address), "\" "));
+
+    return span_is(span_trim_set(span_of(address), "<> "), summary->sender) &&
+           has_part(summary->name, name);
+}
+
 static bool names_domain(const struct mail_summary *summary, const char *domain)
 {
     const char *hosts = strstr(summary->hosts, domain) ? summary->hosts : "";
@@ -237,10 +272,8 @@ static bool fits_text(const selection_t *selection, mail_id mail)
     struct mail_summary summary = summary_of(selection->txn, mail);
 
     return (!query->text || has_part(summary.subject, query->text) ||
-            has_part(summary.sender, query->text) || has_part(summary.name, query->text) ||
-            has_part(summary.hosts, query->text)) &&
-           (!query->sender || has_part(summary.sender, query->sender) ||
-            has_part(summary.name, query->sender)) &&
+            has_sender(&summary, query->text) || has_part(summary.hosts, query->text)) &&
+           (!query->sender || has_sender(&summary, query->sender)) &&
            (!query->subject || has_part(summary.subject, query->subject)) &&
            (!query->domain || names_domain(&summary, selection->domain));
 }
@@ -333,6 +366,7 @@ static bool fits_trial(selection_t *selection, const struct scope_trial *trial)
     return (!query->outcome || trial_outcome(trial) == selection->outcome) &&
            (!(query->cause || query->step) || fits_failure(selection, trial)) &&
            (!(query->scored || query->misjudged) || fits_counting(selection, *trial)) &&
+           (!query->decided || mail_set_has(selection->decided, trial->id)) &&
            (!query->sublist || is_on_sublist(trial, query->sublist)) &&
            (!query->rule || rule_was_hit(selection->txn, trial_key(trial), query->rule)) &&
            (!query->item || lists_item(selection, trial));
@@ -346,7 +380,7 @@ enum verdict_bit {
 };
 
 static enum verdict_bit verdict_on(scope_t *scope, const struct scope_product *product,
-                                   const struct candidate *mail)
+                                   const struct found_mail *mail)
 {
     struct scope_trial trial;
     union trial_row row;
@@ -365,7 +399,7 @@ static enum verdict_bit verdict_on(scope_t *scope, const struct scope_product *p
 static guint keep_judged(selection_t *selection, guint count, const GPtrArray *products,
                          unsigned verdicts)
 {
-    struct candidate *mails = selection->mails;
+    struct found_mail *mails = selection->mails;
 
     for (guint p = 0; p < products->len; p++) {
         guint kept = 0;
@@ -381,7 +415,7 @@ static guint keep_judged(selection_t *selection, guint count, const GPtrArray *p
 static void read_batch(selection_t *selection)
 {
     const GPtrArray *products = selection->scope->products;
-    struct candidate *mails = selection->mails;
+    struct found_mail *mails = selection->mails;
     guint count = 0;
 
     while (count < BATCH_MAILS &&

@@ -1,5 +1,6 @@
 /* hits.c - what each of a filter's rules hit and decided, in any format. */
 
+#include "base/wording.h"
 #include "page/csv.h"
 #include "report/advice/advice.h"
 #include "report/figure.h"
@@ -57,12 +58,17 @@ static void link_hits(struct grid *grid, const rule_table_t *table, const struct
     grid_link(grid, "rule", "%s", rule->name);
 }
 
-static void decided_cell(struct grid *grid, const struct rule *rule, enum side side)
+static void decided_cell(struct grid *grid, const rule_table_t *table, const struct rule *rule,
+                         enum side side)
 {
-    if (rule->is_open[true])
+    if (rule->is_open[true]) {
         grid_text(grid, "n/a");
-    else
-        count_cell(grid, rule->decided[true][side]);
+        return;
+    }
+    count_cell(grid, rule->decided[true][side]);
+    link_blocked(grid, table->results, side_categories(side));
+    grid_link(grid, "rule", "%s", rule->name);
+    grid_link(grid, "decided", "yes");
 }
 
 static void rule_row(struct grid *grid, const rule_table_t *table, const struct rule *rule)
@@ -83,8 +89,8 @@ static void rule_row(struct grid *grid, const rule_table_t *table, const struct 
         grid_printf(grid, "%.2f", spam_share);
     count_cell(grid, rule->wrong[SIDE_LEGITIMATE]);
     link_hits(grid, table, rule, SIDE_LEGITIMATE, true);
-    decided_cell(grid, rule, SIDE_LEGITIMATE);
-    decided_cell(grid, rule, SIDE_SPAM);
+    decided_cell(grid, table, rule, SIDE_LEGITIMATE);
+    decided_cell(grid, table, rule, SIDE_SPAM);
 }
 
 static void put_overlaps(page_t *page, const rule_table_t *table, const GPtrArray *rules,
@@ -137,15 +143,39 @@ static void put_reprieves(page_t *page, const GPtrArray *rules)
                  "Without the rule, these mails would have been blocked.");
 }
 
+/* The first of the sorted rules, if it has a part in any false positive. */
+static void put_worst(page_t *page, const rule_table_t *table, const struct rule *rule)
+{
+    uint64_t all = results_mistake_count(table->results, SIDE_LEGITIMATE);
+    uint64_t decided = rule->decided[true][SIDE_LEGITIMATE];
+
+    if (rule->most <= 0 || rule->wrong[SIDE_LEGITIMATE] == 0)
+        return;
+    page_put(
+        page, BLOCK_TEXT, "The worst rule is %s: it %s %s, of %s in all.", rule->name,
+        decided == 0          ? "is in"
+        : rule->is_open[true] ? "decided at least"
+                              : "decided",
+        figure_counted(decided > 0 ? decided : rule->wrong[SIDE_LEGITIMATE], "false positive").str,
+        figure_count(all).str);
+}
+
 static void write_page(page_t *page, const rule_table_t *table, const GPtrArray *rules,
                        const struct overlap *overlaps)
 {
     g_autofree char *threshold = cutoff_describe(&table->cutoff, table->results->name);
     struct grid *grid = grid_new(GRID_RECORDS);
 
+    if (rules->len > 0)
+        put_worst(page, table, rules->pdata[0]);
     page_put(page, BLOCK_TEXT, "%s It applied %s to %s spam and %s legitimate mails.", threshold,
              figure_counted(rules->len, "rule").str, figure_count(table->named[SIDE_SPAM]).str,
              figure_count(table->named[SIDE_LEGITIMATE]).str);
+    page_put(
+        page, BLOCK_NOTE,
+        "An FP is a false positive. S/O is 1 for a rule that hits only spam, and "
+        "0.5 for one that hits both kinds at the same rate. A rule decided a verdict if the "
+        "mail would have passed without its points; n/a means that the filter does not give them.");
     grid_column(grid, COLUMN_TEXT, "Rule");
     number_columns(grid, "Points", "Spam", "Legitimate", "S/O", "In FPs", "FPs decided",
                    "Catches decided", NULL);
@@ -153,12 +183,6 @@ static void write_page(page_t *page, const rule_table_t *table, const GPtrArray 
     for (guint i = 0; i < rules->len; i++)
         rule_row(grid, table, rules->pdata[i]);
     page_grid(page, grid);
-    page_put(page, BLOCK_NOTE,
-             "An FP is a false positive. S/O is 1 for a rule that "
-             "hits only spam, and "
-             "0.5 for one that hits both kinds at the same rate. A rule decided a verdict if the "
-             "mail would have passed "
-             "without its points; n/a means that the filter does not give them.");
     put_reprieves(page, rules);
     put_overlaps(page, table, rules, overlaps);
 }
@@ -304,13 +328,16 @@ void section_blamed_rules(page_t *page, enum block heading, const GPtrArray *pro
             points_cell(grid, rule);
             count_cell(grid, rule->wrong[SIDE_LEGITIMATE]);
             link_hits(grid, table, rule, SIDE_LEGITIMATE, true);
-            decided_cell(grid, rule, SIDE_LEGITIMATE);
+            decided_cell(grid, table, rule, SIDE_LEGITIMATE);
         }
     }
-    page_section(
-        page, heading, "The rules behind false positives", grid,
-        "A rule decided a false positive (FP) if the mail would have passed without its points. "
-        "spamlab hits gives all rules, with the spam that each catches.");
+
+    g_autofree char *note =
+        g_strdup_printf("A rule decided a false positive (FP) if the mail would have passed "
+                        "without its points. %s gives all rules, with the spam that each catches.",
+                        worded("spamlab hits", "The Rules page"));
+
+    page_section(page, heading, "The rules behind false positives", grid, note);
 }
 
 void put_blamed_rules(json_object *object, const struct results *results)

@@ -1,4 +1,4 @@
-/* tune.c - the figures on later mail come first, since only they foretell. */
+/* tune.c - what was asked comes first, and then the figures on later mail: only they foretell. */
 
 #include "page/csv.h"
 #include "report/advice/advice.h"
@@ -147,16 +147,21 @@ static void write_page(page_t *page, const tuning_t *tuning)
     g_autofree char *advised =
         g_strdup_printf("threshold %s", figure_threshold(tuning->advice.threshold).str);
 
+    if (tuning->what_if.is_asked) {
+        put_what_if(page, tuning);
+        if (!isnan(tuning->tried))
+            section_filter_settings(page, tuning);
+        page_put(page, BLOCK_SECTION, "The lab's own advice");
+    }
     page_put(page, BLOCK_TEXT, "%s", finding);
     if (tuning->fit && tuning->fit->is_gain)
         section_point_fit(page, tuning->fit, tuning->results->scope);
     else if (tuning->advice.held.is_known)
         section_held_out(page, tuning->results->scope, &tuning->advice.held, advised, "as set");
     page_put(page, BLOCK_NOTE, "%s", as_set);
-    if (tuning->what_if.is_asked)
-        put_what_if(page, tuning);
     put_rows(page, tuning);
-    section_filter_settings(page, tuning);
+    if (isnan(tuning->tried))
+        section_filter_settings(page, tuning);
 }
 
 static void put_change(json_object *object, const tuning_t *tuning)

@@ -28,9 +28,9 @@ void explain_dispute(GString *out, txn_t *txn, const struct dispute *dispute);
 
 /* Lines under the caller's own heading: the outcome and why, then each event. A return shows the
  * fields that the product added or changed; with whole, all that was kept of it. product is NULL if
- * it has left the settings. */
-void explain_full_trial(page_t *page, const dossier_t *dossier, const struct full_product *product,
-                        bool whole);
+ * it has left the settings. HTML has the rules that were applied, and folds the events away. */
+void explain_full_trial(page_t *page, txn_t *txn, const dossier_t *dossier,
+                        const struct full_product *product, bool whole);
 
 /* A line on what the product was taught of the mail; nothing if it was not. */
 void explain_lesson(page_t *page, txn_t *txn, struct trial trial);

@@ -6,6 +6,9 @@
 #include "mail/marks.h"
 #include "mail/returned.h"
 #include "relay/answer.h"
+#include "store/trials/rule_hits.h"
+
+#include <math.h>
 
 static void put_reason(page_t *page, const dossier_t *dossier, const struct full_product *product)
 {
@@ -125,8 +128,46 @@ static const char *return_kind(const struct full_event *back)
     }
 }
 
-void explain_full_trial(page_t *page, const dossier_t *dossier, const struct full_product *product,
-                        bool whole)
+static int heaviest_first(const void *left, const void *right)
+{
+    double a = ((const struct rule_hit *)left)->points,
+           b = ((const struct rule_hit *)right)->points;
+
+    return isnan(a) || isnan(b) ? !!isnan(a) - !!isnan(b) : (a < b) - (a > b);
+}
+
+static void put_rules(page_t *page, txn_t *txn, struct trial trial)
+{
+    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(struct rule_hit));
+    g_autoptr(GString) idle = g_string_new(NULL);
+    struct grid *grid = grid_new(GRID_FACTS);
+    struct rule_hits hits;
+
+    if (rule_hits_get(txn, trial, &hits))
+        for (struct rule_hit hit; rule_hit_next(&hits.packed, &hit);)
+            g_array_append_val(sorted, hit);
+    g_array_sort(sorted, heaviest_first);
+    for (guint i = 0; i < sorted->len; i++) {
+        const struct rule_hit *hit = &g_array_index(sorted, struct rule_hit, i);
+
+        if (hit->points == 0) {
+            span_append(g_string_append(idle, idle->len > 0 ? ", " : ""), hit->name);
+            continue;
+        }
+        grid_printf(grid, "%.*s", (int)hit->name.len, hit->name.data);
+        grid_printf(grid, isnan(hit->points) ? "applied" : "%+g", hit->points);
+        grid_tone(grid, hit->points > 0 ? TONE_ORANGE : hit->points < 0 ? TONE_GREEN : TONE_FAINT);
+    }
+    page_grid(page, grid);
+    if (idle->len > 0) {
+        page_fold(page, "Rules that gave no points");
+        page_put(page, BLOCK_NOTE, "%s", idle->str);
+        page_unfold(page);
+    }
+}
+
+void explain_full_trial(page_t *page, txn_t *txn, const dossier_t *dossier,
+                        const struct full_product *product, bool whole)
 {
     struct span stamp = span_of("");
     unsigned attempts = 0;
@@ -134,6 +175,9 @@ void explain_full_trial(page_t *page, const dossier_t *dossier, const struct ful
     put_outcome(page, &dossier->row);
     if (product && dossier->begun)
         put_reason(page, dossier, product);
+    if (page_is_html(page))
+        put_rules(page, txn, dossier->trial);
+    page_fold(page, "The raw reply");
     for (guint i = 0; i < dossier->events->len; i++) {
         const struct full_event *event = dossier->events->pdata[i];
         g_autofree char *when = time_format(event->at.wall);
@@ -158,6 +202,7 @@ void explain_full_trial(page_t *page, const dossier_t *dossier, const struct ful
                          : worded("reopened by --redo", "reopened, to be tried again"));
         }
     }
+    page_unfold(page);
 }
 
 void explain_lesson(page_t *page, txn_t *txn, struct trial trial)

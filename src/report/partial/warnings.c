@@ -110,8 +110,8 @@ void partial_warnings(GPtrArray *warnings, const assessment_t *assessment)
              worded(
                  "The run also holds %s without mail, which spamlab report partial --items scores "
                  "apart.",
-                 "The run also holds %s without mail. To score them, choose Items under \"Other "
-                 "mail\" above."),
+                 "The run also holds %s without mail. To score them, tick Items under \"More "
+                 "choices\" on the Blocklists page."),
              figure_counted(scope->items_aside, "item").str);
     for (guint i = 0; i < assessment->products->len; i++)
         warn_of_product(warnings, assessment->products->pdata[i]);

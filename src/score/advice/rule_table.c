@@ -69,7 +69,8 @@ static void read_mail(rule_table_t *table, GHashTable *places, GString *name, ma
     for (struct rule_hit hit; rule_hit_next(&hits.packed, &hit); mail.count++) {
         span_append(g_string_truncate(name, 0), hit.name);
 
-        struct applied_rule applied = { place_of(table, places, name->str), (float)hit.points };
+        struct applied_rule applied = { place_of(table, places, name->str),
+                                        .points = (float)hit.points };
 
         note_points(rule_at(table, applied.rule), applied.points, id);
         g_array_append_val(table->applied, applied);
@@ -123,8 +124,8 @@ static void count_mail(rule_table_t *table, const struct ruled_mail *mail, const
         if (!has_score || isnan(own))
             rule->is_open[blocked] = true;
         else if (!isnan(score) && (blocked ? own > 0 : own < 0))
-            rule->decided[blocked][side] +=
-                cutoff_blocks(cutoff, milli_of(score - own), blocked) != blocked;
+            applied[i].decides = cutoff_blocks(cutoff, milli_of(score - own), blocked) != blocked;
+        rule->decided[blocked][side] += applied[i].decides;
     }
 }
 
@@ -183,15 +184,16 @@ static int by_harm(const void *first, const void *second)
 {
     const struct rule *a = *(const struct rule *const *)first,
                       *b = *(const struct rule *const *)second;
+    uint64_t blame = a->most <= 0 ? 0 : a->wrong[SIDE_LEGITIMATE];
+    /* A report reads only the false positives, and must put their rules in the same order. */
     const uint64_t keys[][2] = {
         { a->decided[true][SIDE_LEGITIMATE], b->decided[true][SIDE_LEGITIMATE] },
-        { a->most <= 0 ? 0 : a->wrong[SIDE_LEGITIMATE],
-          b->most <= 0 ? 0 : b->wrong[SIDE_LEGITIMATE] },
+        { blame, b->most <= 0 ? 0 : b->wrong[SIDE_LEGITIMATE] },
         { a->decided[true][SIDE_SPAM], b->decided[true][SIDE_SPAM] },
         { a->hits[SIDE_SPAM], b->hits[SIDE_SPAM] },
     };
 
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+    for (size_t i = 0; i < (blame > 0 ? 2 : G_N_ELEMENTS(keys)); i++)
         if (keys[i][0] != keys[i][1])
             return keys[i][0] > keys[i][1] ? -1 : 1;
     return strcmp(a->name, b->name);
@@ -224,6 +226,21 @@ const struct rule *rule_table_find(const rule_table_t *table, const char *name, 
     else
         fail_usage(error, "%s applied no rule to this mail", table->results->name);
     return NULL;
+}
+
+uint64_t *rule_table_decided(const rule_table_t *table, const char *name)
+{
+    const struct rule *rule = rule_table_find(table, name, NULL);
+    uint64_t *mails = mail_set_new(table->results->scope);
+
+    for (guint m = 0; m < table->mails->len; m++) {
+        const struct applied_rule *applied = applied_to(table, mail_at(table, m));
+
+        for (uint32_t i = 0; i < mail_at(table, m)->count; i++)
+            if (applied[i].decides && rule_at(table, applied[i].rule) == rule)
+                mail_set_put(mails, mail_at(table, m)->id, true);
+    }
+    return mails;
 }
 
 double rule_spam_share(const rule_table_t *table, const struct rule *rule)

@@ -21,8 +21,9 @@ struct rule {
 };
 
 struct applied_rule {
-    uint32_t rule; /* its place in the table */
-    float points;  /* NAN if unknown */
+    uint32_t rule : 31;   /* its place in the table */
+    uint32_t decides : 1; /* the mail's verdict */
+    float points;         /* NAN if unknown */
 };
 
 /* A mail for which the filter named its rules. */
@@ -58,6 +59,9 @@ GPtrArray *rule_table_sorted(const rule_table_t *table);
 
 /* In any letter case. NULL comes with a usage error that suggests a name. */
 const struct rule *rule_table_find(const rule_table_t *table, const char *name, GError **error);
+
+/* The set of mail whose verdict the rule of that name decided. The caller frees it. */
+uint64_t *rule_table_decided(const rule_table_t *table, const char *name);
 
 /* SpamAssassin's S/O: its rate on spam, over the sum of its rates on spam and on the rest. */
 double rule_spam_share(const rule_table_t *table, const struct rule *rule);
