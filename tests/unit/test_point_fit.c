@@ -43,7 +43,7 @@ static void apply_rules(rule_table_t *table, const struct world *world, mail_id 
         bool is_over = world->first.until != 0 && mail >= world->first.until;
         unsigned chance =
             rule > 0 ? world->others[side] : world->first.chances[is_over ? SIDE_LEGITIMATE : side];
-        struct applied_rule applied = { rule, (float)rule_at(table, rule)->weight };
+        struct applied_rule applied = { rule, .points = (float)rule_at(table, rule)->weight };
 
         if (scramble(seed, rule) % 100 < chance) {
             g_array_append_val(table->applied, applied);
