@@ -3,6 +3,7 @@
 
 const LIVE_EVERY_MS = 2000;
 const FRAME_SLACK_PX = 20; // for its border, and a scroll bar under a wide mail
+const TALLEST_PX = 8000; // a longer mail scrolls, so that what follows it can be reached
 const BLANK_BEYOND_PX = 400;
 
 // The next page takes a moment to come, and a second key would decide the same mail again.
@@ -91,7 +92,7 @@ function firstInSight(mail) {
 function fitFrame(frame) {
   const mail = frame.contentDocument;
   frame.style.height = "1px";
-  frame.style.height = `${mail.documentElement.scrollHeight + FRAME_SLACK_PX}px`;
+  frame.style.height = `${Math.min(mail.documentElement.scrollHeight + FRAME_SLACK_PX, TALLEST_PX)}px`;
   mail.addEventListener("keydown", onKey);
   if (firstInSight(mail) > BLANK_BEYOND_PX) {
     document.getElementById("blank").hidden = false;

@@ -127,7 +127,7 @@ bool time_parse(const char *text, usec_t *moment, bool *whole_day, GError **erro
     if (!parsed)
         return fail_usage(error,
                           "\"%s\" is not a date, or its day and month are ambiguous; write it "
-                          "as 2026-03-09 or 2026-03-09T14:05:00Z",
+                          "as 2026-03-09 or 2026-03-09 14:05",
                           text);
     *moment = g_date_time_to_unix(parsed) * SECOND + g_date_time_get_microsecond(parsed);
     return true;

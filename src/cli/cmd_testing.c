@@ -18,9 +18,9 @@ static bool replay(lab_t *lab, const struct run_request *request, GError **error
 
     g_autofree char *took = duration_format(summary.took);
     if (summary.settled == 0)
-        log_note(
-            "run %s has nothing left to do; to test the mail afresh, give a new name with --name",
-            request->name);
+        log_note("run %s has nothing left to do; --redo puts failed trials again, and a new --name "
+                 "tests the mail afresh",
+                 request->name);
     else
         log_note("run %s: %" PRIu64 " trials settled in %s", request->name, summary.settled, took);
     return lab_warn_of_forwarders(lab, "and run again under a new --name", error);

@@ -176,7 +176,10 @@ static void put_gain(page_t *page, const struct diff_pair *pair)
 {
     struct estimate gain = as_exact_as(fabs(pair->gain), pair->b.results->scores.final_score);
 
-    if (pair->gain == 0)
+    if (isnan(pair->gain + pair->a.results->scores.final_score.value +
+              pair->b.results->scores.final_score.value))
+        page_put(page, BLOCK_TEXT, "Without both spam and ham there is no final score.");
+    else if (pair->gain == 0)
         page_put(page, BLOCK_TEXT, "On the mail that both judged, their final scores are equal.");
     else
         page_put(page, BLOCK_TEXT,

@@ -39,32 +39,87 @@ static struct step step_with(const char *text, char *url, const char *const *wor
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
+/* For what the console cannot do. There the text must stand alone. */
+static struct step step_of_run(const char *text, const scope_t *scope, const char *redo)
+{
+    return step_with(text, NULL,
+                     WORDS("run", "--name", scope->run->name, redo ? "--redo" : NULL, redo),
+                     &(struct query){ 0 }, 0);
+}
+
+/* The outcome of most of its failed trials. */
+static const char *failure_of(const struct results *results)
+{
+    if (results->scope->track == TRACK_PARTIAL)
+        return partial_outcome_words[PARTIAL_UNANSWERED];
+
+    const uint64_t *outcomes = ((const struct full_result *)results)->outcomes;
+    enum full_outcome most =
+        outcomes[FULL_UNSCANNED] > outcomes[FULL_UNDELIVERED] ? FULL_UNSCANNED : FULL_UNDELIVERED;
+
+    return full_outcome_words[outcomes[most] * 2 >= results->flagged ? most : FULL_REJECTED];
+}
+
+/* Nothing else can be judged while trials are pending, or too many have failed. */
+static struct step finish_run(const assessment_t *assessment)
+{
+    const scope_t *scope = assessment->scope;
+    const struct results *failed = NULL;
+
+    for (guint i = 0; i < assessment->products->len && !scope->run->live; i++) {
+        const struct results *results = assessment->products->pdata[i];
+
+        if (results->reliable)
+            continue;
+        if (results->trials > slice_mails(&results->all))
+            return step_of_run("Trials are pending. Let the run finish, or start it again; it says "
+                               "why if it cannot go on.",
+                               scope, NULL);
+        failed = results;
+    }
+    if (!failed || scope->run->training == TRAIN_ONLINE)
+        return (struct step){ 0 };
+    return step_of_run("Mend the cause of the failed trials, which spamlab check looks for. Then "
+                       "let the run redo them.",
+                       scope, failure_of(failed));
+}
+
 /* The step that a warning calls for; one without text if it calls for none. */
 static struct step mend_warning(const struct warning *warning, const scope_t *scope,
                                 const struct query *query)
 {
-    static const char wrong_settings[] = "A product's settings are probably wrong. Try them:";
+    static const char wrong_settings[] =
+        "A product's settings are probably wrong. Try them with spamlab check.";
     static const struct {
         const char *code, *text, *command;
     } mends[] = {
-        { "no_products",
-          "Name a product of this track in spamlab.conf. These are ready to use:", "presets" },
-        { "no_mail", "Import labelled mail, and run again. To see how:", "help import" },
-        { "one_sided", "Import mail of the other kind, and run again. To see how:", "help import" },
-        { "unhealthy", "Find out why the list fails its test points:", "check" },
-        { "unreliable", "Find out why trials failed or are pending, and run again:", "status" },
+        { "no_products", "Name a product of this track in spamlab.conf. Most have a preset.",
+          "presets" },
+        { "no_mail", "Import labelled mail, and run again.", "help import" },
+        { "one_sided", "Import mail of the other kind, and run again.", "help import" },
+        { "unhealthy", "Find out with spamlab check why the list fails its test points.", "check" },
+        { "unreliable", "Find out with spamlab status why trials failed or are pending.",
+          "status" },
         { "marked_nothing", wrong_settings, "check" },
         { "marked_everything", wrong_settings, "check" },
         { "nothing_to_ask", wrong_settings, "check" },
         { "listed_nothing", wrong_settings, "check" },
         { "listed_everything", wrong_settings, "check" },
     };
+    const char *code = warning->code;
 
-    if (g_str_equal(warning->code, "period_changed"))
-        return step_with("See what has changed since the period was closed:", NULL,
+    if (g_str_equal(code, "period_changed"))
+        return step_with("See what has changed since the period was closed.", NULL,
                          WORDS("period", "verify", scope->period), query, 0);
+    if (g_str_equal(code, "untested") && !scope->run->live && scope->run->training == TRAIN_NONE)
+        return step_of_run("Start the run again, to test the new mail.", scope, NULL);
+    if ((g_str_equal(code, "one_sided") || g_str_equal(code, "no_mail")) &&
+        (query->feed || query->from || query->to))
+        return step_with("This feed or these dates hold too little. Take more of the mail.", NULL,
+                         WORDS("report", track_words[scope->track]), query,
+                         QUERY_RUN | QUERY_METHOD | QUERY_ITEMS);
     for (size_t i = 0; i < G_N_ELEMENTS(mends); i++)
-        if (g_str_equal(warning->code, mends[i].code))
+        if (g_str_equal(code, mends[i].code))
             return (struct step){ mends[i].text, g_strconcat("spamlab ", mends[i].command, NULL),
                                   NULL };
     return (struct step){ 0 };
@@ -73,17 +128,16 @@ static struct step mend_warning(const struct warning *warning, const scope_t *sc
 static struct step mend_test(const assessment_t *assessment, const GPtrArray *warnings,
                              const struct query *query)
 {
-    for (guint i = 0; i < warnings->len; i++) {
-        const struct warning *warning = warnings->pdata[i];
-        struct step step = mend_warning(warning, assessment->scope, query);
+    struct step step = finish_run(assessment);
 
+    for (guint i = 0; i < warnings->len && !step.text; i++) {
+        const struct warning *warning = warnings->pdata[i];
+
+        step = mend_warning(warning, assessment->scope, query);
         if (fairness_failed(assessment->fairness, warning->code))
-            step.text =
-                "Make the test fair. The first limit above gives the cause, and what mends it.";
-        if (step.text)
-            return step;
+            step.text = "Make the test fair. The limits above give the cause, and what mends it.";
     }
-    return (struct step){ 0 };
+    return step;
 }
 
 /* Whether a false positive rests on nothing but the folder in which the mail was found. */
@@ -138,12 +192,18 @@ struct step next_step(const assessment_t *assessment, const GPtrArray *warnings,
 {
     const char *track = track_words[assessment->scope->track];
     struct step step = mend_test(assessment, warnings, query);
+    const struct ranking *largest = NULL;
 
-    for (guint i = 0; i < assessment->rankings->len && !step.text; i++)
-        if (((const struct ranking *)assessment->rankings->pdata[i])->ranked > 0)
-            step = use_ranking(assessment->rankings->pdata[i], query);
-    if (!step.text)
-        step = step_with("Look at the trials:", g_strconcat("/mails?track=", track, NULL),
-                         WORDS("list", "--track", track), query, QUERY_SCOPE);
-    return step;
+    if (step.text)
+        return step;
+    for (guint i = 0; i < assessment->rankings->len; i++) {
+        const struct ranking *ranking = assessment->rankings->pdata[i];
+
+        if (ranking->ranked > (largest ? largest->ranked : 0))
+            largest = ranking;
+    }
+    if (largest)
+        return use_ranking(largest, query);
+    return step_with("Look at the trials:", g_strconcat("/mails?track=", track, NULL),
+                     WORDS("list", "--track", track), query, QUERY_SCOPE);
 }

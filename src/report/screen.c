@@ -34,10 +34,19 @@ struct screen {
 /* 0 where it takes a conclusion away, 2 where it only says how far the figures carry, else 1. */
 static int mildness(const struct warning *warning, const fairness_t *fairness)
 {
-    static const char *const grave[] = { "no_products",    "no_mail",           "one_sided",
-                                         "period_changed", "unreliable",        "unhealthy",
-                                         "marked_nothing", "marked_everything", "nothing_to_ask",
-                                         "listed_nothing", "listed_everything", NULL };
+    static const char *const grave[] = { "no_products",
+                                         "no_mail",
+                                         "one_sided",
+                                         "period_changed",
+                                         "unreliable",
+                                         "unhealthy",
+                                         "marked_nothing",
+                                         "marked_everything",
+                                         "nothing_to_ask",
+                                         "listed_nothing",
+                                         "listed_everything",
+                                         "shared_catches",
+                                         NULL };
     static const char *const mild[] = { "not_recorded", "no_scanned_if", "late",     "item_limit",
                                         "items_aside",  "own_daemon",    "left_out", NULL };
 
@@ -82,6 +91,12 @@ static void put_findings(page_t *page, const struct screen *screen)
 
         section_finding(page, ranking, rankings->len > 1, screen->fullness != WITH_LEAD_ALONE);
         ranked += ranking->ranked;
+    }
+    for (guint i = 0; ranked > 0 && i < rankings->len; i++) {
+        const struct ranking *ranking = rankings->pdata[i];
+
+        if (ranking->ranked == 0 && !ranking->allowlist)
+            page_put(page, BLOCK_TEXT, "Group %s: No product has a rank.", ranking->group);
     }
     if (ranked == 0)
         page_put(page, BLOCK_TEXT, "No product has a rank here, so there is no finding.");
@@ -171,7 +186,7 @@ static void screen_draw(GString *out, const struct screen *screen)
     }
     if (screen->step.url && options->console)
         page_link(page, screen->step.url, "Go there");
-    else if (screen->step.command)
+    else if (screen->step.command && !options->console)
         page_put(page, BLOCK_LINE, "%s", screen->step.command);
     if (options->closing && !options->closing_changed)
         page_put(page, BLOCK_NOTE, "%s", options->closing);

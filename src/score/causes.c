@@ -237,8 +237,13 @@ static double source_likeness(const causes_t *causes, enum side side, const uint
     return (variation * survey.correlation + unshown) / (variation + 1);
 }
 
-struct likeness causes_likeness(const causes_t *causes, const uint64_t *judged,
-                                const uint64_t *blocked)
+/* How alike one product's verdicts are within a campaign and within a source, from 0 to 1. */
+struct likeness {
+    double campaign[SIDE_COUNT], source[SIDE_COUNT];
+};
+
+static struct likeness likeness_of(const causes_t *causes, const uint64_t *judged,
+                                   const uint64_t *blocked)
 {
     struct likeness likeness = { 0 };
 
@@ -275,22 +280,28 @@ static struct crowding weigh(const struct likeness *likeness, struct crowding cl
     return clusters;
 }
 
-struct crowding causes_repeats(const causes_t *causes, const struct likeness *likeness,
-                               unsigned feed)
+static struct crowding *crowding_in(const struct grouping *grouping, const scope_t *scope,
+                                    const uint64_t *mails)
 {
-    return weigh(likeness, causes->clusters->feeds[feed],
-                 causes->sources ? causes->sources->feeds[feed] : (struct crowding){ 0 });
+    size_t size = ((size_t)scope->last_feed + 1) * sizeof(struct crowding);
+
+    if (!grouping)
+        return g_malloc0(size);
+    if (mail_set_count(scope, mails) == scope->counts[STANDING_SCORED])
+        return g_memdup2(grouping->feeds, size);
+    return grouping_crowding(grouping, scope, mails);
 }
 
-struct crowding causes_repeats_in(const causes_t *causes, const struct likeness *likeness,
-                                  const uint64_t *mails)
+struct crowding *causes_repeats(const causes_t *causes, const uint64_t *judged,
+                                const uint64_t *blocked)
 {
-    g_autofree struct crowding *clusters =
-        grouping_crowding(causes->clusters, causes->scope, mails);
-    g_autofree struct crowding *sources =
-        causes->sources ? grouping_crowding(causes->sources, causes->scope, mails) : NULL;
+    struct likeness likeness = likeness_of(causes, judged, blocked);
+    struct crowding *repeats = crowding_in(causes->clusters, causes->scope, judged);
+    g_autofree struct crowding *sources = crowding_in(causes->sources, causes->scope, judged);
 
-    return weigh(likeness, *clusters, sources ? *sources : (struct crowding){ 0 });
+    for (unsigned feed = 0; feed <= causes->scope->last_feed; feed++)
+        repeats[feed] = weigh(&likeness, repeats[feed], sources[feed]);
+    return repeats;
 }
 
 static void offer_heaviest(struct basis *basis, mail_id mail, uint64_t part, uint64_t whole,

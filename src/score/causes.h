@@ -37,21 +37,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(causes_t, causes_unref)
 uint64_t trial_decider(const scope_t *scope, const struct scope_trial *trial,
                        evidence_reader_t *reader);
 
-/* How alike one product's verdicts are within a campaign and within a source, from 0 to 1. */
-struct likeness {
-    double campaign[SIDE_COUNT], source[SIDE_COUNT];
-};
-
-/* judged and blocked are sets of mail, the second within the first. */
-struct likeness causes_likeness(const causes_t *causes, const uint64_t *judged,
+/* Kish's design effect less one: how many others of a set an average mail of it only repeats. By
+ * feed, and at 0 for all feeds together. blocked lies within judged. The caller frees the array. */
+struct crowding *causes_repeats(const causes_t *causes, const uint64_t *judged,
                                 const uint64_t *blocked);
-
-/* Kish's design effect less one: how many others an average mail only repeats. For one feed, or
- * with 0 for all; and for a set of mail. */
-struct crowding causes_repeats(const causes_t *causes, const struct likeness *likeness,
-                               unsigned feed);
-struct crowding causes_repeats_in(const causes_t *causes, const struct likeness *likeness,
-                                  const uint64_t *mails);
 
 /* What one side of a product's figures rests on. */
 struct basis {

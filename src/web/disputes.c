@@ -95,6 +95,9 @@ bool view_dispute(visit_t *visit, GError **error)
     put_heading(visit, title, purpose);
     if (!lab_mail(visit->lab, id, &mail, error) || !put_mail_heading(visit, &mail, error))
         return false;
+    if (dispute->state == DISPUTE_LABEL_CORRECTED && mail.dispute != dispute->number)
+        put(visit->out,
+            "<p class=\"warning\">The label has been decided again since this ruling.</p>\n");
     put(visit->out, "<nav class=\"pager\">");
     put_key_link(visit->out, mail_url(mail.id, terms), "o", "The mail and its evidence");
     g_string_append_printf(visit->out, "</nav>\n%s", course->str);

@@ -19,13 +19,14 @@ static const struct field_spec explained[] = {
     { "Decided by the rule", "decided", .example = NULL },
 };
 
-/* A page of results has nothing to say of a feed or a period that was not tested. */
+/* A page of results has nothing to say of a run, a feed or a period that was not tested. */
 static GPtrArray *choices_for(const visit_t *visit, const struct query_field *term)
 {
     GPtrArray *choices = lab_choices(visit->lab, &visit->query, term->name);
     struct query query = visit->query;
 
-    if (visit->query_fields & QUERY_MAIL_TERMS || !(term->set & (QUERY_FEED | QUERY_PERIOD)))
+    if (visit->query_fields & QUERY_MAIL_TERMS ||
+        !(term->set & (QUERY_RUN | QUERY_FEED | QUERY_PERIOD)))
         return choices;
     query.from = query.to = NULL;
     for (guint i = choices->len; i-- > 0;) {
@@ -83,8 +84,14 @@ void open_search(visit_t *visit)
 
 void close_search(visit_t *visit, unsigned fields, const char *common, const char *verb)
 {
+    struct query of_items = visit->query;
+
+    of_items.items = true;
     if (!lab_has_run(visit->lab))
         fields &= QUERY_MAIL;
+    if (!visit->query.items && fields & QUERY_ITEMS &&
+        !lab_has(visit->lab, of_items, NEED_VERDICTS))
+        fields &= ~QUERY_ITEMS;
     put_fields(visit, fields, common, true);
     put(visit->out, "<button class=\"primary\">%s</button>\n", verb);
     visit->form_end = visit->out->len;

@@ -217,6 +217,11 @@ bool view_mail(visit_t *visit, GError **error)
     put_steps(visit, mail.id);
     if (!put_mail_heading(visit, &mail, error))
         return false;
+    if (mail.dispute)
+        put(visit->out,
+            "<p class=\"warning\">This label is the ruling of <a href=\"/dispute/%u\">dispute "
+            "%u</a>. A decision here overrules it.</p>\n",
+            (unsigned)mail.dispute, (unsigned)mail.dispute);
     put_label_form(visit, &(struct label_form){ visit->url,
                                                 "Label",
                                                 { .id = visit->operand },

@@ -28,6 +28,7 @@ static void put_accept_form(visit_t *visit)
     put_input(visit, (struct field_spec){ "From (UTC)", "from", NULL, "2026-02-10 08:00", true });
     put_input(visit, (struct field_spec){ "To (UTC)", "to", NULL, "2026-02-10 11:30", true });
     put_input(visit, (struct field_spec){ "Why", "reason", .is_required = true });
+    put_input(visit, (struct field_spec){ "Why, for the public", .name = "public-reason" });
     close_post_form(visit, "Accept");
     put(visit->out, "</section>\n");
 }
@@ -53,7 +54,8 @@ bool view_outages(visit_t *visit, GError **error)
 bool add_outage(visit_t *visit, GError **error)
 {
     struct outage_request request = { visit_field(visit, "product"), visit_field(visit, "from"),
-                                      visit_field(visit, "to"), NULL };
+                                      visit_field(visit, "to"),
+                                      visit_field(visit, "public-reason") };
     g_auto(document_t) result = { 0 };
 
     if (!request.from || !request.to)

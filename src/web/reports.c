@@ -141,8 +141,11 @@ bool view_compare(visit_t *visit, GError **error)
     open_search(visit);
     put_select(visit, (struct field_spec){ "A", "a", .value = a }, sides);
     put_select(visit, (struct field_spec){ "B", "b", .value = b }, sides);
+    /* The other fields offer only what both products have. */
+    visit->query.products = of_runs ? NULL : (char *[]){ (char *)a, (char *)b, NULL };
     close_search(visit, of_runs ? (QUERY_SCOPE & ~QUERY_RUN) | QUERY_TRACK : QUERY_SCOPE,
                  "run track", "Compare");
+    visit->query.products = NULL;
     visit->query.usual_track = track_words[TRACK_FULL];
 
     g_autofree char *terms = query_text(&visit->query, QUERY_SCOPE);
@@ -220,7 +223,9 @@ bool view_tune(visit_t *visit, GError **error)
         struct field_spec field = fields[i];
 
         field.value = visit_field(visit, field.name);
-        put_input(visit, field);
+        if (field.value || !g_str_equal(field.name, "without") ||
+            lab_has(visit->lab, visit->query, NEED_RULES))
+            put_input(visit, field);
     }
     close_search(visit, QUERY_SCOPE, "", "Try");
     return read_number(visit, "threshold", &threshold, &request.threshold, error) &&

@@ -65,7 +65,8 @@ static const struct route routes[] = {
     { HTTP_POST, OPEN_WHOLE, "/disputes", open_dispute, "token back reason mail product run late",
       0 },
     { HTTP_POST, OPEN_WHOLE, "/dispute/*", decide_dispute, "token back reason ruling", 0 },
-    { HTTP_POST, OPEN_AS_IS, "/outages", add_outage, "token back reason product from to", 0 },
+    { HTTP_POST, OPEN_AS_IS, "/outages", add_outage,
+      "token back reason public-reason product from to", 0 },
     { HTTP_POST, OPEN_AS_IS, "/outage/*", revoke_outage, "token back reason", 0 },
 };
 

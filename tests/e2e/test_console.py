@@ -249,9 +249,13 @@ def test_undo_takes_back_only_what_the_console_did(lab):
     console = Console(lab).log_in()
     assert console.post("/mail/1", label="spam").status == 303
     lab.run("label", 2, "spam")
+    assert console.post("/undo").status == 303 and labels(lab) == ["ham", "spam"]
+
+    assert console.post("/mail/1", label="spam").status == 303
+    lab.run("label", 1, "newsletter")
     assert console.post("/undo").status == 409
     assert console.post("/mail/1", label="tasty").status == 400
-    assert labels(lab) == ["spam", "spam"]
+    assert labels(lab) == ["newsletter", "spam"]
 
 
 def test_disputes_and_outages_are_recorded_without_scripts(lab, start, visit):
@@ -272,6 +276,10 @@ def test_disputes_and_outages_are_recorded_without_scripts(lab, start, visit):
     browser.submit("main form", ruling="spam", reason="forged")
     (dispute,) = lab.json_lines("dispute", "list", "--format", "json")
     assert (dispute["state"], dispute["claim"], labels(lab)) == ("accepted", MARKUP, ["spam"])
+
+    assert "is the ruling of" in console.page("/mail/1")
+    assert "overrules dispute 1" in lab.run("label", 1, "ham").stderr
+    assert "decided again since" in console.page("/dispute/1")
 
     browser.follow("Outages")
     times = {"from": "2026-03-02 08:00", "to": "2099-03-02 11:00"}  # it covers the trial

@@ -59,3 +59,12 @@ def test_the_finding_says_why_it_differs_from_the_ranking(trio):
 
 def test_it_says_nothing_of_weights_where_the_figures_agree(trio):
     assert "weighs" not in checked_report(trio, "full", "--feed", "test")["finding"]
+
+
+def test_nobody_leads_by_a_final_score_that_does_not_exist(trio):
+    for feed in "news", "test":
+        lacks_one = feed == "news"
+        finding = trio.json("report", "full", "--feed", feed)["finding"]
+        said = trio.run("diff", "keen", "dull", "--feed", feed).stdout
+        assert ("there is no leader" in finding, "no final score" in said) == (lacks_one,) * 2
+        assert ("better final score" in said) != lacks_one

@@ -59,7 +59,7 @@ def test_some_tens_of_keys_show_that_the_candidate_is_better(lab):
     assert (before["mails"], before["undecided"], before["better"]) == (48, 48, None)
     console = Console(lab).log_in()
     (url,) = (url for url, text in links_in(console.page("/compare?a=today&b=new")) if "48" in text)
-    assert "1 of 48" in console.page(url) and "not yet known which" in console.page(url)
+    assert "1 of 48" in console.page(url) and "not yet known whether" in console.page(url)
     subjects = {mail["id"]: mail["subject"] for mail in lab.trials("--mails")}
     queue = re.findall(r"(?m)^ *(\d+) ", lab.run("review", "today", "new", "--list").stdout)
     keys = "".join("s" if is_spam[subjects[int(mail)]] else "h" for mail in queue)

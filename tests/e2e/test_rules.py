@@ -141,7 +141,7 @@ def test_the_page_the_sheet_and_the_list_agree_with_the_counts(lab):
     text = lab.run("hits", "--run", "default").stdout
     sheet = lab.run("hits", "--run", "default", "--format", "csv").stdout.lstrip("\ufeff")
 
-    assert re.search(r"PILLS +6 +60 +10 +0\.857 +0 +0 +40\n", text)
+    assert re.search(r"PILLS +6 +60 +10 +0\.86 +0 +0 +40\n", text)
     assert re.search(r"LOUD +TWIN +60 +0 +100/100 %", text)
     assert {row["rule"]: int(row["ham"]) for row in csv.DictReader(io.StringIO(sheet))} == {
         rule: line["ham"] for rule, line in hits(lab).items()

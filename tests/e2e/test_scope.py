@@ -42,7 +42,7 @@ def test_a_dispute_lands_on_the_run_that_its_period_was_closed_on(lab, products)
     assert lab.report("full", "--period", "Q1")["half"]["final_score"] == 75
     assert lab.report("full", "--run", "later")["half"]["final_score"] == 50
     page = Console(lab).log_in().page("/mail/7")
-    assert re.findall(r"<b>Full solutions, run (\w+)</b>", page) == ["default", "later"]
+    assert re.findall(r"<b>Filters, run (\w+)</b>", page) == ["default", "later"]
 
 
 def test_a_closed_period_keeps_its_dates_in_every_command(lab, products):
@@ -107,7 +107,7 @@ def test_a_mail_from_a_comparison_of_runs_shows_both(lab, products):
     console = Console(lab).log_in()
     compared = console.page("/compare?a=default&b=second&track=full")
     (url,) = {url for url, _ in links_in(compared) if url.startswith("/mail/7")}
-    shown = re.findall(r"<b>Full solutions, run (\w+)</b>", console.page(url))
+    shown = re.findall(r"<b>Filters, run (\w+)</b>", console.page(url))
     assert shown == ["default", "second"]
 
 

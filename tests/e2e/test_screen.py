@@ -83,6 +83,27 @@ def test_the_next_step_speaks_of_the_same_mail(tidy):
     assert Screen(tidy, "full", "--product", "lax").command == ["tune", "--product", "lax"]
 
 
+def test_the_next_steps_lead_to_a_whole_result(lab, start):
+    def step(*options):
+        return Screen(lab, "full", *options).command
+
+    server = start(
+        PlannedFilter(lab.backend_port, rcpt=lambda _: "451 4.3.0 Down" if is_down else None)
+    )
+    lab.configure([server.product("it", retries=0)])
+    import_plan(lab, [Planned("spam", "it", feed="traps"), Planned("ham"), Planned("ham")])
+    is_down = True
+    lab.run("run", "--limit", 1, expect=None)
+    assert step() == ["run", "--name", "default"]
+    lab.run(*step(), expect=None)
+    is_down = False
+    assert step() == ["run", "--name", "default", "--redo", "undelivered"]
+    lab.run(*step())
+    assert lab.report("full")["it"]["reliable"] and step("--feed", "traps") == ["report", "full"]
+    import_plan(lab, [Planned("spam")])
+    assert step() == ["run", "--name", "default"]
+
+
 def test_awards_come_with_a_public_report_or_with_all(tidy):
     public = Screen(tidy, "full", "--public")
     public.check(tidy.json("report", "full", "--public"))

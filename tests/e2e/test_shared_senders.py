@@ -56,6 +56,37 @@ def test_a_list_that_also_sweeps_a_provider(lab, held, rival, ranks, weight):
     report = lab.report("partial")
     assert (report["mixed"]["rank"], report["plain"]["rank"]) == ranks
     assert lab.json("combine", "--fit", "mixed", "plain")["weights"]["mixed"] == weight
+    is_warned = "mixed: Lists senders or hosts that many" in said(lab, "report", "partial")
+    assert is_warned == (ranks[0] == 1 and weight == 0)
+
+
+def test_a_fit_says_so_if_no_list_may_vote(lab):
+    lab.configure([listed(lab, "mixed", OWN[::2] + GMAIL[:40])])
+    import_senders(lab, sorted(OWN + GMAIL[:40], key=lambda ip: ip[::-1]), HAM[:100])
+    assert "no product has a vote that counts" in lab.json("combine", "--fit")["finding"]
+
+
+def test_no_vote_is_advised_that_one_of_its_members_beats(lab):
+    """Two lists are of use together all along, and a third catches all the later spam alone."""
+    spam = OWN[:100]
+    lists = {"a": spam[::4], "b": spam[1::4] + spam[2::4], "late": spam[50:]}
+    lab.configure([listed(lab, name, lines) for name, lines in lists.items()])
+    import_senders(lab, spam, HAM[:100])
+    fit = lab.json("combine", "--fit")
+    assert (fit["gain"], fit["rival"], fit["before"]["final_score"]) == (False, "late", 100)
+
+
+def test_pending_trials_do_not_narrow_an_interval(lab):
+    """All false positives are of one address."""
+    lab.configure([listed(lab, "list", [HAM[0]])])
+    import_distinct(lab, "ham", [{"ip": ip} for ip in [HAM[0]] * 20 + HAM[1:100]])
+    lab.run("run", "--limit", 40)
+    begun = lab.report("partial")["list"]
+
+    lab.run("exclude", *(trial["id"] for trial in lab.trials("--outcome", "pending")))
+    whole = lab.report("partial")["list"]
+    assert (begun["trials"], whole["trials"]) == (119, 40) and whole["fp_rate"] > 0
+    assert begun["intervals"] == whole["intervals"]
 
 
 @pytest.mark.parametrize(("ham_from_there", "weight"), [(10, 0), (140, 1)])

@@ -66,7 +66,7 @@ def test_each_transport_charges_only_what_is_known(lab, start):
             assert min(score["nameless"], score["noted"]) > score["named"] + 2, (product, score)
     assert "> Settings: " in lab.run("explain", "4").stdout
     said = {warning["code"]: warning["text"] for warning in lab.json("report", "full")["warnings"]}
-    assert "of the reverse name to 1 mail (12.5" in said["not_recorded"]
+    assert "of the reverse name to 1 mail (12 %" in said["not_recorded"]
 
 
 @pytest.mark.parametrize(

@@ -392,7 +392,7 @@ def submit(browser, url, action, turn):
     required = f'[...document.querySelectorAll("{form} [required]")]'
     names = browser.execute_script(f"return {required}.map(field => field.name)")
     products = browser.attributes(f"{form} [name=product] option", "value")
-    answers = ANSWERS | {"product": products and products[1 + turn]}
+    answers = ANSWERS | {"product": products and products[-1 - turn % (len(products) - 1)]}
     browser.execute_script(f'document.querySelector("{form} [name=late]")?.click()')
     if browser.texts(f"{form} button"):
         browser.submit(form, **{name: answers[name].format(2 + turn) for name in names})

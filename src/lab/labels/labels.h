@@ -49,8 +49,8 @@ struct relabel_request {
 bool lab_relabel(lab_t *lab, const struct relabel_request *request, struct signature who,
                  document_t *result, GError **error);
 
-/* Takes back that person's latest decision on labels, for all its mails that it still holds for.
- * Unless made is 0, it must be the decision that was signed at that moment. */
+/* Takes back the decision on labels that this person signed at that moment, or with 0 their latest,
+ * for all its mails that it still holds for. */
 bool lab_relabel_undo(lab_t *lab, usec_t made, struct signature who, document_t *result,
                       GError **error);
 

@@ -186,7 +186,11 @@ static unsigned carry_out(txn_t *txn, enum relabel_kind kind, const GArray *chan
         const struct change *change = &g_array_index(changes, struct change, i);
         struct mail_row row = mail_row_get(txn, change->mail);
         struct label before = label_of(&row), after = decided(kind, change->named, before);
+        uint64_t dispute = label_dispute(txn, change->mail);
 
+        if (dispute && (after.categories != before.categories || after.excluded != before.excluded))
+            document_warn(result, "this overrules dispute %" PRIu64 ", which had decided mail %u",
+                          dispute, change->mail);
         who.reason = change->reason;
         changed += label_set(txn, change->mail, after, &who, 0);
         readmitted += before.excluded && kind == RELABEL_SET;
@@ -243,14 +247,15 @@ static GArray *last_decided(txn_t *txn, const char *who, usec_t made)
 
     for (mail_id mail = 0; (mail = label_next_changed(txn, mail));) {
         if (!label_last_change(txn, mail, &change) || change.dispute ||
-            g_strcmp0(change.signature.who, who) != 0 || change.signature.when < latest)
+            g_strcmp0(change.signature.who, who) != 0 || change.signature.when < latest ||
+            (made != 0 && change.signature.when != made))
             continue;
         if (change.signature.when > latest)
             g_array_set_size(mails, 0);
         latest = change.signature.when;
         g_array_append_val(mails, mail);
     }
-    return made == 0 || made == latest ? mails : g_array_set_size(mails, 0);
+    return mails;
 }
 
 bool lab_relabel_undo(lab_t *lab, usec_t made, struct signature who, document_t *result,
@@ -260,11 +265,11 @@ bool lab_relabel_undo(lab_t *lab, usec_t made, struct signature who, document_t 
     g_autoptr(GArray) mails = last_decided(txn, who.who, made);
 
     if (mails->len == 0)
-        return txn_check(txn, error) &&
-               fail(error,
-                    made ? "that decision changed nothing, or is no longer %s's latest"
-                         : "%s has made no decision that could be undone",
-                    who.who);
+        return txn_check(txn, error) && fail(error,
+                                             made ? "that decision of %s changed nothing, or its "
+                                                    "mail has been decided again since"
+                                                  : "%s has made no decision that could be undone",
+                                             who.who);
     who.reason = who.reason ? who.reason : "undone";
 
     mail_id first = g_array_index(mails, mail_id, 0);

@@ -32,6 +32,7 @@ mail_view_t mail_view_read(txn_t *txn, mail_id mail)
         .labelled_by = row.source != LABEL_NONE ? label_source_name(row.source) : NULL,
         .is_excluded = row.flags & MAIL_EXCLUDED,
         .is_decided = row.source == LABEL_PERSON || (row.flags & MAIL_EXCLUDED),
+        .dispute = label_dispute(txn, mail),
         .is_pruned = row.flags & MAIL_PRUNED,
         .verdicts = g_array_new(FALSE, FALSE, sizeof(struct mail_verdict)),
     };

@@ -24,6 +24,7 @@ typedef struct mail_view {
     char *label;
     const char *labelled_by;      /* "the feed's default"; or NULL */
     bool is_excluded, is_decided; /* by a person */
+    uint64_t dispute;             /* whose ruling the label is; or 0 */
 
     bool is_pruned;
     GBytes *content;  /* its bytes, or what is left of them */

@@ -167,7 +167,12 @@ static bool choose_trials(selection_t *selection, GError **error)
     bool is_full = selection->scope->track == TRACK_FULL;
     const char *const *outcomes = is_full ? full_outcome_words : partial_outcome_words;
     const char *const *causes = is_full ? rejection_cause_words : cause_words;
-    int outcome = query->outcome ? words_choose(outcomes, query->outcome, "outcome", error) : 0;
+    int outcome = query->outcome
+                      ? words_choose(outcomes, query->outcome,
+                                     selection->scope->track == TRACK_FULL ? "outcome of a filter"
+                                                                           : "outcome of a list",
+                                     error)
+                      : 0;
 
     if (outcome < 0 ||
         (query->cause &&

@@ -17,6 +17,12 @@ void advice_warn_of(GPtrArray *warnings, const struct results *results)
                             results->name, figure_count(results->flagged).str,
                             figure_counted(results->trials, "trial").str,
                             worded("spamlab report", "The report")));
+    if (results->left_out[COUNTING_OUTAGE] > 0)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("This leaves out %s of an outage of %s.",
+                            figure_counted(results->left_out[COUNTING_OUTAGE], "mail").str,
+                            results->name));
 
     const struct control *control = results->against_claims;
     char *text = control ? control_describe(control, results->scope) : NULL;

@@ -18,6 +18,14 @@ struct account {
     GPtrArray *settings;
 };
 
+static bool has_votes(const combination_t *combination)
+{
+    for (unsigned i = 0; i < combination->count; i++)
+        if (mail_set_count(combination->scope, combination->voters[i].votes) > 0)
+            return true;
+    return false;
+}
+
 static char *describe_fit(const struct account *account)
 {
     const struct held_out *held = &account->fit->held;
@@ -31,6 +39,8 @@ static char *describe_fit(const struct account *account)
 
     if (!held->is_known)
         return why_no_advice(account->results.scope, held);
+    if (!has_votes(account->combination))
+        return g_strdup("There is no advice, since no product has a vote that counts.");
     if (*vote == '\0')
         return g_strdup_printf("There is no real gain: on the earlier %s, no weights did better "
                                "than blocking nothing.",
@@ -93,7 +103,7 @@ static void put_voters(page_t *page, const struct account *account)
 static void write_page(page_t *page, const struct account *account)
 {
     page_put(page, BLOCK_TEXT, "%s", account->finding);
-    if (!account->has_weights)
+    if (!account->has_weights || (account->fit && !has_votes(account->combination)))
         return;
     if (account->fit) {
         section_held_out(page, account->results.scope, &account->fit->held, "fitted",

@@ -10,6 +10,9 @@
 #include "report/sections.h"
 #include <math.h>
 
+/* SpamAssassin's bayes_min_spam_num and bayes_min_ham_num, and rspamd's min_learns. */
+#define LEAST_FOR_BAYES 200
+
 static const char *reached_how(const struct scope_product *product)
 {
     static const char *const ways[] = {
@@ -55,6 +58,7 @@ static void warn_of_training(GPtrArray *notes, const struct full_result *result,
     const char *name = result->results.name;
     uint64_t learnt = both_sides(learning->taught), declined = learning->results[LESSON_DECLINED];
     uint64_t familiar = both_sides(learning->familiar);
+    int transport = words_find(transport_words, result->results.product->shape.type);
 
     if (learnt == 0 && declined > 0)
         warn(notes, "training", NULL,
@@ -67,13 +71,20 @@ static void warn_of_training(GPtrArray *notes, const struct full_result *result,
              name, figure_counted(learnt, "mail").str, so, figure_count(familiar).str,
              figure_share(familiar, slice_mails(&result->results.all)).str);
     else if (learning->parts > 0)
-        warn(notes, "training", NULL, "%s learnt %s, each after its trial%s.", name,
+        warn(notes, "training", &result->results, "Learnt %s, each after its trial%s.",
              figure_counted(learnt, "mail").str, so);
     else if (learning->is_trained)
         warn(notes, "training", NULL, "%s has been trained%s.", name, so);
     else if (training != TRAIN_NONE)
         warn(notes, "training", NULL,
              "%s was taught nothing in this run, and is tested as it stands.", name);
+    if (learnt > 0 &&
+        MIN(learning->taught[SIDE_SPAM], learning->taught[SIDE_LEGITIMATE]) < LEAST_FOR_BAYES &&
+        (transport == TRANSPORT_SPAMD || transport == TRANSPORT_RSPAMD))
+        warn(notes, "training", &result->results,
+             "By its stock settings it uses nothing that it learns until it has %d mails of each "
+             "kind.",
+             LEAST_FOR_BAYES);
 }
 
 void warn_of_conditions(GPtrArray *warnings, const struct full_result *result, bool tells_of_award)
@@ -93,8 +104,11 @@ void put_conditions(page_t *page, const struct ranking *ranking)
     put_transports(page, ranking->products);
     for (guint i = 0; i < ranking->products->len; i++)
         warn_of_conditions(notes, ranking->products->pdata[i], true);
-    for (guint i = 0; i < notes->len; i++)
-        page_put(page, BLOCK_NOTE, "%s", ((const struct warning *)notes->pdata[i])->text);
+
+    g_autoptr(GPtrArray) joined = warnings_joined(notes, ranking->scope);
+
+    for (guint i = 0; i < joined->len; i++)
+        page_put(page, BLOCK_NOTE, "%s", ((const struct warning *)joined->pdata[i])->text);
 }
 
 static void lessons_row(struct grid *grid, const struct full_result *result)

@@ -65,6 +65,26 @@ static void warn_of_sample(GPtrArray *warnings, const struct results *results)
              figure_counted(left_out[COUNTING_TOO_LATE], "mail").str);
 }
 
+/* A list that has lost its rank over this has the control's warning. */
+static void warn_of_sweeping(GPtrArray *warnings, const struct partial_result *result)
+{
+    const struct results *results = &result->results;
+
+    if (results->barred || results->scope->of_items || !may_rest_on_shared(results))
+        return;
+
+    g_autoptr(catches_t) own =
+        result->catches ? NULL : catches_read(results->scope, results->product);
+    const catches_t *catches = own ? own : result->catches;
+
+    if (catches->sweeping > 0)
+        warn(warnings, "shared_catches", results,
+             "Lists senders or hosts that many people share (%s). It would block much of their "
+             "mail, "
+             "and this test cannot show that cost.",
+             catches->unproven_owners);
+}
+
 static void warn_of_product(GPtrArray *warnings, const struct partial_result *result)
 {
     const struct results *results = &result->results;
@@ -73,17 +93,17 @@ static void warn_of_product(GPtrArray *warnings, const struct partial_result *re
     warn_of_results(warnings, results, causes);
     if (results->left_out[COUNTING_UNKNOWN_ORIGIN] > 0 && results->scope->of_items)
         warn(warnings, "unknown_origin", results,
-             "%s of another kind, or private: they are in none of its rates.",
+             "Its rates leave out %s that it is not asked about: of another kind, or private.",
              figure_counted(results->left_out[COUNTING_UNKNOWN_ORIGIN], "item").str);
     else if (results->left_out[COUNTING_UNKNOWN_ORIGIN] > 0)
         warn(warnings, "unknown_origin", results,
-             "%s of unknown origin: there was no sender to ask about, so they are in none of its "
-             "rates.",
+             "Its rates leave out %s of unknown origin, with no sender to ask about.",
              figure_counted(results->left_out[COUNTING_UNKNOWN_ORIGIN], "mail").str);
     if (result->without_queries > 0)
         warn(warnings, "without_queries", results,
              "Was shown links without their queries and other parts that may be private. That "
              "hides listings of whole URLs, and of hosts with a token in their name.");
+    warn_of_sweeping(warnings, result);
     warn_of_sample(warnings, results);
     warn_of_canaries(warnings, results);
     warn_of_health(warnings, result);

@@ -84,7 +84,7 @@ static void put_ids(page_t *page, const GPtrArray *products)
     struct grid *grid = products_grid();
 
     grid_column(grid, COLUMN_TEXT, "False positives");
-    grid_column(grid, COLUMN_TEXT, "Missed spam");
+    grid_column(grid, COLUMN_TEXT, "Spam missed");
     for (guint i = 0; i < products->len; i++) {
         const struct results *results = products->pdata[i];
 
@@ -121,7 +121,7 @@ static void put_subjects(page_t *page, const struct results *results, enum side 
         grid_detail(facts, "%s, %s", categories, figure_day(scope->mails[mail].arrived).str);
     }
     if (count > 0)
-        page_put(page, BLOCK_SUBSECTION, side == SIDE_SPAM ? "Missed spam" : "False positives");
+        page_put(page, BLOCK_SUBSECTION, side == SIDE_SPAM ? "Spam missed" : "False positives");
     page_grid(page, facts);
     if (count > MISTAKES_WITH_SUBJECT)
         page_put(page, BLOCK_NOTE, "Also %s.", others);

@@ -19,10 +19,13 @@ static void append_lead(GString *out, const struct ranking *ranking)
 
     const char *wanted = first->scope->of_items ? "fewer legitimate items" : "less legitimate mail";
     const char *more = first->scope->of_items ? "more legitimate items" : "more legitimate mail";
+    g_autofree char *sides = pair ? comparison_describe(pair, first->name, second->name) : NULL;
 
     if (!pair)
         g_string_append_printf(out, "Only %s has a rank here, so nothing is compared.",
                                first->name);
+    else if (isnan(first->scores.final_score.value))
+        g_string_append_printf(out, "Without both spam and ham there is no leader. %s", sides);
     else if (second->rank == 1)
         g_string_append_printf(out, "%s and %s have the same score.", first->name, second->name);
     else if (comparison_is_withheld(pair))

@@ -60,6 +60,10 @@ page_t *section_opening(GString *out, const scope_t *scope, const struct report_
                                figure_day(scope->latest).str);
     else if (scope->counts[STANDING_SCORED] > 0)
         g_string_append_printf(subtitle, " of %s", figure_day(scope->earliest).str);
+    if (scope->counts[STANDING_SCORED] > 0)
+        g_string_append_printf(
+            subtitle, ", %s of them legitimate",
+            figure_count(scope->counts[STANDING_SCORED] - scope->categories[CATEGORY_SPAM]).str);
     g_string_append_c(subtitle, '.');
 
     page_t *page = report_page_begin(out, options);

@@ -159,33 +159,8 @@ static GArray *count_ballots(const combination_t *combination, const uint64_t *m
     return ballots;
 }
 
-/* Blocking nothing scores 0, and is the rival where no voter does better. Else a fit could claim a
- * gain for no more than leaving out a useless list. */
-static const struct voter *best_alone(const combination_t *combination,
-                                      const struct weights_task *task)
-{
-    const struct voter *best = NULL;
-    double best_score = 0;
-
-    for (unsigned i = 0; i < combination->count; i++) {
-        double score = 0;
-
-        for (guint b = 0; b < task->ballots->len; b++) {
-            const struct ballot *ballot = &g_array_index(task->ballots, struct ballot, b);
-
-            score += (ballot->voters & ~task->negative) >> i & 1 ? ballot->worth : 0;
-        }
-        if (score > best_score) {
-            best_score = score;
-            best = &combination->voters[i];
-        }
-    }
-    return best;
-}
-
-/* Sets the weights that do best on this mail, and returns the rival. task lacks its ballots. */
-static const struct voter *fit_on(combination_t *combination, struct weights_task task,
-                                  const uint64_t *mails)
+/* Sets the weights that do best on this mail. task lacks its ballots. */
+static void fit_on(combination_t *combination, struct weights_task task, const uint64_t *mails)
 {
     struct tally tally = verdicts_tally(combination->scope, mails, mails);
     double worth[STRATUM_COUNT];
@@ -197,7 +172,27 @@ static const struct voter *fit_on(combination_t *combination, struct weights_tas
     task.ballots = ballots;
     task.voter_cost = 100 / (double)tally_spam(&tally).total; /* about one spam */
     combination->weights = weights_fit(&task);
-    return best_alone(combination, &task);
+}
+
+/* Blocking nothing scores 0, and is the rival where no voter does better. Else a fit could claim a
+ * gain for no more than leaving out a useless list. */
+static const struct voter *best_alone(const combination_t *combination, uint32_t negative,
+                                      const uint64_t *mails)
+{
+    const struct voter *best = NULL;
+    double best_score = 0;
+
+    for (unsigned i = 0; i < combination->count; i++) {
+        struct tally tally =
+            verdicts_tally(combination->scope, mails, combination->voters[i].votes);
+        double score = tally_scores(&tally, combination->scope->method).final_score;
+
+        if (score > best_score && !(negative >> i & 1)) {
+            best_score = score;
+            best = &combination->voters[i];
+        }
+    }
+    return best;
 }
 
 /* A few spam under the label ham can cost each voter that caught them its weight. So a copy of the
@@ -240,7 +235,8 @@ struct fit combination_fit(combination_t *combination, bool keep_threshold)
         return fit;
     for (unsigned i = 0; i < combination->count; i++)
         task.negative |= (uint32_t)(combination->weights.of[i] < 0) << i;
-    fit.rival = fit_on(combination, task, earlier);
+    fit_on(combination, task, earlier);
+    fit.rival = best_alone(combination, task.negative, fit.later);
 
     g_autofree uint64_t *blocks = combination_blocks(combination);
 

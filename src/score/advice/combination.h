@@ -68,8 +68,8 @@ void combination_results(const combination_t *combination, const uint64_t *mails
 
 struct fit {
     struct held_out held;
-    /* What it is judged against: the voter that was best alone on the earlier mail, or NULL if
-     * it was better to block nothing. */
+    /* What it is judged against: the voter that is best alone on the later mail, so that no vote is
+     * advised which one of its members beats; NULL if it is better to block nothing. */
     const struct voter *rival;
     uint64_t *later; /* the caller frees it */
 };

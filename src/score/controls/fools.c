@@ -207,8 +207,11 @@ static bool spoils_common_time(const scope_t *scope, const struct fool *fool)
 static char *remedy_for_time(const scope_t *scope, const struct fool *fool)
 {
     struct common_time time = common_time_of(scope);
+    g_autofree uint64_t *mails = common_time_mails(scope);
+    struct tally tally = verdicts_tally(scope, mails, mails);
 
-    if (spoils_common_time(scope, fool))
+    /* Newsletters alone give no final score. */
+    if (spoils_common_time(scope, fool) || tally_ham(&tally, scope->method).total == 0)
         return g_strdup("add spam and legitimate mail of the same time with spamlab import");
 
     g_autofree char *from = time_format_day(time.from), *to = time_format_day(time.to - DAY);

@@ -351,7 +351,7 @@ void catches_free(catches_t *catches)
 }
 
 /* By an even sample, so that ranking a sound list needs little of its evidence. */
-static bool may_rest_on_shared(const struct results *results)
+bool may_rest_on_shared(const struct results *results)
 {
     g_auto(reading_t) reading = reading_start(results->scope, results->product);
     uint64_t step = tally_spam(&results->all.tally).blocked / GLANCE + 1, turn = 0, seen = 0,

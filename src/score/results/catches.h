@@ -45,6 +45,10 @@ catches_t *catches_end(struct catch_reading *reading); /* frees reading */
 void catches_free(catches_t *catches); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(catches_t, catches_free)
 
+/* Whether enough of a list's catches are shared to be worth reading them all. */
+struct results;
+bool may_rest_on_shared(const struct results *results);
+
 /* A control, as in fairness.h: no rank for a list whose catches are mostly unproven, or that
  * passes a rival only by sweeping ones. */
 struct fairness;

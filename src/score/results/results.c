@@ -108,7 +108,8 @@ bool results_add(struct results *results, const struct scope_trial *trial)
         add_verdict(results, trial);
         if (trial->partial)
             add_decider(results, trial);
-        if (isfinite(score_of(trial)))
+        /* A dispute's ruling holds at any threshold. */
+        if (isfinite(score_of(trial)) && !trial->corrected)
             add_points(results, trial);
     } else if (trial->counting != COUNTING_PENDING) {
         results->left_out[trial->counting]++;
@@ -133,49 +134,47 @@ static void sum_feeds(struct results *results)
     }
 }
 
-/* Kish's design effect. A product that saw a share of the mail saw that share of each cluster. */
-static double effect_of(double repeats, uint64_t mails, double share)
+/* Kish's design effect. */
+static double effect_of(double repeats, uint64_t mails)
 {
-    return fmin(1 + repeats * share, (double)MAX(mails, 1));
+    return fmin(1 + repeats, (double)MAX(mails, 1));
 }
 
 static struct score_estimates estimate_tally(const scope_t *scope, const struct tally *tally,
-                                             const struct crowding *repeats, double share)
+                                             const struct crowding *repeats)
 {
     double effects[STRATUM_COUNT];
 
     for (int s = 0; s < STRATUM_COUNT; s++)
-        effects[s] = effect_of(repeats->strata[s], tally->of[s].total, share);
+        effects[s] = effect_of(repeats->strata[s], tally->of[s].total);
     return tally_estimates(tally, scope->method, effects);
 }
 
 static void estimate_slice(const struct results *results, struct slice *slice,
                            struct crowding repeats)
 {
-    double share = (double)slice_mails(&results->all) /
-                   (double)MAX(results->scope->counts[STANDING_SCORED], 1);
     /* No rates for a product whose every lookup failed, or for an allowlist, which never blocks. */
     bool has_rates =
         (results->answered > 0 || results->flagged == 0) && !results->product->shape.is_allowlist;
 
-    slice->scores = estimate_tally(results->scope, has_rates ? &slice->tally : &(struct tally){ 0 },
-                                   &repeats, share);
+    slice->scores =
+        estimate_tally(results->scope, has_rates ? &slice->tally : &(struct tally){ 0 }, &repeats);
     for (int c = 0; c < CATEGORY_COUNT; c++) {
         struct count count = slice->categories[c];
 
         slice->blocked[c] = estimate_rate(count.blocked, has_rates ? count.total : 0,
-                                          effect_of(repeats.categories[c], count.total, share));
+                                          effect_of(repeats.categories[c], count.total));
     }
 }
 
 static void estimate(struct results *results)
 {
     const scope_t *scope = results->scope;
-    struct likeness likeness = causes_likeness(results->causes, results->judged, results->blocked);
+    g_autofree struct crowding *repeats =
+        causes_repeats(results->causes, results->judged, results->blocked);
 
     for (unsigned feed = 0; feed <= scope->last_feed; feed++)
-        estimate_slice(results, feed == 0 ? &results->all : &results->feeds[feed],
-                       causes_repeats(results->causes, &likeness, feed));
+        estimate_slice(results, feed == 0 ? &results->all : &results->feeds[feed], repeats[feed]);
     results->scores = results->all.scores;
 }
 
@@ -193,11 +192,10 @@ struct score_estimates verdicts_estimate(const causes_t *causes, const uint64_t 
 {
     const scope_t *scope = causes->scope;
     g_autofree uint64_t *hits = mail_set_both(scope, mails, blocked);
-    struct likeness likeness = causes_likeness(causes, mails, hits);
-    struct crowding repeats = causes_repeats_in(causes, &likeness, mails);
+    g_autofree struct crowding *repeats = causes_repeats(causes, mails, hits);
 
     *tally = verdicts_tally(scope, mails, blocked);
-    return estimate_tally(scope, tally, &repeats, 1);
+    return estimate_tally(scope, tally, repeats);
 }
 
 const char *results_obstacle(const struct results *results)

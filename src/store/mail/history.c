@@ -100,6 +100,13 @@ bool label_last_change(txn_t *txn, mail_id mail, struct label_change *change)
     return undone < 0;
 }
 
+uint64_t label_dispute(txn_t *txn, mail_id mail)
+{
+    struct label_change change;
+
+    return label_last_change(txn, mail, &change) ? change.dispute : 0;
+}
+
 void label_undo(txn_t *txn, mail_id mail, const struct signature *signature)
 {
     struct mail_row row = mail_row_get(txn, mail);

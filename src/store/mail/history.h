@@ -40,6 +40,9 @@ bool label_set(txn_t *txn, mail_id mail, struct label label, const struct signat
  * there is none. Its strings are borrowed. */
 bool label_last_change(txn_t *txn, mail_id mail, struct label_change *change);
 
+/* The dispute that made that change, or 0. */
+uint64_t label_dispute(txn_t *txn, mail_id mail);
+
 /* Puts back the label from before that change, whatever its source. */
 void label_undo(txn_t *txn, mail_id mail, const struct signature *signature);
 
