@@ -277,7 +277,7 @@ def test_disputes_and_outages_are_recorded_without_scripts(lab, start, visit):
     (dispute,) = lab.json_lines("dispute", "list", "--format", "json")
     assert (dispute["state"], dispute["claim"], labels(lab)) == ("accepted", MARKUP, ["spam"])
 
-    assert "is the ruling of" in console.page("/mail/1")
+    assert "is the ruling of" in console.log_in().page("/mail/1")
     assert "overrules dispute 1" in lab.run("label", 1, "ham").stderr
     assert "decided again since" in console.page("/dispute/1")
 

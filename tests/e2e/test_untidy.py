@@ -196,7 +196,7 @@ def test_a_report_fits_one_screen_and_hides_no_warning(untidy):
         screen = Screen(untidy.lab, *command_of(url)[1:])
         screen.check(report)
         assert ("Award" in screen.text) == (report["track"] == "full" and bool(report["period"]))
-        if screen.command:
+        if screen.command and screen.command[0] != "run":  # which would change the lab
             assert untidy.lab.run(*screen.command, expect=None).returncode in (0, 1), url
 
 

@@ -314,12 +314,13 @@ static void read_file(const struct file *file, uint64_t size);
  * the first member that needs them has the archive surveyed, if that can be opened again. */
 static void survey_for(const struct file *member, struct file *archive, uint64_t size)
 {
+    static const char *const of_proton[] = { "*mail_20*_*/*.eml", NULL };
     struct source_folder folder = folder_of_member(member);
     bool is_in_doubt = folder.may_be_user ||
                        (folder.is_maildir && !folder.is_declared && folder.role >= FOLDER_DOUBTFUL);
 
     if (archive->is_surveyed || !archive->path || size == 0 ||
-        !(is_in_doubt || g_pattern_match_simple("*mail_20*_*/*.eml", member->name)))
+        !(is_in_doubt || span_listed(span_of(member->name), of_proton)))
         return;
     archive->is_surveyed = true;
     read_file(&(struct file){ archive->reading, archive->name, archive->path, .in_survey = true },

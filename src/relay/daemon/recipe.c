@@ -70,8 +70,10 @@ struct gathering {
 
 static bool is_wanted(const struct gathering *gathering, const char *name)
 {
+    g_autofree char *valid = g_utf8_make_valid(name, -1); /* GLib aborts on other bytes */
+
     for (const char *const *pattern = gathering->patterns; *pattern; pattern++)
-        if (g_pattern_match_simple(*pattern, name) && !strchr(*pattern, '/') == !strchr(name, '/'))
+        if (g_pattern_match_simple(*pattern, valid) && !strchr(*pattern, '/') == !strchr(name, '/'))
             return true;
     return false;
 }
