@@ -495,12 +495,13 @@ static void check_keys(const struct section *section, const config_setting_t *gr
     for (int i = 0; group && i < config_setting_length(group); i++) {
         const config_setting_t *setting = config_setting_get_elem(group, i);
         const char *key = config_setting_name(setting);
-        const char *nearest = words_nearest(valid_keys(section), key);
+        bool is_valid = words_find(valid_keys(section), key) >= 0;
+        const char *nearest = is_valid ? NULL : words_nearest(valid_keys(section), key);
         g_autofree char *message = NULL;
 
         if (member(group, key) != setting)
             message = g_strdup_printf("\"%s\" is set twice", key);
-        else if (!nearest || words_find(valid_keys(section), key) >= 0)
+        else if (!nearest)
             continue;
         else if (group == section->inherited && member(section->own, "type"))
             note(&section->reader->wrong, member(section->own, "type"),

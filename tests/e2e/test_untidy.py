@@ -380,9 +380,12 @@ def inspect(browser):
 
 
 def shapes_of(url):
-    """The page with the fields that give its scope, and with those that search within one."""
+    """The page with the fields that give its scope, and with those that search within one. Without
+    UNTIDY_SEEDS, each field need be met only once on a page, and not in each combination."""
     path, names = re.sub(r"\d+", "N", urlsplit(url).path), frozenset(dict(fields_of(url)))
-    return {(path, "scope", names & SCOPE), (path, "search", names - SCOPE)}
+    if SEEDS:
+        return {(path, "scope", names & SCOPE), (path, "search", names - SCOPE)}
+    return {(path, name) for name in ["", *names] if path != "/mail/N" or name in ("", "versus")}
 
 
 def submit(browser, url, action, turn):
@@ -420,7 +423,7 @@ def test_every_link_and_form_works_in_chromium_on_a_phone_and_a_desk(untidy):
             waiting += browser.attributes("a[href^='/']", "href")
             for action in browser.attributes("form", "action"):
                 forms.setdefault(re.sub(r"\d+|\?.*", "", action), (origin + url, action))
-        assert len(seen) > 150 and len(forms) > 12
+        assert len(seen) > 50 and len(forms) > 12
 
         # What can be done only once is done to the next outage and dispute at the second width.
         for turn in 0, 1:

@@ -75,7 +75,7 @@ static void warn_of_sweeping(GPtrArray *warnings, const struct partial_result *r
 
     g_autoptr(catches_t) own =
         result->catches ? NULL : catches_read(results->scope, results->product);
-    const catches_t *catches = own ? own : result->catches;
+    const catches_t *catches = result->catches ? result->catches : own;
 
     if (catches->sweeping > 0)
         warn(warnings, "shared_catches", results,

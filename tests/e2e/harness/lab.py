@@ -197,7 +197,9 @@ class Lab:
     def _environment(self, more):
         inherited = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
         environment = inherited | {
-            "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:verify_asan_link_order=0",
+            # A small quarantine saves the kernel many fresh pages.
+            "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:verify_asan_link_order=0"
+            ":quarantine_size_mb=4:malloc_context_size=8",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
             "G_SLICE": "always-malloc",
             "TZ": "UTC",
