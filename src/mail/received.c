@@ -14,8 +14,6 @@
 #include "mail/address.h"
 #include "mail/scan.h"
 
-#include <fnmatch.h>
-
 /* Raise it when a change here can give another sending IP, so that labs derive theirs again. */
 #define READER_VERSION 3
 
@@ -211,14 +209,12 @@ static struct span word_after(struct span after_from, const char *keyword)
 static bool is_within_provider(struct span server, const struct ip *client)
 {
     const struct data_table *providers = data_table(DATA_PROVIDERS);
-    g_autofree char *name =
-        g_ascii_strdown(server.len ? server.data : "", (gssize)MIN(server.len, HOST_NAME_SIZE));
 
     for (size_t i = 0; i < providers->count; i++) {
         char **row = providers->rows[i];
         struct ip_net net;
 
-        if (fnmatch(row[0], name, 0) != 0)
+        if (!span_listed(span_head(server, HOST_NAME_SIZE), (const char *[]){ row[0], NULL }))
             continue;
         while (*++row)
             if (ip_net_parse(*row, &net) && ip_net_contains(&net, client))

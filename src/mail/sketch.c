@@ -20,7 +20,7 @@ static void add_run(struct sketch *sketch, struct span run)
     for (const char *c = run.data; c <= span_end(run) && sketch->count < WORDS_MAX;
          c = g_utf8_next_char(c)) {
         gunichar letter = c == span_end(run)   ? ' '
-                          : (uint8_t)*c < 0x80 ? (gunichar)g_ascii_tolower(*c)
+                          : (uint8_t)*c < 0x80 ? (gunichar)(g_ascii_isupper(*c) ? *c | 0x20 : *c)
                                                : g_unichar_tolower(g_utf8_get_char(c));
         bool is_ascii = letter < 0x80,
              in_word = is_ascii ? g_ascii_isalnum((char)letter) : g_unichar_isalnum(letter);

@@ -43,6 +43,13 @@ static void give(const struct item_sink *sink, const char *text)
 /* Filters ask about both blogspot.com and evil.blogspot.com, since lists hold the second. */
 static void give_domains(const struct item_sink *sink, const char *host)
 {
+    const char *registered = host_registered(host);
+
+    if (registered != host && strchr(registered, '.') == strrchr(registered, '.')) {
+        give(sink, registered);
+        return;
+    }
+
     g_autofree char *domain = host_domain(host);
     g_autofree char *tenant = host_tenant(host);
 

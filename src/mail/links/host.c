@@ -219,8 +219,19 @@ char *host_tenant(const char *host)
 
 const char *host_registered(const char *host)
 {
+    struct ip ip;
+
+    if (!has_third_label(host) || ip_parse(host, &ip))
+        return host;
+
+    /* Most names have a suffix of one label, which a single search shows. */
+    const char *registrable = psl_registrable_domain(suffixes(), host);
+
+    if (registrable && !has_third_label(registrable))
+        return registrable;
+
     g_autofree char *tenant = host_tenant(host);
-    g_autofree char *domain = !tenant && has_third_label(host) ? host_domain(host) : NULL;
+    g_autofree char *domain = tenant ? NULL : host_domain(host);
     const char *held = tenant ? tenant : domain;
 
     return held ? host + strlen(host) - strlen(held) : host;
