@@ -1,6 +1,7 @@
 /* next_step.c - the one thing to do after reading a report: mend the test, or else use it. */
 #include "report/formats.h"
 
+#include "base/wording.h"
 #include "report/sections.h"
 #include "store/mail/mail.h"
 
@@ -98,8 +99,6 @@ static struct step mend_warning(const struct warning *warning, const scope_t *sc
         { "no_mail", "Import labelled mail, and run again.", "help import" },
         { "one_sided", "Import mail of the other kind, and run again.", "help import" },
         { "unhealthy", "Find out with spamlab check why the list fails its test points.", "check" },
-        { "unreliable", "Find out with spamlab status why trials failed or are pending.",
-          "status" },
         { "marked_nothing", wrong_settings, "check" },
         { "marked_everything", wrong_settings, "check" },
         { "nothing_to_ask", wrong_settings, "check" },
@@ -111,6 +110,9 @@ static struct step mend_warning(const struct warning *warning, const scope_t *sc
     if (g_str_equal(code, "period_changed"))
         return step_with("See what has changed since the period was closed.", NULL,
                          WORDS("period", "verify", scope->period), query, 0);
+    if (g_str_equal(code, "unreliable"))
+        return step_with("Find out with spamlab status why trials failed or are pending.", NULL,
+                         WORDS("status", "--run", scope->run->name), query, 0);
     if (g_str_equal(code, "untested") && !scope->run->live && scope->run->training == TRAIN_NONE)
         return step_of_run("Start the run again, to test the new mail.", scope, NULL);
     if ((g_str_equal(code, "one_sided") || g_str_equal(code, "no_mail")) &&
@@ -152,7 +154,29 @@ static bool is_blamed_by_folders(const struct results *results)
     return false;
 }
 
-static struct step use_ranking(const struct ranking *ranking, const struct query *query)
+static bool can_be_fitted(const struct results *results)
+{
+    const struct tally *tally = &results->all.tally;
+
+    return !results->against_advice &&
+           MIN(tally_spam(tally).total, tally_ham(tally, results->scope->method).total) >=
+               2 * (uint64_t)ADVICE_LEAST_MAILS;
+}
+
+/* Then a fit would give it no vote. */
+static bool sweeps(const struct results *results, const GPtrArray *warnings)
+{
+    for (guint i = 0; i < warnings->len; i++) {
+        const struct warning *warning = warnings->pdata[i];
+
+        if (warning->product == results->name && g_str_equal(warning->code, "shared_catches"))
+            return true;
+    }
+    return false;
+}
+
+static struct step use_ranking(const struct ranking *ranking, const GPtrArray *warnings,
+                               const struct query *query)
 {
     const struct results *first = ranking->products->pdata[0];
     const struct comparison *pair = ranking->ranked > 1 ? ranking_pair(ranking, 0, 1) : NULL;
@@ -175,11 +199,13 @@ static struct step use_ranking(const struct ranking *ranking, const struct query
     if (mistakes == 0)
         return (struct step){ .text = "The first made no mistake on this mail. More mail, and "
                                       "newer mail, would show how far that holds." };
-    if (pair && ranking->scope->track == TRACK_PARTIAL)
-        return step_with("See whether the lists do better together than the best one alone:",
-                         g_strdup("/report/partial"), WORDS("combine", "--fit"), query,
-                         QUERY_SCOPE);
-    if (first->roc && !first->against_advice)
+    if (pair && ranking->scope->track == TRACK_PARTIAL && can_be_fitted(first) &&
+        !sweeps(first, warnings))
+        return step_with(worded("See whether the lists do better together than the best one alone:",
+                                "See on which mail the first two differ:"),
+                         g_strconcat("/compare?a=", a, "&b=", b, NULL), WORDS("combine", "--fit"),
+                         query, QUERY_SCOPE);
+    if (first->roc && can_be_fitted(first))
         return step_with("See whether another threshold would do better:",
                          g_strconcat("/tune?product=", a, NULL),
                          WORDS("tune", "--product", first->name), query, QUERY_SCOPE);
@@ -203,7 +229,7 @@ struct step next_step(const assessment_t *assessment, const GPtrArray *warnings,
             largest = ranking;
     }
     if (largest)
-        return use_ranking(largest, query);
+        return use_ranking(largest, warnings, query);
     return step_with("Look at the trials:", g_strconcat("/mails?track=", track, NULL),
                      WORDS("list", "--track", track), query, QUERY_SCOPE);
 }

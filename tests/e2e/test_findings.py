@@ -68,3 +68,14 @@ def test_nobody_leads_by_a_final_score_that_does_not_exist(trio):
         said = trio.run("diff", "keen", "dull", "--feed", feed).stdout
         assert ("there is no leader" in finding, "no final score" in said) == (lacks_one,) * 2
         assert ("better final score" in said) != lacks_one
+
+
+def test_failed_trials_are_no_proof_of_a_difference(lab, fake_filter):
+    down = fake_filter(rcpt=lambda _: "451 4.3.0 Down").product("down", retries=0)
+    lab.configure([down, fake_filter().product("up")])
+    hams = [{"sender": f"a@{n}.example", "ip": f"198.{n + 20}.1.7"} for n in range(12)]
+    import_plan(lab, [Planned("ham", more=more) for more in hams])
+    lab.run("run", expect=None)
+    said = lab.run("diff", "down", "up", "--fail-if-worse", expect=1)
+    assert "failed or pending trials could explain" in said.stdout and "withheld" in said.stdout
+    assert "down is unreliable" in said.stderr

@@ -101,6 +101,16 @@ def test_a_threshold_that_the_filter_does_not_name_is_found_from_its_verdicts(la
     assert hits(lab)["HTML"]["decided_false_positives"] is None
 
 
+def test_a_part_of_the_mail_has_the_threshold_of_the_whole_run(lab, ran):
+    """Only spam shows that 4.5 passes, and no mail shows what becomes of 5."""
+    lab.configure([ran[1].product(rules_from={"header": "X-Pairs"})])
+    said = " ".join(lab.run("hits", "--run", "default", "--feed", "ham").stdout.split())
+    assert "passes scores up to 4.5 and blocks them from 5.5" in said
+
+    change = tune(lab, "--feed", "ham", "--score", "HTML=5")["change"]
+    assert (change["left_open"], change["newly_blocked"]["legitimate"]) == (HAM.count("HTML"), 0)
+
+
 def test_a_verdict_that_goes_against_the_score_holds_at_every_threshold(lab, ran):
     marks = [{"header": name, "match": "yes"} for name in ("X-Spam", "X-Virus")]
     lab.configure([ran[1].product(spam_if=marks)])

@@ -80,7 +80,8 @@ def test_the_next_step_speaks_of_the_same_mail(tidy):
     screen = Screen(tidy, "full", *scope)
     assert screen.command == ["diff", "twin", "keen", *scope] and "in the feed test" in screen.text
     assert "cannot be told apart" in tidy.run(*screen.command).stdout
-    assert Screen(tidy, "full", "--product", "lax").command == ["tune", "--product", "lax"]
+    too_little_to_tune = Screen(tidy, "full", "--product", "lax")
+    assert too_little_to_tune.command == ["list", "--misjudged", "--product", "lax"]
 
 
 def test_the_next_steps_lead_to_a_whole_result(lab, start):

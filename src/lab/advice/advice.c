@@ -161,10 +161,11 @@ static void warn_of_missing_scores(subject_t *subject)
     uint64_t missing = results->roc ? slice_mails(&results->all) - results->roc->scored : 0;
 
     if (missing > 0)
-        document_warn(subject->result,
-                      "%s gave no score for %s, such as those that it rejected or did not "
-                      "scan. They keep their verdicts at every threshold.",
-                      results->name, figure_counted(missing, "mail").str);
+        document_warn(
+            subject->result,
+            "%s has no score for %s, such as those that it rejected or did not "
+            "scan, or that a dispute decided. They keep their verdicts at every threshold.",
+            results->name, figure_counted(missing, "mail").str);
 }
 
 static bool check_request(const struct tune_request *request, GError **error)

@@ -167,8 +167,8 @@ static bool check_mail(const combination_t *combination, document_t *result, GEr
 
     if (judged < scope->counts[STANDING_SCORED])
         document_warn(result,
-                      "This leaves out %s on which a product has no verdict that counts, "
-                      "such as mail without a known sending address.",
+                      "In all, this leaves out %s on which a product has no verdict that counts, "
+                      "as in an outage or without a known sending address.",
                       figure_counted(scope->counts[STANDING_SCORED] - judged, "mail").str);
     return txn_check(scope->txn, error) &&
            (judged > 0 || fail(error, "no labelled mail has a verdict from all of these products"));

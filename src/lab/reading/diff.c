@@ -170,9 +170,14 @@ static void check_pair(GPtrArray *failures, const struct diff_request *request,
     if (is_gate(request) &&
         (b->trials > slice_mails(&b->all) ||
          slice_mails(&b->all) * 100 < slice_mails(&pair->a.results->all) * LEAST_COVERAGE))
-        g_ptr_array_add(failures, g_strdup_printf("%s is unfinished", pair->b.label));
-    else if (is_gate(request) && !b->reliable)
-        g_ptr_array_add(failures, g_strdup_printf("%s is unreliable", pair->b.label));
+        g_ptr_array_add(failures,
+                        g_strdup_printf(b->left_out[COUNTING_OUTAGE] > 0
+                                            ? "%s was tested on too little, with its outage"
+                                            : "%s is unfinished",
+                                        pair->b.label));
+    else if (is_gate(request) && !(b->reliable && pair->a.results->reliable))
+        g_ptr_array_add(failures, g_strdup_printf("%s is unreliable",
+                                                  b->reliable ? pair->a.label : pair->b.label));
     else if (is_gate(request) && unfair->results->against_claims)
         g_ptr_array_add(failures, g_strdup_printf("the result of %s is %s", unfair->label,
                                                   unfair->results->against_claims->bar));

@@ -135,10 +135,10 @@ static char *name_doubted(const struct held_out *held)
 
     for (unsigned i = 0; i < held->doubted_count; i++)
         g_string_append_printf(text, " %u", held->doubted[i]);
-    g_string_append(text,
-                    worded(". Confirm or mend them with spamlab review --category ham, or with "
-                           "spamlab label.",
-                           ". Confirm or mend them on the Review page."));
+    g_string_append(
+        text,
+        worded(". Read them with spamlab explain, and confirm or mend them with spamlab label.",
+               ". Find each by its number, and confirm or mend its label."));
     return g_string_free(text, FALSE);
 }
 

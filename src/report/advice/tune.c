@@ -91,6 +91,11 @@ static void put_what_if(page_t *page, const tuning_t *tuning)
         figure_count(what_if->newly[true][SIDE_LEGITIMATE]).str,
         figure_count(what_if->newly[true][SIDE_SPAM]).str,
         figure_count(what_if->newly[false][SIDE_SPAM]).str);
+    if (what_if->open > 0)
+        page_put(page, BLOCK_WARNING,
+                 "That leaves open %s, at scores for which no verdict shows what %s would do. Name "
+                 "its threshold to count them.",
+                 figure_counted(what_if->open, "mail").str, tuning->results->name);
     grid_text(grid, "changed");
     score_cells(grid, &what_if->scores, AS_SUPPORTED);
     grid_text(grid, "as set");
@@ -179,6 +184,7 @@ static void put_change(json_object *object, const tuning_t *tuning)
     put_estimates(put_object(object, "before"), &what_if->before);
     put_counts(object, "newly_blocked", side_words, what_if->newly[true]);
     put_counts(object, "newly_passed", side_words, what_if->newly[false]);
+    put_count(object, "left_open", what_if->open);
 }
 
 static void write_json(GString *out, const tuning_t *tuning, const GPtrArray *warnings)

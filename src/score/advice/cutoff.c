@@ -1,10 +1,11 @@
 /* cutoff.c - the threshold that the fewest verdicts go against. */
-#include "score/advice/threshold.h"
+#include "score/advice/tuning.h"
 
 #include <math.h>
 
 enum {
-    SCORES_PER_EXCEPTION = 100
+    SCORES_PER_EXCEPTION = 100,
+    OTHER_MAILS = 20000, /* the latest outside the scope, which may show the threshold */
 };
 
 struct judgement {
@@ -88,6 +89,33 @@ static double stated_threshold(const struct results *results)
     return hits.threshold;
 }
 
+/* A filter has the same threshold for the rest of its run, which may show it better than one feed
+ * or a few days do. Among ham alone, it may have blocked nothing. */
+static void narrow_by_other_mail(struct cutoff *cutoff, const struct results *results)
+{
+    const scope_t *scope = results->scope;
+    struct cutoff other = *cutoff;
+    unsigned left = OTHER_MAILS;
+    struct full_row row;
+
+    for (mail_id mail = mail_last(scope->txn); mail > 0 && left > 0; mail--) {
+        if (mail >= scope->first && mail <= scope->last && mail_set_has(scope->scored, mail))
+            continue;
+        left--;
+        if (!full_row_get(scope->txn, product_trial(results->product, mail), &row) ||
+            !(row.flags & FULL_HAS_SCORE) || milli_of(row.score) < cutoff->passes_below ||
+            milli_of(row.score) >= cutoff->blocks_from)
+            continue;
+        if (full_is_blocked(row.outcome))
+            other.blocks_from = MIN(other.blocks_from, milli_of(row.score));
+        else
+            other.passes_below = MAX(other.passes_below, milli_of(row.score) + 1);
+    }
+    /* Verdicts that go against the score must not move it. */
+    if (other.passes_below <= other.blocks_from)
+        *cutoff = other;
+}
+
 struct cutoff cutoff_find(const struct results *results)
 {
     const scope_t *scope = results->scope;
@@ -112,10 +140,15 @@ struct cutoff cutoff_find(const struct results *results)
             cutoff.passes_below = MAX(cutoff.passes_below, milli_of(score) + 1);
     }
     cutoff.is_known = cutoff.exceptions * SCORES_PER_EXCEPTION <= scored;
+    if (cutoff.is_known && scope->track == TRACK_FULL)
+        narrow_by_other_mail(&cutoff, results);
 
     /* rspamd names the threshold for rejecting, though it marks mail from a lower one. */
     double stated = cutoff.named = stated_threshold(results);
-    cutoff.is_stated = cutoff.is_known && !isnan(stated) &&
+    const struct dialect *dialect = dialect_of(results);
+    bool is_unshown = dialect && dialect->harsher.file && cutoff.blocks_from == CUTOFF_FAR;
+
+    cutoff.is_stated = cutoff.is_known && !isnan(stated) && !is_unshown &&
                        cutoff.passes_below <= milli_of(stated) &&
                        milli_of(stated) <= cutoff.blocks_from;
     if (cutoff.is_stated)

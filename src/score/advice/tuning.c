@@ -114,9 +114,13 @@ static void try_out(tuning_t *tuning, const double *points)
     what_if->is_asked = true;
     what_if->before = verdicts_estimate(results->causes, results->judged, results->blocked, &tally);
     what_if->scores = verdicts_estimate(results->causes, results->judged, blocks, &tally);
-    for (mail_id mail = 0; mail_set_next(results->scope, results->judged, &mail);)
+    for (mail_id mail = 0; mail_set_next(results->scope, results->judged, &mail);) {
         if (mail_set_has(blocks, mail) != mail_set_has(results->blocked, mail))
             what_if->newly[mail_set_has(blocks, mail)][side_of(&results->scope->mails[mail])]++;
+        if (isnan(tuning->tried) && !isnan(points[mail]))
+            what_if->open += cutoff_blocks(&tuning->cutoff, milli_of(points[mail]), true) !=
+                             cutoff_blocks(&tuning->cutoff, milli_of(points[mail]), false);
+    }
 }
 
 void tuning_work_out(tuning_t *tuning)

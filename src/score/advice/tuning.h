@@ -49,6 +49,8 @@ struct what_if {
     bool is_asked;
     struct score_estimates scores, before;
     uint64_t newly[2][SIDE_COUNT]; /* mails that change their verdict: to passed, and to blocked */
+    uint64_t
+        open; /* mails that keep theirs only since no verdict shows what their new score gets */
 };
 
 /* The caller fills the first part. */

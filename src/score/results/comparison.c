@@ -47,7 +47,8 @@ static struct contest contest_between(const struct results *a, const struct resu
                                       const uint64_t *mails, enum side side)
 {
     g_autofree uint64_t *clustered = mail_set_new(a->scope);
-    struct contest contest = { .is_unfair = a->against_claims || b->against_claims };
+    struct contest contest = { .is_unfair = a->against_claims || b->against_claims ||
+                                            !a->reliable || !b->reliable };
 
     for (size_t w = 0; w < MIN(mail_set_words(a->scope), mail_set_words(b->scope)); w++) {
         uint64_t shared = mails[w] & results_side(a, side, w) & results_side(b, side, w);
@@ -124,7 +125,10 @@ char *comparison_describe(const struct comparison *comparison, const char *a, co
     int ham = contest_winner(&comparison->on[SIDE_LEGITIMATE]);
 
     if (comparison_is_withheld(comparison))
-        return g_strdup_printf("%s and %s differ, but an unfair test could explain that.", a, b);
+        return g_strdup_printf("%s and %s differ, but %s could explain that.", a, b,
+                               comparison->a->reliable && comparison->b->reliable
+                                   ? "an unfair test"
+                                   : "failed or pending trials");
     for (const struct contest *on = comparison->on;
          spam == 0 && ham == 0 && on < comparison->on + SIDE_COUNT; on++)
         if (on->campaigns > 0 && on->campaigns < LEAST_CAMPAIGNS &&

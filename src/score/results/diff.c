@@ -7,6 +7,8 @@
 #include "score/results/shared_mail.h"
 #include "store/trials/first_row.h"
 
+#include <inttypes.h>
+
 G_GNUC_PRINTF(2, 3) static void diff_warn(diff_t *diff, const char *format, ...)
 {
     va_list args;
@@ -29,6 +31,9 @@ static struct diff_side side_for(diff_t *diff, const assessment_t *assessment,
         diff_warn(diff,
                   "%s is unreliable: over 1 %% of its trials are flagged. %s gives the cause.",
                   side.label, worded("spamlab report", "The report"));
+    if (side.results->left_out[COUNTING_OUTAGE] > 0)
+        diff_warn(diff, "This leaves out the mail of an outage of %s: %" PRIu64 " in all.",
+                  side.label, side.results->left_out[COUNTING_OUTAGE]);
     if (side.results->against_claims)
         diff_warn(diff, "%s: %s", side.label,
                   control_text(side.results->against_claims, assessment->scope));

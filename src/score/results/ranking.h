@@ -10,7 +10,7 @@ struct contest {
     uint64_t only_a, only_b; /* what that product alone got right */
     uint64_t campaigns;      /* the causes in which one of the two did better */
     double p, adjusted_p;    /* of the sign-flip test, and after Holm's correction */
-    bool is_unfair;          /* a control that failed could explain a difference */
+    bool is_unfair; /* a control that failed, or failed trials, could explain a difference */
 };
 
 struct comparison {
