@@ -1,7 +1,8 @@
 /* faults.c - a library for LD_PRELOAD that makes writes and syncs of a store's data file fail.
  *
  *   FAULT_LOG    a file that gets one letter for each such call: w, s, or ! where it was failed
- *   FAULT_AT     a file that holds N: the Nth call of the process fails with EIO
+ *   FAULT_AT     a file that holds N: the Nth call of the process fails with EIO. After a sync,
+ *                only the meta page and two more writes count: a commit's others fail alike
  *   FAULT_WHILE  while this file exists, all of them fail with ENOSPC */
 #include <errno.h>
 #include <fcntl.h>
@@ -44,11 +45,14 @@ static long number_in(const char *variable)
 
 static bool fails(int fd, const char *letter)
 {
-    static atomic_long calls;
+    static atomic_long calls, writes;
 
     if (!is_store(fd))
         return false;
-    int cause = ++calls == number_in("FAULT_AT") ? EIO : number_in("FAULT_WHILE") >= 0 ? ENOSPC : 0;
+    writes = *letter == 'w' ? writes + 1 : 0;
+
+    bool is_due = writes <= 3 && ++calls == number_in("FAULT_AT");
+    int cause = is_due ? EIO : number_in("FAULT_WHILE") >= 0 ? ENOSPC : 0;
     int log = open_named("FAULT_LOG", O_WRONLY | O_APPEND | O_CREAT);
     syscall(SYS_write, log, cause ? "!" : letter, 1);
     close(log);

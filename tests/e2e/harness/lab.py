@@ -71,6 +71,11 @@ class Process:
         return self.wait(None)
 
 
+# For commands that thousands of tests repeat. The search for leaks is a fifth of their time, and
+# the tests of import and list do it.
+ROUTINE = {"LSAN_OPTIONS": "detect_leaks=0"}
+
+
 class Lab:
     """A context manager. A crash or a sanitizer's report in any command fails the test."""
 
@@ -125,7 +130,8 @@ class Lab:
         batch = f"mail{next(self._serials)}"
         paths = [self.write(f"{batch}/{i:05}.eml", mail) for i, mail in enumerate(mails)]
         label = ["--category", category] if category else []
-        self.run("import", "--internal", "--feed", feed or "test", *label, self.scratch / batch)
+        options = ("--internal", "--feed", feed or "test", *label)
+        self.run("import", *options, self.scratch / batch, env=ROUTINE)
         return [str(path) for path in paths]
 
     def run(self, *args, expect=0, env=None, **options):
@@ -150,8 +156,8 @@ class Lab:
     def json(self, *args):
         return json.loads(self.run(*args, "--format", "json").stdout)
 
-    def json_lines(self, *args):
-        return [json.loads(line) for line in self.run(*args).stdout.splitlines()]
+    def json_lines(self, *args, env=None):
+        return [json.loads(line) for line in self.run(*args, env=env).stdout.splitlines()]
 
     def report(self, track, *args):
         """The products of a track's JSON report, by name."""
@@ -160,7 +166,7 @@ class Lab:
         }
 
     def trials(self, *args):
-        return self.json_lines("list", "--format", "json", *args)
+        return self.json_lines("list", "--format", "json", *args, env=ROUTINE)
 
     def outcomes(self, product, *args):
         """The outcome of each of a product's trials, by the mail's source."""
