@@ -1,6 +1,7 @@
 /* memory.c - whether a filter has met the mail before its test. */
 #include "score/fairness.h"
 
+#include "base/shuffle.h"
 #include "base/wording.h"
 #include "conf/daemon.h"
 #include "mail/scan.h"
@@ -44,11 +45,14 @@ static bool ever_shows_memory(const struct results *results)
     return false;
 }
 
+/* Trials that were claimed together share their start. Ids often go by label, so they must not
+ * decide between those. */
 static int earliest_first(const void *left, const void *right)
 {
     const struct start *a = left, *b = right;
+    uint64_t x = scramble(0, a->mail), y = scramble(0, b->mail);
 
-    return (a->at > b->at) - (a->at < b->at);
+    return a->at != b->at ? (a->at > b->at) - (a->at < b->at) : (x > y) - (x < y);
 }
 
 static double percent_remembering(const struct results *results)
