@@ -3,7 +3,7 @@
 import random
 import subprocess
 
-from measure import Cost, cpu_ratios, in_turns, say, show, show_costs, speed_ratios, timed
+from measure import Cost, cpu_ratios, in_turns, require, say, show, show_costs, speed_ratios, timed
 from workload import Lab, Plan, sending_ip, write_mbox
 
 from labkit import corpus
@@ -37,8 +37,9 @@ def report(plan: Plan) -> None:
 
     with Lab(plan) as lab:
         lab.configure(lab.null_filters(PRODUCTS))
-        timed(plan.build / "bench/rows", "fill", lab.path, mails, PRODUCTS)
-        lab.timed("report", "full")  # the first one checks every row against the settings
+        timed(plan.build / "bench/rows", "verdicts", lab.path, mails)
+        products = lab.json("report", "full")["products"]
+        require([p["reliable"] for p in products] == [True] * PRODUCTS, "the trials have verdicts")
         ours, theirs = in_turns(
             plan.times,
             lambda: lab.timed("report", "full"),

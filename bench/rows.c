@@ -1,6 +1,6 @@
 /* rows.c - a lab of many settled trials, and the bare cursor scan to which report is compared.
  *
- * usage: rows fill LAB MAILS PRODUCTS | rows advice LAB MAILS | rows scan|controls LAB */
+ * usage: rows mail|verdicts|advice LAB MAILS | rows scan|controls LAB */
 #include "base/category.h"
 #include "base/shuffle.h"
 #include "conf/settings.h"
@@ -72,7 +72,7 @@ static void add_mail(txn_t *txn, mail_id mail, mail_id count)
     catalogue_set_last(txn, mail);
 }
 
-static void add_result(txn_t *txn, struct trial trial)
+static void add_verdict(txn_t *txn, struct trial trial)
 {
     uint64_t lot = scramble(trial.product, trial.mail);
     bool is_marked = (trial.mail % HAM_ONE_IN != 0) != (lot % WRONG_ONE_IN == 0);
@@ -84,42 +84,24 @@ static void add_result(txn_t *txn, struct trial trial)
     full_row_put(txn, trial, &row, &row);
 }
 
-static void add_run(txn_t *txn, mail_id mails, unsigned products)
+static void add_run(txn_t *txn, mail_id mails)
 {
     g_autoptr(run_t) run = run_new(txn, RUN_DEFAULT);
 
     for (unsigned feed = 0; feed <= name_count(txn, NAME_FEED); feed++)
         g_array_append_val(run->last_mail, mails);
     run_put(txn, run);
-    for (unsigned number = 1; number <= products; number++) {
-        g_autofree char *name = g_strdup_printf("null%u", number);
-        g_autoptr(entry_t) entry =
-            entry_new(run->number, TRACK_FULL, name_register(txn, NAME_PRODUCT, name), name);
-        struct mail_range all = { 1, mails };
-
-        g_array_append_val(entry->ranges, all);
-        entry_put(txn, entry);
-    }
 }
 
-/* Pass 0 adds the mail, and each further one a product's results. */
-static bool fill(store_t *store, mail_id mails, unsigned products, GError **error)
+static bool fill_mail(store_t *store, mail_id mails, GError **error)
 {
-    for (unsigned pass = 0; pass <= products; pass++) {
-        for (mail_id first = 1; first <= mails; first += BATCH) {
-            g_autoptr(txn_t) txn = store_write(store);
+    for (mail_id first = 1; first <= mails; first += BATCH) {
+        g_autoptr(txn_t) txn = store_write(store);
 
-            if (pass == 1 && first == 1)
-                add_run(txn, mails, products);
-            for (mail_id mail = first; mail <= mails && mail < first + BATCH; mail++) {
-                if (pass == 0)
-                    add_mail(txn, mail, mails);
-                else
-                    add_result(txn, (struct trial){ 1, pass, mail });
-            }
-            if (!txn_finish(txn, error))
-                return false;
-        }
+        for (mail_id mail = first; mail <= mails && mail < first + BATCH; mail++)
+            add_mail(txn, mail, mails);
+        if (!txn_finish(txn, error))
+            return false;
     }
     return true;
 }
@@ -168,7 +150,11 @@ static void add_listing(partial_batch_t *batch, struct trial trial)
                       &(struct evidence){ .count = is_listed, .lookups = &lookup });
 }
 
-static void add_batch(txn_t *txn, const struct product *product, mail_id first, mail_id last)
+typedef void add_full_fn(txn_t *txn, struct trial trial);
+
+/* The note of judging keeps a report from judging the rows again, by evidence that they lack. */
+static void add_batch(txn_t *txn, const struct product *product, add_full_fn *add_full,
+                      mail_id first, mail_id last)
 {
     uint16_t number = name_register(txn, NAME_PRODUCT, product->name);
     g_autoptr(entry_t) entry = entry_new(1, product->track, number, product->name);
@@ -181,7 +167,7 @@ static void add_batch(txn_t *txn, const struct product *product, mail_id first, 
 
         for (mail_id end = MIN(mail + 99, last); mail <= end; mail++) {
             if (product->full)
-                add_rules(txn, (struct trial){ 1, number, mail });
+                add_full(txn, (struct trial){ 1, number, mail });
             else
                 add_listing(batch, (struct trial){ 1, number, mail });
         }
@@ -190,20 +176,22 @@ static void add_batch(txn_t *txn, const struct product *product, mail_id first, 
     }
 }
 
-/* Results for each product of the lab's settings: rules for a filter, and listings for a list. */
-static bool fill_for_advice(store_t *store, const char *lab, mail_id mails, GError **error)
+/* For each product of the lab's settings. */
+static bool fill_results(store_t *store, const char *lab, mail_id mails, add_full_fn *add_full,
+                         GError **error)
 {
     g_autoptr(settings_t) settings = settings_load(lab, error);
 
-    if (!settings || !fill(store, mails, 0, error))
+    if (!settings)
         return false;
     for (guint i = 0; i < settings->products->len; i++) {
         for (mail_id first = 1; first <= mails; first += BATCH) {
             g_autoptr(txn_t) txn = store_write(store);
 
             if (i == 0 && first == 1)
-                add_run(txn, mails, 0);
-            add_batch(txn, settings->products->pdata[i], first, MIN(first + BATCH - 1, mails));
+                add_run(txn, mails);
+            add_batch(txn, settings->products->pdata[i], add_full, first,
+                      MIN(first + BATCH - 1, mails));
             if (!txn_finish(txn, error))
                 return false;
         }
@@ -242,26 +230,36 @@ static bool time_controls(store_t *store, const char *lab, GError **error)
     return txn_check(txn, error);
 }
 
+static bool carry_out(const char *what, const char *lab, mail_id mails, GError **error)
+{
+    g_autoptr(store_t) store = store_open(lab, mails ? STORE_WRITE : STORE_READ, error);
+
+    if (!store)
+        return false;
+    if (g_str_equal(what, "scan"))
+        return scan(store, error);
+    if (g_str_equal(what, "controls"))
+        return time_controls(store, lab, error);
+    if (!fill_mail(store, mails, error))
+        return false;
+    return g_str_equal(what, "mail") ||
+           fill_results(store, lab, mails, g_str_equal(what, "advice") ? add_rules : add_verdict,
+                        error);
+}
+
 int main(int argc, char **argv)
 {
+    static const char *const fills[] = { "mail", "verdicts", "advice", NULL }, *const reads[] = {
+        "scan", "controls", NULL
+    };
     g_autoptr(GError) error = NULL;
-    bool fills = argc == 5 && g_str_equal(argv[1], "fill"),
-         advises = argc == 4 && g_str_equal(argv[1], "advice"),
-         times = argc == 3 && g_str_equal(argv[1], "controls");
+    mail_id mails = argc == 4 ? (mail_id)g_ascii_strtoull(argv[3], NULL, 10) : 0;
 
-    if (!fills && !advises && !times && !(argc == 3 && g_str_equal(argv[1], "scan"))) {
-        fputs("usage: rows fill LAB MAILS PRODUCTS | rows advice LAB MAILS | rows scan|controls "
-              "LAB\n",
-              stderr);
+    if (argc != (mails ? 4 : 3) || !g_strv_contains(mails ? fills : reads, argv[1])) {
+        fputs("usage: rows mail|verdicts|advice LAB MAILS | rows scan|controls LAB\n", stderr);
         return ERROR_USAGE;
     }
-    g_autoptr(store_t) store =
-        store_open(argv[2], fills || advises ? STORE_WRITE : STORE_READ, &error);
-    mail_id mails = argc > 3 ? (mail_id)g_ascii_strtoull(argv[3], NULL, 10) : 0;
-    if (store && (fills     ? fill(store, mails, g_ascii_strtoull(argv[4], NULL, 10), &error)
-                  : advises ? fill_for_advice(store, argv[2], mails, &error)
-                  : times   ? time_controls(store, argv[2], &error)
-                            : scan(store, &error)))
+    if (carry_out(argv[1], argv[2], mails, &error))
         return 0;
     fprintf(stderr, "rows: %s\n", error->message);
     return ERROR_FAILED;

@@ -31,7 +31,7 @@ def predictions(plan: Plan) -> None:
     path.write_text("id,score\n" + "".join(f"{i},{p}\n" for i, p in enumerate(scores, 1)))
     marked = sum(score >= 0.5 for score in scores)
     with Lab(plan) as lab:
-        timed(plan.build / "bench/rows", "fill", lab.path, count, 0)
+        timed(plan.build / "bench/rows", "mail", lab.path, count)
         lab.configure([{"name": "p", "type": "predictions", "path": str(path), "threshold": 0.5}])
         # The first run also brings the made-up lab up to date, which is not the work in question.
         lab.timed("run", "--name", "first", "--limit", 1)
