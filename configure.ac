@@ -1,4 +1,4 @@
-AC_INIT([spamlab], [1.3.0])
+AC_INIT([spamlab], [1.3.1])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

@@ -196,6 +196,21 @@ bool lab_status_add_rates(lab_t *lab, lab_status_t *status, GError **error)
     return txn_finish(txn, error);
 }
 
+static bool has_both_kinds(txn_t *txn)
+{
+    g_autoptr(mail_scan_t) scan = mail_scan_new(txn);
+    bool spam = false, legitimate = false;
+    struct mail_row row;
+
+    for (mail_id mail; !(spam && legitimate) && mail_scan_next(scan, &mail, &row);) {
+        bool is_spam = categories_have(row.categories, CATEGORY_SPAM);
+
+        spam |= is_spam;
+        legitimate |= row.categories && !is_spam;
+    }
+    return spam && legitimate;
+}
+
 bool lab_tasks(lab_t *lab, lab_tasks_t *tasks, GError **error)
 {
     g_autoptr(txn_t) txn = store_read(lab_store(lab));
@@ -204,7 +219,9 @@ bool lab_tasks(lab_t *lab, lab_tasks_t *tasks, GError **error)
     g_autoptr(GArray) damage = damage_list(txn);
     const struct period *period;
 
-    *tasks = (lab_tasks_t){ runs->len > 0, mail_last(txn), 0, damage->len, g_ptr_array_new() };
+    *tasks =
+        (lab_tasks_t){ runs->len > 0, mail_last(txn),    0,
+                       damage->len,   g_ptr_array_new(), runs->len == 0 && has_both_kinds(txn) };
     for (guint i = 0; i < disputes->len; i++)
         tasks->open_disputes += ((const struct dispute *)disputes->pdata[i])->state == DISPUTE_OPEN;
     for (size_t i = 0; (period = calendar_entry(lab_settings(lab)->calendar, i)); i++)

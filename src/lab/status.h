@@ -17,6 +17,7 @@ typedef struct lab_tasks {
     bool has_run;
     uint64_t mails, open_disputes, damaged_mails;
     GPtrArray *to_close; /* the names of official periods that have ended */
+    bool has_both_kinds; /* of mail; known only before the first run */
 } lab_tasks_t;
 
 bool lab_tasks(lab_t *lab, lab_tasks_t *tasks, GError **error);

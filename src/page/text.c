@@ -146,7 +146,17 @@ struct text_column {
     guint index;
     int width;
     bool number;
+    int folded; /* its width with the title on two lines */
 };
+
+static int width_on_two_lines(const char *title)
+{
+    int whole = width_of(title), least = whole;
+
+    for (const char *space = title; (space = strchr(space, ' ')); space++)
+        least = MIN(least, MAX(whole - width_of(space), width_of(space + 1)));
+    return least;
+}
 
 static GArray *measure(const struct grid *grid)
 {
@@ -154,25 +164,32 @@ static GArray *measure(const struct grid *grid)
 
     for (guint c = 0; c < grid->columns->len; c++) {
         const struct column *column = grid_column_at(grid, c);
-        struct text_column shown = { c, width_of(column->title), column->kind == COLUMN_NUMBER };
+        struct text_column shown = { c, .number = column->kind == COLUMN_NUMBER };
 
         for (guint row = 0; row < grid_rows(grid); row++) {
             const struct cell *cell = grid_cell_at(grid, row, c);
 
             shown.width = MAX(shown.width, MAX(width_of(cell->text), width_of(cell->detail)));
         }
+        shown.folded = MAX(shown.width, width_on_two_lines(column->title));
+        shown.width = MAX(shown.width, width_of(column->title));
         if (column->kind != COLUMN_GRAPHIC)
             g_array_append_val(columns, shown);
     }
     return columns;
 }
 
+/* Titles give way before text does, since a name that is cut in two cannot be copied. */
 static void squeeze(struct text_column *columns, guint count)
 {
     int total = -GAP;
 
     for (guint i = 0; i < count; i++)
         total += columns[i].width + GAP;
+    for (guint i = count; i-- > 0 && total > PAGE_WIDTH;) {
+        total -= columns[i].width - columns[i].folded;
+        columns[i].width = columns[i].folded;
+    }
     for (; total > PAGE_WIDTH; total--) {
         struct text_column *widest = NULL;
 

@@ -43,20 +43,12 @@ static void give(const struct item_sink *sink, const char *text)
 /* Filters ask about both blogspot.com and evil.blogspot.com, since lists hold the second. */
 static void give_domains(const struct item_sink *sink, const char *host)
 {
-    const char *registered = host_registered(host);
+    struct holders holders = host_holders(host);
 
-    if (registered != host && strchr(registered, '.') == strrchr(registered, '.')) {
-        give(sink, registered);
-        return;
-    }
-
-    g_autofree char *domain = host_domain(host);
-    g_autofree char *tenant = host_tenant(host);
-
-    if (domain)
-        give(sink, domain);
-    if (tenant)
-        give(sink, tenant);
+    if (holders.domain)
+        give(sink, holders.domain);
+    if (holders.tenant)
+        give(sink, holders.tenant);
 }
 
 static bool redirects_inside(const struct url *url)

@@ -45,7 +45,7 @@ static struct change change_at(const struct diff_pair *pair, const GArray *chang
         .categories = categories_format(b->scope->mails[mail].categories),
         .outcome_a = outcome_of(pair->a.results, mail),
         .outcome_b = outcome_of(b, mail),
-        .better = mail_set_has(b->blocked, mail) == mail_set_has(b->spam, mail),
+        .better = mail_set_has(b->blocked, mail) == mail_set_has(b->scope->spam, mail),
     };
 }
 
@@ -89,6 +89,14 @@ static void summary_cell(struct grid *grid, txn_t *txn, mail_id mail)
     grid_detail(grid, "%s", summary.sender);
 }
 
+static void outcome_cell(struct grid *grid, const struct results *results, mail_id mail,
+                         const char *recorded)
+{
+    const struct correction *correction = correction_for(results->product, mail);
+
+    grid_text(grid, correction ? correction_outcome(correction) : recorded);
+}
+
 static void put_changes(page_t *page, const struct diff_pair *pair, bool all, bool in_console)
 {
     static const char *const titles[] = { "Id", "Category", "A", "B", "B is" };
@@ -106,8 +114,8 @@ static void put_changes(page_t *page, const struct diff_pair *pair, bool all, bo
         grid_printf(grid, "%u", change.mail);
         grid_link(grid, "id", "%u", change.mail);
         grid_text(grid, change.categories);
-        grid_text(grid, change.outcome_a);
-        grid_text(grid, change.outcome_b);
+        outcome_cell(grid, pair->a.results, change.mail, change.outcome_a);
+        outcome_cell(grid, pair->b.results, change.mail, change.outcome_b);
         grid_text(grid, change.better ? "right" : "wrong");
         if (in_console)
             summary_cell(grid, pair->b.results->scope->txn, change.mail);
@@ -200,7 +208,6 @@ static void section_disagreement(page_t *page, const disagreement_t *disagreemen
     grid_link(grid, "product", "%s", pair->b.results->name);
     page_put(page, BLOCK_TEXT, "%s", finding);
     page_grid(page, grid);
-    page_put(page, BLOCK_SUBSECTION, "By the labels as they stand");
 }
 
 static void put_disagreement(json_object *object, const disagreement_t *disagreement,
@@ -242,21 +249,30 @@ static void write_page(GString *out, const diff_t *diff, const struct report_opt
         g_autofree char *finding =
             comparison_describe(comparison_at(diff, i), pair->a.label, pair->b.label);
         struct grid *scores = ranking_grid();
+        /* Labels that one of the two gave would name that one, whatever a person has decided. */
+        bool is_partisan = diff->disagreement &&
+                           (has_own_labels(pair->a.results) || has_own_labels(pair->b.results));
+        bool decisions_lead =
+            is_partisan || (diff->disagreement && diff->disagreement->winner != 0);
 
         grid_text(scores, pair->a.label);
         score_cells(scores, &pair->a.results->scores, precision_of(diff->a));
         grid_text(scores, pair->b.label);
         score_cells(scores, &pair->b.results->scores, precision_of(diff->b));
         page_put(page, BLOCK_SECTION, "%s (A) against %s (B)", pair->a.label, pair->b.label);
-        if (diff->disagreement)
+        if (decisions_lead) {
             section_disagreement(page, diff->disagreement, pair);
+            page_put(page, BLOCK_SUBSECTION, "By the labels as they stand");
+        }
         page_put(page, BLOCK_TEXT, "%s", finding);
-        /* Labels that one of the two gave would name that one, whatever a person has decided. */
-        if (!diff->disagreement ||
-            !(has_own_labels(pair->a.results) || has_own_labels(pair->b.results)))
+        if (!is_partisan)
             put_gain(page, pair);
         page_grid(page, scores);
         put_contests(page, comparison_at(diff, i));
+        if (diff->disagreement && !decisions_lead) {
+            page_put(page, BLOCK_SUBSECTION, "By a person's decisions alone");
+            section_disagreement(page, diff->disagreement, pair);
+        }
         section_rule_moves(page, pair, all || options->console);
         put_changes(page, pair, all, options->console);
     }

@@ -108,6 +108,13 @@ struct figure figure_interval(struct estimate estimate, enum precision precision
                   rounded(ceil, estimate.high - 1e-9, decimals));
 }
 
+struct figure figure_at_most(struct estimate estimate)
+{
+    int decimals = decimals_of(estimate, AS_SUPPORTED, NAN);
+
+    return number(rounded(ceil, estimate.high - 1e-9, decimals), decimals, "");
+}
+
 struct figure figure_percent_of(double percent, uint64_t mails)
 {
     /* Two standard errors of a rate of one half, which has the widest interval. */

@@ -29,6 +29,9 @@ struct figure figure_rate(struct estimate rate, enum precision precision);
 /* "72.8 to 79.2"; empty if undefined. */
 struct figure figure_interval(struct estimate estimate, enum precision precision);
 
+/* The upper end of that interval, as it is shown there. */
+struct figure figure_at_most(struct estimate estimate);
+
 /* A percentage of so many mails that has no interval of its own, and part as one of whole. Their
  * decimals go by the mails alone, so a column of them lines up. */
 struct figure figure_percent_of(double percent, uint64_t mails);

@@ -2,6 +2,7 @@
 #include "report/formats.h"
 
 #include "base/wording.h"
+#include "report/figure.h"
 #include "report/sections.h"
 #include "store/mail/mail.h"
 
@@ -107,6 +108,12 @@ static struct step mend_warning(const struct warning *warning, const scope_t *sc
     };
     const char *code = warning->code;
 
+    if (g_str_equal(code, "period_changed") && scope->products->len == 0)
+        return step_with(
+            "The period's own run has no such product. Try its dates in the latest run:", NULL,
+            WORDS("report", track_words[scope->track], "--from", figure_time(scope->from).str,
+                  "--to", figure_time(scope->to).str),
+            query, QUERY_METHOD | QUERY_FEED);
     if (g_str_equal(code, "period_changed"))
         return step_with("See what has changed since the period was closed.", NULL,
                          WORDS("period", "verify", scope->period), query, 0);
@@ -156,11 +163,7 @@ static bool is_blamed_by_folders(const struct results *results)
 
 static bool can_be_fitted(const struct results *results)
 {
-    const struct tally *tally = &results->all.tally;
-
-    return !results->against_advice &&
-           MIN(tally_spam(tally).total, tally_ham(tally, results->scope->method).total) >=
-               2 * (uint64_t)ADVICE_LEAST_MAILS;
+    return !results->against_advice && fills_halves(&results->all.tally, results->scope->method, 2);
 }
 
 /* Then a fit would give it no vote. */
@@ -175,6 +178,14 @@ static bool sweeps(const struct results *results, const GPtrArray *warnings)
     return false;
 }
 
+static char *url_of_pair(const struct comparison *pair)
+{
+    g_autofree char *a = g_uri_escape_string(pair->a->name, NULL, FALSE);
+    g_autofree char *b = g_uri_escape_string(pair->b->name, NULL, FALSE);
+
+    return g_strconcat("/compare?a=", a, "&b=", b, NULL);
+}
+
 static struct step use_ranking(const struct ranking *ranking, const GPtrArray *warnings,
                                const struct query *query)
 {
@@ -182,7 +193,6 @@ static struct step use_ranking(const struct ranking *ranking, const GPtrArray *w
     const struct comparison *pair = ranking->ranked > 1 ? ranking_pair(ranking, 0, 1) : NULL;
     const char *track = track_words[ranking->scope->track];
     g_autofree char *a = g_uri_escape_string(first->name, NULL, FALSE);
-    g_autofree char *b = pair ? g_uri_escape_string(pair->b->name, NULL, FALSE) : NULL;
     uint64_t mistakes =
         results_mistake_count(first, SIDE_SPAM) + results_mistake_count(first, SIDE_LEGITIMATE);
 
@@ -194,8 +204,8 @@ static struct step use_ranking(const struct ranking *ranking, const GPtrArray *w
     if (pair && comparison_is_tie(pair))
         return step_with("This mail cannot tell the first two apart. Import more and run again, or "
                          "choose by cost and speed. To see where they differ:",
-                         g_strconcat("/compare?a=", a, "&b=", b, NULL),
-                         WORDS("diff", first->name, pair->b->name), query, QUERY_SCOPE);
+                         url_of_pair(pair), WORDS("diff", first->name, pair->b->name), query,
+                         QUERY_SCOPE);
     if (mistakes == 0)
         return (struct step){ .text = "The first made no mistake on this mail. More mail, and "
                                       "newer mail, would show how far that holds." };
@@ -203,8 +213,7 @@ static struct step use_ranking(const struct ranking *ranking, const GPtrArray *w
         !sweeps(first, warnings))
         return step_with(worded("See whether the lists do better together than the best one alone:",
                                 "See on which mail the first two differ:"),
-                         g_strconcat("/compare?a=", a, "&b=", b, NULL), WORDS("combine", "--fit"),
-                         query, QUERY_SCOPE);
+                         url_of_pair(pair), WORDS("combine", "--fit"), query, QUERY_SCOPE);
     if (first->roc && can_be_fitted(first))
         return step_with("See whether another threshold would do better:",
                          g_strconcat("/tune?product=", a, NULL),

@@ -46,6 +46,7 @@ static int mildness(const struct warning *warning, const fairness_t *fairness)
                                          "listed_nothing",
                                          "listed_everything",
                                          "shared_catches",
+                                         "voted",
                                          NULL };
     static const char *const mild[] = { "not_recorded", "no_scanned_if", "late",     "item_limit",
                                         "items_aside",  "own_daemon",    "left_out", NULL };

@@ -19,12 +19,6 @@
 #define ITEMS_ARE_NOT_MAIL                                                                         \
     "These are rates on a set of items, each counted once, and say nothing of rates on mail."
 
-/* Whether its results are those of the method: with awards, and to three decimals. */
-static inline bool scope_is_official(const scope_t *scope)
-{
-    return scope->period != NULL || scope->public_only;
-}
-
 static inline enum precision precision_of(const scope_t *scope)
 {
     return scope_is_official(scope) ? AS_OFFICIAL : AS_SUPPORTED;

@@ -106,6 +106,11 @@ GPtrArray *warnings_new(const scope_t *scope, const struct report_options *optio
         warn(warnings, "no_products", NULL, "The run has no %s%s product.",
              scope->public_only ? "public " : "", track_words[scope->track]);
     warn_of_missing_mail(warnings, scope);
+    if (scope->voted > 0)
+        warn(warnings, "voted", NULL,
+             "By these rules, the products' shared verdict is the label of %s. A mistake that "
+             "they all made counts as right.",
+             figure_counted(scope->voted, "mail").str);
     if (scope->untested > 0)
         warn_of_untested(warnings, scope);
     if (scope->run->is_narrowed)
@@ -184,7 +189,10 @@ static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
         const char *reason = outage->accepted.reason;
 
         warn(warnings, "outage", results,
-             "Mail %s from %s to %s UTC is left out, as the lab accepted an outage%s%s",
+             "Is scored without %s of %s. Mail %s from %s to %s UTC is left out, as the lab "
+             "accepted an outage%s%s",
+             figure_count(results->left_out[COUNTING_OUTAGE]).str,
+             figure_counted(results_offered(results), "mail").str,
              results->scope->run->live ? "that arrived" : "put to it",
              figure_time(outage->from).str, figure_time(outage->to).str, reason ? ": " : ".",
              reason ? reason : "");
@@ -192,8 +200,7 @@ static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
     if (results->left_out[COUNTING_LEARNT] > 0)
         warn(warnings, "learnt", results,
              worded("Is scored without the %s that it may have learnt. --from \"%s\" scores all "
-                    "products "
-                    "on the same mail.",
+                    "products on the same mail.",
                     "Is scored without the %s that it may have learnt. A report from %s scores all "
                     "products on the same mail."),
              figure_counted(results->left_out[COUNTING_LEARNT], "mail").str,

@@ -174,11 +174,15 @@ static struct count count_cluster(const struct cluster *cluster, const uint64_t 
 static struct count count_side(const scope_t *scope, enum side side, const uint64_t *judged,
                                const uint64_t *blocked)
 {
-    struct count sides[SIDE_COUNT] = { 0 };
+    struct count count = { 0 };
 
-    for (mail_id mail = 0; mail_set_next(scope, judged, &mail);)
-        count_verdict(&sides[side_of(&scope->mails[mail])], mail_set_has(blocked, mail));
-    return sides[side];
+    for (size_t w = 0; w < mail_set_words(scope); w++) {
+        uint64_t mails = judged[w] & mails_of_side(scope, side, w);
+
+        count.total += mails_in(mails);
+        count.blocked += mails_in(mails & blocked[w]);
+    }
+    return count;
 }
 
 /* Of the clusters in which two mails or more were judged. */

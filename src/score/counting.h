@@ -37,6 +37,18 @@ struct scope_mail {
     bool confirmed : 1; /* a person gave its label */
 };
 
+/* The two kinds of mistake. */
+enum side {
+    SIDE_SPAM,
+    SIDE_LEGITIMATE,
+    SIDE_COUNT
+};
+
+static inline enum side side_of(const struct scope_mail *mail)
+{
+    return stratum_is_spam(mail->stratum) ? SIDE_SPAM : SIDE_LEGITIMATE;
+}
+
 enum counting {
     COUNTING_VERDICT, /* the trial is scored */
     COUNTING_PENDING,

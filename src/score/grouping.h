@@ -4,18 +4,6 @@
 
 #include "score/mail_set.h"
 
-/* The two kinds of mistake. */
-enum side {
-    SIDE_SPAM,
-    SIDE_LEGITIMATE,
-    SIDE_COUNT
-};
-
-static inline enum side side_of(const struct scope_mail *mail)
-{
-    return stratum_is_spam(mail->stratum) ? SIDE_SPAM : SIDE_LEGITIMATE;
-}
-
 /* Two or more mails that belong together, all spam or all legitimate. */
 struct cluster {
     mail_id id;

@@ -70,6 +70,12 @@ static inline void mail_set_subtract(const scope_t *scope, uint64_t *set, const 
         set[w] &= ~other[w];
 }
 
+/* A mask for one word of a set of scored mail. */
+static inline uint64_t mails_of_side(const scope_t *scope, enum side side, size_t word)
+{
+    return side == SIDE_SPAM ? scope->spam[word] : ~scope->spam[word];
+}
+
 static inline uint64_t mails_in(uint64_t word)
 {
     return (uint64_t)__builtin_popcountll(word);

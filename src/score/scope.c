@@ -288,5 +288,6 @@ void scope_free(scope_t *scope)
     g_free(scope->closing);
     g_free(scope->mails);
     g_free(scope->scored);
+    g_free(scope->spam);
     g_free(scope);
 }

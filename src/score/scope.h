@@ -42,7 +42,7 @@ typedef struct scope {
     uint64_t voted;       /* mails that the vote labelled or relabelled */
 
     /* Of the scored mail. */
-    uint64_t *scored;            /* a set, as in mail_set.h */
+    uint64_t *scored, *spam;     /* sets, as in mail_set.h */
     uint64_t by_folder, rebuilt; /* labelled by its folder, and rebuilt */
     struct grouping *campaigns;
     struct causes *causes; /* a filter's; each list has its own, in its results */
@@ -94,6 +94,12 @@ static inline const char *scope_unit(const scope_t *scope)
 static inline bool scope_is_for_outsiders(const scope_t *scope)
 {
     return scope->public_only || scope->by_name;
+}
+
+/* Whether its results are those of the method: with awards, and to three decimals. */
+static inline bool scope_is_official(const scope_t *scope)
+{
+    return scope->period != NULL || scope->public_only;
 }
 
 /* The rest is in standing.c. */

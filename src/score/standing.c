@@ -160,6 +160,7 @@ static void limit_subscriptions(scope_t *scope, GArray *newsletters)
 static void count_mail(scope_t *scope)
 {
     scope->scored = mail_set_new(scope);
+    scope->spam = mail_set_new(scope);
     scope->last = 0;
     for (uint64_t id = 1; id <= scope->end; id++) {
         struct scope_mail *mail = &scope->mails[id];
@@ -175,6 +176,7 @@ static void count_mail(scope_t *scope)
         }
         scope->last = (mail_id)id;
         mail_set_put(scope->scored, scope->last, true);
+        mail_set_put(scope->spam, scope->last, stratum_is_spam(mail->stratum));
         scope->earliest = MIN(scope->earliest, mail->arrived);
         scope->latest = MAX(scope->latest, mail->arrived);
         scope->last_feed = MAX(scope->last_feed, mail->feed);

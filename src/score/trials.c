@@ -64,6 +64,15 @@ const char *trial_outcome(const struct scope_trial *trial)
                        : partial_outcome_words[trial->partial->outcome];
 }
 
+const char *correction_outcome(const struct correction *correction)
+{
+    static const char *const corrected[] = { [CORRECTED_PASSED] = "passed, by a dispute",
+                                             [CORRECTED_BLOCKED] = "blocked, by a dispute",
+                                             [CORRECTED_LEFT_OUT] = "left out, by a dispute" };
+
+    return corrected[correction->verdict];
+}
+
 bool trial_has_opinion(const struct scope_trial *trial, bool *is_spam)
 {
     const struct correction *correction = correction_for(trial->product, trial->id);

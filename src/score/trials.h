@@ -27,6 +27,9 @@ static inline struct trial trial_key(const struct scope_trial *trial)
 /* As recorded, before any dispute: "marked". */
 const char *trial_outcome(const struct scope_trial *trial);
 
+/* What stands in its place, for people: "passed, by a dispute". */
+const char *correction_outcome(const struct correction *correction);
+
 /* Whether the product itself called the mail spam or legitimate, and which. A dispute may have
  * corrected that. A failure is neither, even where it counts as blocked. */
 bool trial_has_opinion(const struct scope_trial *trial, bool *is_spam);

@@ -5,6 +5,9 @@
 #include "web/parts.h"
 #include "web/views.h"
 
+/* It is a choice like any other, so that nobody makes it by leaving a field alone. */
+#define ALL_PRODUCTS "all products"
+
 static void put_revoke_form(visit_t *visit, unsigned number)
 {
     g_autofree char *action = g_strdup_printf("/outage/%u", number);
@@ -23,8 +26,8 @@ static void put_accept_form(visit_t *visit)
     put(visit->out, "<section><h2>Accept an outage</h2>\n");
     warn_if_closed(visit, &(struct query){ 0 });
     open_post_form(visit, "/outages", "fields");
-    put_select(visit, (struct field_spec){ "Product", "product", .example = "all products" },
-               products);
+    g_ptr_array_add(products, g_strdup(ALL_PRODUCTS));
+    put_select(visit, (struct field_spec){ "Product", "product", NULL, "choose", true }, products);
     put_input(visit, (struct field_spec){ "From (UTC)", "from", NULL, "2026-02-10 08:00", true });
     put_input(visit, (struct field_spec){ "To (UTC)", "to", NULL, "2026-02-10 11:30", true });
     put_input(visit, (struct field_spec){ "Why", "reason", .is_required = true });
@@ -58,8 +61,10 @@ bool add_outage(visit_t *visit, GError **error)
                                       visit_field(visit, "public-reason") };
     g_auto(document_t) result = { 0 };
 
-    if (!request.from || !request.to)
-        return fail_usage(error, "an outage needs a beginning and an end");
+    if (!request.product || !request.from || !request.to)
+        return fail_usage(error, "an outage needs a product, a beginning and an end");
+    if (g_str_equal(request.product, ALL_PRODUCTS))
+        request.product = NULL;
     return lab_outage_add(visit->lab, &request, visit_signature(visit), &result, error) &&
            visit_report(visit, g_strdup("/outages"), &result);
 }

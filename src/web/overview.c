@@ -142,7 +142,7 @@ static bool put_overview(visit_t *visit, bool may_take_long, GError **error)
     if (!lab_tasks(visit->lab, &tasks, error) || !put_tasks(visit, &tasks, error))
         return false;
     if (!tasks.has_run)
-        put_first_steps(visit, tasks.mails > 0);
+        put_first_steps(visit, tasks.has_both_kinds);
     for (enum track_kind track = 0; track < TRACK_COUNT; track++)
         if (!put_result(visit, track, may_take_long || tasks.mails <= READ_AT_ONCE, error))
             return false;

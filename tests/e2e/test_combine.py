@@ -126,6 +126,21 @@ def test_a_fit_says_when_it_has_nothing_to_offer(lab):
     assert (few["catch_rate"], few["fp_rate"], few["weights"]) == (None, None, {})
 
 
+def test_a_rival_that_was_lucky_on_later_mail_is_not_advised(tmp_path, start):
+    """fickle catches more than steady, and all its false positives are on the earlier mail."""
+    spam, ham = ([f"{net}.{n}.1" for n in range(120)] for net in ("198.51", "203.0"))
+    zones = {"steady": spam[::2], "fickle": spam + ham[:40]}
+    server = start(AddressLists(zones))
+    lab = start(Lab(tmp_path / "lab"))
+    lab.configure([server.product(name, "ip", zone=f"{name}.bl.test") for name in zones])
+    for category, addresses in ("spam", spam), ("ham", ham):
+        import_distinct(lab, category, [{"ip": ip} for ip in addresses])
+    lab.run("run")
+    fit = lab.json("combine", "--fit")
+    assert (fit["rival"], fit["gain"]) == ("fickle", False)
+    assert "on all the mail, steady alone is better" in fit["finding"]
+
+
 def test_the_report_weighs_false_positives_in_the_gain_from_each_list(lab):
     gains = lab.json("report", "partial")["groups"]["ip"]["gains"]
 

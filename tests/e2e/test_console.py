@@ -289,6 +289,9 @@ def test_disputes_and_outages_are_recorded_without_scripts(lab, start, visit):
     browser.submit("[action='/outages']", product="acme", reason="power cut", **times)
     assert browser.text(".problem") == "That outage is accepted already."
     browser.submit("[action='/outage/1']", reason="a wrong day")
+    assert browser.find_element("css selector", "select[name=product]").get_attribute("required")
+    browser.submit("[action='/outages']", product="all products", reason="flood", **times)
+    assert re.search("acme.*flood", lab.run("outage", "list").stdout)
     browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
     assert re.search("anna: power cut.*anna: a wrong day", lab.run("outage", "list").stdout)
 

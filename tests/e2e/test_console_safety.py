@@ -167,6 +167,10 @@ def test_broken_settings_are_named_and_the_console_recovers(lab):
     assert reply.status == 503 and "spamlab.conf" in reply.text
     lab.configure()
     assert "What to do next" in console.page("/")
+    for category in "ham", "spam":
+        assert "spamlab import ~/Mail" in console.page("/")
+        lab.import_mails([make_mail(category)], category)
+    assert "spamlab import ~/Mail" not in console.page("/")
     assert "in use" in lab.run("web", "--listen", console.port, expect=1).stderr
 
 

@@ -1,10 +1,12 @@
 """What is said of a product or a pair agrees wherever it is said."""
 
+import re
+
 import pytest
 from pytest import approx
 
 from harness import Lab
-from planned import Planned, PlannedFilter, checked_report, import_plan
+from planned import Planned, PlannedFilter, checked_report, import_plan, warnings_of
 
 
 @pytest.fixture(scope="module")
@@ -79,3 +81,52 @@ def test_failed_trials_are_no_proof_of_a_difference(lab, fake_filter):
     said = lab.run("diff", "down", "up", "--fail-if-worse", expect=1)
     assert "failed or pending trials could explain" in said.stdout and "withheld" in said.stdout
     assert "down is unreliable" in said.stderr
+
+
+def test_an_outage_on_the_hard_mail_wins_no_place(lab, start):
+    """weak is never right where good is wrong, but its outage covers the day on which both err."""
+    server = start(PlannedFilter(lab.backend_port))
+    lab.configure([server.product("good"), server.product("weak")], renew_date=True)
+    hard = [Planned("ham", "good weak") for _ in range(3)]
+    easy = [Planned("spam", "good" + " weak" * (n > 0)) for n in range(10)]
+    for day, plan in ("2026-06-01", hard), ("2026-06-02", [*easy, Planned("ham")]):
+        lab.clock.set(f"{day} 10:00")
+        import_plan(lab, plan)
+        lab.run("run")
+    day = ["--from", "2026-06-01", "--to", "2026-06-01"]
+    lab.run("outage", "add", "--product", "weak", *day, "--reason", "cut")
+
+    for options, first in ([], "good"), (["--public"], "weak"):
+        report = checked_report(lab, "full", *options)
+        scores = {name: each["final_score"] for name, each in report["products"].items()}
+        assert scores == {"good": -275, "weak": 90} and report["products"][first]["rank"] == 1
+        assert "where both have a verdict, good scores higher" in report["finding"]
+        assert "without 3 of 14 mails" in warnings_of(report, "weak")["outage"]
+
+
+def test_a_cap_on_newsletters_is_not_shown_as_their_rate(lab, start):
+    lab.configure([start(PlannedFilter(lab.backend_port)).product("it")])
+    news = [
+        Planned("newsletter", "it" * (n < 3), feed="news", more={"sender": f"a@{n}.example"})
+        for n in range(5)
+    ]
+    import_plan(lab, [*news, Planned("ham"), Planned("spam", "it")])
+    lab.run("run")
+    text = " ".join(lab.run("report", "full", "--all").stdout.split())
+    assert re.search(r"news n/a over 20 % n/a 5 mails 3 of 5", text), text
+
+
+def test_diff_opens_with_the_finding_and_shows_a_dispute(lab, start):
+    server = start(PlannedFilter(lab.backend_port))
+    lab.configure([server.product("a"), server.product("b")])
+    lab.write("box/Inbox/1.eml", Planned("ham", "a b").content())
+    for n in range(8):
+        junk = lab.write(f"box/Junk/{n}.eml", Planned("spam", "b").content())
+    lab.run("import", junk.parents[1])
+    lab.run("run")
+    (ham,) = lab.json_lines("list", "--mails", "--category", "ham", "--format", "json")
+    lab.run("dispute", "open", ham["id"], "--product", "a", "--reason", "it was tagged before")
+    lab.run("dispute", "accept", 1, "--verdict", "passed", "--reason", "so it was")
+    text = " ".join(lab.run("diff", "a", "b").stdout.split())
+    assert text.index("b catches more spam than a") < text.index("not yet known")
+    assert "ham passed, by a dispute marked wrong" in text

@@ -93,6 +93,7 @@ def test_2010_takes_a_shared_verdict_but_no_private_vote_in_public(lab, server):
     def labels(*args):
         report = checked_report(lab, "full", *args)
         categories = report["mail"]["categories"]
+        assert ("voted" in warnings_of(report)) == bool(args)
         return categories["ham"], categories["spam"], report["mail"]["labelled_by_vote"]
 
     assert labels() == (1, 1, 0)

@@ -290,3 +290,15 @@ def test_diff_shows_the_rules_that_moved(lab, ran):
         },
     ]
     assert re.search(r"NO_RDNS +\+0 -0 +\+0 -10", lab.run("diff", "default", "after").stdout)
+
+
+def test_a_wide_table_folds_its_titles_before_it_cuts_a_name(tmp_path, start):
+    lab = start(Lab(tmp_path / "lab"))
+    scorer, rule = start(Scorer(lab.backend_port)), "A_RULE_WITH_A_NAME_OF_32_LETTERS"
+    scorer.points[rule] = 6
+    lab.configure([scorer.product()])
+    import_distinct(lab, "spam", [{"headers": {"Comments": rule}}])
+    lab.run("run")
+    lines = lab.run("hits").stdout.splitlines()
+    assert max(map(len, lines)) <= 100
+    assert [line.split()[:3] for line in lines if line.startswith(rule)] == [[rule, "6", "1"]]

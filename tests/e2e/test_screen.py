@@ -105,6 +105,20 @@ def test_the_next_steps_lead_to_a_whole_result(lab, start):
     assert step() == ["run", "--name", "default"]
 
 
+def test_a_period_that_was_closed_without_lists_leads_to_them(lab, start):
+    lists = start(Rbldnsd(domains=zone_for(WORDS)))
+    filters = start(PlannedFilter(lab.backend_port))
+    lab.configure([filters.product("it"), planned_list(lists, "list", 2)])
+    with lab.conf.open("a") as conf:
+        conf.write('periods = ( { name = "P"; from = "2026-03-01"; to = "2026-03-02"; } );\n')
+    import_plan(lab, [Planned("spam", "it keen"), Planned("ham"), Planned("ham", day=3)])
+    lab.run("run", "--name", "filters", "--product", "it")
+    lab.run("period", "close", "P", "--run", "filters", "--force")
+    lab.run("run", "--name", "lists", "--product", "list")
+    (product,) = lab.json(*Screen(lab, "partial", "--period", "P").command)["products"]
+    assert (product["name"], product["trials"]) == ("list", 2)
+
+
 def test_awards_come_with_a_public_report_or_with_all(tidy):
     public = Screen(tidy, "full", "--public")
     public.check(tidy.json("report", "full", "--public"))

@@ -143,9 +143,10 @@ static bool claims_gain(const method_t *method, const struct world *world, uint6
 {
     struct scope_mail mails[MAILS + 1] = { 0 };
     mail_id campaign_of[MAILS + 1] = { 0 };
-    uint64_t scored[MAILS / 64 + 1] = { 0 };
+    uint64_t scored[MAILS / 64 + 1] = { 0 }, spam[MAILS / 64 + 1] = { 0 };
     scope_t scope = { .method = (method_t *)method,
                       .scored = scored,
+                      .spam = spam,
                       .mails = mails,
                       .first = 1,
                       .last = MAILS,
@@ -158,6 +159,7 @@ static bool claims_gain(const method_t *method, const struct world *world, uint6
                                  .stratum = mail % 2 ? STRATUM_HAM : STRATUM_SPAM };
         campaign_of[mail] = mail - (mail - 1) / 2 % world->campaign_size * 2;
         mail_set_put(scored, mail, true);
+        mail_set_put(spam, mail, side_of(&mails[mail]) == SIDE_SPAM);
         mail_set_put(combination->judged, mail, true);
     }
     for (; combination->count < LISTS; combination->count++) {

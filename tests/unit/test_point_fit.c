@@ -53,7 +53,7 @@ static void apply_rules(rule_table_t *table, const struct world *world, mail_id 
     }
     g_array_append_val(table->mails, ruled);
     mail_set_put(results->judged, mail, true);
-    mail_set_put(results->spam, mail, side == SIDE_SPAM);
+    mail_set_put(results->scope->spam, mail, side == SIDE_SPAM);
     mail_set_put(results->blocked, mail, results->points[mail] >= 5);
 }
 
@@ -82,10 +82,11 @@ static struct outcome fit_in(const struct world *world, uint64_t seed)
     scope_t scope = { txn,           .method = method_load(NULL, NULL), .mails = mails, .first = 1,
                       .last = MAILS, .counts[STANDING_SCORED] = MAILS };
     struct scope_product product = { .entry = &(entry_t){ 0 } };
-    struct results results = { &scope,          &product,           .judged = sets[0],
-                               .spam = sets[1], .blocked = sets[2], .points = points };
+    struct results results = { &scope, &product, .judged = sets[0], .blocked = sets[2],
+                               .points = points };
     g_autoptr(rule_table_t) table = empty_table(&results, &world->first);
 
+    scope.spam = sets[1];
     for (mail_id mail = 1; mail <= MAILS; mail++) {
         mails[mail] =
             (struct scope_mail){ mail * SECOND, .standing = STANDING_SCORED, .confirmed = true,

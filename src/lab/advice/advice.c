@@ -46,7 +46,7 @@ static bool subject_open(subject_t *subject, lab_t *lab, struct query query, GEr
     subject->results = subject->assessment->products->pdata[0];
     document_init(subject->result);
     closing_warn(subject->result->warnings, subject->scope);
-    advice_warn_of(subject->result->warnings, subject->results);
+    results_warn(subject->result->warnings, subject->results, NULL);
     if (!txn_check(subject->txn, error))
         return false;
     return slice_mails(&subject->results->all) > 0 ||

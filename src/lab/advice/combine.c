@@ -132,7 +132,8 @@ static bool add_term(combination_t *combination, const assessment_t *assessment,
     for (unsigned i = 0; i < combination->count; i++)
         is_new &= combination->voters[i].product != product;
     if (is_new)
-        advice_warn_of(result->warnings, assessment_results(assessment, product->entry->product));
+        results_warn(result->warnings, assessment_results(assessment, product->entry->product),
+                     NULL);
     return add_voter(combination, product, sublist,
                      fit && product->shape.is_allowlist ? -1 : term->weight, error);
 }

@@ -186,9 +186,10 @@ static unsigned carry_out(txn_t *txn, enum relabel_kind kind, const GArray *chan
         const struct change *change = &g_array_index(changes, struct change, i);
         struct mail_row row = mail_row_get(txn, change->mail);
         struct label before = label_of(&row), after = decided(kind, change->named, before);
-        uint64_t dispute = label_dispute(txn, change->mail);
+        bool differs = after.categories != before.categories || after.excluded != before.excluded;
+        uint64_t dispute = differs ? label_dispute(txn, change->mail) : 0;
 
-        if (dispute && (after.categories != before.categories || after.excluded != before.excluded))
+        if (dispute)
             document_warn(result, "this overrules dispute %" PRIu64 ", which had decided mail %u",
                           dispute, change->mail);
         who.reason = change->reason;

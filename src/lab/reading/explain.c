@@ -40,13 +40,10 @@ mail_view_t mail_view_read(txn_t *txn, mail_id mail)
 
 void mail_view_add(mail_view_t *view, const scope_t *scope, const struct scope_trial *trial)
 {
-    static const char *const corrected[] = { [CORRECTED_PASSED] = "passed, by a dispute",
-                                             [CORRECTED_BLOCKED] = "blocked, by a dispute",
-                                             [CORRECTED_LEFT_OUT] = "left out, by a dispute" };
     const struct correction *correction = correction_for(trial->product, trial->id);
     struct mail_verdict verdict = {
         g_intern_string(scope->run->name), g_intern_string(trial->product->name),
-        correction ? corrected[correction->verdict] : trial_outcome(trial), scope->track,
+        correction ? correction_outcome(correction) : trial_outcome(trial), scope->track,
         correction ? correction->verdict == CORRECTED_BLOCKED : trial->blocked
     };
 

@@ -134,7 +134,9 @@ const char *lab_closed_period(lab_t *lab, const struct query *query)
     const struct closing *closing = NULL;
     struct mail_row row;
 
-    for (mail_id mail; selection && !closing && selection_next_mail(selection, &mail, &row);)
+    if (!selection || !guard_keeps_any(selection_scope(selection)->txn))
+        return NULL;
+    for (mail_id mail; !closing && selection_next_mail(selection, &mail, &row);)
         closing = guard_closing(selection_scope(selection)->txn, mail, &row);
     return closing ? g_intern_string(closing->period) : NULL;
 }

@@ -169,9 +169,7 @@ static bool choose_trials(selection_t *selection, GError **error)
     const char *const *causes = is_full ? rejection_cause_words : cause_words;
     int outcome = query->outcome
                       ? words_choose(outcomes, query->outcome,
-                                     selection->scope->track == TRACK_FULL ? "outcome of a filter"
-                                                                           : "outcome of a list",
-                                     error)
+                                     is_full ? "outcome of a filter" : "outcome of a list", error)
                       : 0;
 
     if (outcome < 0 ||

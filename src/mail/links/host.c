@@ -184,24 +184,28 @@ char *host_in_unicode(const char *host)
     return g_hostname_is_ascii_encoded(host) ? g_hostname_to_unicode(host) : NULL;
 }
 
-char *host_domain(const char *host)
+static const char *find_domain(const char *name)
 {
     const char *starts[SUFFIX_MAX_LABELS + 1];
     size_t count = 0;
-    struct ip ip;
 
-    if (ip_parse(host, &ip))
-        return g_strdup(host);
-    for (size_t i = strlen(host); i-- > 0 && count < G_N_ELEMENTS(starts);)
-        if (i == 0 || host[i - 1] == '.')
-            starts[count++] = host + i;
+    for (size_t i = strlen(name); i-- > 0 && count < G_N_ELEMENTS(starts);)
+        if (i == 0 || name[i - 1] == '.')
+            starts[count++] = name + i;
 
     /* libpsl's own search cannot leave out the private section. Any last label is a suffix. */
     size_t labels = MIN(count, SUFFIX_MAX_LABELS);
 
     while (labels > 1 && !is_listed_suffix(starts[labels - 1]))
         labels--;
-    return labels < count ? g_strdup(starts[labels]) : NULL;
+    return labels < count ? starts[labels] : NULL;
+}
+
+char *host_domain(const char *host)
+{
+    struct ip ip;
+
+    return g_strdup(ip_parse(host, &ip) ? host : find_domain(host));
 }
 
 static bool has_third_label(const char *name)
@@ -209,32 +213,26 @@ static bool has_third_label(const char *name)
     return strchr(name, '.') != strrchr(name, '.');
 }
 
-char *host_tenant(const char *host)
+struct holders host_holders(const char *host)
 {
-    const char *tenant = has_third_label(host) ? psl_registrable_domain(suffixes(), host) : NULL;
-    g_autofree char *domain = tenant && has_third_label(tenant) ? host_domain(host) : NULL;
+    struct ip ip;
 
-    return domain && strlen(tenant) > strlen(domain) ? g_strdup(tenant) : NULL;
+    if (ip_parse(host, &ip))
+        return (struct holders){ .domain = host };
+
+    const char *held = has_third_label(host) ? psl_registrable_domain(suffixes(), host) : NULL;
+
+    /* Most names have a suffix of one label, which that one search has shown. */
+    const char *domain = held && !has_third_label(held) ? held : find_domain(host);
+
+    return (struct holders){ domain, held && domain && held < domain ? held : NULL };
 }
 
 const char *host_registered(const char *host)
 {
-    struct ip ip;
+    struct holders holders = has_third_label(host) ? host_holders(host) : (struct holders){ 0 };
 
-    if (!has_third_label(host) || ip_parse(host, &ip))
-        return host;
-
-    /* Most names have a suffix of one label, which a single search shows. */
-    const char *registrable = psl_registrable_domain(suffixes(), host);
-
-    if (registrable && !has_third_label(registrable))
-        return registrable;
-
-    g_autofree char *tenant = host_tenant(host);
-    g_autofree char *domain = tenant ? NULL : host_domain(host);
-    const char *held = tenant ? tenant : domain;
-
-    return held ? host + strlen(host) - strlen(held) : host;
+    return holders.tenant ? holders.tenant : holders.domain ? holders.domain : host;
 }
 
 bool host_is_inner(const char *host)

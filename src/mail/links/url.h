@@ -15,9 +15,13 @@ char *host_in_unicode(const char *host);
  * address stands for itself. NULL for a public suffix or a single label. */
 char *host_domain(const char *host);
 
-/* The name that a customer holds under a shared host of the list's private section, such as
- * evil.blogspot.com. NULL for any other host. */
-char *host_tenant(const char *host);
+/* Both are ends of the host, or NULL. A tenant is the name that a customer holds under a shared
+ * host of the list's private section, such as evil.blogspot.com. */
+struct holders {
+    const char *domain, *tenant;
+};
+
+struct holders host_holders(const char *host);
 
 /* The end of host that someone holds: its tenant, else its domain, else all of it. */
 const char *host_registered(const char *host);

@@ -8,31 +8,6 @@
 
 #include <math.h>
 
-void advice_warn_of(GPtrArray *warnings, const struct results *results)
-{
-    if (!results->reliable)
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf("%s is unreliable: %s of %s failed or are pending. %s gives the cause.",
-                            results->name, figure_count(results->flagged).str,
-                            figure_counted(results->trials, "trial").str,
-                            worded("spamlab report", "The report")));
-    if (results->left_out[COUNTING_OUTAGE] > 0)
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf("This leaves out %s of an outage of %s.",
-                            figure_counted(results->left_out[COUNTING_OUTAGE], "mail").str,
-                            results->name));
-
-    const struct control *control = results->against_claims;
-    char *text = control ? control_describe(control, results->scope) : NULL;
-
-    if (text && !g_ptr_array_find_with_equal_func(warnings, text, g_str_equal, NULL))
-        g_ptr_array_add(warnings, text);
-    else
-        g_free(text);
-}
-
 page_t *advice_page_begin(GString *out, const struct report_options *options, const scope_t *scope,
                           const GPtrArray *warnings, const char *title, ...)
 {

@@ -58,9 +58,6 @@ static inline const char *advice_matter(const scope_t *scope)
     return scope->of_items ? "items" : "mail";
 }
 
-/* Adds a warning if the product is unreliable or unfinished, or its test was unfair. */
-void advice_warn_of(GPtrArray *warnings, const struct results *results);
-
 /* With its title, the mail that it speaks of, and the warnings, which are text. */
 page_t *advice_page_begin(GString *out, const struct report_options *options, const scope_t *scope,
                           const GPtrArray *warnings, const char *title, ...) G_GNUC_PRINTF(5, 6);

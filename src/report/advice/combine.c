@@ -26,13 +26,16 @@ static bool has_votes(const combination_t *combination)
     return false;
 }
 
+static char *name_alone(const struct voter *voter)
+{
+    return voter ? g_strconcat(voter->name, " alone", NULL) : g_strdup("blocking nothing");
+}
+
 static char *describe_fit(const struct account *account)
 {
     const struct held_out *held = &account->fit->held;
-    const struct voter *rival = account->fit->rival;
     const char *vote = account->results.name, *matter = advice_matter(account->results.scope);
-    g_autofree char *other =
-        rival ? g_strconcat(rival->name, " alone", NULL) : g_strdup("blocking nothing");
+    g_autofree char *other = name_alone(account->fit->rival);
     struct figure advised = score_beside(&held->advised, &held->before, held->is_gain),
                   before = score_beside(&held->before, &held->advised, held->is_gain);
     int threshold = account->combination->weights.threshold;
@@ -49,10 +52,16 @@ static char *describe_fit(const struct account *account)
         return g_strdup_printf("Choose \"%s\" with a threshold of %d. On later %s its final score "
                                "is %s, a real gain over the %s of %s.",
                                vote, threshold, matter, advised.str, before.str, other);
+
+    g_autofree char *best = name_alone(account->fit->best);
+    g_autofree char *caution = g_strdup_printf(
+        " That is no advice for %s: on all the %s, %s is better.", other, matter, best);
+
     return g_strdup_printf(
         "There is no real gain over %s, which scores %s on later %s. The weights that were fitted, "
-        "\"%s\" with a threshold of %d, score %s there.",
-        other, before.str, matter, vote, threshold, advised.str);
+        "\"%s\" with a threshold of %d, score %s there.%s",
+        other, before.str, matter, vote, threshold, advised.str,
+        account->fit->best != account->fit->rival ? caution : "");
 }
 
 static char *describe_typed(const struct account *account)

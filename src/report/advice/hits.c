@@ -173,12 +173,12 @@ static void write_page(page_t *page, const rule_table_t *table, const GPtrArray 
              figure_count(table->named[SIDE_LEGITIMATE]).str);
     page_put(
         page, BLOCK_NOTE,
-        "An FP is a false positive. S/O is 1 for a rule that hits only spam, and "
+        "S/O is 1 for a rule that hits only spam, and "
         "0.5 for one that hits both kinds at the same rate. A rule decided a verdict if the "
         "mail would have passed without its points; n/a means that the filter does not give them.");
     grid_column(grid, COLUMN_TEXT, "Rule");
-    number_columns(grid, "Points", "Spam", "Legitimate", "S/O", "In FPs", "FPs decided",
-                   "Catches decided", NULL);
+    number_columns(grid, "Points", "Spam", "Legitimate", "S/O", "False positives",
+                   "Of them decided", "Catches decided", NULL);
 
     for (guint i = 0; i < rules->len; i++)
         rule_row(grid, table, rules->pdata[i]);
@@ -311,7 +311,7 @@ void section_blamed_rules(page_t *page, enum block heading, const GPtrArray *pro
     struct grid *grid = products_grid();
 
     grid_column(grid, COLUMN_TEXT, "Rule");
-    number_columns(grid, "Points", "In FPs", "FPs decided", NULL);
+    number_columns(grid, "Points", "False positives", "Of them decided", NULL);
     for (guint i = 0; i < products->len; i++) {
         const struct results *results = products->pdata[i];
 

@@ -63,8 +63,7 @@ static char *describe(const tuning_t *tuning)
         g_string_append_printf(
             text,
             " This mail cannot prove the limit of %g %%: false positives may be as high as %s %%.",
-            tuning->most_fp,
-            figure_beside(as_exact_as(fp_rate.high, fp_rate), tuning->most_fp).str);
+            tuning->most_fp, figure_at_most(fp_rate).str);
     return g_string_free(text, FALSE);
 }
 

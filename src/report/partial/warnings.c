@@ -70,19 +70,12 @@ static void warn_of_sweeping(GPtrArray *warnings, const struct partial_result *r
 {
     const struct results *results = &result->results;
 
-    if (results->barred || results->scope->of_items || !may_rest_on_shared(results))
-        return;
-
-    g_autoptr(catches_t) own =
-        result->catches ? NULL : catches_read(results->scope, results->product);
-    const catches_t *catches = result->catches ? result->catches : own;
-
-    if (catches->sweeping > 0)
+    if (result->may_rest_on_shared && result->catches->sweeping > 0 && !results->barred &&
+        !results->scope->of_items)
         warn(warnings, "shared_catches", results,
              "Lists senders or hosts that many people share (%s). It would block much of their "
-             "mail, "
-             "and this test cannot show that cost.",
-             catches->unproven_owners);
+             "mail, and this test cannot show that cost.",
+             result->catches->unproven_owners);
 }
 
 static void warn_of_product(GPtrArray *warnings, const struct partial_result *result)

@@ -3,11 +3,22 @@
 
 #include "report/figure.h"
 #include "report/sections.h"
+#include "score/results/shared_mail.h"
 
 enum {
     COSTS_TOLD = 3,
     MAILS = 10000,
 };
+
+/* Of two whose scores are of different mail: the one with the lower score, if it does better on the
+ * mail that both judged. Else NULL. */
+static const struct results *better_than_it_looks(const struct comparison *pair)
+{
+    double lead = shared_lead(pair->a, pair->b),
+           shown = pair->a->scores.final_score.value - pair->b->scores.final_score.value;
+
+    return !(lead * shown < 0) ? NULL : lead > 0 ? pair->a : pair->b;
+}
 
 static void append_lead(GString *out, const struct ranking *ranking)
 {
@@ -20,12 +31,18 @@ static void append_lead(GString *out, const struct ranking *ranking)
     const char *wanted = first->scope->of_items ? "fewer legitimate items" : "less legitimate mail";
     const char *more = first->scope->of_items ? "more legitimate items" : "more legitimate mail";
     g_autofree char *sides = pair ? comparison_describe(pair, first->name, second->name) : NULL;
+    const struct results *better = pair ? better_than_it_looks(pair) : NULL;
 
     if (!pair)
         g_string_append_printf(out, "Only %s has a rank here, so nothing is compared.",
                                first->name);
     else if (isnan(first->scores.final_score.value))
         g_string_append_printf(out, "Without both spam and ham there is no leader. %s", sides);
+    else if (better)
+        g_string_append_printf(out,
+                               "%s has the higher score, but from other mail: where both have a "
+                               "verdict, %s scores higher. %s",
+                               (better == first ? second : first)->name, better->name, sides);
     else if (second->rank == 1)
         g_string_append_printf(out, "%s and %s have the same score.", first->name, second->name);
     else if (comparison_is_withheld(pair))

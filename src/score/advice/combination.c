@@ -237,6 +237,7 @@ struct fit combination_fit(combination_t *combination, bool keep_threshold)
         task.negative |= (uint32_t)(combination->weights.of[i] < 0) << i;
     fit_on(combination, task, earlier);
     fit.rival = best_alone(combination, task.negative, fit.later);
+    fit.best = best_alone(combination, task.negative, combination->judged);
 
     g_autofree uint64_t *blocks = combination_blocks(combination);
 

@@ -71,7 +71,8 @@ struct fit {
     /* What it is judged against: the voter that is best alone on the later mail, so that no vote is
      * advised which one of its members beats; NULL if it is better to block nothing. */
     const struct voter *rival;
-    uint64_t *later; /* the caller frees it */
+    const struct voter *best; /* alone on all the mail; or NULL */
+    uint64_t *later;          /* the caller frees it */
 };
 
 /* Replaces the weights with those that do best on the earlier mail, each of the sign that it had.

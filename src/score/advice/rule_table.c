@@ -25,7 +25,7 @@ static struct applied_rule *applied_to(const rule_table_t *table, const struct r
 
 static enum side side_at(const rule_table_t *table, const struct ruled_mail *mail)
 {
-    return mail_set_has(table->results->spam, mail->id) ? SIDE_SPAM : SIDE_LEGITIMATE;
+    return mail_set_has(table->results->scope->spam, mail->id) ? SIDE_SPAM : SIDE_LEGITIMATE;
 }
 
 /* places leads from a name to its place, plus one. */

@@ -8,9 +8,10 @@
 /* Advice hangs on some labels if without them it would catch so many more of every 100 spam. */
 #define LEAST_SWAY 10
 
-static bool is_enough(const struct tally *tally, const method_t *method)
+bool fills_halves(const struct tally *tally, const method_t *method, uint64_t halves)
 {
-    return MIN(tally_spam(tally).total, tally_ham(tally, method).total) >= ADVICE_LEAST_MAILS;
+    return MIN(tally_spam(tally).total, tally_ham(tally, method).total) >=
+           halves * ADVICE_LEAST_MAILS;
 }
 
 bool held_out_split(struct held_out *held, const causes_t *causes, const uint64_t *judged,
@@ -23,9 +24,9 @@ bool held_out_split(struct held_out *held, const causes_t *causes, const uint64_
     struct tally first = verdicts_tally(scope, mail_set_keep(scope, *earlier, judged), judged);
     struct tally second = verdicts_tally(scope, mail_set_keep(scope, *later, judged), judged);
 
-    *held =
-        (struct held_out){ is_enough(&first, scope->method) && is_enough(&second, scope->method),
-                           tally_mails(&first), .judged_on = tally_mails(&second) };
+    *held = (struct held_out){ fills_halves(&first, scope->method, 1) &&
+                                   fills_halves(&second, scope->method, 1),
+                               tally_mails(&first), .judged_on = tally_mails(&second) };
     return held->is_known;
 }
 

@@ -35,6 +35,9 @@ double *cutoff_points(const struct cutoff *cutoff, const struct results *results
 /* Of each side, in each half. */
 #define ADVICE_LEAST_MAILS 20
 
+/* Whether it has that many for one half, or for two. */
+bool fills_halves(const struct tally *tally, const method_t *method, uint64_t halves);
+
 /* Of legitimate mails: more than so many are not "a few". */
 #define MOST_DOUBTED 20
 

@@ -49,8 +49,9 @@ struct what_if {
     bool is_asked;
     struct score_estimates scores, before;
     uint64_t newly[2][SIDE_COUNT]; /* mails that change their verdict: to passed, and to blocked */
-    uint64_t
-        open; /* mails that keep theirs only since no verdict shows what their new score gets */
+
+    /* Mails that keep theirs only since no verdict shows what their new score gets. */
+    uint64_t open;
 };
 
 /* The caller fills the first part. */

@@ -37,11 +37,15 @@ static bool trial_shows_memory(const struct results *results, mail_id mail)
 /* On an even sample, which spares most filters a second walk over their trials. */
 static bool ever_shows_memory(const struct results *results)
 {
-    uint64_t step = slice_mails(&results->all) / (UINT64_C(4) * FIRST_TRIALS) + 1, seen = 0;
+    uint64_t step = slice_mails(&results->all) / (UINT64_C(4) * FIRST_TRIALS) + 1, skip = 0;
 
-    for (mail_id mail = 0; mail_set_next(results->scope, results->judged, &mail);)
-        if (seen++ % step == 0 && trial_shows_memory(results, mail))
+    for (mail_id mail = 0; mail_set_next(results->scope, results->judged, &mail); skip--) {
+        if (skip > 0)
+            continue;
+        if (trial_shows_memory(results, mail))
             return true;
+        skip = step;
+    }
     return false;
 }
 

@@ -114,8 +114,8 @@ static const char *owner_of(const reading_t *reading, const char *item)
         return owner;
 
     g_autofree char *customer = g_strconcat("customer.", owner, NULL);
-    g_autofree char *tenant = host_tenant(customer);
-    return g_strcmp0(tenant, customer) == 0 ? owner : NULL;
+
+    return host_holders(customer).tenant == customer ? owner : NULL;
 }
 
 static bool is_first_listing(const struct lookup *lookup)
@@ -357,7 +357,7 @@ bool may_rest_on_shared(const struct results *results)
     uint64_t step = tally_spam(&results->all.tally).blocked / GLANCE + 1, turn = 0, seen = 0,
              shared = 0;
 
-    for (mail_id mail = 0; mail_set_next(results->scope, results->spam, &mail);) {
+    for (mail_id mail = 0; mail_set_next(results->scope, results->scope->spam, &mail);) {
         if (mail_set_has(results->blocked, mail) && turn++ % step == 0) {
             seen++;
             shared += is_shared(&reading, evidence_of(&reading, mail));
@@ -369,19 +369,20 @@ bool may_rest_on_shared(const struct results *results)
 /* A list's score, as it is and without its sweeping catches. */
 struct claim {
     const struct results *results;
-    catches_t *catches; /* or NULL, if too few are shared */
+    const catches_t *catches; /* or NULL, if too few are shared */
     double score, sound_score;
 };
 
-static struct claim claim_of(const struct results *results)
+static struct claim claim_of(const struct partial_result *result)
 {
+    const struct results *results = &result->results;
     const struct score_estimates *scores = &results->scores;
     double score =
         isnan(scores->final_score.value) ? scores->catch_rate.value : scores->final_score.value;
     struct claim claim = { results, NULL, score, score };
 
-    if (may_rest_on_shared(results)) {
-        claim.catches = catches_read(results->scope, results->product);
+    if (result->may_rest_on_shared) {
+        claim.catches = result->catches;
         claim.sound_score -= scores->catch_rate.value * (double)claim.catches->sweeping /
                              (double)(claim.catches->dedicated + claim.catches->shared);
     }
@@ -425,9 +426,7 @@ void control_shared_senders(fairness_t *fairness)
 
     for (guint i = 0; i < count; i++)
         claims[i] = claim_of(fairness->products->pdata[i]);
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; i < count; i++)
         if (claims[i].catches)
             judge_claim(fairness, &claims[i], claims);
-        g_clear_pointer(&claims[i].catches, catches_free);
-    }
 }

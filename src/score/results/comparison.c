@@ -23,7 +23,7 @@ static void test_leads(struct contest *contest, const struct results *a, const s
     uint64_t single_a = contest->only_a, single_b = contest->only_b;
 
     for (mail_id mail = 0; mail_set_next(a->scope, differ, &mail);) {
-        bool a_right = mail_set_has(a->blocked, mail) == mail_set_has(a->spam, mail);
+        bool a_right = mail_set_has(a->blocked, mail) == mail_set_has(a->scope->spam, mail);
 
         sums[cause_between(a, b, mail)] += a_right ? 1 : -1;
         single_a -= a_right;
@@ -119,6 +119,19 @@ bool comparison_has_mail(const struct comparison *comparison)
     return comparison->on[SIDE_SPAM].mails + comparison->on[SIDE_LEGITIMATE].mails > 0;
 }
 
+/* Whether a side has mails enough for a finding, but no side has causes enough. */
+static bool has_too_few_causes(const struct comparison *comparison)
+{
+    bool has_mails = false;
+
+    for (const struct contest *on = comparison->on; on < comparison->on + SIDE_COUNT; on++) {
+        if (on->campaigns >= LEAST_CAMPAIGNS)
+            return false;
+        has_mails |= on->campaigns > 0 && on->only_a + on->only_b >= LEAST_CAMPAIGNS;
+    }
+    return has_mails;
+}
+
 char *comparison_describe(const struct comparison *comparison, const char *a, const char *b)
 {
     int spam = contest_winner(&comparison->on[SIDE_SPAM]);
@@ -129,12 +142,9 @@ char *comparison_describe(const struct comparison *comparison, const char *a, co
                                comparison->a->reliable && comparison->b->reliable
                                    ? "an unfair test"
                                    : "failed or pending trials");
-    for (const struct contest *on = comparison->on;
-         spam == 0 && ham == 0 && on < comparison->on + SIDE_COUNT; on++)
-        if (on->campaigns > 0 && on->campaigns < LEAST_CAMPAIGNS &&
-            on->only_a + on->only_b >= LEAST_CAMPAIGNS)
-            return g_strdup_printf(
-                "%s and %s cannot be told apart: they differ on too few causes to tell.", a, b);
+    if (spam == 0 && ham == 0 && has_too_few_causes(comparison))
+        return g_strdup_printf(
+            "%s and %s cannot be told apart: they differ on too few causes to tell.", a, b);
     if (spam == 0 && ham == 0)
         return g_strdup_printf("%s and %s cannot be told apart on this mail.", a, b);
 

@@ -7,8 +7,6 @@
 #include "score/results/shared_mail.h"
 #include "store/trials/first_row.h"
 
-#include <inttypes.h>
-
 G_GNUC_PRINTF(2, 3) static void diff_warn(diff_t *diff, const char *format, ...)
 {
     va_list args;
@@ -27,16 +25,7 @@ static struct diff_side side_for(diff_t *diff, const assessment_t *assessment,
                                   : g_strdup_printf("%s in %s", product->name,
                                                     assessment->scope->run->name) };
 
-    if (!side.results->reliable)
-        diff_warn(diff,
-                  "%s is unreliable: over 1 %% of its trials are flagged. %s gives the cause.",
-                  side.label, worded("spamlab report", "The report"));
-    if (side.results->left_out[COUNTING_OUTAGE] > 0)
-        diff_warn(diff, "This leaves out the mail of an outage of %s: %" PRIu64 " in all.",
-                  side.label, side.results->left_out[COUNTING_OUTAGE]);
-    if (side.results->against_claims)
-        diff_warn(diff, "%s: %s", side.label,
-                  control_text(side.results->against_claims, assessment->scope));
+    results_warn(diff->warnings, side.results, side.label);
     if (diff->a->run->number != diff->b->run->number &&
         first_rows_exist(diff->a->txn, product->entry->run, product->entry->product))
         diff_warn(
@@ -72,22 +61,6 @@ static bool groups_allow(diff_t *diff, const struct scope_product *a, const stru
     return true;
 }
 
-static double score_beside(const struct results *results, const struct results *other)
-{
-    const scope_t *scope = results->scope;
-    g_autofree uint64_t *shared = shared_mail(results, other);
-
-    /* Only its own tally knows the limit for one sender. */
-    bool is_all = memcmp(shared, results->judged, mail_set_words(scope) * sizeof *shared) == 0;
-    struct tally tally =
-        is_all ? results->all.tally : verdicts_tally(scope, shared, results->blocked);
-    struct scores scores = tally_scores(&tally, scope->method);
-
-    if (isnan(scores.catch_rate))
-        return -(double)scope->method->fp_penalty / MILLI * scores.fp_rate;
-    return isnan(scores.fp_rate) ? scores.catch_rate : scores.final_score;
-}
-
 static void add_pair(diff_t *diff, const struct scope_product *a, const struct scope_product *b)
 {
     if (diff->a->track == TRACK_PARTIAL && !groups_allow(diff, a, b))
@@ -98,8 +71,7 @@ static void add_pair(diff_t *diff, const struct scope_product *a, const struct s
     pair->a = side_for(diff, diff->of_a, a);
     pair->b = side_for(diff, diff->of_b, b);
     pair->is_rerun = a->entry->product == b->entry->product && a->entry->run != b->entry->run;
-    pair->gain = score_beside(pair->b.results, pair->a.results) -
-                 score_beside(pair->a.results, pair->b.results);
+    pair->gain = shared_lead(pair->b.results, pair->a.results);
 
     struct comparison comparison = comparison_of(pair->a.results, pair->b.results);
 

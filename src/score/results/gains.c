@@ -14,7 +14,7 @@ struct hits partial_overlap(const struct results *a, const struct results *b)
     struct hits hits = { 0 };
 
     for (size_t w = 0; w < mail_set_words(a->scope); w++)
-        hits_add(&hits, a->blocked[w] & b->blocked[w], a->spam[w]);
+        hits_add(&hits, a->blocked[w] & b->blocked[w], a->scope->spam[w]);
     return hits;
 }
 
@@ -43,7 +43,7 @@ void count_lone_hits(const struct ranking *ranking)
         }
         for (guint i = 0; i < ranking->ranked; i++)
             hits_add(&products[i]->alone, products[i]->results.blocked[w] & judged[w] & ~twice,
-                     products[i]->results.spam[w]);
+                     products[i]->results.scope->spam[w]);
     }
 }
 

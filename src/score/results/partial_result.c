@@ -190,6 +190,9 @@ struct partial_result *partial_result_read(const scope_t *scope,
     }
     results_finish(&result->results);
     samples_finish(&samples, result);
+    result->may_rest_on_shared = may_rest_on_shared(&result->results);
+    if (result->may_rest_on_shared && !result->catches)
+        result->catches = catches_read(scope, product);
     return result;
 }
 

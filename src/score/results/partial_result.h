@@ -49,8 +49,10 @@ struct partial_result {
     bool has_items;
     struct item_coverage items[SIDE_COUNT];
     GPtrArray *costly;       /* of struct costly_item; empty in a public report */
-    catches_t *catches;      /* with has_items, unless it is an allowlist; else NULL */
-    struct holding *holding; /* the same, and only in a live run */
+    struct holding *holding; /* with has_items in a live run, unless it is an allowlist */
+
+    bool may_rest_on_shared;
+    catches_t *catches; /* with that, or with has_items unless it is an allowlist; else NULL */
 
     struct spread latency;
     uint64_t rechecked; /* missed spam that was asked about again */

@@ -1,6 +1,8 @@
 /* ranking.c - products that may be compared, in order, with a test of each pair. */
 #include "score/results/ranking.h"
 
+#include "score/results/shared_mail.h"
+
 #include <math.h>
 
 struct ranking *ranking_new(const scope_t *scope, const struct product_shape *shape)
@@ -44,28 +46,26 @@ static int by_scores(const struct score_estimates *x, const struct score_estimat
     return order;
 }
 
-/* The mail that a ranked product was spared, for its quota or as it was late. */
+/* The mail that a ranked product was spared. In an official result the method decides, which ranks
+ * a product with an outage by the score that is left. */
 static uint64_t unasked(const struct results *results)
 {
+    const uint64_t *left_out = results->left_out;
+
     if (!can_be_ranked(results))
         return 0;
-    return results->left_out[COUNTING_NOT_SAMPLED] + results->left_out[COUNTING_TOO_LATE];
+    return left_out[COUNTING_NOT_SAMPLED] + left_out[COUNTING_TOO_LATE] +
+           (scope_is_official(results->scope)
+                ? 0
+                : left_out[COUNTING_OUTAGE] + left_out[COUNTING_LEARNT]);
 }
 
-/* A sample may be easy by chance, so its product meets others on the mail that both judged. */
+/* A part of the mail may be easy, so its product meets others on the mail that both judged. */
 static int by_merit(const struct results *a, const struct results *b)
 {
-    if (unasked(a) == 0 && unasked(b) == 0)
-        return by_scores(&a->scores, &b->scores);
+    double lead = unasked(a) == 0 && unasked(b) == 0 ? NAN : shared_lead(a, b);
 
-    g_autofree uint64_t *both = mail_set_both(a->scope, a->judged, b->judged);
-    struct tally tally;
-    struct score_estimates x = verdicts_estimate(a->causes, both, a->blocked, &tally),
-                           y = verdicts_estimate(b->causes, both, b->blocked, &tally);
-
-    if (tally_mails(&tally) == 0)
-        return by_scores(&a->scores, &b->scores);
-    return by_scores(&x, &y);
+    return isnan(lead) ? by_scores(&a->scores, &b->scores) : highest_first(lead, 0);
 }
 
 static int fullest_and_best_first(const void *left, const void *right)
@@ -80,8 +80,8 @@ static int fullest_and_best_first(const void *left, const void *right)
     return order != 0 ? order : strcmp(a->name, b->name);
 }
 
-/* Merit on different mail is no order to sort by. So each product with a sample moves up past those
- * that it beats, and a small sample never changes the order of the others. */
+/* Merit on different mail is no order to sort by. So each product with a part moves up past those
+ * that it beats, and a small part never changes the order of the others. */
 static void place_samples(struct results **products, guint count)
 {
     for (guint i = 1; i < count; i++) {

@@ -1,8 +1,10 @@
 /* results.c - how one product's verdicts compare with the labels. */
 #include "score/results/results.h"
 
+#include "base/wording.h"
 #include "score/fairness.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* A product is unreliable if more than one trial in so many is flagged. */
@@ -32,7 +34,6 @@ void results_start(struct results *results, const scope_t *scope,
         .feeds = g_new0(struct slice, scope->last_feed + 1),
         .days = g_new0(struct tally, day_count(scope)),
         .judged = mail_set_new(scope),
-        .spam = mail_set_new(scope),
         .blocked = mail_set_new(scope),
         .wrong = mail_set_new(scope),
         .counter = g_new0(struct counter, 1),
@@ -70,7 +71,6 @@ static void add_verdict(struct results *results, const struct scope_trial *trial
     mail_set_put(results->wrong, trial->id, trial->misjudged);
     results->answered += trial_is_answered(trial);
     mail_set_put(results->judged, trial->id, true);
-    mail_set_put(results->spam, trial->id, is_spam);
     mail_set_put(results->blocked, trial->id, trial->blocked);
 }
 
@@ -212,6 +212,33 @@ const char *results_doubt(const struct results *results)
     return results->against_claims->bar;
 }
 
+static void add_once(GPtrArray *warnings, char *text)
+{
+    if (g_ptr_array_find_with_equal_func(warnings, text, g_str_equal, NULL))
+        g_free(text);
+    else
+        g_ptr_array_add(warnings, text);
+}
+
+void results_warn(GPtrArray *warnings, const struct results *results, const char *label)
+{
+    const struct control *control = results->against_claims;
+    const char *name = label ? label : results->name;
+
+    if (!results->reliable)
+        add_once(warnings, g_strdup_printf("%s is unreliable: over 1 %% of its trials failed or "
+                                           "are pending. %s gives the cause.",
+                                           name, worded("spamlab report", "The report")));
+    if (results->left_out[COUNTING_OUTAGE] > 0)
+        add_once(warnings,
+                 g_strdup_printf("This leaves out the mail of an outage of %s: %" PRIu64 " in all.",
+                                 name, results->left_out[COUNTING_OUTAGE]));
+    if (control)
+        add_once(warnings,
+                 label ? g_strconcat(label, ": ", control_text(control, results->scope), NULL)
+                       : control_describe(control, results->scope));
+}
+
 /* A filter that takes all legitimate mail, and defers some spam until the retries end, has not
  * failed: by the method it has blocked that spam. */
 static uint64_t count_failures(const struct results *results, struct count legitimate)
@@ -268,7 +295,6 @@ void results_clear(struct results *results)
     g_free(results->feeds);
     g_free(results->days);
     g_free(results->judged);
-    g_free(results->spam);
     g_free(results->blocked);
     g_free(results->wrong);
     g_free(results->points);

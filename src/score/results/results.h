@@ -47,8 +47,8 @@ struct results {
     double lam;
     struct roc *roc; /* or NULL */
 
-    /* Sets of mail: what has a verdict, and what of that is spam, blocked and misjudged. */
-    uint64_t *judged, *spam, *blocked, *wrong;
+    /* Sets of mail: what has a verdict, and what of that is blocked and misjudged. */
+    uint64_t *judged, *blocked, *wrong;
     double *points; /* each mail's numeric score, or NAN; NULL if none had one */
 
     struct counter *counter; /* until results_finish */
@@ -72,6 +72,10 @@ uint64_t results_offered(const struct results *results);
 const char *results_obstacle(const struct results *results);
 const char *results_doubt(const struct results *results);
 
+/* Adds a sentence for each doubt, and for an outage, unless it is there. label stands for the
+ * product's name where that does not say enough; else it is NULL. */
+void results_warn(GPtrArray *warnings, const struct results *results, const char *label);
+
 /* The counts of a set of mail, if those in blocked were blocked. */
 struct tally verdicts_tally(const scope_t *scope, const uint64_t *mails, const uint64_t *blocked);
 
@@ -84,7 +88,7 @@ uint64_t slice_mails(const struct slice *slice);
 /* The mail of that side which has a verdict, in one word of the sets. */
 static inline uint64_t results_side(const struct results *results, enum side side, size_t word)
 {
-    return results->judged[word] & (side == SIDE_SPAM ? results->spam[word] : ~results->spam[word]);
+    return results->judged[word] & mails_of_side(results->scope, side, word);
 }
 
 /* As rule_hits_get, for a filter's trial of that mail. */

@@ -31,7 +31,7 @@ static struct rule_move *move_of(struct survey *survey, struct span rule)
 static void compare_mail(struct survey *survey, const struct results *a, const struct results *b,
                          mail_id mail)
 {
-    enum side side = mail_set_has(b->spam, mail) ? SIDE_SPAM : SIDE_LEGITIMATE;
+    enum side side = mail_set_has(b->scope->spam, mail) ? SIDE_SPAM : SIDE_LEGITIMATE;
     bool turned = mail_set_has(a->blocked, mail) != mail_set_has(b->blocked, mail);
     struct rule_hits in_a, in_b;
     struct rule_hit hit;

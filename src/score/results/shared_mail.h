@@ -12,4 +12,8 @@ bool trial_is_unmarked(const struct scope_product *product, mail_id mail,
  * since its verdict is not known. The two may be of different scopes. The caller frees it. */
 uint64_t *shared_mail(const struct results *a, const struct results *b);
 
+/* By how many points a's final score is above b's there. On mail of one side, its part of the score
+ * stands for the whole; without any mail it is NAN. */
+double shared_lead(const struct results *a, const struct results *b);
+
 #endif

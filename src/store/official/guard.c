@@ -63,6 +63,11 @@ const struct closing *guard_closing(txn_t *txn, mail_id mail, const struct mail_
     return NULL;
 }
 
+bool guard_keeps_any(txn_t *txn)
+{
+    return closed_periods(txn)->len > 0;
+}
+
 static bool holds_product(const struct closed_period *period, struct trial trial)
 {
     for (guint i = 0; period->run->number == trial.run && i < period->entries->len; i++) {

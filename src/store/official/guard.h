@@ -11,6 +11,8 @@
 /* The closing that holds the mail, or NULL. It lasts until the transaction ends or yields. */
 const struct closing *guard_closing(txn_t *txn, mail_id mail, const struct mail_row *row);
 
+bool guard_keeps_any(txn_t *txn);
+
 static inline bool guard_keeps_mail(txn_t *txn, mail_id mail, const struct mail_row *row)
 {
     return guard_closing(txn, mail, row) != NULL;
