@@ -235,13 +235,18 @@ static void send_job(struct child *child, struct job *job)
     g_queue_push_tail(&child->jobs, job);
 }
 
+/* A start costs as much as a hundred mails. So while one child is starting, and has room, no other
+ * is started. */
 static struct child *least_busy(struct parser_pool *pool)
 {
     struct child *best = pool->children;
+    bool may_start = true;
 
-    for (unsigned i = 1; i < pool->child_count; i++)
-        if (pool->children[i].jobs.length < best->jobs.length)
-            best = &pool->children[i];
+    for (struct child *child = best; child < pool->children + pool->child_count; child++) {
+        if ((child->channel || may_start) && child->jobs.length < best->jobs.length)
+            best = child;
+        may_start &= !child->channel || child->confined || child->jobs.length == JOBS_PER_CHILD;
+    }
     return best;
 }
 
