@@ -34,6 +34,10 @@ spamlab-c-ares: spamlab$(EXEEXT)
 		$(spamlab_LDADD) $(LIBS)
 .PHONY: spamlab-c-ares
 
+common.h.gch: Makefile
+	echo '#include <glib.h>' >common.h
+	$(COMPILE) -o $@ common.h
+
 include sources.am
 include install.am
 
@@ -41,4 +45,4 @@ include install.am
 all-local: uninstalled-data
 uninstalled-data:
 	$(AM_V_GEN)rm -f $@ && $(LN_S) '$(abs_srcdir)/data' $@
-CLEANFILES = uninstalled-data spamlab-c-ares spamlab-c-ares.o
+CLEANFILES = uninstalled-data spamlab-c-ares spamlab-c-ares.o common.h common.h.gch

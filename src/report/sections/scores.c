@@ -47,36 +47,15 @@ void score_cells(struct grid *grid, const struct score_estimates *scores, enum p
     estimate_cell(grid, figure_points, scores->final_score, precision);
 }
 
-/* Without ham the rate stops at the method's cap on newsletters, and then is no measurement. */
-static bool is_cap_alone(const struct slice *slice, const method_t *method)
-{
-    struct count news = slice->tally.of[STRATUM_NEWSLETTER];
-
-    return tally_ham(&slice->tally, method).total == 0 && !isnan(slice->scores.fp_rate.value) &&
-           news.blocked * 100 * MILLI > news.total * (uint64_t)method->newsletter_cap;
-}
-
-static void cap_cell(struct grid *grid, const struct slice *slice, const method_t *method)
-{
-    struct count news = slice->tally.of[STRATUM_NEWSLETTER];
-
-    grid_printf(grid, "over %g %%", (double)method->newsletter_cap / MILLI);
-    grid_detail(grid, "%s of %s", figure_count(news.blocked).str, figure_count(news.total).str);
-}
-
 /* Each rate leads to its mistakes, in one feed unless that is NULL. */
 static void linked_score_cells(struct grid *grid, const struct results *results,
-                               const struct slice *slice, const char *feed)
+                               const struct score_estimates *scores, const char *feed)
 {
-    const struct score_estimates *scores = &slice->scores;
     enum precision precision = precision_of(results->scope);
 
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        if (side == SIDE_LEGITIMATE && is_cap_alone(slice, results->scope->method))
-            cap_cell(grid, slice, results->scope->method);
-        else
-            estimate_cell(grid, figure_rate,
-                          side == SIDE_SPAM ? scores->catch_rate : scores->fp_rate, precision);
+        estimate_cell(grid, figure_rate, side == SIDE_SPAM ? scores->catch_rate : scores->fp_rate,
+                      precision);
         link_mistakes(grid, results, side_categories(side));
         if (feed)
             grid_link(grid, "feed", "%s", feed);
@@ -103,7 +82,7 @@ void ranking_cells(struct grid *grid, const struct results *results)
     else if (results->product->settings && results->product->settings->title)
         grid_detail(grid, "%s", results->product->settings->title);
     link_trials(grid, results, NULL);
-    linked_score_cells(grid, results, &results->all, NULL);
+    linked_score_cells(grid, results, &results->scores, NULL);
     link_mistakes(grid, results, NULL);
     if (results->rank > 0 && !isnan(results->scores.final_score.value))
         grid_tone(grid, TONE_STRONG);
@@ -257,7 +236,7 @@ void section_feeds(page_t *page, enum block heading, const GPtrArray *products)
             link_trials(grid, results, NULL);
             grid_link(grid, "feed", "%s", feed_name);
             grid_detail(grid, "%s", figure_counted(slice_mails(slice), scope_unit(scope)).str);
-            linked_score_cells(grid, results, slice, feed_name);
+            linked_score_cells(grid, results, &slice->scores, feed_name);
             name = "";
         }
     }
