@@ -191,7 +191,7 @@ static void put_gain(page_t *page, const struct diff_pair *pair)
         page_put(page, BLOCK_TEXT, "On the mail that both judged, their final scores are equal.");
     else
         page_put(page, BLOCK_TEXT,
-                 "On the mail that both judged, %s has the better final score, by %s points.",
+                 "On the mail that both judged, %s has the better final score, by %s.",
                  pair->gain > 0 ? pair->b.label : pair->a.label,
                  figure_points(gain, precision_of(pair->b.results->scope)).str);
 }

@@ -77,6 +77,13 @@ static struct step finish_run(const assessment_t *assessment)
             return step_of_run("Trials are pending. Let the run finish, or start it again; it says "
                                "why if it cannot go on.",
                                scope, NULL);
+        if (results->product->is_recorded)
+            return step_with("Some mail bears no mark of the recorded filter, and no run can add "
+                             "one. Exclude that mail, or mend the product's marks:",
+                             NULL,
+                             WORDS("list", "--run", scope->run->name, "--product", results->name,
+                                   "--outcome", full_outcome_words[FULL_UNSCANNED]),
+                             &(struct query){ 0 }, 0);
         failed = results;
     }
     if (!failed || scope->run->training == TRAIN_ONLINE)
@@ -190,7 +197,7 @@ static struct step use_ranking(const struct ranking *ranking, const GPtrArray *w
                                const struct query *query)
 {
     const struct results *first = ranking->products->pdata[0];
-    const struct comparison *pair = ranking->ranked > 1 ? ranking_pair(ranking, 0, 1) : NULL;
+    const struct comparison *pair = ranking_challenge(ranking);
     const char *track = track_words[ranking->scope->track];
     g_autofree char *a = g_uri_escape_string(first->name, NULL, FALSE);
     uint64_t mistakes =
@@ -202,7 +209,7 @@ static struct step use_ranking(const struct ranking *ranking, const GPtrArray *w
                          g_strconcat("/review?track=", track, NULL),
                          WORDS("review", "--track", track), query, QUERY_SCOPE & ~QUERY_ITEMS);
     if (pair && comparison_is_tie(pair))
-        return step_with("This mail cannot tell the first two apart. Import more and run again, or "
+        return step_with("This mail cannot tell the two apart. Test both on more, or "
                          "choose by cost and speed. To see where they differ:",
                          url_of_pair(pair), WORDS("diff", first->name, pair->b->name), query,
                          QUERY_SCOPE);
@@ -212,7 +219,7 @@ static struct step use_ranking(const struct ranking *ranking, const GPtrArray *w
     if (pair && ranking->scope->track == TRACK_PARTIAL && can_be_fitted(first) &&
         !sweeps(first, warnings))
         return step_with(worded("See whether the lists do better together than the best one alone:",
-                                "See on which mail the first two differ:"),
+                                "See on which mail the two differ:"),
                          url_of_pair(pair), WORDS("combine", "--fit"), query, QUERY_SCOPE);
     if (first->roc && can_be_fitted(first))
         return step_with("See whether another threshold would do better:",

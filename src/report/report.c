@@ -77,6 +77,8 @@ bool report_write(GString *out, const scope_t *scope, const struct report_option
     if (scope_is_for_outsiders(scope))
         drop_private_reasons(scope->products);
     warn_of_controls(warnings, assessment->fairness);
+    for (guint i = 0; i < assessment->rankings->len && !scope->by_name; i++)
+        warn_of_order(warnings, assessment->rankings->pdata[i]);
     track->warnings(warnings, assessment);
     warn_of_amendments(warnings, scope);
     if (options->format == REPORT_JSON) {

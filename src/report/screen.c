@@ -34,20 +34,11 @@ struct screen {
 /* 0 where it takes a conclusion away, 2 where it only says how far the figures carry, else 1. */
 static int mildness(const struct warning *warning, const fairness_t *fairness)
 {
-    static const char *const grave[] = { "no_products",
-                                         "no_mail",
-                                         "one_sided",
-                                         "period_changed",
-                                         "unreliable",
-                                         "unhealthy",
-                                         "marked_nothing",
-                                         "marked_everything",
-                                         "nothing_to_ask",
-                                         "listed_nothing",
-                                         "listed_everything",
-                                         "shared_catches",
-                                         "voted",
-                                         NULL };
+    static const char *const grave[] = { "no_products",    "no_mail",           "one_sided",
+                                         "period_changed", "unreliable",        "unhealthy",
+                                         "marked_nothing", "marked_everything", "nothing_to_ask",
+                                         "listed_nothing", "listed_everything", "shared_catches",
+                                         "voted",          "other_mail",        NULL };
     static const char *const mild[] = { "not_recorded", "no_scanned_if", "late",     "item_limit",
                                         "items_aside",  "own_daemon",    "left_out", NULL };
 

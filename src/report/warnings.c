@@ -3,6 +3,7 @@
 
 #include "base/wording.h"
 #include "report/figure.h"
+#include "report/sections.h"
 #include "score/results/ranking.h"
 
 static void warning_free(void *data)
@@ -157,6 +158,43 @@ void warn_of_controls(GPtrArray *warnings, const fairness_t *fairness)
     }
 }
 
+static void append_reversal(GString *text, const struct comparison *pair)
+{
+    const struct results *better = better_than_it_looks(pair);
+
+    if (better)
+        g_string_append_printf(text, "%s%s does better than %s", text->len > 0 ? "; " : "",
+                               better->name, (better == pair->a ? pair->b : pair->a)->name);
+}
+
+void warn_of_order(GPtrArray *warnings, const struct ranking *ranking)
+{
+    g_autoptr(GString) reversed = g_string_new(NULL), apart = g_string_new(NULL);
+    struct results **products = (struct results **)ranking->products->pdata;
+    guint shown = ranking->pairs ? MIN(ranking->ranked, MOST_SIDE_BY_SIDE) : 0;
+
+    for (guint above = 0; above < shown; above++) {
+        for (guint below = above + 1; below < shown; below++) {
+            const struct comparison *pair = ranking_pair(ranking, above, below);
+
+            if (pair)
+                append_reversal(reversed, pair);
+            else
+                g_string_append_printf(apart, "%s%s and %s", apart->len > 0 ? "; " : "",
+                                       products[above]->name, products[below]->name);
+        }
+    }
+    if (reversed->len > 0)
+        warn(warnings, "other_mail", NULL,
+             "The scores are of different mail. On the mail that both judged, and against their "
+             "scores, %s.%s",
+             reversed->str,
+             scope_is_official(ranking->scope) ? "" : " The ranks go by such shared mail.");
+    if (apart->len > 0)
+        warn(warnings, "other_mail", NULL, "These share no mail, so their order is not tested: %s.",
+             apart->str);
+}
+
 void put_fairness(json_object *parent, const fairness_t *fairness)
 {
     json_object *list = put_array(parent, "fairness");
@@ -180,6 +218,15 @@ void causes_add(GString *causes, uint64_t count, const char *cause)
                                figure_count(count).str, cause);
 }
 
+static usec_t end_of_learning(const scope_t *scope)
+{
+    usec_t end = 0;
+
+    for (guint i = 0; i < scope->products->len; i++)
+        end = MAX(end, ((const struct scope_product *)scope->products->pdata[i])->learnt_until);
+    return end;
+}
+
 static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
 {
     const struct scope_product *product = results->product;
@@ -187,13 +234,14 @@ static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
     for (guint i = 0; i < product->outages->len && results->left_out[COUNTING_OUTAGE] > 0; i++) {
         const struct outage *outage = product->outages->pdata[i];
         const char *reason = outage->accepted.reason;
+        g_autofree char *extent = g_strdup_printf(
+            "Is scored without %s of %s%s. ", figure_count(results->left_out[COUNTING_OUTAGE]).str,
+            figure_counted(results_offered(results), "mail").str,
+            product->outages->len > 1 ? ", by all its outages" : "");
 
         warn(warnings, "outage", results,
-             "Is scored without %s of %s. Mail %s from %s to %s UTC is left out, as the lab "
-             "accepted an outage%s%s",
-             figure_count(results->left_out[COUNTING_OUTAGE]).str,
-             figure_counted(results_offered(results), "mail").str,
-             results->scope->run->live ? "that arrived" : "put to it",
+             "%sMail %s from %s to %s UTC is left out, as the lab accepted an outage%s%s",
+             i == 0 ? extent : "", results->scope->run->live ? "that arrived" : "put to it",
              figure_time(outage->from).str, figure_time(outage->to).str, reason ? ": " : ".",
              reason ? reason : "");
     }
@@ -204,7 +252,7 @@ static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
                     "Is scored without the %s that it may have learnt. A report from %s scores all "
                     "products on the same mail."),
              figure_counted(results->left_out[COUNTING_LEARNT], "mail").str,
-             figure_time(product->learnt_until).str);
+             figure_time(end_of_learning(results->scope)).str);
     if (product->withdrawn)
         warn(warnings, "withdrawn", results, "Withdrawn, and so absent from the public report.");
 }
@@ -224,6 +272,6 @@ void warn_of_results(GPtrArray *warnings, const struct results *results, const c
         warn(warnings, "part_of_the_mail", results,
              "Was in the test for only %s of the %s, and is scored on those.%s",
              figure_count(offered).str, figure_counted(scored, "mail").str,
-             results->took_part ? "" : " A rank or an award needs 95 %.");
+             results->took_part ? "" : " A rank or an award needs 95 %, outages aside.");
     warn_of_rulings(warnings, results);
 }

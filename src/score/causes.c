@@ -58,9 +58,7 @@ static mail_id main_campaign(const struct cluster *source, const mail_id *campai
 /* A period that an earlier release closed keeps its intervals, which knew only campaigns. */
 static bool knows_sources(const scope_t *scope)
 {
-    const struct closing *closing = scope->closing;
-
-    return !closing || (closing->release && strverscmp(closing->release, "1.2.0") >= 0);
+    return !scope_is_closed_before(scope, "1.2.0");
 }
 
 static causes_t *causes_new(const scope_t *scope, const uint64_t *keys)

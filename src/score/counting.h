@@ -102,6 +102,12 @@ static inline bool trial_is_wrong(const struct scope_trial *trial)
     return trial->blocked != is_spam;
 }
 
+/* An outage is about when a trial was due: in a replay, long after the mail arrived. */
+static inline usec_t trial_due(const struct scope_trial *trial, const run_t *run, usec_t arrived)
+{
+    return run->live ? arrived : trial->full ? trial->full->started : trial->partial->asked_at;
+}
+
 /* Completes a trial that has its id, its row and a mail that is scored. */
 static inline void trial_count(struct scope_trial *trial, const struct scope_product *product,
                                const run_t *run)
@@ -109,14 +115,10 @@ static inline void trial_count(struct scope_trial *trial, const struct scope_pro
     const struct correction *correction =
         product->corrections->len > 0 ? correction_for(product, trial->id) : NULL;
 
-    /* An outage is about when a trial was due: in a replay, long after the mail arrived. */
-    usec_t due = run->live     ? trial->mail->arrived
-                 : trial->full ? trial->full->started
-                               : trial->partial->asked_at;
-
     trial->product = product;
     trial_read_row(trial);
-    if (product->outages->len > 0 && outage_holds(product, due))
+    if (product->outages->len > 0 &&
+        outage_holds(product, trial_due(trial, run, trial->mail->arrived)))
         trial->counting = COUNTING_OUTAGE;
     else if (correction != NULL && correction->verdict == CORRECTED_LEFT_OUT)
         trial->counting = COUNTING_DISPUTED;

@@ -102,6 +102,14 @@ static inline bool scope_is_official(const scope_t *scope)
     return scope->period != NULL || scope->public_only;
 }
 
+/* A closed period keeps its figures, so a rule that a release brought does not reach back. */
+static inline bool scope_is_closed_before(const scope_t *scope, const char *release)
+{
+    const struct closing *closing = scope->closing;
+
+    return closing && (!closing->release || strverscmp(closing->release, release) < 0);
+}
+
 /* The rest is in standing.c. */
 
 /* Gives each mail its standing. Does nothing the second time. */

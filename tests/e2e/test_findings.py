@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 from harness import Lab
+from harness.screen import Screen
 from planned import Planned, PlannedFilter, checked_report, import_plan, warnings_of
 
 
@@ -101,6 +102,7 @@ def test_an_outage_on_the_hard_mail_wins_no_place(lab, start):
         scores = {name: each["final_score"] for name, each in report["products"].items()}
         assert scores == {"good": -275, "weak": 90} and report["products"][first]["rank"] == 1
         assert "where both have a verdict, good scores higher" in report["finding"]
+        assert "good does better than weak" in warnings_of(report)["other_mail"]
         assert "without 3 of 14 mails" in warnings_of(report, "weak")["outage"]
 
 
@@ -112,8 +114,9 @@ def test_a_cap_on_newsletters_is_not_shown_as_their_rate(lab, start):
     ]
     import_plan(lab, [*news, Planned("ham"), Planned("spam", "it")])
     lab.run("run")
-    text = " ".join(lab.run("report", "full", "--all").stdout.split())
-    assert re.search(r"news n/a over 20 % n/a 5 mails 3 of 5", text), text
+    it = lab.report("full")["it"]
+    assert it["feeds"]["news"]["fp_rate"] == 60
+    assert it["fp_rate"] == approx(100 * 0.2 * 1 / (1 + 0.2 * 5))
 
 
 def test_diff_opens_with_the_finding_and_shows_a_dispute(lab, start):
@@ -130,3 +133,38 @@ def test_diff_opens_with_the_finding_and_shows_a_dispute(lab, start):
     text = " ".join(lab.run("diff", "a", "b").stdout.split())
     assert text.index("b catches more spam than a") < text.index("not yet known")
     assert "ham passed, by a dispute marked wrong" in text
+
+
+def test_a_leader_must_beat_each_rival_and_not_just_the_second(lab, start):
+    """first beats second by 9 spams to 0, and third by 19 to 9, which may be chance."""
+    server = start(PlannedFilter(lab.backend_port))
+    lab.configure([server.product(name) for name in ("first", "second", "third")])
+    counts = {"first second third": 5, "first": 9, "first second": 10, "third": 9, "": 1}
+    plan = [Planned("spam", blockers) for blockers, n in counts.items() for _ in range(n)]
+    import_plan(lab, [*plan, Planned("ham")])
+    lab.run("run")
+    report = checked_report(lab, "full")
+    assert [report["products"][name]["rank"] for name in ("first", "second", "third")] == [1, 2, 3]
+    assert "first catches more spam than second" in report["comparisons"][0]["text"]
+    assert report["finding"].startswith("first has the highest score, but its lead over third may")
+
+
+def test_the_hint_for_learnt_mail_gives_all_products_the_same(lab, start):
+    server = start(PlannedFilter(lab.backend_port))
+    lab.configure([server.product(f"p{day}", learnt_until=f"2026-03-0{day}") for day in (2, 3)])
+    import_plan(lab, [Planned(kind, day=day) for kind in ("ham", "spam") for day in (2, 3, 4)])
+    lab.run("run")
+    start_at = re.search(r'--from "(.*)"', warnings_of(checked_report(lab, "full"), "p2")["learnt"])
+    later = lab.report("full", "--from", start_at[1]).values()
+    assert [each["trials"] for each in later] == [2, 2]
+
+
+def test_mail_without_a_mark_hides_no_difference_and_asks_for_no_new_run(lab, start):
+    today = {"name": "today", "type": "recorded", "preset": "spamassassin"}
+    lab.configure([today, start(PlannedFilter(lab.backend_port)).product("new")])
+    marks = b"X-Spam-Flag: YES\nX-Spam-Checker-Version: 4\n"
+    lab.import_mails([marks * (n > 0) + Planned("spam").content() for n in range(10)], "spam")
+    lab.run("run")
+    text = " ".join(lab.run("diff", "today", "new").stdout.split())
+    assert "today catches more spam than new. " in text and "today is unreliable" in text
+    assert len(lab.json_lines(*Screen(lab, "full").command, "--format", "json")) == 1

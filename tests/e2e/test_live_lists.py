@@ -72,10 +72,10 @@ def test_a_quota_gets_a_sample_at_once_and_samples_nest(lab, start):
     assert len({product["catch_rate"] for product in products.values()}) > 1
     assert [product["rank"] for product in products.values()] == [1, 1, 1]
     assert products["small"]["left_out"]["not_sampled"] == 200 - len(small)
-    assert (
-        report["groups"]["ip"]["gains"][0]["adds"]["spam"]
-        == products["small"]["outcomes"]["listed"]
-    )
+    gains = report["groups"]["ip"]["gains"]
+    assert {gain["product"] for gain in gains} == {"all", "large"}
+    assert gains[0]["adds"]["spam"] == products["large"]["outcomes"]["listed"]
+    assert products["small"]["alone"]["spam"] == 0
     said = " ".join(lab.run("check", "--product=small").stdout.split())
     assert "about 400 mails a day, at 1 lookups for each: 4.17 % of the 9,600 a day" in said
 

@@ -138,6 +138,32 @@ def test_an_outage_covers_mail_that_was_never_sent(season, lab):
     assert {path.name for path in (lab.scratch / "out").iterdir()} == {"good", "hush", "list"}
 
 
+def test_an_outage_earns_a_late_product_no_rank(season, lab):
+    season.products["late"] = season.server.product("late", "good")
+    season.configure()
+    season.serve("2026-02-12", [Planned("spam", "good"), Planned("ham")])
+    lab.clock.set("2026-03-03")
+    day = ("--from=2026-02-10", "--to=2026-02-10", "--reason", "power cut")
+    assert "no trial" in lab.run("outage", "add", "--product", "late", *day, expect=1).stderr
+    lab.run("outage", "add", "--all", *day)
+    report = lab.report("full", "--period", "Q1")
+    assert (report["late"]["rank"], report["late"]["left_out"]["outage"]) == (None, 0)
+    assert (report["good"]["rank"], report["good"]["left_out"]["outage"]) == (1, 40)
+    assert "in an outage" in lab.run("explain", 1).stdout
+    assert "in an outage" not in lab.run("explain", 41).stdout
+
+
+def test_an_outage_does_not_thin_the_mail_that_a_product_missed(season, lab):
+    """half misses 2 of the 4 mails outside its outage, which are under 5 % of all 44."""
+    season.serve("2026-02-11", [Planned("spam", "good"), Planned("ham")])
+    del season.products["half"]
+    season.configure()
+    season.serve("2026-02-12", [Planned("spam", "good"), Planned("ham")])
+    assert lab.report("full", "--period", "Q1")["half"]["rank"] == 3
+    lab.run("outage", "add", "--product=half", "--from=2026-02-10", "--to=2026-02-10", "--reason=x")
+    assert lab.report("full", "--period", "Q1")["half"]["rank"] is None
+
+
 def test_a_live_period_stays_open_for_disputes(season, lab):
     lab.clock.set("2026-02-24")
     assert "until 2026-03-02" in lab.run("period", "close", "Q1", expect=1).stderr

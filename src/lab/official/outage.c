@@ -42,7 +42,7 @@ static void record(txn_t *txn, struct outage *outage, document_t *result)
                            outage->number, outage->product, from, to, decisions);
 }
 
-/* Of a live run, also the mail that the product was never sent. */
+/* Of a live run, also the mail that the product was not sent since it entered. */
 static uint64_t count_in_run(txn_t *txn, const run_t *run, const entry_t *entry,
                              const struct period *range)
 {
@@ -54,7 +54,8 @@ static uint64_t count_in_run(txn_t *txn, const run_t *run, const entry_t *entry,
 
     while (mail_scan_next(scan, &trial.mail, &mail)) {
         if (run->live)
-            count += run_covers(run, trial.mail, &mail) && period_holds(range, mail.arrived);
+            count += run_covers(run, trial.mail, &mail) && period_holds(range, mail.arrived) &&
+                     (entry_covers(entry, trial.mail) || mail.arrived >= entry->entered);
         else if (entry->track == TRACK_FULL)
             count += full_row_get(txn, trial, &row.full) && period_holds(range, row.full.started);
         else

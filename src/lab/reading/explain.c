@@ -134,12 +134,25 @@ bool lab_mail_verdicts(lab_t *lab, const struct query *query, mail_view_t *view,
     return scopes && txn_check(txn, error);
 }
 
-static void put_trial(page_t *page, txn_t *txn, const struct scope_product *product, mail_id mail,
-                      bool whole)
+static bool is_in_outage(const scope_t *scope, const struct scope_product *product, mail_id mail)
 {
-    struct trial trial = { product->entry->run, product->entry->product, mail };
+    struct mail_row mail_row = mail_row_get(scope->txn, mail);
+    struct scope_trial trial;
+    union trial_row row;
+
+    return trial_get(scope, product, mail, &mail_row, &row, &trial) &&
+           outage_holds(product, trial_due(&trial, scope->run, mail_row.arrived));
+}
+
+static void put_trial(page_t *page, const scope_t *scope, const struct scope_product *product,
+                      mail_id mail, bool whole)
+{
+    struct trial trial = product_trial(product, mail);
+    txn_t *txn = scope->txn;
 
     page_put(page, BLOCK_SUBSECTION, "%s", product->name);
+    if (is_in_outage(scope, product, mail))
+        page_put(page, BLOCK_LINE, "in an outage that the lab accepted, and so in no score");
     if (product->entry->track == TRACK_FULL) {
         g_auto(dossier_t) dossier = dossier_read(txn, trial);
         g_autofree char *daemon = daemon_shape_describe(product->entry->shape);
@@ -169,7 +182,7 @@ static void put_trials(page_t *page, const scope_t *scope, mail_id mail, bool wh
         const struct scope_product *product = scope->products->pdata[i];
 
         if (entry_covers(product->entry, mail))
-            put_trial(page, scope->txn, product, mail, whole);
+            put_trial(page, scope, product, mail, whole);
     }
 }
 

@@ -16,13 +16,13 @@ static void share_cell(struct grid *grid, uint64_t part, uint64_t whole)
 
 #define COSTLY_IN_TEXT 5
 
-/* To the mail that the step's list adds, of that which all ranked lists judged. */
-static void link_gain(struct grid *grid, const struct ranking *group, const struct gain *gains,
+/* To the mail that the step's list adds, of that which all members judged. */
+static void link_gain(struct grid *grid, const GPtrArray *members, const struct gain *gains,
                       guint step, enum side side)
 {
     link_blocked(grid, &gains[step].added->results, side_categories(side));
-    for (guint i = 0; i < group->ranked; i++) {
-        const struct results *other = group->products->pdata[i];
+    for (guint i = 0; i < members->len; i++) {
+        const struct results *other = members->pdata[i];
         bool is_above = false;
 
         for (guint above = 0; above < step; above++)
@@ -36,6 +36,7 @@ static void put_gains(page_t *page, const struct ranking *group)
 {
     struct grid *grid = products_grid();
     g_autoptr(GArray) gains = gains_find(group, MOST_SIDE_BY_SIDE);
+    g_autoptr(GPtrArray) members = gains_members(group);
 
     number_columns(grid, "Adds spam", "Adds false positives", "Caught by it alone",
                    "Final score so far", "Spam caught so far", NULL);
@@ -51,23 +52,34 @@ static void put_gains(page_t *page, const struct ranking *group)
         grid_text(grid, added->name);
         for (enum side side = 0; side < SIDE_COUNT; side++) {
             count_cell(grid, gain->more.on[side]);
-            link_gain(grid, group, gain - i, i, side);
+            link_gain(grid, members, gain - i, i, side);
         }
         count_cell(grid, gain->added->alone.on[SIDE_SPAM]);
         link_blocked(grid, added, side_categories(SIDE_SPAM));
-        for (guint other = 0; other < group->ranked; other++)
-            if (group->products->pdata[other] != added)
+        for (guint other = 0; other < members->len; other++)
+            if (members->pdata[other] != added)
                 grid_link(grid, "passed-by", "%s",
-                          ((const struct results *)group->products->pdata[other])->name);
+                          ((const struct results *)members->pdata[other])->name);
         grid_text(grid, figure_points(score, precision_of(group->scope)).str);
         grid_text(grid, figure_share(spam.blocked, spam.total).str);
         grid_graphic(grid, strip_bar(spam.blocked, spam.total));
     }
+    if (gains->len == 0) {
+        grid_free(grid);
+        return;
+    }
+
     g_autofree char *note = g_strdup_printf(
         "Each next list is the one that gives the best final score with those above it, where any "
         "one blocks. Stop where the score falls%s. A catch is its alone if no other list in this "
-        "table made it. Only mail on which all of them have a verdict counts.",
-        worded("; spamlab combine --fit tries weights", ""));
+        "table made it. Only the %s on which all of them have a verdict count.%s",
+        worded("; spamlab combine --fit tries weights", ""),
+        figure_counted(tally_mails(&g_array_index(gains, struct gain, 0).tally),
+                       scope_unit(group->scope))
+            .str,
+        members->len < group->ranked
+            ? " A list that judged under half as much as two others is left out."
+            : "");
 
     page_section(page, BLOCK_SUBSECTION, "The gain from each next list", grid, note);
 }

@@ -3,27 +3,16 @@
 
 #include "report/figure.h"
 #include "report/sections.h"
-#include "score/results/shared_mail.h"
 
 enum {
     COSTS_TOLD = 3,
     MAILS = 10000,
 };
 
-/* Of two whose scores are of different mail: the one with the lower score, if it does better on the
- * mail that both judged. Else NULL. */
-static const struct results *better_than_it_looks(const struct comparison *pair)
-{
-    double lead = shared_lead(pair->a, pair->b),
-           shown = pair->a->scores.final_score.value - pair->b->scores.final_score.value;
-
-    return !(lead * shown < 0) ? NULL : lead > 0 ? pair->a : pair->b;
-}
-
 static void append_lead(GString *out, const struct ranking *ranking)
 {
     const struct results *first = ranking->products->pdata[0];
-    const struct comparison *pair = ranking_pair(ranking, 0, 1);
+    const struct comparison *pair = ranking_challenge(ranking);
     const struct results *second = pair ? pair->b : NULL;
     int spam = pair ? contest_winner(&pair->on[SIDE_SPAM]) : 0,
         ham = pair ? contest_winner(&pair->on[SIDE_LEGITIMATE]) : 0;
@@ -33,7 +22,10 @@ static void append_lead(GString *out, const struct ranking *ranking)
     g_autofree char *sides = pair ? comparison_describe(pair, first->name, second->name) : NULL;
     const struct results *better = pair ? better_than_it_looks(pair) : NULL;
 
-    if (!pair)
+    if (!pair && ranking->ranked > 1)
+        g_string_append_printf(out, "%s shares no mail with the others, so there is no leader.",
+                               first->name);
+    else if (!pair)
         g_string_append_printf(out, "Only %s has a rank here, so nothing is compared.",
                                first->name);
     else if (isnan(first->scores.final_score.value))

@@ -43,12 +43,19 @@ static void test_leads(struct contest *contest, const struct results *a, const s
         sign_flip_p(single_a, single_b, (int64_t *)(void *)leads->data, leads->len);
 }
 
+/* The only failed trials of a recorded filter are those without a mark, which no comparison has. */
+static bool has_failures(const struct results *results)
+{
+    return !results->reliable &&
+           !(results->product->is_recorded && results->trials == slice_mails(&results->all));
+}
+
 static struct contest contest_between(const struct results *a, const struct results *b,
                                       const uint64_t *mails, enum side side)
 {
     g_autofree uint64_t *clustered = mail_set_new(a->scope);
     struct contest contest = { .is_unfair = a->against_claims || b->against_claims ||
-                                            !a->reliable || !b->reliable };
+                                            has_failures(a) || has_failures(b) };
 
     for (size_t w = 0; w < MIN(mail_set_words(a->scope), mail_set_words(b->scope)); w++) {
         uint64_t shared = mails[w] & results_side(a, side, w) & results_side(b, side, w);
@@ -139,9 +146,9 @@ char *comparison_describe(const struct comparison *comparison, const char *a, co
 
     if (comparison_is_withheld(comparison))
         return g_strdup_printf("%s and %s differ, but %s could explain that.", a, b,
-                               comparison->a->reliable && comparison->b->reliable
-                                   ? "an unfair test"
-                                   : "failed or pending trials");
+                               has_failures(comparison->a) || has_failures(comparison->b)
+                                   ? "failed or pending trials"
+                                   : "an unfair test");
     if (spam == 0 && ham == 0 && has_too_few_causes(comparison))
         return g_strdup_printf(
             "%s and %s cannot be told apart: they differ on too few causes to tell.", a, b);
@@ -152,9 +159,11 @@ char *comparison_describe(const struct comparison *comparison, const char *a, co
     const char *leader = a_leads ? a : b, *other = a_leads ? b : a;
 
     if (spam == 0)
-        return g_strdup_printf("%s blocks less legitimate mail than %s; on spam they cannot be "
-                               "told apart.",
-                               leader, other);
+        return g_strdup_printf(
+            "%s blocks less legitimate mail than %s%s.", leader, other,
+            comparison->on[SIDE_SPAM].mails > 0 ? "; on spam they cannot be told apart" : "");
+    if (comparison->on[SIDE_LEGITIMATE].mails == 0)
+        return g_strdup_printf("%s catches more spam than %s.", leader, other);
     return g_strdup_printf("%s catches more spam than %s%s.", leader, other,
                            ham == 0      ? "; on legitimate mail they cannot be told apart"
                            : ham == spam ? " and blocks less legitimate mail"

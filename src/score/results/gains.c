@@ -18,32 +18,55 @@ struct hits partial_overlap(const struct results *a, const struct results *b)
     return hits;
 }
 
-/* A list gains nothing over a rival that was not asked. The caller frees the set. */
-static uint64_t *judged_by_all(const struct ranking *ranking)
+GPtrArray *gains_members(const struct ranking *ranking)
 {
-    uint64_t *judged = mail_set_copy(ranking->scope, ranking->scope->scored);
+    struct results **products = (struct results **)ranking->products->pdata;
+    GPtrArray *members = g_ptr_array_new();
+    uint64_t most = 0, second = 0;
 
+    for (guint i = 0; i < ranking->ranked && !scope_is_closed_before(ranking->scope, "1.3.1");
+         i++) {
+        second = MAX(second, MIN(most, slice_mails(&products[i]->all)));
+        most = MAX(most, slice_mails(&products[i]->all));
+    }
     for (guint i = 0; i < ranking->ranked; i++)
-        mail_set_keep(ranking->scope, judged,
-                      ((const struct results *)ranking->products->pdata[i])->judged);
+        if (slice_mails(&products[i]->all) * 2 >= second)
+            g_ptr_array_add(members, products[i]);
+    return members;
+}
+
+/* A list gains nothing over a rival that was not asked. The caller frees the set. */
+static uint64_t *judged_by_all(const scope_t *scope, const GPtrArray *members)
+{
+    uint64_t *judged = mail_set_copy(scope, scope->scored);
+
+    for (guint i = 0; i < members->len; i++)
+        mail_set_keep(scope, judged, ((const struct results *)members->pdata[i])->judged);
     return judged;
 }
 
 void count_lone_hits(const struct ranking *ranking)
 {
-    struct partial_result **products = (struct partial_result **)ranking->products->pdata;
-    g_autofree uint64_t *judged = judged_by_all(ranking);
+    const scope_t *scope = ranking->scope;
+    g_autoptr(GPtrArray) members = gains_members(ranking);
+    g_autofree uint64_t *judged = judged_by_all(scope, members), *once = mail_set_new(scope),
+                        *twice = mail_set_new(scope);
 
-    for (size_t w = 0; w < mail_set_words(ranking->scope); w++) {
-        uint64_t once = 0, twice = 0;
+    for (guint i = 0; i < members->len; i++) {
+        const struct results *member = members->pdata[i];
 
-        for (guint i = 0; i < ranking->ranked; i++) {
-            twice |= once & products[i]->results.blocked[w];
-            once |= products[i]->results.blocked[w];
+        for (size_t w = 0; w < mail_set_words(scope); w++) {
+            twice[w] |= once[w] & member->blocked[w];
+            once[w] |= member->blocked[w];
         }
-        for (guint i = 0; i < ranking->ranked; i++)
-            hits_add(&products[i]->alone, products[i]->results.blocked[w] & judged[w] & ~twice,
-                     products[i]->results.scope->spam[w]);
+    }
+    for (guint i = 0; i < ranking->ranked; i++) {
+        struct partial_result *list = ranking->products->pdata[i];
+        const uint64_t *by_others = g_ptr_array_find(members, list, NULL) ? twice : once;
+
+        for (size_t w = 0; w < mail_set_words(scope); w++)
+            hits_add(&list->alone, list->results.blocked[w] & judged[w] & ~by_others[w],
+                     scope->spam[w]);
     }
 }
 
@@ -78,11 +101,12 @@ static double merit_of(const struct gain *gain)
 GArray *gains_find(const struct ranking *ranking, guint most)
 {
     const scope_t *scope = ranking->scope;
-    g_autoptr(GPtrArray) unused = g_ptr_array_copy(ranking->products, NULL, NULL);
-    g_autofree uint64_t *open = judged_by_all(ranking), *nothing = mail_set_new(scope);
+    g_autoptr(GPtrArray) unused = gains_members(ranking);
+    g_autofree uint64_t *open = judged_by_all(scope, unused), *nothing = mail_set_new(scope);
     GArray *gains = g_array_new(FALSE, FALSE, sizeof(struct gain));
 
-    g_ptr_array_set_size(unused, ranking->ranked > 1 ? (gint)ranking->ranked : 0);
+    if (unused->len < 2)
+        return gains;
 
     struct gain last = { .tally = verdicts_tally(scope, open, nothing) };
 

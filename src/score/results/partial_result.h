@@ -58,7 +58,7 @@ struct partial_result {
     uint64_t rechecked; /* missed spam that was asked about again */
     struct spread time_to_list;
 
-    struct hits alone; /* what all other ranked products of its group let through */
+    struct hits alone; /* what all others of its group's gains_members let through */
 };
 
 /* with_items also counts distinct items, which means reading every lookup. */
@@ -66,7 +66,11 @@ struct partial_result *partial_result_read(const scope_t *scope,
                                            const struct scope_product *product, bool with_items);
 void partial_result_free(struct partial_result *result);
 
-/* The rest is in gains.c. This sets alone in each ranked product. */
+/* The rest is in gains.c. The ranked lists that judged half as much mail as the second fullest, so
+ * that one list's sample does not shrink the test of all. The caller frees the array. */
+GPtrArray *gains_members(const struct ranking *ranking);
+
+/* Sets alone in each ranked product. */
 void count_lone_hits(const struct ranking *ranking);
 
 /* What both blocked. */
@@ -76,10 +80,10 @@ struct hits partial_overlap(const struct results *a, const struct results *b);
 struct gain {
     const struct partial_result *added; /* the list that gives the best score */
     struct hits more, so_far;
-    struct tally tally; /* of the set so far, on the mail that every ranked list judged */
+    struct tally tally; /* of the set so far, on the mail that every member judged */
 };
 
-/* Of struct gain: the first most steps, or none unless two are ranked. The caller frees it. */
+/* Of struct gain: the first most steps, or none without two members. The caller frees it. */
 GArray *gains_find(const struct ranking *ranking, guint most);
 
 #endif

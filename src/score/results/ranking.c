@@ -46,6 +46,14 @@ static int by_scores(const struct score_estimates *x, const struct score_estimat
     return order;
 }
 
+static uint64_t spared(const struct results *results)
+{
+    const uint64_t *left_out = results->left_out;
+
+    return left_out[COUNTING_NOT_SAMPLED] + left_out[COUNTING_TOO_LATE] +
+           left_out[COUNTING_OUTAGE] + left_out[COUNTING_LEARNT];
+}
+
 /* The mail that a ranked product was spared. In an official result the method decides, which ranks
  * a product with an outage by the score that is left. */
 static uint64_t unasked(const struct results *results)
@@ -54,10 +62,9 @@ static uint64_t unasked(const struct results *results)
 
     if (!can_be_ranked(results))
         return 0;
-    return left_out[COUNTING_NOT_SAMPLED] + left_out[COUNTING_TOO_LATE] +
-           (scope_is_official(results->scope)
-                ? 0
-                : left_out[COUNTING_OUTAGE] + left_out[COUNTING_LEARNT]);
+    return scope_is_official(results->scope)
+               ? left_out[COUNTING_NOT_SAMPLED] + left_out[COUNTING_TOO_LATE]
+               : spared(results);
 }
 
 /* A part of the mail may be easy, so its product meets others on the mail that both judged. */
@@ -139,4 +146,31 @@ const struct comparison *ranking_pair(const struct ranking *ranking, guint one, 
     const struct comparison *pair = &ranking->pairs[pairs_among(below) + above];
 
     return comparison_has_mail(pair) ? pair : NULL;
+}
+
+const struct results *better_than_it_looks(const struct comparison *pair)
+{
+    double shown = pair->a->scores.final_score.value - pair->b->scores.final_score.value;
+    double lead = spared(pair->a) + spared(pair->b) > 0 ? shared_lead(pair->a, pair->b) : shown;
+
+    return !(lead * shown < 0) ? NULL : lead > 0 ? pair->a : pair->b;
+}
+
+const struct comparison *ranking_challenge(const struct ranking *ranking)
+{
+    const struct comparison *next = NULL, *unbeaten = NULL;
+
+    for (guint place = 1; place < ranking->ranked; place++) {
+        const struct comparison *pair = ranking_pair(ranking, 0, place);
+
+        if (!pair)
+            continue;
+        if (pair->b->rank == 1 || better_than_it_looks(pair))
+            return pair;
+        if (!unbeaten && contest_winner(&pair->on[SIDE_SPAM]) <= 0 &&
+            contest_winner(&pair->on[SIDE_LEGITIMATE]) <= 0)
+            unbeaten = pair;
+        next = next ? next : pair;
+    }
+    return unbeaten ? unbeaten : next;
 }

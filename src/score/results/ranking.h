@@ -82,4 +82,13 @@ void ranking_compare(struct ranking *ranking);
  * compared, as one has no rank or they share no mail. */
 const struct comparison *ranking_pair(const struct ranking *ranking, guint one, guint other);
 
+/* The first product with the rival that says most against its lead: an equal, or one with which
+ * shared mail gives another order; else one that it really beats on neither side; else the next.
+ * NULL if it was compared with none. */
+const struct comparison *ranking_challenge(const struct ranking *ranking);
+
+/* Of two ranked products that were spared some mail: the one with the lower final score, if it
+ * does better on the mail that both judged. Else NULL. */
+const struct results *better_than_it_looks(const struct comparison *pair);
+
 #endif

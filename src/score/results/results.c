@@ -143,11 +143,16 @@ static double effect_of(double repeats, uint64_t mails)
 static struct score_estimates estimate_tally(const scope_t *scope, const struct tally *tally,
                                              const struct crowding *repeats)
 {
+    method_t method = *scope->method;
     double effects[STRATUM_COUNT];
 
+    /* The cap limits what newsletters do to a final score. Without ham there is none, and the cap
+     * would pass for their rate. */
+    if (tally_ham(tally, &method).total == 0 && !scope_is_closed_before(scope, "1.3.1"))
+        method.newsletter_cap = 100 * MILLI;
     for (int s = 0; s < STRATUM_COUNT; s++)
         effects[s] = effect_of(repeats->strata[s], tally->of[s].total);
-    return tally_estimates(tally, scope->method, effects);
+    return tally_estimates(tally, &method, effects);
 }
 
 static void estimate_slice(const struct results *results, struct slice *slice,
@@ -249,7 +254,8 @@ static uint64_t count_failures(const struct results *results, struct count legit
     return results->flagged - (is_choice ? undelivered[SIDE_SPAM] : 0);
 }
 
-/* An outage also covers the mail that came while the product was out of the settings. */
+/* An outage also covers the mail that came while the product was out of the settings. Before it
+ * had entered, it could not be down. */
 static void excuse_unsent(struct results *results)
 {
     const scope_t *scope = results->scope;
@@ -257,9 +263,25 @@ static void excuse_unsent(struct results *results)
 
     if (!scope->run->live || product->outages->len == 0)
         return;
-    for (mail_id id = 0; mail_set_next(scope, scope->scored, &id);)
-        results->left_out[COUNTING_OUTAGE] +=
-            !entry_covers(product->entry, id) && outage_holds(product, scope->mails[id].arrived);
+
+    usec_t entered = scope_is_closed_before(scope, "1.3.1") ? 0 : product->entry->entered;
+
+    for (mail_id id = 0; mail_set_next(scope, scope->scored, &id);) {
+        usec_t arrived = scope->mails[id].arrived;
+
+        results->left_out[COUNTING_OUTAGE] += !entry_covers(product->entry, id) &&
+                                              arrived >= entered && outage_holds(product, arrived);
+    }
+}
+
+static bool took_part(const struct results *results)
+{
+    const scope_t *scope = results->scope;
+    uint64_t aside =
+        scope_is_closed_before(scope, "1.3.1") ? 0 : results->left_out[COUNTING_OUTAGE];
+
+    return (results_offered(results) - aside) * 100 >=
+           (scope->counts[STANDING_SCORED] - aside) * LEAST_COVERAGE;
 }
 
 void results_finish(struct results *results)
@@ -275,8 +297,7 @@ void results_finish(struct results *results)
     struct count spam = categories[CATEGORY_SPAM];
 
     results->reliable = count_failures(results, ham) * TRIALS_PER_FLAG <= results->trials;
-    results->took_part =
-        results_offered(results) * 100 >= scope->counts[STANDING_SCORED] * LEAST_COVERAGE;
+    results->took_part = took_part(results);
     results->lam = lam_percent(ham.blocked, ham.total, spam.total - spam.blocked, spam.total);
     results->roc = roc_new(scope, results->judged, results->points, results->blocked, 100);
     results->causes = causes_of_items(scope, counter->deciders);
