@@ -16,6 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (const char *c = url.text; *c; c++)
         g_assert(g_ascii_isgraph(*c));
     g_assert(!domain || g_str_has_suffix(url.host, domain));
+    g_assert(g_strcmp0(domain, host_holders(url.host).domain) == 0);
     url_parse(span_of(url.text), &again);
     g_assert(g_strcmp0(url.text, again.text) == 0);
     url_clear(&again);
