@@ -93,6 +93,18 @@ static struct step finish_run(const assessment_t *assessment)
                        scope, failure_of(failed));
 }
 
+static struct step skip_learnt_mail(const scope_t *scope, struct query query)
+{
+    usec_t end = scope_end_of_learning(scope);
+    struct figure from = figure_time(end);
+
+    if (end <= scope->earliest || end > scope->latest)
+        return (struct step){ 0 };
+    query.from = from.str;
+    return step_with("Score all products on the mail that none may have learnt.", NULL,
+                     WORDS("report", track_words[scope->track]), &query, QUERY_SCOPE);
+}
+
 /* The step that a warning calls for; one without text if it calls for none. */
 static struct step mend_warning(const struct warning *warning, const scope_t *scope,
                                 const struct query *query)
@@ -124,6 +136,8 @@ static struct step mend_warning(const struct warning *warning, const scope_t *sc
     if (g_str_equal(code, "period_changed"))
         return step_with("See what has changed since the period was closed.", NULL,
                          WORDS("period", "verify", scope->period), query, 0);
+    if (g_str_equal(code, "other_mail") && !scope->period)
+        return skip_learnt_mail(scope, *query);
     if (g_str_equal(code, "unreliable"))
         return step_with("Find out with spamlab status why trials failed or are pending.", NULL,
                          WORDS("status", "--run", scope->run->name), query, 0);
@@ -151,7 +165,10 @@ static struct step mend_test(const assessment_t *assessment, const GPtrArray *wa
 
         step = mend_warning(warning, assessment->scope, query);
         if (fairness_failed(assessment->fairness, warning->code))
-            step.text = "Make the test fair. The limits above give the cause, and what mends it.";
+            step.text =
+                assessment->scope->by_name
+                    ? "Make the test fair. The report on all products says what mends it."
+                    : "Make the test fair. The limits above give the cause, and what mends it.";
     }
     return step;
 }
@@ -208,6 +225,8 @@ static struct step use_ranking(const struct ranking *ranking, const GPtrArray *w
                          "labels in doubt:",
                          g_strconcat("/review?track=", track, NULL),
                          WORDS("review", "--track", track), query, QUERY_SCOPE & ~QUERY_ITEMS);
+    if (pair && !comparison_has_mail(pair))
+        return (struct step){ .text = "Test the two on the same mail." };
     if (pair && comparison_is_tie(pair))
         return step_with("This mail cannot tell the two apart. Test both on more, or "
                          "choose by cost and speed. To see where they differ:",

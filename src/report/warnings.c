@@ -158,41 +158,32 @@ void warn_of_controls(GPtrArray *warnings, const fairness_t *fairness)
     }
 }
 
-static void append_reversal(GString *text, const struct comparison *pair)
-{
-    const struct results *better = better_than_it_looks(pair);
-
-    if (better)
-        g_string_append_printf(text, "%s%s does better than %s", text->len > 0 ? "; " : "",
-                               better->name, (better == pair->a ? pair->b : pair->a)->name);
-}
-
 void warn_of_order(GPtrArray *warnings, const struct ranking *ranking)
 {
-    g_autoptr(GString) reversed = g_string_new(NULL), apart = g_string_new(NULL);
-    struct results **products = (struct results **)ranking->products->pdata;
+    g_autoptr(GString) pairs = g_string_new(NULL);
     guint shown = ranking->pairs ? MIN(ranking->ranked, MOST_SIDE_BY_SIDE) : 0;
 
     for (guint above = 0; above < shown; above++) {
         for (guint below = above + 1; below < shown; below++) {
-            const struct comparison *pair = ranking_pair(ranking, above, below);
+            const struct comparison *pair = ranking_places(ranking, above, below);
+            enum order order = order_of_pair(pair);
+            bool is_reversed = order == ORDER_REVERSED;
 
-            if (pair)
-                append_reversal(reversed, pair);
-            else
-                g_string_append_printf(apart, "%s%s and %s", apart->len > 0 ? "; " : "",
-                                       products[above]->name, products[below]->name);
+            if (order != ORDER_PLAIN)
+                g_string_append_printf(pairs, "%s%s %s %s", pairs->len > 0 ? "; " : "",
+                                       (is_reversed ? pair->b : pair->a)->name,
+                                       order == ORDER_UNTESTED ? "cannot be compared with"
+                                       : order == ORDER_EQUAL_ON_SHARED_MAIL ? "does as well as"
+                                                                             : "does better than",
+                                       (is_reversed ? pair->a : pair->b)->name);
         }
     }
-    if (reversed->len > 0)
+    if (pairs->len > 0)
         warn(warnings, "other_mail", NULL,
-             "The scores are of different mail. On the mail that both judged, and against their "
-             "scores, %s.%s",
-             reversed->str,
-             scope_is_official(ranking->scope) ? "" : " The ranks go by such shared mail.");
-    if (apart->len > 0)
-        warn(warnings, "other_mail", NULL, "These share no mail, so their order is not tested: %s.",
-             apart->str);
+             "The scores are of different mail%s. On the mail that both judged, %s.",
+             scope_is_official(ranking->scope) ? ""
+                                               : ", so the ranks go by shared mail where they can",
+             pairs->str);
 }
 
 void put_fairness(json_object *parent, const fairness_t *fairness)
@@ -216,15 +207,6 @@ void causes_add(GString *causes, uint64_t count, const char *cause)
     if (count > 0)
         g_string_append_printf(causes, "%s%s %s", causes->len > 0 ? ", " : "",
                                figure_count(count).str, cause);
-}
-
-static usec_t end_of_learning(const scope_t *scope)
-{
-    usec_t end = 0;
-
-    for (guint i = 0; i < scope->products->len; i++)
-        end = MAX(end, ((const struct scope_product *)scope->products->pdata[i])->learnt_until);
-    return end;
 }
 
 static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
@@ -252,7 +234,7 @@ static void warn_of_rulings(GPtrArray *warnings, const struct results *results)
                     "Is scored without the %s that it may have learnt. A report from %s scores all "
                     "products on the same mail."),
              figure_counted(results->left_out[COUNTING_LEARNT], "mail").str,
-             figure_time(end_of_learning(results->scope)).str);
+             figure_time(scope_end_of_learning(results->scope)).str);
     if (product->withdrawn)
         warn(warnings, "withdrawn", results, "Withdrawn, and so absent from the public report.");
 }

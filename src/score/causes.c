@@ -375,10 +375,11 @@ static void keep_to_one_half(const scope_t *scope, const struct cluster *cluster
     }
 }
 
-void causes_split(const causes_t *causes, uint64_t **earlier, uint64_t **later)
+void causes_split(const causes_t *causes, const uint64_t *judged, uint64_t **earlier,
+                  uint64_t **later)
 {
     const scope_t *scope = causes->scope;
-    g_autofree uint64_t *mails = common_time_mails(scope);
+    g_autofree uint64_t *mails = mail_set_keep(scope, common_time_mails(scope), judged);
     usec_t middles[SIDE_COUNT] = { middle_of(scope, mails, SIDE_SPAM),
                                    middle_of(scope, mails, SIDE_LEGITIMATE) };
     uint64_t *halves[2] = { mail_set_new(scope), mail_set_new(scope) };

@@ -55,8 +55,9 @@ struct basis {
 struct basis causes_basis(const causes_t *causes, enum side side, const uint64_t *judged,
                           const uint64_t *blocked);
 
-/* Parts the scored mail of the common time into an earlier half, to fit on, and a later one, to
+/* Parts the judged mail of the common time into an earlier half, to fit on, and a later one, to
  * judge on, with no cause in both. The caller frees the two sets. */
-void causes_split(const causes_t *causes, uint64_t **earlier, uint64_t **later);
+void causes_split(const causes_t *causes, const uint64_t *judged, uint64_t **earlier,
+                  uint64_t **later);
 
 #endif

@@ -125,3 +125,12 @@ const struct correction *correction_for(const struct scope_product *product, mai
 
     return found ? *found : NULL;
 }
+
+usec_t scope_end_of_learning(const scope_t *scope)
+{
+    usec_t end = 0;
+
+    for (guint i = 0; i < scope->products->len; i++)
+        end = MAX(end, ((const struct scope_product *)scope->products->pdata[i])->learnt_until);
+    return end;
+}

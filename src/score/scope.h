@@ -72,6 +72,9 @@ GPtrArray *scope_roster(const scope_t *scope, enum track_kind track);
 /* The product of that name on its roster. NULL comes with a usage error. */
 struct scope_product *scope_product(const scope_t *scope, const char *name, GError **error);
 
+/* The latest learnt_until of its products; or 0. */
+usec_t scope_end_of_learning(const scope_t *scope);
+
 static inline bool scope_holds_moment(const scope_t *scope, usec_t moment)
 {
     return (scope->from == 0 || moment >= scope->from) && (scope->to == 0 || moment < scope->to);

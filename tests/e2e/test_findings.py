@@ -102,6 +102,7 @@ def test_an_outage_on_the_hard_mail_wins_no_place(lab, start):
         scores = {name: each["final_score"] for name, each in report["products"].items()}
         assert scores == {"good": -275, "weak": 90} and report["products"][first]["rank"] == 1
         assert "where both have a verdict, good scores higher" in report["finding"]
+        assert ("no leader" in report["finding"]) == (first == "weak")
         assert "good does better than weak" in warnings_of(report)["other_mail"]
         assert "without 3 of 14 mails" in warnings_of(report, "weak")["outage"]
 
@@ -168,3 +169,43 @@ def test_mail_without_a_mark_hides_no_difference_and_asks_for_no_new_run(lab, st
     text = " ".join(lab.run("diff", "today", "new").stdout.split())
     assert "today catches more spam than new. " in text and "today is unreliable" in text
     assert len(lab.json_lines(*Screen(lab, "full").command, "--format", "json")) == 1
+
+
+def test_nobody_leads_a_cycle_and_the_next_step_ends_it(lab, start):
+    """mid beats good on all the mail, good beats late on the last day, and late beats mid there."""
+    server = start(PlannedFilter(lab.backend_port))
+    late = server.product("late", learnt_until="2026-03-02")
+    lab.configure([server.product("mid"), server.product("good"), late])
+    counts = {(2, "mid"): 8, (3, "good late mid"): 1, (3, "good late"): 3, (3, "good"): 2}
+    plan = [Planned("spam", by, day=day) for (day, by), n in counts.items() for _ in range(n)]
+    import_plan(lab, [*plan, Planned("ham", day=2), Planned("ham", day=3)])
+    lab.run("run")
+    assert checked_report(lab, "full")["finding"].startswith("There is no leader: mid stands first")
+    later = lab.json(*Screen(lab, "full").command)
+    assert [product["name"] for product in later["products"]] == ["good", "late", "mid"]
+
+
+def test_nobody_leads_a_rival_with_which_it_shares_no_mail(lab, start):
+    server = start(PlannedFilter(lab.backend_port))
+    lab.configure([server.product(name) for name in ("a", "b", "idle")], renew_date=True)
+    for day, down in ("2026-06-01", "a"), ("2026-06-02", "b"):
+        lab.clock.set(f"{day} 10:00")
+        import_plan(lab, [*(Planned("spam", "a b") for _ in range(9)), Planned("ham")])
+        lab.run("run")
+        lab.run("outage", "add", "--product", down, "--from", day, "--to", day, "--reason", "cut")
+    assert "no leader: a shares no mail with b" in checked_report(lab, "full")["finding"]
+
+
+def test_a_fit_halves_the_mail_that_counts(lab, start):
+    server = start(PlannedFilter(lab.backend_port))
+    own = {"learnt_until": "2026-03-02", "score_from": {"header": "X-Points"}}
+    lab.configure([server.product("it", **own)])
+    for kind, by, score in ("spam", "it", 9), ("ham", "", 0):
+        mails = [
+            Planned(kind, by, score, day=2 + n // 45, more={"sender": f"a@{n}.example"})
+            for n in range(90)
+        ]
+        lab.import_mails([mail.content() for mail in mails], kind)
+    lab.run("run")
+    advice = lab.json("tune")
+    assert (advice["fitted_on"], advice["judged_on"]) == (46, 44)

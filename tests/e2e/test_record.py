@@ -138,7 +138,11 @@ def test_an_outage_covers_mail_that_was_never_sent(season, lab):
     assert {path.name for path in (lab.scratch / "out").iterdir()} == {"good", "hush", "list"}
 
 
-def test_an_outage_earns_a_late_product_no_rank(season, lab):
+def test_only_an_outage_of_all_earns_a_late_product_a_rank(season, lab):
+    def late():
+        product = lab.report("full", "--period", "Q1")["late"]
+        return product["rank"], product["left_out"]["outage"]
+
     season.products["late"] = season.server.product("late", "good")
     season.configure()
     season.serve("2026-02-12", [Planned("spam", "good"), Planned("ham")])
@@ -146,11 +150,13 @@ def test_an_outage_earns_a_late_product_no_rank(season, lab):
     day = ("--from=2026-02-10", "--to=2026-02-10", "--reason", "power cut")
     assert "no trial" in lab.run("outage", "add", "--product", "late", *day, expect=1).stderr
     lab.run("outage", "add", "--all", *day)
-    report = lab.report("full", "--period", "Q1")
-    assert (report["late"]["rank"], report["late"]["left_out"]["outage"]) == (None, 0)
-    assert (report["good"]["rank"], report["good"]["left_out"]["outage"]) == (1, 40)
+    assert late() == (1, 40)
     assert "in an outage" in lab.run("explain", 1).stdout
     assert "in an outage" not in lab.run("explain", 41).stdout
+    outages = lab.json_lines("outage", "list", "--format", "json")
+    (number,) = [each["number"] for each in outages if each["product"] == "half"]
+    lab.run("outage", "revoke", number, "--reason", "it had a battery")
+    assert late() == (None, 0)
 
 
 def test_an_outage_does_not_thin_the_mail_that_a_product_missed(season, lab):

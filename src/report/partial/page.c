@@ -77,9 +77,9 @@ static void put_gains(page_t *page, const struct ranking *group)
         figure_counted(tally_mails(&g_array_index(gains, struct gain, 0).tally),
                        scope_unit(group->scope))
             .str,
-        members->len < group->ranked
-            ? " A list that judged under half as much as two others is left out."
-            : "");
+        members->len < group->products->len ? " A list without a rank, or that judged under half "
+                                              "as much as two others, is left out."
+                                            : "");
 
     page_section(page, BLOCK_SUBSECTION, "The gain from each next list", grid, note);
 }

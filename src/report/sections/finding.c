@@ -20,21 +20,28 @@ static void append_lead(GString *out, const struct ranking *ranking)
     const char *wanted = first->scope->of_items ? "fewer legitimate items" : "less legitimate mail";
     const char *more = first->scope->of_items ? "more legitimate items" : "more legitimate mail";
     g_autofree char *sides = pair ? comparison_describe(pair, first->name, second->name) : NULL;
-    const struct results *better = pair ? better_than_it_looks(pair) : NULL;
+    enum order order = pair ? order_of_pair(pair) : ORDER_PLAIN;
 
-    if (!pair && ranking->ranked > 1)
-        g_string_append_printf(out, "%s shares no mail with the others, so there is no leader.",
-                               first->name);
-    else if (!pair)
+    if (!pair)
         g_string_append_printf(out, "Only %s has a rank here, so nothing is compared.",
                                first->name);
+    else if (order == ORDER_UNTESTED)
+        g_string_append_printf(out, "There is no leader: %s shares no mail with %s.", first->name,
+                               second->name);
     else if (isnan(first->scores.final_score.value))
         g_string_append_printf(out, "Without both spam and ham there is no leader. %s", sides);
-    else if (better)
+    else if (order == ORDER_REVERSED)
         g_string_append_printf(out,
-                               "%s has the higher score, but from other mail: where both have a "
+                               "There is no leader: %s stands first, but where both have a "
                                "verdict, %s scores higher. %s",
-                               (better == first ? second : first)->name, better->name, sides);
+                               first->name, second->name, sides);
+    else if (order != ORDER_PLAIN)
+        g_string_append_printf(out,
+                               "The scores are of different mail: where both have a verdict, %s "
+                               "scores %s %s. %s",
+                               first->name,
+                               order == ORDER_BY_SHARED_MAIL ? "higher than" : "the same as",
+                               second->name, sides);
     else if (second->rank == 1)
         g_string_append_printf(out, "%s and %s have the same score.", first->name, second->name);
     else if (comparison_is_withheld(pair))
@@ -42,8 +49,9 @@ static void append_lead(GString *out, const struct ranking *ranking)
             out, "%s has the highest score, but an unfair test could explain its lead over %s.",
             first->name, second->name);
     else if (spam <= 0 && ham <= 0)
-        g_string_append_printf(out, "%s has the highest score, but its lead over %s may be chance.",
-                               first->name, second->name);
+        g_string_append_printf(
+            out, "%s has the highest score, but its lead over %s may be chance.%s%s", first->name,
+            second->name, spam || ham ? " " : "", spam || ham ? sides : "");
     else if (spam >= 0 && ham >= 0)
         g_string_append_printf(out, "%s leads: it really %s%s than %s.", first->name,
                                spam && ham ? "catches more spam and blocks "

@@ -19,10 +19,10 @@ bool held_out_split(struct held_out *held, const causes_t *causes, const uint64_
 {
     const scope_t *scope = causes->scope;
 
-    causes_split(causes, earlier, later);
+    causes_split(causes, judged, earlier, later);
 
-    struct tally first = verdicts_tally(scope, mail_set_keep(scope, *earlier, judged), judged);
-    struct tally second = verdicts_tally(scope, mail_set_keep(scope, *later, judged), judged);
+    struct tally first = verdicts_tally(scope, *earlier, judged);
+    struct tally second = verdicts_tally(scope, *later, judged);
 
     *held = (struct held_out){ fills_halves(&first, scope->method, 1) &&
                                    fills_halves(&second, scope->method, 1),

@@ -136,6 +136,11 @@ void ranking_compare(struct ranking *ranking)
     comparisons_adjust(ranking->pairs, pairs_among(ranking->ranked));
 }
 
+const struct comparison *ranking_places(const struct ranking *ranking, guint above, guint below)
+{
+    return &ranking->pairs[pairs_among(below) + above];
+}
+
 const struct comparison *ranking_pair(const struct ranking *ranking, guint one, guint other)
 {
     guint above = MIN(one, other), below = MAX(one, other);
@@ -143,34 +148,48 @@ const struct comparison *ranking_pair(const struct ranking *ranking, guint one, 
     if (above == below || below >= ranking->ranked)
         return NULL;
 
-    const struct comparison *pair = &ranking->pairs[pairs_among(below) + above];
+    const struct comparison *pair = ranking_places(ranking, above, below);
 
     return comparison_has_mail(pair) ? pair : NULL;
 }
 
-const struct results *better_than_it_looks(const struct comparison *pair)
+enum order order_of_pair(const struct comparison *pair)
 {
-    double shown = pair->a->scores.final_score.value - pair->b->scores.final_score.value;
-    double lead = spared(pair->a) + spared(pair->b) > 0 ? shared_lead(pair->a, pair->b) : shown;
+    if (!comparison_has_mail(pair))
+        return ORDER_UNTESTED;
+    if (spared(pair->a) + spared(pair->b) == 0)
+        return ORDER_PLAIN;
 
-    return !(lead * shown < 0) ? NULL : lead > 0 ? pair->a : pair->b;
+    double lead = shared_lead(pair->a, pair->b);
+
+    if (lead < 0)
+        return ORDER_REVERSED;
+    if (by_scores(&pair->a->scores, &pair->b->scores) == highest_first(lead, 0))
+        return ORDER_PLAIN;
+    return lead > 0 ? ORDER_BY_SHARED_MAIL : ORDER_EQUAL_ON_SHARED_MAIL;
+}
+
+static int doubt_from(const struct comparison *pair)
+{
+    bool is_beaten =
+        contest_winner(&pair->on[SIDE_SPAM]) > 0 || contest_winner(&pair->on[SIDE_LEGITIMATE]) > 0;
+
+    return 4 * (int)order_of_pair(pair) + 2 * (pair->b->rank == 1) + !is_beaten;
 }
 
 const struct comparison *ranking_challenge(const struct ranking *ranking)
 {
-    const struct comparison *next = NULL, *unbeaten = NULL;
+    const struct comparison *gravest = NULL;
+    int most = -1;
 
     for (guint place = 1; place < ranking->ranked; place++) {
-        const struct comparison *pair = ranking_pair(ranking, 0, place);
+        const struct comparison *pair = ranking_places(ranking, 0, place);
+        int doubt = doubt_from(pair);
 
-        if (!pair)
-            continue;
-        if (pair->b->rank == 1 || better_than_it_looks(pair))
-            return pair;
-        if (!unbeaten && contest_winner(&pair->on[SIDE_SPAM]) <= 0 &&
-            contest_winner(&pair->on[SIDE_LEGITIMATE]) <= 0)
-            unbeaten = pair;
-        next = next ? next : pair;
+        if (doubt > most) {
+            most = doubt;
+            gravest = pair;
+        }
     }
-    return unbeaten ? unbeaten : next;
+    return gravest;
 }

@@ -82,13 +82,22 @@ void ranking_compare(struct ranking *ranking);
  * compared, as one has no rank or they share no mail. */
 const struct comparison *ranking_pair(const struct ranking *ranking, guint one, guint other);
 
-/* The first product with the rival that says most against its lead: an equal, or one with which
- * shared mail gives another order; else one that it really beats on neither side; else the next.
- * NULL if it was compared with none. */
-const struct comparison *ranking_challenge(const struct ranking *ranking);
+/* The same of two ranked places, also if they share no mail. */
+const struct comparison *ranking_places(const struct ranking *ranking, guint above, guint below);
 
-/* Of two ranked products that were spared some mail: the one with the lower final score, if it
- * does better on the mail that both judged. Else NULL. */
-const struct results *better_than_it_looks(const struct comparison *pair);
+/* What the mail that both judged says of a ranking's pair, from harmless to grave. */
+enum order {
+    ORDER_PLAIN,                /* the same as their places and their scores */
+    ORDER_BY_SHARED_MAIL,       /* a does better there, though its score is not higher */
+    ORDER_EQUAL_ON_SHARED_MAIL, /* though their scores differ */
+    ORDER_UNTESTED,             /* there is no such mail */
+    ORDER_REVERSED,             /* b does better there: in official ranks, or in a cycle */
+};
+
+enum order order_of_pair(const struct comparison *pair);
+
+/* The first product with the rival that says most against its lead: by the order, then by an equal
+ * rank, then by not being really beaten on either side. NULL unless two are ranked. */
+const struct comparison *ranking_challenge(const struct ranking *ranking);
 
 #endif

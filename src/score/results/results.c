@@ -254,14 +254,31 @@ static uint64_t count_failures(const struct results *results, struct count legit
     return results->flagged - (is_choice ? undelivered[SIDE_SPAM] : 0);
 }
 
+/* Whether the mail came in an outage of every product that was sent it. */
+static bool is_lost_to_all(const scope_t *scope, mail_id mail)
+{
+    bool was_sent = false;
+
+    for (guint i = 0; i < scope->roster->len; i++) {
+        const struct scope_product *product = scope->roster->pdata[i];
+
+        if (!entry_covers(product->entry, mail))
+            continue;
+        if (!outage_holds(product, scope->mails[mail].arrived))
+            return false;
+        was_sent = true;
+    }
+    return was_sent;
+}
+
 /* An outage also covers the mail that came while the product was out of the settings. Before it
- * had entered, it could not be down. */
+ * had entered it could not be down, so there only an outage of the whole test counts. */
 static void excuse_unsent(struct results *results)
 {
     const scope_t *scope = results->scope;
     const struct scope_product *product = results->product;
 
-    if (!scope->run->live || product->outages->len == 0)
+    if (!scope->run->live || !product->entry)
         return;
 
     usec_t entered = scope_is_closed_before(scope, "1.3.1") ? 0 : product->entry->entered;
@@ -269,8 +286,9 @@ static void excuse_unsent(struct results *results)
     for (mail_id id = 0; mail_set_next(scope, scope->scored, &id);) {
         usec_t arrived = scope->mails[id].arrived;
 
-        results->left_out[COUNTING_OUTAGE] += !entry_covers(product->entry, id) &&
-                                              arrived >= entered && outage_holds(product, arrived);
+        if (!entry_covers(product->entry, id))
+            results->left_out[COUNTING_OUTAGE] +=
+                arrived < entered ? is_lost_to_all(scope, id) : outage_holds(product, arrived);
     }
 }
 
