@@ -1,7 +1,7 @@
 AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE -DPCRE2_CODE_UNIT_WIDTH=8 \
 	-DPKGDATADIR='"$(pkgdatadir)"' $(DEPS_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	-Wformat=2 -Wvla $(MODE_CFLAGS)
+	-Wformat=2 -Wvla -Wredundant-decls $(MODE_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed -Wl,-z,relro -Wl,-z,now
 ARFLAGS = cr
 

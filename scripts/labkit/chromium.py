@@ -1,6 +1,7 @@
 """Real Chromium, which can resolve no name, and a record of all that it asks for."""
 
 import json
+import shutil
 from typing import Any
 
 from selenium import webdriver
@@ -14,7 +15,9 @@ class Chromium(webdriver.Chrome):
 
     def __init__(self, *arguments: str) -> None:
         options: Any = webdriver.ChromeOptions()
-        options.binary_location = str(find_program("chromium"))
+        # The shell has the same engine, at half the cost. Ubuntu lacks it.
+        shell = shutil.which("chromium-headless-shell")
+        options.binary_location = shell or find_program("chromium")
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         for argument in (
             "--headless",

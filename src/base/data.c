@@ -8,9 +8,11 @@
 
 /* Defines a string with the text of a file, which is named from data/tables. */
 #define EMBED(symbol, file)                                                                        \
-    extern const char(symbol)[];                                                                   \
     __asm__(".pushsection .rodata\n.globl " #symbol "\n" #symbol ": .incbin \"" TABLES_FOLDER      \
             "/" file "\"\n.byte 0\n.popsection")
+
+extern const char canaries_text[], entities_text[], folders_text[], providers_text[],
+    redirectors_text[], refusals_text[], shared_text[];
 
 EMBED(canaries_text, "canaries");
 EMBED(entities_text, "entities");
