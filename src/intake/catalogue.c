@@ -15,6 +15,7 @@
 
 enum {
     READ_AHEAD_MAILS = 4096,
+    BATCH_BYTES = 24 << 20, /* of answers, which grow with the text of their mails */
     LIVE_BATCH_MAILS = 128, /* so that no sender waits long for its 250 */
 };
 
@@ -76,11 +77,17 @@ static void submit_more(struct catalogue *catalogue, txn_t *txn)
     }
 }
 
-static void take_read(struct catalogue *catalogue, GPtrArray *cards, guint most)
+/* Returns the bytes that their answers take. */
+static size_t take_read(struct catalogue *catalogue, GPtrArray *cards, guint most)
 {
-    while (cards->len < most && catalogue->cards.head &&
-           ((const struct card *)catalogue->cards.head->data)->is_read)
+    size_t bytes = 0;
+
+    for (const struct card *card;
+         cards->len < most && (card = g_queue_peek_head(&catalogue->cards)) && card->is_read;) {
+        bytes += card->answer->allocated_len;
         g_ptr_array_add(cards, g_queue_pop_head(&catalogue->cards));
+    }
+    return bytes;
 }
 
 /* In a lab of an earlier release, mail has a campaign already. It keeps that if its period is
@@ -155,6 +162,7 @@ static bool read_batch(struct catalogue *catalogue, struct event_base *base, sto
                        GPtrArray *cards, GError **error)
 {
     guint batch = catalogue_batch(catalogue->submitted);
+    size_t bytes = 0;
 
     do {
         g_autoptr(txn_t) txn = store_read(store);
@@ -165,8 +173,8 @@ static bool read_batch(struct catalogue *catalogue, struct event_base *base, sto
         event_base_loop(base, EVLOOP_ONCE);
         if (catalogue->problem)
             return fail(error, "%s", catalogue->problem);
-        take_read(catalogue, cards, batch);
-    } while (cards->len < batch && catalogue->cards.length > 0);
+        bytes += take_read(catalogue, cards, batch);
+    } while (cards->len < batch && bytes < BATCH_BYTES && catalogue->cards.length > 0);
     return true;
 }
 
