@@ -15,8 +15,9 @@ class Chromium(webdriver.Chrome):
 
     def __init__(self, *arguments: str) -> None:
         options: Any = webdriver.ChromeOptions()
-        # The shell has the same engine, at half the cost. Ubuntu lacks it.
-        shell = shutil.which("chromium-headless-shell")
+        # The shell has the same engine, at half the cost. Ubuntu lacks it. Debian's wrapper in
+        # /usr/bin does not exec it, so the driver would end only the wrapper.
+        shell = shutil.which("/usr/lib/chromium/chromium-headless-shell")
         options.binary_location = shell or find_program("chromium")
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         for argument in (
