@@ -28,10 +28,10 @@ GPtrArray *warnings_joined(const GPtrArray *warnings, const scope_t *scope);
 
 /* A warning for each control that failed, and the member "fairness" with them all. */
 void warn_of_controls(GPtrArray *warnings, const fairness_t *fairness);
+void put_fairness(json_object *parent, const fairness_t *fairness);
 
 /* Of places that rest on different mail, among the first products. */
 void warn_of_order(GPtrArray *warnings, const struct ranking *ranking);
-void put_fairness(json_object *parent, const fairness_t *fairness);
 
 /* Adds "12 undelivered" to a list of causes, unless count is 0. */
 void causes_add(GString *causes, uint64_t count, const char *cause);

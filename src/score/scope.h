@@ -108,9 +108,7 @@ static inline bool scope_is_official(const scope_t *scope)
 /* A closed period keeps its figures, so a rule that a release brought does not reach back. */
 static inline bool scope_is_closed_before(const scope_t *scope, const char *release)
 {
-    const struct closing *closing = scope->closing;
-
-    return closing && (!closing->release || strverscmp(closing->release, release) < 0);
+    return scope->closing && closing_is_before(scope->closing, release);
 }
 
 /* The rest is in standing.c. */

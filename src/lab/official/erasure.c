@@ -143,8 +143,7 @@ void erasure_withdraw_reports(txn_t *txn, mail_id mail)
 
     for (guint i = 0; i < closings->len; i++) {
         const struct closing *closing = closings->pdata[i];
-        bool has_subjects =
-            !closing->release || strverscmp(closing->release, FIRST_WITHOUT_SUBJECTS) < 0;
+        bool has_subjects = closing_is_before(closing, FIRST_WITHOUT_SUBJECTS);
 
         for (enum track_kind track = 0; has_subjects && track < TRACK_COUNT; track++)
             if (is_within(txn, closing, mail))

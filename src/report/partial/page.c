@@ -34,8 +34,12 @@ static void link_gain(struct grid *grid, const GPtrArray *members, const struct 
 
 static void put_gains(page_t *page, const struct ranking *group)
 {
-    struct grid *grid = products_grid();
     g_autoptr(GArray) gains = gains_find(group, MOST_SIDE_BY_SIDE);
+
+    if (gains->len == 0)
+        return;
+
+    struct grid *grid = products_grid();
     g_autoptr(GPtrArray) members = gains_members(group);
 
     number_columns(grid, "Adds spam", "Adds false positives", "Caught by it alone",
@@ -63,10 +67,6 @@ static void put_gains(page_t *page, const struct ranking *group)
         grid_text(grid, figure_points(score, precision_of(group->scope)).str);
         grid_text(grid, figure_share(spam.blocked, spam.total).str);
         grid_graphic(grid, strip_bar(spam.blocked, spam.total));
-    }
-    if (gains->len == 0) {
-        grid_free(grid);
-        return;
     }
 
     g_autofree char *note = g_strdup_printf(

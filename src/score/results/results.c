@@ -254,6 +254,14 @@ static uint64_t count_failures(const struct results *results, struct count legit
     return results->flagged - (is_choice ? undelivered[SIDE_SPAM] : 0);
 }
 
+static bool has_any_outage(const scope_t *scope)
+{
+    for (guint i = 0; i < scope->roster->len; i++)
+        if (((const struct scope_product *)scope->roster->pdata[i])->outages->len > 0)
+            return true;
+    return false;
+}
+
 /* Whether the mail came in an outage of every product that was sent it. */
 static bool is_lost_to_all(const scope_t *scope, mail_id mail)
 {
@@ -278,7 +286,7 @@ static void excuse_unsent(struct results *results)
     const scope_t *scope = results->scope;
     const struct scope_product *product = results->product;
 
-    if (!scope->run->live || !product->entry)
+    if (!scope->run->live || !product->entry || !has_any_outage(scope))
         return;
 
     usec_t entered = scope_is_closed_before(scope, "1.3.1") ? 0 : product->entry->entered;

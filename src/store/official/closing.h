@@ -81,4 +81,10 @@ void frozen_report_add(txn_t *txn, const struct frozen_report *report);
 /* The report that equals wanted in all but its content, or NULL. */
 struct frozen_report *frozen_report_find(txn_t *txn, const struct frozen_report *wanted);
 
+/* Whether an earlier release than that made it. The first ones noted none. */
+static inline bool closing_is_before(const struct closing *closing, const char *release)
+{
+    return !closing->release || strverscmp(closing->release, release) < 0;
+}
+
 #endif
